@@ -1,0 +1,87 @@
+//! Programming languages. Each lowers its functions and tests to programs, and writes tests.
+
+mod layout;
+mod scopes;
+mod source_file;
+mod syntax;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use layout::*;
+pub use scopes::*;
+pub use source_file::*;
+pub use syntax::*;
+
+use crate::files::Sources;
+use crate::model::{Call, Expected, FileEdit, Program, Span, Suite};
+
+pub static LANGUAGES: &[&dyn Language] = &[];
+
+pub trait Language: Sync {
+    /// As `--from` and the settings take it.
+    fn name(&self) -> &'static str;
+
+    fn extensions(&self) -> &'static [&'static str];
+
+    fn grammar(&self, path: &Path) -> tree_sitter::Language;
+
+    /// Every function of a file that is not test code, in order, nested ones too.
+    /// It runs on every edit, so it looks at as little as it can.
+    fn functions(&self, file: &SourceFile) -> Vec<Site>;
+
+    /// `None` for a function that has a syntax error or no body.
+    fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program>;
+
+    /// Follows a call's reference through imports, to a file and the function in it.
+    fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)>;
+
+    /// Whether a file at this path may hold tests for functions of the file `source`.
+    fn may_hold_tests(&self, path: &Path, source: &Path) -> bool;
+
+    /// The test code of a file as programs, in which a table of cases is an `Each` around the
+    /// body. `assertRaises(E, f, 1)` is a call of `f`, and a callback that the runner calls at once
+    /// is part of its test. Helpers are listed too: they are followed from the tests that call
+    /// them, or else read with unknown arguments.
+    fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program>;
+
+    /// The test runners that it writes for, as `--format` and the settings take them.
+    fn runners(&self) -> &'static [&'static str];
+
+    /// A whole test file for suites of one source file, as it would be at its usual place.
+    fn test_module(&self, request: &TestRequest) -> Result<String, String>;
+
+    /// Adds suites of one source file to the project's tests. The edits only insert.
+    fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String>;
+
+    /// Calls the real function, and gives what it did for each case of the suite.
+    fn run(&self, _sources: &Sources, _suite: &Suite) -> Result<Vec<Expected>, String> {
+        Err(format!("running {} functions is not supported", self.name()))
+    }
+}
+
+/// Where a function is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// With its class, if it has one: `Cart.total`.
+    pub name: String,
+    pub span: Span,
+    pub name_span: Span,
+}
+
+pub struct TestRequest<'a> {
+    pub sources: &'a Sources<'a>,
+    /// At least one, each with a case or more.
+    pub suites: &'a [Suite],
+    /// One of the language's runners. Without it, the one that the project uses.
+    pub runner: Option<&'a str>,
+    /// Where new test files go. Without it, where the project keeps them.
+    pub folder: Option<PathBuf>,
+    /// The files that already test these functions, those with the most cases first.
+    pub tested_in: Vec<crate::model::FilePath>,
+}
+
+pub fn language_of(path: &Path) -> Option<&'static dyn Language> {
+    let extension = path.extension()?.to_str()?;
+    LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension))
+}

@@ -1,0 +1,18 @@
+//! Finds the overlaps, gaps and untested edges in specs and source code, and writes the tests.
+//!
+//! A front end keeps one [`Analyzer`], and opens a [`Document`] for each request. All places are
+//! byte offsets. Recursion follows the nesting of the input, so give the calling thread
+//! [`STACK_SIZE`] bytes of stack.
+
+mod api;
+pub mod files;
+#[cfg(test)]
+mod fixture;
+pub mod languages;
+pub mod model;
+pub mod settings;
+pub mod specs;
+
+pub use api::*;
+
+pub const STACK_SIZE: usize = 256 << 20;

@@ -1,0 +1,423 @@
+//! Pure expressions over a subject's inputs: the predicates that everything reasons about.
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Bitwise, Cmp, Input, Name, Op, Type, Value, all_of, any_of};
+
+/// Shared and immutable. The constructors fold constants, so equal things tend to look equal.
+#[derive(Clone)]
+pub struct Expr(Arc<Shared>);
+
+struct Shared {
+    kind: ExprKind,
+    hash: u64,
+    size: u32,
+    inputs: u64,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum ExprKind {
+    Const(Value),
+    /// The index of one of the subject's inputs, and its name.
+    Input(usize, Name),
+    /// The item of an enclosing `Op::Every`, or the value that an `allowed` test is about.
+    Item(u8),
+    Apply(Op, Vec<Expr>),
+}
+
+impl Expr {
+    fn new(kind: ExprKind) -> Self {
+        let (size, inputs) = match &kind {
+            ExprKind::Const(_) | ExprKind::Item(_) => (1, 0),
+            ExprKind::Input(index, _) => (1, 1 << (index % 64)),
+            ExprKind::Apply(_, args) => args.iter().fold((1u32, 0), |(size, inputs), arg| {
+                (size.saturating_add(arg.0.size), inputs | arg.0.inputs)
+            }),
+        };
+        let mut hasher = DefaultHasher::new();
+        kind.hash(&mut hasher);
+        Self(Arc::new(Shared { kind, hash: hasher.finish(), size, inputs }))
+    }
+
+    pub fn constant(value: Value) -> Self {
+        Self::new(ExprKind::Const(value))
+    }
+
+    pub fn truth(truth: bool) -> Self {
+        Self::constant(Value::Bool(truth))
+    }
+
+    pub fn int(whole: i64) -> Self {
+        Self::constant(Value::int(whole))
+    }
+
+    pub fn input(index: usize, name: impl Into<Name>) -> Self {
+        Self::new(ExprKind::Input(index, name.into()))
+    }
+
+    pub fn item(level: u8) -> Self {
+        Self::new(ExprKind::Item(level))
+    }
+
+    pub fn apply(op: Op, args: Vec<Self>) -> Self {
+        if let Some(simpler) = Self::simplify(&op, &args) {
+            return simpler;
+        }
+        let values: Option<Vec<Value>> = args.iter().map(|arg| arg.value().cloned()).collect();
+        match values.map(|values| op.apply(&values)) {
+            Some(Ok(value)) if value != Value::Unknown => Self::constant(value),
+            _ => Self::new(ExprKind::Apply(op, args)),
+        }
+    }
+
+    fn simplify(op: &Op, args: &[Self]) -> Option<Self> {
+        Some(match (op, args) {
+            (Op::And, _) => Self::all(args.iter().cloned()),
+            (Op::Or, _) => Self::any(args.iter().cloned()),
+            (Op::Not, [operand]) => operand.operands_of(&Op::Not)?[0].clone(),
+            (Op::Truthy(_), [operand]) if operand.is_test() => operand.clone(),
+            (Op::Truthy(_), [operand]) => {
+                let [test, then, otherwise] = operand.operands_of(&Op::If)? else { return None };
+                let truthy = |branch: &Self| Self::apply(op.clone(), vec![branch.clone()]);
+                Self::choose(test.clone(), truthy(then), truthy(otherwise))
+            }
+            (Op::If, [test, then, otherwise]) => match (then.as_bool(), otherwise.as_bool()) {
+                _ if test.as_bool() == Some(true) || then == otherwise => then.clone(),
+                _ if test.as_bool() == Some(false) => otherwise.clone(),
+                _ if !then.is_test() || !otherwise.is_test() => return None,
+                (yes, _) if yes == Some(true) || then == test => test.or(otherwise),
+                (_, no) if no == Some(false) || otherwise == test => test.and(then),
+                (Some(false), _) => test.not().and(otherwise),
+                (_, Some(true)) => test.not().or(then),
+                _ => return None,
+            },
+            (Op::Field(name), [record]) => {
+                let (Op::MakeRecord(of), fields) = record.operation()? else { return None };
+                fields.get(of.field(name)?.0)?.clone()
+            }
+            (Op::Index(_), [list, index]) => {
+                let (Op::MakeList(_), items) = list.operation()? else { return None };
+                items.get(usize::try_from(index.value()?.as_i64()?).ok()?)?.clone()
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn all(tests: impl IntoIterator<Item = Self>) -> Self {
+        Self::junction(Op::And, tests)
+    }
+
+    pub fn any(tests: impl IntoIterator<Item = Self>) -> Self {
+        Self::junction(Op::Or, tests)
+    }
+
+    fn junction(op: Op, tests: impl IntoIterator<Item = Self>) -> Self {
+        let neutral = op == Op::And;
+        let mut parts = Vec::new();
+        for test in tests {
+            match (test.as_bool(), test.operands_of(&op)) {
+                (Some(truth), _) if truth == neutral => {}
+                (Some(_), _) => return test,
+                (_, Some(nested)) => parts.extend_from_slice(nested),
+                _ => parts.push(test),
+            }
+        }
+        parts.dedup();
+        match parts.len() {
+            0 => Self::truth(neutral),
+            1 => parts.remove(0),
+            _ => Self::new(ExprKind::Apply(op, parts)),
+        }
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        Self::all([self.clone(), other.clone()])
+    }
+
+    pub fn or(&self, other: &Self) -> Self {
+        Self::any([self.clone(), other.clone()])
+    }
+
+    pub fn not(&self) -> Self {
+        Self::apply(Op::Not, vec![self.clone()])
+    }
+
+    pub fn choose(test: Self, then: Self, otherwise: Self) -> Self {
+        Self::apply(Op::If, vec![test, then, otherwise])
+    }
+
+    pub fn compare(&self, cmp: Cmp, other: &Self) -> Self {
+        Self::apply(Op::Compare(cmp), vec![self.clone(), other.clone()])
+    }
+
+    pub fn compare_to(&self, cmp: Cmp, value: Value) -> Self {
+        self.compare(cmp, &Self::constant(value))
+    }
+
+    pub fn field(&self, name: &Name) -> Self {
+        Self::apply(Op::Field(name.clone()), vec![self.clone()])
+    }
+
+    pub fn kind(&self) -> &ExprKind {
+        &self.0.kind
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        if let ExprKind::Const(value) = self.kind() { Some(value) } else { None }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        self.value()?.as_bool()
+    }
+
+    pub fn as_input(&self) -> Option<usize> {
+        if let ExprKind::Input(index, _) = self.kind() { Some(*index) } else { None }
+    }
+
+    pub fn operation(&self) -> Option<(&Op, &[Self])> {
+        if let ExprKind::Apply(op, args) = self.kind() { Some((op, args)) } else { None }
+    }
+
+    /// The operands, if this applies `op`.
+    pub fn operands_of(&self, op: &Op) -> Option<&[Self]> {
+        self.operation().filter(|(applied, _)| *applied == op).map(|(_, args)| args)
+    }
+
+    pub fn as_comparison(&self) -> Option<(&Self, Cmp, &Self)> {
+        match self.operation()? {
+            (Op::Compare(cmp), [left, right]) => Some((left, *cmp, right)),
+            _ => None,
+        }
+    }
+
+    /// The parts that must all hold.
+    pub fn conjuncts(&self) -> &[Self] {
+        self.operands_of(&Op::And).unwrap_or(std::slice::from_ref(self))
+    }
+
+    /// Whether it is a Boolean by its form alone.
+    pub fn is_test(&self) -> bool {
+        self.as_bool().is_some() || self.operation().is_some_and(|(op, _)| op.is_test())
+    }
+
+    /// The number of nodes, counting a shared one each time: the cost of evaluating it.
+    pub fn size(&self) -> usize {
+        self.0.size as usize
+    }
+
+    /// A bit for each input that it reads. Inputs 64 apart share a bit.
+    pub fn input_mask(&self) -> u64 {
+        self.0.inputs
+    }
+
+    /// The inputs that it reads, in order of appearance.
+    pub fn inputs(&self) -> Vec<usize> {
+        self.parts().filter_map(Self::as_input).unique().collect()
+    }
+
+    /// Itself and everything inside it, outermost first.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.operation().into_iter().flat_map(|(_, args)| args).rev());
+            Some(next)
+        })
+    }
+
+    /// Replaces the outermost parts for which `replacement` gives something.
+    pub fn rewrite(&self, replacement: &mut impl FnMut(&Self) -> Option<Self>) -> Self {
+        if let Some(replaced) = replacement(self) {
+            return replaced;
+        }
+        let Some((op, args)) = self.operation() else { return self.clone() };
+        let rewritten: Vec<Self> = args.iter().map(|arg| arg.rewrite(replacement)).collect();
+        if rewritten == args { self.clone() } else { Self::apply(op.clone(), rewritten) }
+    }
+
+    pub fn substitute(&self, old: &Self, new: &Self) -> Self {
+        self.rewrite(&mut |part| (part == old).then(|| new.clone()))
+    }
+
+    pub fn ty(&self, inputs: &[Input]) -> Type {
+        match self.kind() {
+            ExprKind::Const(value) => value.ty(),
+            ExprKind::Input(index, _) => inputs[*index].ty.clone(),
+            ExprKind::Item(_) => Type::Any,
+            ExprKind::Apply(op, _) if op.is_test() => Type::Bool,
+            ExprKind::Apply(op, args) => {
+                let types: Vec<Type> = args.iter().map(|arg| arg.ty(inputs)).collect();
+                let key = args.get(1).and_then(Self::value).and_then(Value::as_text);
+                match (op, key, types.first().map(Type::present)) {
+                    (Op::Index(_), Some(key), Some(Type::Record(_))) => {
+                        Op::Field(key.into()).result_type(&types)
+                    }
+                    _ => op.result_type(&types),
+                }
+            }
+        }
+    }
+
+    /// `Unknown` where it rests on an unknown input, or faults.
+    pub fn eval(&self, inputs: &[Value]) -> Value {
+        let (op, args) = match self.kind() {
+            ExprKind::Const(value) => return value.clone(),
+            ExprKind::Input(index, _) => {
+                return inputs.get(*index).cloned().unwrap_or(Value::Unknown);
+            }
+            ExprKind::Item(_) => return Value::Unknown,
+            ExprKind::Apply(op, args) => (op, args.as_slice()),
+        };
+        let computed = match (op, args) {
+            (Op::And, _) => Ok(all_of(args.iter().map(|arg| arg.holds(inputs))).into()),
+            (Op::Or, _) => Ok(any_of(args.iter().map(|arg| arg.holds(inputs))).into()),
+            (Op::If, [test, then, otherwise]) => Ok(match test.holds(inputs) {
+                Some(truth) => if truth { then } else { otherwise }.eval(inputs),
+                None => Value::Unknown,
+            }),
+            (Op::Every(level), [list, test]) => {
+                let Value::List(_, items) = list.eval(inputs) else { return Value::Unknown };
+                let on =
+                    |it: &Value| test.substitute(&Self::item(*level), &Self::constant(it.clone()));
+                Ok(all_of(items.iter().map(|item| on(item).holds(inputs))).into())
+            }
+            (_, [only]) => op.apply(&[only.eval(inputs)]),
+            (_, [left, right]) => op.apply(&[left.eval(inputs), right.eval(inputs)]),
+            _ => op.apply(&args.iter().map(|arg| arg.eval(inputs)).collect_vec()),
+        };
+        computed.unwrap_or(Value::Unknown)
+    }
+
+    pub fn holds(&self, inputs: &[Value]) -> Option<bool> {
+        self.eval(inputs).as_bool()
+    }
+
+    /// The operator's symbol and how tightly it binds, for those written between their operands.
+    fn infix(&self) -> Option<(&'static str, u8)> {
+        Some(match self.operation()?.0 {
+            Op::If => ("", 0),
+            Op::Or => ("or", 1),
+            Op::And => ("and", 2),
+            Op::Not => ("not", 3),
+            Op::Compare(cmp) => (cmp.symbol(), 4),
+            Op::Contains => ("in", 4),
+            Op::Matches(_) => ("matches", 4),
+            Op::Bits(Bitwise::And) => ("&", 5),
+            Op::Bits(Bitwise::Or) => ("|", 5),
+            Op::Bits(Bitwise::Xor) => ("^", 5),
+            Op::Bits(Bitwise::ShiftLeft) => ("<<", 5),
+            Op::Bits(Bitwise::ShiftRight) => (">>", 5),
+            Op::Add => ("+", 6),
+            Op::Sub => ("-", 6),
+            Op::Mul => ("*", 7),
+            Op::Div | Op::FloatDiv => ("/", 7),
+            Op::Quotient(_) => ("//", 7),
+            Op::Remainder(_) => ("%", 7),
+            Op::Pow => ("**", 8),
+            _ => return None,
+        })
+    }
+
+    /// Without the conversions that a reader of the source never sees.
+    pub fn as_written(&self) -> &Self {
+        match self.operation() {
+            Some((Op::Wrap(_) | Op::Fit(_) | Op::ToFloat | Op::Truthy(_), [inner])) => {
+                inner.as_written()
+            }
+            _ => self,
+        }
+    }
+
+    fn bracketed(&self, tightness: u8) -> String {
+        match self.as_written().infix() {
+            Some((_, own)) if own < tightness => format!("({self})"),
+            _ => self.to_string(),
+        }
+    }
+}
+
+/// For labels and messages, close to the spec language.
+impl fmt::Display for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let shown = self.as_written();
+        let (op, args) = match shown.kind() {
+            ExprKind::Const(value) => return value.fmt(f),
+            ExprKind::Input(_, name) => return name.fmt(f),
+            ExprKind::Item(_) => return f.write_str("item"),
+            ExprKind::Apply(op, args) => (op, args.as_slice()),
+        };
+        let (symbol, tightness) = shown.infix().unwrap_or(("", 9));
+        let part = |arg: &Self| arg.bracketed(tightness + 1);
+        let listed = || args.iter().join(", ");
+        match (op, args) {
+            (Op::If, [test, then, otherwise]) => {
+                write!(f, "if {test} then {then} else {otherwise}")
+            }
+            (Op::Not, [test]) => write!(f, "not {}", test.bracketed(5)),
+            (Op::Neg, [operand]) => write!(f, "-{}", operand.bracketed(9)),
+            (Op::Contains, [container, item]) => write!(f, "{} in {}", part(item), part(container)),
+            (Op::Matches(pattern), [text]) => write!(f, "{} matches {pattern:?}", part(text)),
+            (Op::Field(name), [record]) => write!(f, "{}.{name}", record.bracketed(9)),
+            (Op::Index(_), [container, key]) => write!(f, "{}[{key}]", container.bracketed(9)),
+            (Op::MakeList(_), _) => write!(f, "[{}]", listed()),
+            (_, [first, rest @ ..]) if !symbol.is_empty() => {
+                write!(f, "{}", first.bracketed(tightness))?;
+                rest.iter().try_for_each(|arg| write!(f, " {symbol} {}", part(arg)))
+            }
+            _ => write!(f, "{}({})", function_name(op), listed()),
+        }
+    }
+}
+
+fn function_name(op: &Op) -> String {
+    use super::{Numeral, Rounding};
+    let name = match op {
+        Op::Native(native) => native.name,
+        Op::MakeRecord(record) => &record.name,
+        Op::Is(kind) => {
+            return format!("is_{kind:?}").to_lowercase().replace("list(", "").replace(')', "");
+        }
+        Op::ToInt(Rounding::Floor) => "floor",
+        Op::ToInt(Rounding::Ceiling) => "ceil",
+        Op::ToInt(Rounding::TowardZero) | Op::Parse(Numeral::Int) => "int",
+        Op::Parse(Numeral::Float) => "float",
+        Op::Parses(_) => "is_numeral",
+        Op::ToText => "string",
+        Op::StartsWith => "starts_with",
+        Op::EndsWith => "ends_with",
+        Op::Len(_) => "len",
+        Op::Slice(_) => "slice",
+        Op::MakeMap => "map",
+        Op::MakeRange => "range",
+        Op::Chain(Cmp::Lt | Cmp::Le) => "ascending",
+        Op::Chain(_) => "descending",
+        Op::Every(_) => "all",
+        named_alike => return format!("{named_alike:?}").to_lowercase(),
+    };
+    name.to_owned()
+}
+
+impl fmt::Debug for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+            || (self.0.hash == other.0.hash && self.0.kind == other.0.kind)
+    }
+}
+
+impl Eq for Expr {}
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}

@@ -1,0 +1,28 @@
+//! The vocabulary that every other part shares. Nothing here reasons, parses or prints test code.
+
+mod case;
+mod expr;
+mod finding;
+mod num;
+mod ops;
+mod pattern;
+mod program;
+mod span;
+mod subject;
+mod types;
+mod value;
+
+pub use case::*;
+pub use expr::*;
+pub use finding::*;
+pub use num::*;
+pub use ops::*;
+pub use pattern::*;
+pub use program::*;
+pub use span::*;
+pub use subject::*;
+pub use types::*;
+pub use value::*;
+
+/// An identifier, cheap to copy around.
+pub type Name = std::sync::Arc<str>;

@@ -1,0 +1,384 @@
+//! The form that functions of every language are lowered to.
+//!
+//! A lowering must never say more than it knows. What it cannot model becomes `NodeKind::Unknown`,
+//! and a variable that such code may change is assigned an unknown.
+
+use std::sync::Arc;
+
+use super::{Expr, Fault, FilePath, Name, Op, Span, Type, Value};
+
+/// A function, or the body of a test.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub path: FilePath,
+    /// The text of the whole file, which the spans refer to.
+    pub text: Arc<str>,
+    /// With its class, if it has one: `Cart.total`.
+    pub name: String,
+    pub span: Span,
+    pub name_span: Span,
+    pub kind: FunctionKind,
+    /// The receiver, if there is one, comes first. Parameter `n` is local `n`.
+    pub params: Vec<Param>,
+    pub locals: Vec<Local>,
+    pub body: Vec<Stmt>,
+    /// What a `Return` gives: without the `Result`, the `error` or the promise around it.
+    pub result: Type,
+    pub result_spelled: Option<Name>,
+    /// The declared result rules out falling off the end.
+    pub promises_value: bool,
+    pub is_async: bool,
+    /// Why a test cannot call it, or cannot trust its body for the result: "it is private".
+    pub obstacle: Option<String>,
+    pub dialect: &'static Dialect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    Free,
+    /// Called on a class.
+    Static,
+    /// Called on a receiver.
+    Method,
+    /// Read as a field of a receiver.
+    Property,
+    /// Has no receiver among its parameters: the new record is the first local after them.
+    Constructor,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: Name,
+    pub span: Span,
+    pub ty: Type,
+    /// The type as the source spells it, for languages whose tests must name it.
+    pub spelled: Option<Name>,
+    /// `Unknown` for a default that is not a constant.
+    pub default: Option<Value>,
+    /// What the declaration says of `Expr::item(0)`: a literal union, a validation bound.
+    pub allowed: Option<Expr>,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Positional,
+    NamedOnly,
+    /// Gathers the remaining arguments. A written test passes none.
+    Rest,
+}
+
+pub type LocalId = usize;
+pub type Label = usize;
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// Empty for a temporary.
+    pub name: Name,
+    /// `Any` where it is not declared.
+    pub ty: Type,
+    /// A call may assign it: a closure does so, or its address was taken.
+    pub shared: bool,
+}
+
+/// The little that the analysis must know of a language, beyond its choice of operations.
+#[derive(Debug)]
+pub struct Dialect {
+    /// What a function gives when it ends without a `return`, and how users write that.
+    pub nothing: (Value, &'static str),
+    /// Declared types are enforced, so a proof may rest on them.
+    pub enforces_types: bool,
+    /// Integers are doubles, and so are exact only up to 2^53.
+    pub integers_are_doubles: bool,
+    /// `==` compares lists by their items and not by identity.
+    pub equality_by_value: bool,
+    /// A test can pass null for a parameter of a type that it cannot build.
+    pub has_null: bool,
+    /// The error that a fault raises, then the errors that it derives from. Empty where the
+    /// fault cannot be caught, or where the language would go on instead.
+    pub errors: fn(Fault) -> &'static [&'static str],
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub kind: NodeKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum NodeKind {
+    Const(Value),
+    Local(LocalId),
+    /// `And`, `Or` and `If` evaluate only the operands that they need.
+    Apply(Op, Vec<Node>),
+    /// A variable outside the function that is not a known constant.
+    Outside(Name, Type),
+    Call(Box<Call>),
+    /// Code that is not modelled. Its parts are evaluated first, for the calls and tests in them.
+    Unknown {
+        ty: Type,
+        parts: Vec<Node>,
+        effect: Effect,
+    },
+    /// Runs the statements, then gives the value.
+    Block(Vec<Stmt>, Box<Node>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Changes nothing and cannot fail: logging, a lambda.
+    None,
+    /// Changes nothing.
+    MayFail,
+    /// May change any field, item, outside variable or shared local: `await`, a macro.
+    Any,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// The last part of the callee's name: `total` in `cart.total()`.
+    pub name: Name,
+    /// How to find the callee, where the lowering can tell. It is looked up only when needed.
+    pub reference: Option<Reference>,
+    /// A subclass may replace the callee, so no proof may rest on its body.
+    pub overridable: bool,
+    pub receiver: Option<Node>,
+    /// A spread argument is an `Unknown` here, and sets `spread`.
+    pub args: Vec<Node>,
+    pub named: Vec<(Name, Node)>,
+    pub spread: bool,
+    pub result: Type,
+}
+
+/// A name as it is seen from the top level of a file: `limits.clamp`, `Cart.total`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub file: FilePath,
+    pub name: Name,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub span: Span,
+    pub kind: StmtKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    Assign(Target, Node),
+    Eval(Node),
+    /// Runs the first arm whose test holds: an if ladder, a switch or a match.
+    If {
+        arms: Vec<Arm>,
+        /// With the span of its `else` or `default`.
+        otherwise: Option<(Span, Vec<Stmt>)>,
+    },
+    /// While `test` holds, runs `body` and then `step`. A `Continue` goes on with `step`.
+    Loop {
+        label: Label,
+        test: Option<Node>,
+        body: Vec<Stmt>,
+        step: Vec<Stmt>,
+    },
+    /// Runs `body` for each of `Value::items`.
+    Each {
+        label: Label,
+        item: LocalId,
+        items: Node,
+        /// Where each item is written, for a table in the same file.
+        rows: Vec<Span>,
+        body: Vec<Stmt>,
+    },
+    /// A block that a `Break` can leave.
+    Labeled(Label, Vec<Stmt>),
+    Break(Label),
+    Continue(Label),
+    Return(Option<Node>),
+    /// A `raise`, a `throw`, a panic or a returned error.
+    Raise {
+        /// As the function's file writes it: `ValueError`, `errors.TooOld`, `panic`, `Err`.
+        /// Empty where it is not known, as when a caught error is raised again.
+        error: Name,
+        message: Vec<Node>,
+    },
+    Try {
+        body: Vec<Stmt>,
+        handlers: Vec<Handler>,
+        /// Runs after a body that raised nothing, beyond the reach of the handlers.
+        otherwise: Vec<Stmt>,
+        finally: Vec<Stmt>,
+    },
+    /// In a test: the runner skips these statements, so their calls are to-dos.
+    Skipped(Vec<Stmt>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Arm {
+    /// A Boolean. Its span is where findings on the arm are shown.
+    pub test: Node,
+    pub body: Vec<Stmt>,
+    /// No branch that the user wrote, or one that is meant never to run: a desugaring, an
+    /// `assert`, the last arm of an exhaustive match. It is never reported.
+    pub implicit: bool,
+}
+
+/// A local, or a part of one.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub local: LocalId,
+    pub path: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Field(Name),
+    Index(Node),
+    /// A new item at the end of a list.
+    Push,
+}
+
+#[derive(Clone, Debug)]
+pub struct Handler {
+    /// Empty for a handler that takes every error.
+    pub errors: Vec<Name>,
+    pub body: Vec<Stmt>,
+}
+
+/// Finds the functions that a program calls.
+pub trait Library {
+    fn function(&self, call: &Call) -> Option<Arc<Program>>;
+}
+
+impl Program {
+    /// The name without its class.
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn has_receiver(&self) -> bool {
+        matches!(self.kind, FunctionKind::Method | FunctionKind::Property)
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.name_span == other.name_span && self.path == other.path
+    }
+
+    /// For each parameter, the argument that a call gives it: its position among the receiver,
+    /// the positional and the named arguments, or `None` for its default. There is no answer for
+    /// a call that does not fit.
+    pub fn bind(&self, call: &Call) -> Option<Vec<Option<usize>>> {
+        let first_named = usize::from(call.receiver.is_some()) + call.args.len();
+        let unused_receiver = call.receiver.is_some() && !self.has_receiver();
+        let mut positional = usize::from(unused_receiver)..first_named;
+        let mut named_left = call.named.len();
+        let mut bound = Vec::new();
+        for param in &self.params {
+            let by_name = call.named.iter().position(|(name, _)| *name == param.name);
+            named_left -= usize::from(by_name.is_some());
+            bound.push(match (param.passing, by_name) {
+                (Passing::Rest, _) | (Passing::NamedOnly, None) => None,
+                (_, Some(position)) => Some(first_named + position),
+                (Passing::Positional, None) => positional.next(),
+            });
+        }
+        let complete = std::iter::zip(&self.params, &bound).all(|(param, argument)| {
+            argument.is_some() || param.default.is_some() || param.passing == Passing::Rest
+        });
+        (complete && !call.spread && positional.is_empty() && named_left == 0).then_some(bound)
+    }
+}
+
+impl Param {
+    pub fn new(name: impl Into<Name>, span: Span, ty: Type) -> Self {
+        let (name, passing) = (name.into(), Passing::Positional);
+        Self { name, span, ty, spelled: None, default: None, allowed: None, passing }
+    }
+}
+
+impl Call {
+    /// A call of an unknown function, without arguments yet.
+    pub fn to(name: impl Into<Name>) -> Self {
+        Self {
+            name: name.into(),
+            reference: None,
+            overridable: false,
+            receiver: None,
+            args: Vec::new(),
+            named: Vec::new(),
+            spread: false,
+            result: Type::Any,
+        }
+    }
+
+    /// The receiver, the positional and the named arguments, in that order.
+    pub fn operands(&self) -> impl Iterator<Item = &Node> {
+        self.receiver.iter().chain(&self.args).chain(self.named.iter().map(|(_, node)| node))
+    }
+}
+
+impl Node {
+    pub fn constant(span: Span, value: Value) -> Self {
+        Self { span, kind: NodeKind::Const(value) }
+    }
+
+    pub fn local(span: Span, local: LocalId) -> Self {
+        Self { span, kind: NodeKind::Local(local) }
+    }
+
+    /// Folds constant operands, so that [`Node::value`] evaluates a constant's definition.
+    pub fn apply(span: Span, op: Op, args: Vec<Self>) -> Self {
+        let values: Option<Vec<Value>> = args.iter().map(|arg| arg.value().cloned()).collect();
+        match values.map(|values| op.apply(&values)) {
+            Some(Ok(value)) if value != Value::Unknown => Self::constant(span, value),
+            _ => Self { span, kind: NodeKind::Apply(op, args) },
+        }
+    }
+
+    pub fn call(span: Span, call: Call) -> Self {
+        Self { span, kind: NodeKind::Call(Box::new(call)) }
+    }
+
+    pub fn unknown(span: Span, ty: Type, parts: Vec<Self>, effect: Effect) -> Self {
+        Self { span, kind: NodeKind::Unknown { ty, parts, effect } }
+    }
+
+    pub fn block(span: Span, statements: Vec<Stmt>, value: Self) -> Self {
+        if statements.is_empty() {
+            return value;
+        }
+        Self { span, kind: NodeKind::Block(statements, Box::new(value)) }
+    }
+
+    pub fn negated(self) -> Self {
+        Self::apply(self.span, Op::Not, vec![self])
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        if let NodeKind::Const(value) = &self.kind { Some(value) } else { None }
+    }
+}
+
+impl Stmt {
+    pub fn new(span: Span, kind: StmtKind) -> Self {
+        Self { span, kind }
+    }
+
+    pub fn assign(span: Span, local: LocalId, value: Node) -> Self {
+        Self::new(span, StmtKind::Assign(Target { local, path: Vec::new() }, value))
+    }
+
+    pub fn eval(node: Node) -> Self {
+        Self::new(node.span, StmtKind::Eval(node))
+    }
+
+    pub fn raise(span: Span, error: impl Into<Name>, message: Vec<Node>) -> Self {
+        Self::new(span, StmtKind::Raise { error: error.into(), message })
+    }
+
+    /// A branch that the user did not write as one.
+    pub fn implicit_if(test: Node, body: Vec<Self>) -> Self {
+        let span = test.span;
+        let arms = vec![Arm { test, body, implicit: true }];
+        Self::new(span, StmtKind::If { arms, otherwise: None })
+    }
+}

@@ -1,0 +1,192 @@
+//! The subject: what a spec, a table or a function is read into.
+
+use super::{Expr, FilePath, Name, Span, Type};
+
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub name: String,
+    pub path: FilePath,
+    pub span: Span,
+    pub name_span: Span,
+    /// A function's parameters come first, then its opaque inputs.
+    pub inputs: Vec<Input>,
+    /// Combinations of inputs that break one of these never occur.
+    pub constraints: Vec<Constraint>,
+    pub partitions: Vec<Partition>,
+    pub tables: Vec<Table>,
+    pub binding: Option<Binding>,
+    /// An input or a constraint could not be read, so a witness might be an impossible input.
+    pub incomplete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: Name,
+    pub ty: Type,
+    /// The span of its name.
+    pub span: Span,
+    /// The values that it can have, as a test of this input: `in [1..200]`.
+    pub domain: Option<Expr>,
+    /// False for an opaque input, such as the result of an unknown call.
+    pub settable: bool,
+    /// What an opaque input most likely is, in terms of earlier inputs. Never used in a proof.
+    pub guess: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Constraint {
+    pub test: Expr,
+    pub span: Span,
+}
+
+/// Classes that should hold each value once.
+#[derive(Clone, Debug)]
+pub struct Partition {
+    /// The input's name, where the partition has none of its own.
+    pub name: String,
+    /// Where a gap is reported.
+    pub span: Span,
+    /// `None` for a partition across inputs.
+    pub input: Option<usize>,
+    pub classes: Vec<Class>,
+    /// A class could not be read, so what looks like a gap may be none.
+    pub incomplete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub name: String,
+    /// From its first keyword to the end of its test.
+    pub span: Span,
+    pub test_span: Span,
+    /// The test as it is written.
+    pub text: String,
+    /// For an `otherwise`, that no other class holds.
+    pub test: Expr,
+    pub role: Role,
+    pub otherwise: bool,
+    /// What the spec says of every input in this class.
+    pub outcome: Option<Outcome>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Valid,
+    /// At most one in a case, so that it cannot hide another.
+    Invalid,
+    /// Valid, and tested once instead of in combination.
+    Single,
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// Where a gap is reported: the table's first line.
+    pub span: Span,
+    pub policy: Policy,
+    pub columns: Vec<Column>,
+    pub outputs: Vec<Name>,
+    pub rules: Vec<Rule>,
+    /// A rule could not be read, so what looks like a gap may be none.
+    pub incomplete: bool,
+}
+
+/// What it means when several rules match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    /// It is a fault.
+    Unique,
+    /// The earliest wins.
+    First,
+    /// It is a fault unless their outcomes agree.
+    Any,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    /// What the column's cells test.
+    pub term: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// From 1, counting rules that could not be read too.
+    pub number: usize,
+    pub span: Span,
+    /// One for each column.
+    pub cells: Vec<Cell>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub span: Span,
+    pub text: String,
+    pub test: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// One expression for each output.
+    Returns(Vec<Expr>),
+    Raises(Name),
+    /// Not filled in yet.
+    Open,
+}
+
+/// The function that a spec describes.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub path: FilePath,
+    /// With its class, if it has one: `Cart.total`.
+    pub function: String,
+    pub span: Span,
+}
+
+impl Subject {
+    pub fn new(name: String, path: FilePath, span: Span, name_span: Span) -> Self {
+        Self {
+            name,
+            path,
+            span,
+            name_span,
+            inputs: Vec::new(),
+            constraints: Vec::new(),
+            partitions: Vec::new(),
+            tables: Vec::new(),
+            binding: None,
+            incomplete: false,
+        }
+    }
+
+    /// The expression that reads an input.
+    pub fn term(&self, input: usize) -> Expr {
+        Expr::input(input, self.inputs[input].name.clone())
+    }
+
+    /// What holds of every input that can occur.
+    pub fn domain(&self) -> Expr {
+        let domains = self.inputs.iter().filter_map(|input| input.domain.clone());
+        Expr::all(domains.chain(self.constraints.iter().map(|it| it.test.clone())))
+    }
+}
+
+impl Input {
+    pub fn new(name: impl Into<Name>, ty: Type, span: Span) -> Self {
+        Self { name: name.into(), ty, span, domain: None, settable: true, guess: None }
+    }
+}
+
+impl Table {
+    /// The inputs for which a rule gives the answer.
+    pub fn region(&self, rule: usize) -> Expr {
+        let earlier = if self.policy == Policy::First { &self.rules[..rule] } else { &[] };
+        Expr::all(earlier.iter().map(|it| it.test().not()).chain([self.rules[rule].test()]))
+    }
+}
+
+impl Rule {
+    pub fn test(&self) -> Expr {
+        Expr::all(self.cells.iter().map(|cell| cell.test.clone()))
+    }
+}
