@@ -1,1 +1,44 @@
-fn main() {}
+//! The `fencepost` binary: the command line and the language server, over one view of the files.
+
+mod cli;
+mod files;
+mod uri;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+
+use clap::Parser;
+use fencepost_analyzer::STACK_SIZE;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let command = cli::Command::parse();
+    let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| command.run());
+    let status = match thread {
+        Ok(thread) => thread.join().unwrap_or(cli::Status::Failed),
+        Err(error) => cli::fail(format_args!("cannot start a thread: {error}")),
+    };
+    ExitCode::from(status as u8)
+}
+
+/// Keeps a bug from costing more than the one file or request that met it.
+fn contain_panic<T>(work: impl FnOnce() -> T) -> anyhow::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause is known");
+        anyhow::anyhow!("this is a bug in Fencepost: {cause}")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_error_with_its_cause() {
+        let error = contain_panic(|| panic!("{} too many", 1)).unwrap_err();
+        assert_eq!(error.to_string(), "this is a bug in Fencepost: 1 too many");
+    }
+}

@@ -110,6 +110,8 @@ pub struct Options {
     /// None asks for the default suite.
     pub techniques: Vec<String>,
     pub strength: Option<usize>,
+    /// The time that may be spent on making a combinatorial suite smaller.
+    pub shrink: Option<std::time::Duration>,
     pub seed: u64,
     /// Leave out the obligations that the project's tests already meet.
     pub only_missing: bool,

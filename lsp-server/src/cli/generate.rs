@@ -1,0 +1,119 @@
+//! `fencepost gen`.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser};
+use fencepost_analyzer::{Analyzer, Document, Generated, Options};
+
+use super::target::Target;
+use super::{Status, cases, print, tell};
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Generate {
+    #[command(flatten)]
+    target: Target,
+    /// The techniques to use [default: the suite that fits the subject]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = techniques())]
+    technique: Vec<String>,
+    /// How many inputs a combinatorial technique combines
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    strength: Option<usize>,
+    /// The time that a combinatorial technique may spend on making its suite smaller
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    shrink: Option<Duration>,
+    /// The seed for random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Leave out what the project's tests already cover
+    #[arg(long)]
+    missing: bool,
+    /// Run your function to record the expected values that cannot be worked out
+    #[arg(long)]
+    run: bool,
+    /// A table, or a test runner's code [default: code if there is a function, else markdown]
+    #[arg(long, value_parser = formats())]
+    format: Option<String>,
+    /// Add the cases to the project's test file. Without --technique it implies --missing
+    #[arg(long)]
+    write: bool,
+}
+
+impl Generate {
+    pub fn run(&self) -> Result<Status> {
+        let format = self.format.as_deref();
+        if let Some(table) = format.filter(|name| self.write && cases::format(name).is_some()) {
+            bail!("--write adds test code to the project, so it cannot go with --format {table}");
+        }
+        let options = Options {
+            techniques: self.technique.clone(),
+            strength: self.strength,
+            shrink: self.shrink,
+            seed: self.seed,
+            only_missing: self.missing || self.write && self.technique.is_empty(),
+            run: self.run,
+        };
+        self.target.open(|document, subjects| {
+            let generated = generate(document, subjects, &options)?;
+            match self.write {
+                true => write(document, &generated, format),
+                false => print(&render(document, &generated, format)?),
+            }
+        })
+    }
+}
+
+/// Among several subjects, one that gives no cases is noted and does not stop the others.
+fn generate(document: &Document, subjects: &[usize], options: &Options) -> Result<Vec<Generated>> {
+    let (mut generated, mut errors) = (Vec::new(), Vec::new());
+    for &subject in subjects {
+        match document.generate(subject, options) {
+            Ok(cases) => generated.push(cases),
+            Err(error) => errors.push(error.to_string()),
+        }
+    }
+    if generated.is_empty() && !errors.is_empty() {
+        errors.dedup();
+        bail!(errors.join("\n"));
+    }
+    for Generated { subject, notes, .. } in &generated {
+        notes.iter().for_each(|note| tell(format_args!("note: {subject}: {note}")));
+    }
+    errors.iter().for_each(|error| tell(format_args!("note: {error}")));
+    Ok(generated)
+}
+
+fn render(document: &Document, generated: &[Generated], format: Option<&str>) -> Result<String> {
+    let callable = !generated.is_empty() && generated.iter().all(|it| it.suite.is_some());
+    match format.and_then(cases::format) {
+        Some(render) => render(generated),
+        None if format.is_some() || callable => Ok(document.test_module(generated, format)?),
+        None => cases::markdown(generated),
+    }
+}
+
+fn write(document: &Document, generated: &[Generated], runner: Option<&str>) -> Result<()> {
+    let change = document.insertion(generated, runner)?;
+    files::write(&change.edits)?;
+    print(&format!("{}\n", change.message))
+}
+
+fn techniques() -> PossibleValuesParser {
+    let described = |(name, summary)| PossibleValue::new(name).help(summary);
+    PossibleValuesParser::new(Analyzer::techniques().into_iter().map(described))
+}
+
+fn formats() -> PossibleValuesParser {
+    let mut names: Vec<&str> = cases::FORMATS.iter().map(|(name, _)| *name).collect();
+    for runner in Analyzer::runners() {
+        if !names.contains(&runner) {
+            names.push(runner);
+        }
+    }
+    PossibleValuesParser::new(names)
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}

@@ -1,0 +1,87 @@
+//! The command line.
+
+mod cases;
+mod check;
+mod generate;
+mod report;
+mod target;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+/// Finds the overlaps, gaps and untested edges in specs and source code, and writes the tests.
+#[derive(Parser)]
+#[command(name = "fencepost", version, arg_required_else_help = true)]
+#[command(after_help = "Exit status: 0 clean, 1 `check` found a warning or an error, \
+                        2 wrong usage or an input that cannot be read.")]
+pub enum Command {
+    /// Report overlaps, gaps, dead branches and untested edges
+    Check(check::Check),
+    /// Print the partitions, edges and decision table of a spec or function
+    Show(target::Target),
+    /// Print test cases, or add them to the project's tests
+    Gen(generate::Generate),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The exit status.
+#[derive(Clone, Copy)]
+pub enum Status {
+    Clean = 0,
+    Found = 1,
+    Failed = 2,
+}
+
+impl Command {
+    pub fn run(self) -> Status {
+        let outcome = match self {
+            Self::Check(check) => check.run(),
+            Self::Show(target) => show(&target),
+            Self::Gen(generate) => generate.run(),
+            Self::Completions { shell } => completions(shell),
+        };
+        outcome.unwrap_or_else(|error| fail(format_args!("{error:#}")))
+    }
+}
+
+fn show(target: &target::Target) -> Result<Status> {
+    target.open(|document, subjects| {
+        let text = |&subject| format!("{}\n", document.preview(subject).to_text().trim_end());
+        print(&subjects.iter().map(text).collect::<Vec<_>>().join("\n"))
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "fencepost", &mut script);
+    print(&String::from_utf8(script)?)?;
+    Ok(Status::Clean)
+}
+
+fn print(text: &str) -> Result<()> {
+    print_to(io::stdout(), text)
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+fn print_to(mut output: impl Write, text: &str) -> Result<()> {
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write the output"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A line on standard error. Unlike `eprintln!` it survives a closed pipe.
+fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn fail(reason: impl Display) -> Status {
+    tell(format_args!("error: {reason}"));
+    Status::Failed
+}

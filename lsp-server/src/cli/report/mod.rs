@@ -1,0 +1,119 @@
+//! Findings, for people and for programs.
+
+mod github;
+mod json;
+mod sarif;
+mod text;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use fencepost_analyzer::model::{FilePath, Finding, Name, Severity, Span, Value};
+use ropey::Rope;
+
+use super::target::Session;
+use super::{print, print_to};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    /// With source snippets
+    Text,
+    /// An array of findings
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+pub struct Report<'a> {
+    entries: Vec<Entry<'a>>,
+    files_checked: usize,
+}
+
+/// A finding, with its places as a reader counts them.
+struct Entry<'a> {
+    finding: &'a Finding,
+    location: Location,
+    related: Vec<(Location, &'a str)>,
+}
+
+struct Location {
+    file: Arc<File>,
+    span: Span,
+    start: Position,
+    end: Position,
+}
+
+struct File {
+    name: String,
+    text: Rope,
+}
+
+/// Both count from 1, the column in characters.
+struct Position {
+    line: usize,
+    column: usize,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(session: &Session, findings: &'a BTreeMap<FilePath, Vec<Finding>>) -> Self {
+        let mut files = BTreeMap::new();
+        let mut locate = |path: &FilePath, span| {
+            let file = files.entry(path.clone()).or_insert_with(|| {
+                let text = Rope::from_str(&session.files.text(path).unwrap_or_default());
+                Arc::new(File { name: session.name(path), text })
+            });
+            Location::new(file.clone(), span)
+        };
+        let mut entries = Vec::new();
+        for (path, found) in findings {
+            for finding in found {
+                let location = locate(path, finding.span);
+                let related = finding.related.iter();
+                let related =
+                    related.map(|it| (locate(&it.place.path, it.place.span), &*it.message));
+                entries.push(Entry { finding, location, related: related.collect() });
+            }
+        }
+        Self { entries, files_checked: findings.len() }
+    }
+
+    pub fn print(&self, format: Format) -> Result<()> {
+        match format {
+            Format::Text => print_to(anstream::stdout(), &text::render(self)),
+            Format::Json => print(&format!("{:#}\n", json::render(self))),
+            Format::Sarif => print(&format!("{:#}\n", sarif::render(self))),
+            Format::Github => print(&github::render(self)),
+        }
+    }
+}
+
+impl Location {
+    fn new(file: Arc<File>, span: Span) -> Self {
+        let text = &file.text;
+        let inside =
+            |offset: usize| text.char_to_byte(text.byte_to_char(offset.min(text.len_bytes())));
+        let span = Span::new(inside(span.start), inside(span.end.max(span.start)));
+        let position = |offset| {
+            let line = text.byte_to_line(offset);
+            let column = text.byte_to_char(offset) - text.line_to_char(line);
+            Position { line: line + 1, column: column + 1 }
+        };
+        Self { start: position(span.start), end: position(span.end), span, file }
+    }
+}
+
+fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Information => "information",
+        Severity::Hint => "hint",
+    }
+}
+
+fn witness_json(witness: &[(Name, Value)]) -> serde_json::Value {
+    witness.iter().map(|(name, value)| (name.to_string(), value.to_json())).collect()
+}

@@ -1,0 +1,77 @@
+//! Findings with source snippets, as a compiler prints them.
+
+use std::sync::Arc;
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use fencepost_analyzer::model::Severity;
+
+use super::{Entry, Location, Report, severity_name};
+
+const SEVERITIES: [(Severity, &str); 4] = [
+    (Severity::Error, "error"),
+    (Severity::Warning, "warning"),
+    (Severity::Information, "note"),
+    (Severity::Hint, "hint"),
+];
+
+pub(super) fn render(report: &Report) -> String {
+    let renderer = Renderer::styled();
+    let entries = report.entries.iter().map(|entry| renderer.render(&[group(entry)]) + "\n\n");
+    entries.chain([summary(report)]).collect()
+}
+
+fn group<'a>(Entry { finding, location, related }: &'a Entry) -> Group<'a> {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Information | Severity::Hint => Level::NOTE,
+    };
+    let title = level.with_name(severity_name(finding.severity)).primary_title(&finding.message);
+    let marks = related.iter().map(|(location, label)| (location, Some(*label)));
+    let (mut here, elsewhere): (Vec<_>, Vec<_>) =
+        marks.partition(|(other, _)| Arc::ptr_eq(&other.file, &location.file));
+    here.insert(0, (location, None));
+    title
+        .id(finding.code.name())
+        .element(snippet(location, &here))
+        .elements(elsewhere.into_iter().map(|mark| snippet(mark.0, &[mark])))
+}
+
+/// The lines around marks in the file of `main`. The mark without a label is the finding's own.
+fn snippet<'a>(
+    main: &'a Location,
+    marks: &[(&Location, Option<&'a str>)],
+) -> Snippet<'a, Annotation<'a>> {
+    let text = &main.file.text;
+    let first = marks.iter().map(|(it, _)| it.start.line).fold(main.start.line, usize::min);
+    let last = marks.iter().map(|(it, _)| it.end.line).fold(main.end.line, usize::max);
+    let offset = text.line_to_byte(first - 1);
+    let source = text.byte_slice(offset..text.line_to_byte(last)).to_string();
+    let annotations = marks.iter().map(|(location, label)| {
+        let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+        kind.span(location.span.start - offset..location.span.end - offset).label(*label)
+    });
+    Snippet::source(without_lone_returns(&source))
+        .path(&main.file.name)
+        .line_start(first)
+        .annotations(annotations)
+}
+
+/// The renderer breaks lines only at `\n`.
+fn without_lone_returns(source: &str) -> String {
+    source.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
+}
+
+fn summary(report: &Report) -> String {
+    let counts = SEVERITIES.into_iter().filter_map(|(severity, noun)| {
+        let count = report.entries.iter().filter(|it| it.finding.severity == severity).count();
+        (count > 0).then(|| counted(count, noun))
+    });
+    let counts = counts.reduce(|all, next| format!("{all}, {next}"));
+    let files = counted(report.files_checked, "file");
+    format!("Checked {files}: {}.\n", counts.as_deref().unwrap_or("no findings"))
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

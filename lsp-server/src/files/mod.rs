@@ -1,0 +1,73 @@
+//! The analyzer's host: what is on the disk, with an editor's unsaved buffers laid over it.
+
+mod cached;
+mod disk;
+mod encoding;
+mod projects;
+mod walk;
+mod write;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use fencepost_analyzer::files::{Host, Listing};
+use fencepost_analyzer::model::FilePath;
+
+pub use disk::{Disk, Scope};
+pub use projects::Folders;
+pub use walk::walk;
+pub use write::write;
+
+/// The files as one command or request sees them.
+#[derive(Clone, Default)]
+pub struct Files {
+    pub disk: Arc<Disk>,
+    pub folders: Arc<Folders>,
+    pub buffers: BTreeMap<FilePath, Arc<str>>,
+    pub cancelled: Arc<AtomicBool>,
+}
+
+impl Files {
+    /// The text, or why it cannot be read.
+    pub fn text(&self, path: &Path) -> Result<Arc<str>, String> {
+        self.buffers.get(path).cloned().map_or_else(|| self.disk.read(path), Ok)
+    }
+
+    fn listing(&self, folder: &Path, scope: Scope) -> Listing {
+        let in_scope = |path: &Path| match scope {
+            Scope::Folder => path.parent() == Some(folder),
+            Scope::Project => path.starts_with(folder),
+        };
+        let never_saved =
+            self.buffers.keys().filter(|path| in_scope(path) && !self.disk.exists(path));
+        self.disk.list(folder, scope, never_saved.cloned().collect())
+    }
+}
+
+impl Host for Files {
+    fn read(&self, path: &Path) -> Option<Arc<str>> {
+        self.text(path).ok()
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.disk.exists(path) || self.buffers.keys().any(|buffer| buffer.starts_with(path))
+    }
+
+    fn list(&self, folder: &Path) -> Listing {
+        self.listing(folder, Scope::Folder)
+    }
+
+    fn project(&self, path: &Path) -> Option<FilePath> {
+        self.folders.project_of(path, &self.disk)
+    }
+
+    fn files(&self, project: &Path) -> Listing {
+        self.listing(project, Scope::Project)
+    }
+
+    fn cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
