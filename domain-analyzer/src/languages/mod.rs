@@ -1,6 +1,8 @@
 //! Programming languages. Each lowers its functions and tests to programs, and writes tests.
 
 mod layout;
+mod nodes;
+mod python;
 mod scopes;
 mod source_file;
 mod syntax;
@@ -16,7 +18,7 @@ pub use syntax::*;
 use crate::files::Sources;
 use crate::model::{Call, Expected, FileEdit, Program, Span, Suite};
 
-pub static LANGUAGES: &[&dyn Language] = &[];
+pub static LANGUAGES: &[&dyn Language] = &[&python::Python];
 
 pub trait Language: Sync {
     /// As `--from` and the settings take it.

@@ -1,0 +1,217 @@
+//! Everything that gives a variable, or a part of one, a new value.
+
+use super::{Lowering, compare, effect, index, int, length, null, unknown};
+use crate::languages::Syntax;
+use crate::languages::python::names::{Symbol, target_names};
+use crate::languages::python::natives;
+use crate::languages::python::outline::{Arguments, bare, first_child, is_splat};
+use crate::model::*;
+
+const SEQUENCE_TARGETS: &[&str] =
+    &["pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"];
+
+impl Lowering<'_> {
+    pub(super) fn assignment(&mut self, assignment: Syntax) -> Vec<Stmt> {
+        let (span, mut targets, mut written) = (assignment.span(), Vec::new(), assignment);
+        while written.kind() == "assignment" {
+            let Some(right) = written.field("right") else { return Vec::new() };
+            targets.extend(written.field("left"));
+            written = right;
+        }
+        let (mut value, mut statements) = (self.expression(written), Vec::new());
+        if let [target] = targets[..] {
+            return self.assign(span, target, value);
+        }
+        value = self.kept(value, &mut statements);
+        for target in targets {
+            statements.extend(self.assign(span, target, value.clone()));
+        }
+        statements
+    }
+
+    pub(super) fn augmented_assignment(&mut self, assignment: Syntax) -> Vec<Stmt> {
+        let (span, Some(target)) = (assignment.span(), assignment.field("left")) else {
+            return Vec::new();
+        };
+        let symbol = assignment.field("operator").map(Syntax::text).unwrap_or_default();
+        let (old, operand) = (self.expression(target), self.operand(assignment, "right"));
+        let new = self.arithmetic(span, symbol.trim_end_matches('='), old, operand);
+        self.assign(span, target, new)
+    }
+
+    pub(super) fn assign(&mut self, span: Span, target: Syntax, value: Node) -> Vec<Stmt> {
+        let target = match target.kind() {
+            "as_pattern_target" => first_child(target).unwrap_or(target),
+            _ => bare(target),
+        };
+        if SEQUENCE_TARGETS.contains(&target.kind()) {
+            return match target.children()[..] {
+                [only] if target.kind() == "tuple_pattern" && target.child(",").is_none() => {
+                    self.assign(span, only, value)
+                }
+                ref parts => self.unpack(span, parts, value),
+            };
+        }
+        let Some(target) = self.target(target) else {
+            let parts = std::iter::once(value).chain(self.parts_of_target(target)).collect();
+            return vec![Stmt::eval(effect(span, parts))];
+        };
+        if target.path.is_empty() {
+            self.hint(target.local, self.ty(&value));
+        }
+        vec![Stmt::new(span, StmtKind::Assign(target, value))]
+    }
+
+    /// `items.append(item)` as a statement.
+    pub(super) fn append(&mut self, call: Syntax) -> Option<Stmt> {
+        let method = call.field("function")?;
+        let (list, arguments) = (method.field("object")?, Arguments::of(call));
+        let [item] = arguments.positional[..] else { return None };
+        if method.field("attribute")?.text() != "append" || is_splat(item) {
+            return None;
+        }
+        let mut target = self.target(list)?;
+        let list = self.expression(list);
+        matches!(self.ty(&list), Type::List(..) | Type::Any).then(|| {
+            target.path.push(Step::Push);
+            Stmt::new(call.span(), StmtKind::Assign(target, self.expression(item)))
+        })
+    }
+
+    pub(super) fn delete(&mut self, statement: Syntax) -> Vec<Stmt> {
+        let span = statement.span();
+        let deleted = first_child(statement).into_iter().flat_map(|it| match it.kind() {
+            "expression_list" => it.children(),
+            _ => vec![it],
+        });
+        let delete = |target: Syntax| match self.scopes.find(target.text()) {
+            Some(local) => {
+                Stmt::assign(span, local, Node::unknown(span, Type::Any, Vec::new(), Effect::None))
+            }
+            None => Stmt::eval(effect(span, self.parts_of_target(target))),
+        };
+        deleted.map(delete).collect()
+    }
+
+    /// The variables of a comprehension, which hide those of the function.
+    pub(super) fn declare_targets(&mut self, target: Option<Syntax>) {
+        for name in target.into_iter().flat_map(target_names) {
+            self.scopes.declare(name, Type::Any);
+        }
+    }
+
+    pub(super) fn hint(&mut self, local: LocalId, ty: Type) {
+        let ty = match self.hints.get(&local) {
+            Some(earlier) if *earlier != Type::Any && !self.is_test => earlier.join(&ty),
+            _ if ty == Type::Any && *self.scopes.ty(local) != Type::Any => return,
+            _ => ty,
+        };
+        self.hints.insert(local, ty);
+    }
+
+    /// A value that stays the same while its targets are assigned.
+    pub(super) fn kept(&mut self, value: Node, setup: &mut Vec<Stmt>) -> Node {
+        let (ty, kept) = (self.ty(&value), self.scopes.keep(value, setup));
+        if let NodeKind::Local(local) = kept.kind {
+            self.hint(local, ty);
+        }
+        kept
+    }
+
+    /// `None` for anything but a local and its plain fields and items.
+    fn target(&mut self, written: Syntax) -> Option<Target> {
+        if let Some(local) = self.scopes.find(written.text()) {
+            return Some(Target { local, path: Vec::new() });
+        }
+        let (whole, step) = match (written.kind(), &written.fields("subscript")[..]) {
+            ("attribute", _) if !matches!(self.callee(written), Symbol::Function(_)) => {
+                (written.field("object")?, Step::Field(written.field("attribute")?.text().into()))
+            }
+            ("subscript", [key]) if key.kind() != "slice" => {
+                (written.field("value")?, Step::Index(self.expression(*key)))
+            }
+            _ => return None,
+        };
+        let mut target = self.target(whole)?;
+        target.path.push(step);
+        Some(target)
+    }
+
+    fn parts_of_target(&mut self, target: Syntax) -> Vec<Node> {
+        let whole = target.field("object").or_else(|| target.field("value"));
+        self.expressions(whole.as_slice())
+    }
+
+    fn unpack(&mut self, span: Span, targets: &[Syntax], value: Node) -> Vec<Stmt> {
+        let mut statements = Vec::new();
+        let star = targets.iter().position(|it| is_splat(*it));
+        let parts: Vec<Node> = match (self.ty(&value), value.kind) {
+            (_, NodeKind::Apply(Op::MakeList(Shape::Tuple | Shape::List), parts))
+                if parts.len() == targets.len() && star.is_none() =>
+            {
+                parts.into_iter().map(|part| self.kept(part, &mut statements)).collect()
+            }
+            (Type::Record(of), kind) if of.fields.len() == targets.len() && star.is_none() => {
+                let record = self.kept(Node { span: value.span, kind }, &mut statements);
+                let field = |it: &Field| {
+                    Node::apply(span, Op::Field(it.name.clone()), vec![record.clone()])
+                };
+                of.fields.iter().map(field).collect()
+            }
+            (ty, kind) => {
+                let mut whole = Node { span: value.span, kind };
+                if matches!(ty, Type::Map(..) | Type::List(Shape::Set, _)) {
+                    whole = unknown(span, Type::Any, vec![whole]);
+                }
+                let whole = self.kept(whole, &mut statements);
+                let is_computed = !matches!(ty, Type::Any | Type::List(Shape::Tuple, _));
+                if is_computed && !self.is_test {
+                    statements.push(length_check(span, whole.clone(), targets.len(), star));
+                }
+                (0..targets.len())
+                    .map(|at| sequence_part(span, whole.clone(), at, targets.len(), star))
+                    .collect()
+            }
+        };
+        for (target, part) in std::iter::zip(targets, parts) {
+            let inner = first_child(*target).filter(|_| is_splat(*target));
+            statements.extend(self.assign(span, inner.unwrap_or(*target), part));
+        }
+        statements
+    }
+}
+
+/// Whether a sequence has as many items as there are targets, one of which may take the rest.
+pub fn fits(span: Span, whole: Node, count: usize, star: Option<usize>) -> Node {
+    let (cmp, least) = if star.is_some() { (Cmp::Ge, count - 1) } else { (Cmp::Eq, count) };
+    compare(span, length(span, whole), cmp, int(span, least as i64))
+}
+
+/// What the target at a position takes from a sequence.
+pub fn sequence_part(
+    span: Span,
+    whole: Node,
+    at: usize,
+    count: usize,
+    star: Option<usize>,
+) -> Node {
+    let from_end = |at: usize| int(span, at as i64 - count as i64);
+    match star {
+        Some(star) if at == star => {
+            let end = if at + 1 == count { null(span) } else { from_end(at + 1) };
+            let rest = Node::apply(
+                span,
+                Op::Slice(Lookup::FromEnd),
+                vec![whole, int(span, at as i64), end],
+            );
+            super::native(span, &natives::LIST, vec![rest])
+        }
+        Some(star) if at > star => index(span, whole, from_end(at)),
+        _ => index(span, whole, int(span, at as i64)),
+    }
+}
+
+/// Too many or too few items are an error, but none that the function raises on purpose.
+fn length_check(span: Span, whole: Node, count: usize, star: Option<usize>) -> Stmt {
+    Stmt::eval(super::native(span, &natives::UNPACK, vec![fits(span, whole, count, star)]))
+}

@@ -1,0 +1,230 @@
+//! Calls of the project's own functions, methods and classes.
+
+use std::sync::Arc;
+
+use super::functions::Decoration;
+use super::{Lowering, effect, null, unknown};
+use crate::languages::Syntax;
+use crate::languages::python::names::{Class, Definition, Symbol};
+use crate::languages::python::outline::{Arguments, bare};
+use crate::languages::python::types::named_tuple;
+use crate::model::*;
+
+const LOG_METHODS: &[&str] =
+    &["debug", "info", "warn", "warning", "error", "exception", "critical"];
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, call: Syntax) -> Node {
+        let (span, arguments) = (call.span(), Arguments::of(call));
+        let Some(function) = call.field("function").map(bare) else {
+            return effect(span, Vec::new());
+        };
+        if self.is_test
+            && let Some(node) = self.assertion(span, function, &arguments)
+        {
+            return node;
+        }
+        if self.is_logging(function, &arguments) {
+            let parts = self.all_arguments(&arguments);
+            return Node::block(
+                span,
+                vec![Stmt::eval(Node::unknown(span, Type::Any, parts, Effect::None))],
+                null(span),
+            );
+        }
+        self.call_of(span, function, &arguments)
+    }
+
+    pub(super) fn call_of(&mut self, span: Span, function: Syntax, arguments: &Arguments) -> Node {
+        let name = function.field("attribute").unwrap_or(function).text();
+        match self.symbol(function) {
+            Symbol::Function(definition) => {
+                let call = self.with_arguments(Call::to(definition.short_name()), arguments);
+                return Node::call(span, self.referring(call, &definition));
+            }
+            Symbol::Class(class) => return self.instantiation(span, &class, arguments),
+            Symbol::Value(definition) => {
+                if let Some(record) = named_tuple(&self.names, &definition) {
+                    return self.record(span, record, arguments);
+                }
+            }
+            Symbol::External(name) if !arguments.has_splat() => {
+                if let Some(node) = self.built_in(span, &name, arguments) {
+                    return node;
+                }
+            }
+            _ => {}
+        }
+        let Some(object) = function.field("object") else {
+            let callee = self.expression(function);
+            let call = self.with_arguments(Call::to(name), arguments);
+            return match function.kind() {
+                "identifier" => Node::call(span, call),
+                _ => {
+                    effect(span, std::iter::once(callee).chain(call.operands().cloned()).collect())
+                }
+            };
+        };
+        if matches!(self.symbol(object), Symbol::Module(_) | Symbol::External(_)) {
+            return Node::call(span, self.with_arguments(Call::to(name), arguments));
+        }
+        if let Some(node) = self.compiled_match(span, object, name, arguments) {
+            return node;
+        }
+        self.method_call(span, object, name, arguments)
+    }
+
+    fn method_call(
+        &mut self,
+        span: Span,
+        object: Syntax,
+        name: &str,
+        arguments: &Arguments,
+    ) -> Node {
+        let inherited = self.inherited(object, name);
+        let receiver = match (&inherited, &self.receiver) {
+            (Some(_), Some((own, _))) => match self.scopes.find(own) {
+                Some(local) => Node::local(object.span(), local),
+                None => unknown(object.span(), Type::Opaque, Vec::new()),
+            },
+            _ => self.expression(object),
+        };
+        let overridable = inherited.is_none();
+        let member = inherited.unwrap_or_else(|| self.member(object, &receiver, name));
+        if matches!(&member, Symbol::External(it) if it == "object.__init__") {
+            return null(span);
+        }
+        let may_be_built_in = !self.is_receiver(object) && overridable && !arguments.has_splat();
+        let call = self.with_arguments(Call { overridable, ..Call::to(name) }, arguments);
+        let call = Call { receiver: Some(receiver), ..call };
+        match member {
+            Symbol::Function(method) if !self.is_property(&method) => {
+                Node::call(span, self.referring(call, &method))
+            }
+            _ if may_be_built_in => {
+                self.built_in_method(span, &call).unwrap_or_else(|| Node::call(span, call))
+            }
+            _ => Node::call(span, call),
+        }
+    }
+
+    /// What `super().name` stands for.
+    fn inherited(&self, object: Syntax, name: &str) -> Option<Symbol> {
+        let (_, class) = self.receiver.as_ref()?;
+        object.field("function").filter(|it| self.external(*it) == "super")?;
+        let ancestry = self.names.ancestry(class);
+        let mut members = ancestry.iter().skip(1).filter_map(|base| match base {
+            Symbol::Class(it) => it.members.get(name).map(|_| self.names.member(base, name)),
+            Symbol::External(it) if it == "abc.ABC" => None,
+            _ => Some(Symbol::Unknown),
+        });
+        Some(members.next().unwrap_or_else(|| Symbol::External(format!("object.{name}"))))
+    }
+
+    /// What the class of an object has under a name.
+    pub(super) fn member(&self, object: Syntax, lowered: &Node, name: &str) -> Symbol {
+        let class = match &self.receiver {
+            Some((_, class)) if self.is_receiver(object) => Some(class.clone()),
+            _ => self.names.class_of(&self.ty(lowered)),
+        };
+        class.map_or(Symbol::Unknown, |class| self.names.member(&Symbol::Class(class), name))
+    }
+
+    /// As `symbol`, and also for a member of `self`.
+    pub(super) fn callee(&self, function: Syntax) -> Symbol {
+        match (function.field("object"), function.field("attribute"), &self.receiver) {
+            (Some(object), Some(name), Some((_, class))) if self.is_receiver(object) => {
+                self.names.member(&Symbol::Class(class.clone()), name.text())
+            }
+            _ => self.symbol(function),
+        }
+    }
+
+    fn is_property(&self, method: &Definition) -> bool {
+        Decoration::of(&self.names.around(method), method.syntax()).is_property
+    }
+
+    /// Ties a call to the function that it runs, unless the call gives something else than the
+    /// function returns. A test still reaches the function then.
+    pub(super) fn referring(&self, call: Call, function: &Definition) -> Call {
+        let (names, definition) = (self.names.around(function), function.syntax());
+        let is_plain = definition.child("async").is_none()
+            && !definition.text().contains("yield")
+            && Decoration::of(&names, definition).unknown.is_none();
+        let annotation = definition.field("return_type").filter(|_| is_plain);
+        Call {
+            reference: (is_plain || self.is_test).then(|| function.reference()),
+            result: annotation.map_or(Type::Any, |it| names.annotation(it).ty),
+            ..call
+        }
+    }
+
+    fn with_arguments(&mut self, call: Call, arguments: &Arguments) -> Call {
+        let args = self.expressions(&arguments.positional);
+        let named =
+            arguments.named.iter().map(|(name, value)| ((*name).into(), self.expression(*value)));
+        Call { args, named: named.collect(), spread: arguments.has_splat(), ..call }
+    }
+
+    pub(super) fn all_arguments(&mut self, arguments: &Arguments) -> Vec<Node> {
+        let named = arguments.named.iter().map(|(_, value)| value);
+        arguments.positional.iter().chain(named).map(|it| self.expression(*it)).collect()
+    }
+
+    fn instantiation(&mut self, span: Span, class: &Class, arguments: &Arguments) -> Node {
+        let result = self.names.instance_type(class);
+        let constructor = self.names.member(&Symbol::Class(class.clone()), "__init__");
+        let call = Call::to(class.definition.short_name());
+        match (&result, constructor) {
+            (Type::Record(_), Symbol::Function(constructor)) => {
+                let call = self.with_arguments(call, arguments);
+                Node::call(span, Call { result, ..self.referring(call, &constructor) })
+            }
+            (Type::Record(of), _) if of.build != Build::Impossible => {
+                self.record(span, of.clone(), arguments)
+            }
+            _ => Node::call(span, Call { result, ..self.with_arguments(call, arguments) }),
+        }
+    }
+
+    /// Makes a record of a class that only stores its arguments.
+    fn record(&mut self, span: Span, of: Arc<RecordType>, arguments: &Arguments) -> Node {
+        let Call { args, mut named, spread, .. } = self.with_arguments(Call::to(""), arguments);
+        let given: Vec<Node> = args.iter().chain(named.iter().map(|(_, it)| it)).cloned().collect();
+        let mut positional = args.into_iter();
+        let value_of = |field: &Field| match &field.source {
+            FieldSource::Initial(value) => Some(Node::constant(span, value.clone())),
+            FieldSource::Argument { name, default } => positional
+                .next()
+                .or_else(|| Some(named.remove(named.iter().position(|it| it.0 == *name)?).1))
+                .or_else(|| Some(Node::constant(span, default.clone()?))),
+        };
+        let values: Option<Vec<Node>> = of.fields.iter().map(value_of).collect();
+        let fits = !spread && positional.next().is_none() && named.is_empty();
+        // A record that checks its fields may refuse them.
+        match values.filter(|_| fits && (of.allowed.is_none() || self.is_test)) {
+            Some(values) if of.build == Build::Dictionary => {
+                let keys = of.fields.iter().map(|field| super::text(span, &field.name));
+                Node::apply(span, Op::MakeMap, itertools::interleave(keys, values).collect())
+            }
+            Some(values) => Node::apply(span, Op::MakeRecord(of), values),
+            None => unknown(span, Type::Record(of), given),
+        }
+    }
+
+    fn is_logging(&self, function: Syntax, arguments: &Arguments) -> bool {
+        let logger = function.field("object").map(|it| it.field("attribute").unwrap_or(it).text());
+        let logger = logger.unwrap_or_default().trim_matches('_').to_lowercase();
+        let is_logger =
+            ["log", "logger", "logging"].contains(&logger.rsplit('_').next().unwrap_or_default());
+        is_logger && function.field("attribute").is_some_and(|it| LOG_METHODS.contains(&it.text()))
+            || match function.text() {
+                "print" => {
+                    self.external(function) == "print"
+                        && arguments.named("file").is_none_or(|it| it.text().starts_with("sys."))
+                }
+                "warnings.warn" => true,
+                _ => false,
+            }
+    }
+}

@@ -1,0 +1,238 @@
+//! A function's signature, decorators and surroundings.
+
+use std::sync::Arc;
+
+use super::Lowering;
+use crate::files::Sources;
+use crate::languages::python::DIALECT;
+use crate::languages::python::names::{Bindings, Class, Names, Symbol};
+use crate::languages::python::outline::{self, callee, decorators, first_child, is_splat};
+use crate::languages::python::types::{Declared, declared_record};
+use crate::languages::{Site, SourceFile, Syntax};
+use crate::model::*;
+
+const PROPERTY_DECORATORS: &[&str] = &["property", "functools.cached_property"];
+/// A call still gives what the body returns.
+const TRANSPARENT_DECORATORS: &[&str] = &[
+    "staticmethod",
+    "classmethod",
+    "abc.abstractmethod",
+    "functools.cache",
+    "functools.lru_cache",
+    "typing.final",
+    "typing.override",
+    "typing.no_type_check",
+];
+
+pub fn function(sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
+    let definition = file.root().covering(site.span);
+    let mut lowering = Lowering::inside(Names::new(sources, file), definition)?;
+    lowering.is_test = outline::is_test_code(file);
+    lowering.function(definition, site)
+}
+
+/// What the decorators of a function make of it.
+pub struct Decoration {
+    pub is_property: bool,
+    is_static: bool,
+    takes_class: bool,
+    /// One that may do anything.
+    pub unknown: Option<String>,
+}
+
+impl Decoration {
+    pub fn of(names: &Names, function: Syntax) -> Self {
+        let all: Vec<_> =
+            decorators(function).into_iter().map(|it| (it, names.external(it))).collect();
+        let has = |wanted: &[&str]| all.iter().any(|(_, name)| wanted.contains(&name.as_str()));
+        let is_known =
+            |name| PROPERTY_DECORATORS.contains(&name) || TRANSPARENT_DECORATORS.contains(&name);
+        let unknown = all.iter().find(|(_, name)| !is_known(name.as_str()));
+        Self {
+            is_property: has(PROPERTY_DECORATORS),
+            is_static: has(&["staticmethod"]),
+            takes_class: has(&["classmethod"]),
+            unknown: unknown.map(|(it, _)| callee(*it).text().to_owned()),
+        }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// Ready for a function, in which the locals of the functions around it are outside variables.
+    pub(super) fn inside(names: Names<'a>, function: Syntax) -> Option<Self> {
+        if function.kind() != "function_definition" || function.has_error() {
+            return None;
+        }
+        let mut lowering = Self::new(names);
+        for outer in surroundings(function).filter(|it| it.kind() == "function_definition") {
+            let params = outer.field("parameters")?.children().into_iter().filter_map(param_name);
+            let locals = Bindings::of(outer.field("body")?).names;
+            let hidden = params.map(|it| Name::from(it.text())).chain(locals);
+            lowering.aliases.extend(hidden.map(|name| (name, Symbol::Unknown)));
+        }
+        Some(lowering)
+    }
+
+    pub(super) fn function(mut self, definition: Syntax, site: &Site) -> Option<Program> {
+        let (body, mut written) =
+            (definition.field("body")?, definition.field("parameters")?.children());
+        let decoration = Decoration::of(&self.names, definition);
+        let class = self.class_of_method(site);
+        let in_class =
+            surroundings(definition).next().is_some_and(|it| it.kind() == "class_definition");
+        let takes_receiver =
+            in_class && !decoration.is_static && written.first().is_some_and(|it| !is_splat(*it));
+        let short_name = definition.field("name")?.text();
+        let kind = match () {
+            _ if !in_class => FunctionKind::Free,
+            _ if !takes_receiver || decoration.takes_class || short_name == "__new__" => {
+                FunctionKind::Static
+            }
+            _ if short_name == "__init__" => FunctionKind::Constructor,
+            _ if decoration.is_property => FunctionKind::Property,
+            _ => FunctionKind::Method,
+        };
+        let receiver = takes_receiver.then(|| written.remove(0)).and_then(param_name);
+        let signature_names = class.as_ref().map_or(self.names.clone(), |it| self.names.inside(it));
+        let mut params = params(&signature_names, &written);
+        let annotation = definition.field("return_type");
+        let mut result = annotation.map_or(Type::Any, |it| signature_names.annotation(it).ty);
+
+        if let (FunctionKind::Method | FunctionKind::Property, Some(name)) = (kind, receiver) {
+            let ty = class.as_ref().map_or(Type::Opaque, |class| self.names.instance_type(class));
+            params.insert(0, Param::new(name.text(), name.span(), ty));
+        }
+        for param in &params {
+            self.scopes.declare(param.name.clone(), param.ty.clone());
+        }
+        match (kind, receiver) {
+            (FunctionKind::Constructor, Some(name)) => {
+                let record = class.as_ref().map(|class| declared_record(&self.names, class));
+                result = record.map_or(Type::Opaque, |it| Type::Record(Arc::new(it)));
+                self.scopes.declare(name.text(), result.clone());
+            }
+            (FunctionKind::Static, Some(name)) => {
+                self.aliases.insert(name.text().into(), Symbol::Unknown);
+            }
+            _ => {}
+        }
+        self.receiver = receiver.map(|name| Name::from(name.text())).zip(class);
+        self.declare_locals(body);
+        let body = self.block(Some(body));
+
+        let promises_value = kind != FunctionKind::Constructor
+            && !self.is_generator
+            && !matches!(result, Type::Any | Type::Opaque | Type::Optional(..));
+        Some(Program {
+            kind,
+            params,
+            result,
+            result_spelled: annotation.map(|it| it.text().into()),
+            promises_value,
+            is_async: definition.child("async").is_some(),
+            obstacle: self.obstacle(definition, site, decoration),
+            ..self.into_program(site, body)
+        })
+    }
+
+    /// A plain function without parameters.
+    pub(super) fn into_program(self, site: &Site, body: Vec<Stmt>) -> Program {
+        Program {
+            path: self.names.file.path.clone(),
+            text: self.names.file.text.clone(),
+            name: site.name.clone(),
+            span: site.span,
+            name_span: site.name_span,
+            kind: FunctionKind::Free,
+            params: Vec::new(),
+            locals: self.scopes.into_locals(),
+            body,
+            result: Type::Any,
+            result_spelled: None,
+            promises_value: false,
+            is_async: false,
+            obstacle: None,
+            dialect: &DIALECT,
+        }
+    }
+
+    pub(super) fn class_of_method(&self, method: &Site) -> Option<Class> {
+        match self.names.lookup(method.name.rsplit_once('.')?.0) {
+            Symbol::Class(class) if class.definition.span.contains(method.span) => Some(class),
+            _ => None,
+        }
+    }
+
+    fn obstacle(&self, definition: Syntax, site: &Site, decoration: Decoration) -> Option<String> {
+        let name = definition.field("name")?.text();
+        let is_mangled = site.name.contains('.') && name.starts_with("__") && !name.ends_with("__");
+        let reason = match decoration.unknown {
+            _ if surroundings(definition).any(|it| it.kind() == "function_definition") => {
+                "it is defined inside another function"
+            }
+            Some(decorator) => return Some(format!("@{decorator} may change what it does")),
+            _ if self.is_generator => "it is a generator",
+            _ if is_mangled => "it is private to its class",
+            _ if ["__new__", "__init_subclass__", "__class_getitem__"].contains(&name) => {
+                "Python calls it on a class"
+            }
+            _ if self.names.function(&site.name).is_none_or(|it| it.span != site.span) => {
+                "its name is bound in more than one place"
+            }
+            _ if is_conditional(definition) => "it is defined only under a condition",
+            _ => return None,
+        };
+        Some(reason.to_owned())
+    }
+}
+
+/// The functions and classes around a definition, innermost first.
+pub fn surroundings(definition: Syntax) -> impl Iterator<Item = Syntax> {
+    ancestors(definition)
+        .filter(|it| matches!(it.kind(), "function_definition" | "class_definition"))
+}
+
+fn ancestors(node: Syntax) -> impl Iterator<Item = Syntax> {
+    std::iter::successors(node.parent(), |it| it.parent())
+}
+
+fn is_conditional(definition: Syntax) -> bool {
+    ancestors(definition).any(|it| matches!(it.kind(), "if_statement" | "except_clause"))
+}
+
+pub fn param_name(param: Syntax) -> Option<Syntax> {
+    let mut name = param;
+    while name.kind() != "identifier" {
+        name = first_child(name)?;
+    }
+    Some(name)
+}
+
+fn params(names: &Names, written: &[Syntax]) -> Vec<Param> {
+    let (mut params, mut passing) = (Vec::new(), Passing::Positional);
+    for param in written {
+        if is_splat(*param) {
+            passing = Passing::NamedOnly;
+        }
+        let Some(name) = param_name(*param) else { continue };
+        if is_splat(*param) {
+            let rest = Param::new(name.text(), name.span(), Type::Opaque);
+            params.push(Param { passing: Passing::Rest, ..rest });
+            continue;
+        }
+        let annotation = param.field("type");
+        let mut declared = annotation.map_or(Declared::from(Type::Any), |it| names.annotation(it));
+        let default = param.field("value").map(|it| names.evaluate(it));
+        if default == Some(Value::Null) && declared.ty != Type::Any {
+            declared = declared.optional();
+        }
+        params.push(Param {
+            spelled: annotation.map(|it| it.text().into()),
+            default: default.map(|it| if it.is_known() { it } else { Value::Unknown }),
+            allowed: declared.allowed,
+            passing,
+            ..Param::new(name.text(), name.span(), declared.ty)
+        });
+    }
+    params
+}

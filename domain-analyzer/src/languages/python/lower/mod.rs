@@ -1,0 +1,170 @@
+//! Turns functions and tests into programs.
+
+mod assignments;
+mod builtins;
+mod calls;
+mod comprehensions;
+mod conditions;
+mod expressions;
+mod functions;
+mod handlers;
+mod methods;
+mod patterns;
+mod regex;
+mod statements;
+mod strings;
+mod test_code;
+
+use foldhash::HashMap;
+
+pub use functions::function;
+pub use test_code::tests;
+
+use super::names::{Binding, Bindings, Class, Names, Symbol, dotted};
+use crate::languages::{Scopes, Syntax};
+use crate::model::*;
+
+/// An expression outside any function.
+pub fn expression(names: &Names, expression: Syntax) -> Node {
+    Lowering::new(names.clone()).expression(expression)
+}
+
+struct Lowering<'a> {
+    names: Names<'a>,
+    scopes: Scopes,
+    /// Names that are no locals, and mean something else here than at the top of the file.
+    aliases: HashMap<Name, Symbol>,
+    /// What each local has been given so far. It picks among operations, and proves nothing.
+    hints: HashMap<LocalId, Type>,
+    /// Locals that are assigned once, and the expression that they are given.
+    written_as: HashMap<LocalId, Span>,
+    /// `self` or `cls`, and the class that it stands for.
+    receiver: Option<(Name, Class)>,
+    is_test: bool,
+    is_generator: bool,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(names: Names<'a>) -> Self {
+        Self {
+            names,
+            scopes: Scopes::default(),
+            aliases: HashMap::default(),
+            hints: HashMap::default(),
+            written_as: HashMap::default(),
+            receiver: None,
+            is_test: false,
+            is_generator: false,
+        }
+    }
+
+    /// A name is local to the whole of the function that binds it.
+    fn declare_locals(&mut self, body: Syntax) {
+        let bindings = Bindings::of(body);
+        for (name, binding) in bindings.iter() {
+            match binding {
+                _ if self.scopes.find(name).is_some() => {}
+                Binding::Import(import) => {
+                    self.aliases.insert(name.clone(), self.names.imported(import));
+                }
+                _ => {
+                    let local = self.scopes.declare(name.clone(), Type::Any);
+                    if let Binding::Value(span) = binding {
+                        self.written_as.insert(local, *span);
+                    }
+                }
+            }
+        }
+        if body.text().contains("nonlocal") {
+            body.walk(|node| {
+                let names = (node.kind() == "nonlocal_statement").then(|| node.children());
+                for name in names.into_iter().flatten() {
+                    self.scopes.find(name.text()).inspect(|local| self.scopes.share(*local));
+                }
+                true
+            });
+        }
+    }
+
+    /// What an expression names, unless it starts with a local.
+    fn symbol(&self, expression: Syntax) -> Symbol {
+        let Some(name) = dotted(expression) else { return Symbol::Unknown };
+        let mut parts = name.split('.');
+        let first = parts.next().unwrap_or_default();
+        match self.aliases.get(first) {
+            _ if self.scopes.find(first).is_some() => Symbol::Unknown,
+            Some(alias) => parts.fold(alias.clone(), |of, part| self.names.member(&of, part)),
+            None => self.names.lookup(&name),
+        }
+    }
+
+    fn external(&self, expression: Syntax) -> String {
+        match self.symbol(expression) {
+            Symbol::External(name) => name,
+            _ => String::new(),
+        }
+    }
+
+    fn is_receiver(&self, expression: Syntax) -> bool {
+        self.receiver.as_ref().is_some_and(|(name, _)| **name == *expression.text())
+    }
+
+    fn ty(&self, node: &Node) -> Type {
+        let of_local = |local| self.hints.get(&local).unwrap_or(self.scopes.ty(local)).clone();
+        node.ty(&of_local).present().clone()
+    }
+
+    /// The child under a field, which only a broken tree lacks.
+    fn operand(&mut self, parent: Syntax, field: &str) -> Node {
+        match parent.field(field) {
+            Some(child) => self.expression(child),
+            None => effect(parent.span(), Vec::new()),
+        }
+    }
+
+    fn expressions(&mut self, expressions: &[Syntax]) -> Vec<Node> {
+        expressions.iter().map(|it| self.expression(*it)).collect()
+    }
+}
+
+/// A value that is not modelled, and whose making changes nothing.
+fn unknown(span: Span, ty: Type, parts: Vec<Node>) -> Node {
+    Node::unknown(span, ty, parts, Effect::MayFail)
+}
+
+/// Code that is not modelled, and may change anything.
+fn effect(span: Span, parts: Vec<Node>) -> Node {
+    Node::unknown(span, Type::Any, parts, Effect::Any)
+}
+
+fn int(span: Span, whole: i64) -> Node {
+    Node::constant(span, Value::int(whole))
+}
+
+fn null(span: Span) -> Node {
+    Node::constant(span, Value::Null)
+}
+
+fn truth(span: Span, truth: bool) -> Node {
+    Node::constant(span, Value::Bool(truth))
+}
+
+fn text(span: Span, text: &str) -> Node {
+    Node::constant(span, Value::text(text))
+}
+
+fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
+    Node::apply(span, Op::Compare(cmp), vec![left, right])
+}
+
+fn length(span: Span, container: Node) -> Node {
+    Node::apply(span, Op::Len(Unit::Chars), vec![container])
+}
+
+fn index(span: Span, container: Node, key: Node) -> Node {
+    Node::apply(span, Op::Index(Lookup::FromEnd), vec![container, key])
+}
+
+fn native(span: Span, native: &'static Native, args: Vec<Node>) -> Node {
+    Node::apply(span, Op::Native(native), args)
+}

@@ -1,0 +1,82 @@
+//! Python, with tests for pytest and unittest.
+//!
+//! | part | job |
+//! |---|---|
+//! | `outline` | finds the functions of a file |
+//! | `names` | says what a name stands for, through imports and classes |
+//! | `types` | reads annotations and classes |
+//! | `lower` | turns functions and tests into programs |
+//! | `natives` | computes the built-in functions that have no `Op` |
+
+mod errors;
+mod lower;
+mod names;
+mod natives;
+mod outline;
+mod types;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Language, Site, SourceFile, TestRequest};
+use crate::files::Sources;
+use crate::model::{Call, Dialect, FileEdit, Program, Value};
+
+pub struct Python;
+
+static DIALECT: Dialect = Dialect {
+    nothing: (Value::Null, "None"),
+    enforces_types: false,
+    integers_are_doubles: false,
+    equality_by_value: true,
+    has_null: false,
+    errors: errors::of_fault,
+};
+
+impl Language for Python {
+    fn name(&self) -> &'static str {
+        "python"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["py"]
+    }
+
+    fn grammar(&self, _: &Path) -> tree_sitter::Language {
+        tree_sitter_python::LANGUAGE.into()
+    }
+
+    fn functions(&self, file: &SourceFile) -> Vec<Site> {
+        if outline::is_test_code(file) { Vec::new() } else { outline::sites(file) }
+    }
+
+    fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
+        lower::function(sources, file, site)
+    }
+
+    fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
+        let reference = call.reference.as_ref()?;
+        let function = names::Names::of(sources, &reference.file)?.function(&reference.name)?;
+        Some((function.file.clone(), function.site()?))
+    }
+
+    fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {
+        outline::has_test_name(path)
+    }
+
+    fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program> {
+        lower::tests(sources, file)
+    }
+
+    fn runners(&self) -> &'static [&'static str] {
+        &["pytest", "unittest"]
+    }
+
+    fn test_module(&self, _request: &TestRequest) -> Result<String, String> {
+        Err("Python tests cannot be written yet".into())
+    }
+
+    fn insert_tests(&self, _request: &TestRequest) -> Result<Vec<FileEdit>, String> {
+        Err("Python tests cannot be written yet".into())
+    }
+}

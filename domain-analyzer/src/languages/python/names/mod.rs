@@ -1,0 +1,316 @@
+//! What a name stands for, through imports, aliases and classes.
+
+mod bindings;
+mod changes;
+mod constants;
+pub mod modules;
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+pub use bindings::*;
+use changes::Changes;
+
+use super::Python;
+use super::outline::{Arguments, bare, callee};
+use crate::files::Sources;
+use crate::languages::{Site, SourceFile, Syntax};
+use crate::model::{FilePath, Name, Reference, Span};
+
+/// Steps after which a lookup gives up, since imports and aliases can go round in circles.
+const MAX_STEPS: usize = 500;
+
+#[derive(Clone)]
+pub enum Symbol {
+    /// A name that is assigned once. Its definition is the expression.
+    Value(Definition),
+    Function(Definition),
+    Class(Class),
+    Module(FilePath),
+    /// Not of this project: `len`, `math.floor`.
+    External(String),
+    Unknown,
+}
+
+#[derive(Clone)]
+pub struct Definition {
+    pub file: Arc<SourceFile>,
+    /// With its class, if it has one.
+    pub name: Name,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub struct Class {
+    pub definition: Definition,
+    pub members: Arc<Bindings>,
+}
+
+/// The names that are seen from the top level of a module, or from the body of a class.
+#[derive(Clone)]
+pub struct Names<'a> {
+    pub sources: &'a Sources<'a>,
+    pub file: Arc<SourceFile>,
+    pub globals: Arc<Bindings>,
+    class: Option<Class>,
+    /// Steps taken since the outermost lookup began, and how many lookups are open.
+    effort: Rc<Cell<(usize, usize)>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn of(sources: &'a Sources<'a>, path: &FilePath) -> Option<Self> {
+        Some(Self::new(sources, &SourceFile::open_as(sources, path, &Python)?))
+    }
+
+    pub fn new(sources: &'a Sources<'a>, file: &Arc<SourceFile>) -> Self {
+        let globals = sources.memo(&file.path, "", || {
+            sources.read(&file.path);
+            Bindings::of(file.root())
+        });
+        let (file, globals) = (file.clone(), globals.unwrap_or_default());
+        Self { sources, file, globals, class: None, effort: Rc::default() }
+    }
+
+    /// The names as a definition's own text sees them.
+    pub fn around(&self, definition: &Definition) -> Self {
+        let module = self.in_file(&definition.file);
+        match definition.name.rsplit_once('.').map(|(class, _)| module.lookup(class)) {
+            Some(Symbol::Class(class)) => module.inside(&class),
+            _ => module,
+        }
+    }
+
+    /// The names as the statements of a class's body see them.
+    pub fn inside(&self, class: &Class) -> Self {
+        Self { class: Some(class.clone()), ..self.in_file(&class.definition.file) }
+    }
+
+    pub fn is_inside(&self, class: &Class) -> bool {
+        self.class.as_ref().is_some_and(|own| Arc::ptr_eq(&own.members, &class.members))
+    }
+
+    fn in_file(&self, file: &Arc<SourceFile>) -> Self {
+        Self { effort: self.effort.clone(), ..Self::new(self.sources, file) }
+    }
+
+    /// Computes something once for a definition, until a file that it reads changes.
+    pub fn memo<T: Clone + Send + Sync + 'static>(
+        &self,
+        of: &Definition,
+        compute: impl FnOnce() -> T,
+    ) -> Option<T> {
+        let kept = self.sources.memo(&of.file.path, &of.name, || {
+            self.sources.read(&of.file.path);
+            compute()
+        });
+        kept.as_deref().cloned()
+    }
+
+    /// What an expression names, if it is a name with or without dots.
+    pub fn symbol(&self, expression: Syntax) -> Symbol {
+        dotted(expression).map_or(Symbol::Unknown, |name| self.lookup(&name))
+    }
+
+    /// The full name of the outside function or class that an expression names or calls.
+    pub fn external(&self, expression: Syntax) -> String {
+        match self.symbol(callee(bare(expression))) {
+            Symbol::External(name) => name,
+            _ => String::new(),
+        }
+    }
+
+    pub fn lookup(&self, dotted: &str) -> Symbol {
+        let mut parts = dotted.split('.');
+        let first = parts.next().unwrap_or_default();
+        let in_class = self.class.as_ref().and_then(|class| self.own_member(class, first));
+        let symbol = in_class.or_else(|| self.global(first));
+        let symbol = symbol.unwrap_or_else(|| Symbol::External(first.to_owned()));
+        parts.fold(symbol, |symbol, part| self.member(&symbol, part))
+    }
+
+    /// The function that a call of this name runs.
+    pub fn function(&self, dotted: &str) -> Option<Definition> {
+        match self.lookup(dotted) {
+            Symbol::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn member(&self, of: &Symbol, name: &str) -> Symbol {
+        let member = match of {
+            Symbol::External(module) if module == "builtins" => Some(Symbol::External(name.into())),
+            Symbol::External(module) => Some(Symbol::External(format!("{module}.{name}"))),
+            Symbol::Class(class) => self.class_member(class, name),
+            Symbol::Module(path) => self.module_member(path, name),
+            _ => None,
+        };
+        member.unwrap_or(Symbol::Unknown)
+    }
+
+    pub fn imported(&self, import: &Import) -> Symbol {
+        let module = match modules::find(self.sources, &self.file.path, &import.module) {
+            Some(path) => Symbol::Module(path),
+            None if import.module.starts_with('.') => Symbol::Unknown,
+            None => Symbol::External(import.module.to_string()),
+        };
+        match &import.member {
+            Some(member) => self.member(&module, member),
+            None => module,
+        }
+    }
+
+    /// A class and all that it derives from, in the order in which members are looked up.
+    pub fn ancestry(&self, class: &Class) -> Vec<Symbol> {
+        let around = self.in_file(&class.definition.file);
+        let mut ancestry = vec![Symbol::Class(class.clone())];
+        for base in Arguments::of(class.definition.syntax()).positional {
+            let generic = base.field("value").filter(|_| base.kind() == "subscript");
+            match around.symbol(generic.unwrap_or(base)) {
+                Symbol::Class(base) => {
+                    let inherited = self.step(|| Some(self.ancestry(&base)));
+                    ancestry.extend(inherited.unwrap_or(vec![Symbol::Unknown]));
+                }
+                Symbol::External(name) if name == "object" || name == "typing.Generic" => {}
+                other => ancestry.push(other),
+            }
+        }
+        // A base that several classes share comes after all of them.
+        let identity = |(position, symbol): &(usize, Symbol)| match symbol {
+            Symbol::Class(it) => Ok(it.definition.reference()),
+            _ => Err(*position),
+        };
+        let once: Vec<_> = ancestry.into_iter().enumerate().rev().unique_by(identity).collect();
+        once.into_iter().rev().map(|(_, symbol)| symbol).collect()
+    }
+
+    fn class_member(&self, class: &Class, name: &str) -> Option<Symbol> {
+        let inherited = || {
+            self.ancestry(class).iter().find_map(|ancestor| match ancestor {
+                Symbol::Class(ancestor) => self.own_member(ancestor, name),
+                Symbol::External(base) if base == "abc.ABC" => None,
+                _ => Some(Symbol::Unknown),
+            })
+        };
+        self.own_member(class, name).or_else(inherited)
+    }
+
+    fn own_member(&self, class: &Class, name: &str) -> Option<Symbol> {
+        let binding = class.members.get(name)?;
+        let qualified = format!("{}.{name}", class.definition.name);
+        Some(self.inside(class).bound(qualified.into(), binding))
+    }
+
+    fn module_member(&self, path: &FilePath, name: &str) -> Option<Symbol> {
+        let file = SourceFile::open_as(self.sources, path, &Python);
+        let module = file.map(|file| self.in_file(&file));
+        // A package's `from . import name` would lead back here.
+        let is_submodule = |module: &Self| match module.globals.get(name) {
+            Some(Binding::Import(import)) => {
+                import.member.as_deref() == Some(name)
+                    && modules::find(self.sources, path, &import.module).as_ref() == Some(path)
+            }
+            _ => false,
+        };
+        let member = module.filter(|it| !is_submodule(it)).and_then(|it| it.global(name));
+        member.or_else(|| modules::submodule(self.sources, path, name).map(Symbol::Module))
+    }
+
+    fn global(&self, name: &str) -> Option<Symbol> {
+        if self.is_assigned_by_a_function(name) {
+            return Some(Symbol::Unknown);
+        }
+        if let Some(binding) = self.globals.get(name) {
+            return Some(self.bound(name.into(), binding));
+        }
+        self.globals.star_imports.iter().rev().find_map(|module| {
+            let path = modules::find(self.sources, &self.file.path, module)?;
+            let file = SourceFile::open_as(self.sources, &path, &Python)?;
+            self.step(|| self.in_file(&file).global(name))
+        })
+    }
+
+    fn bound(&self, name: Name, binding: &Binding) -> Symbol {
+        let define = |span: &Span| Definition { file: self.file.clone(), name, span: *span };
+        let symbol = match binding {
+            Binding::Function(span) => Some(Symbol::Function(define(span))),
+            Binding::Class(span, members) => {
+                Some(Symbol::Class(Class { definition: define(span), members: members.clone() }))
+            }
+            Binding::Value(span) => self.step(|| Some(self.value_or_alias(define(span)))),
+            Binding::Import(import) => self.step(|| Some(self.imported(import))),
+            Binding::Variable => None,
+        };
+        symbol.unwrap_or(Symbol::Unknown)
+    }
+
+    fn value_or_alias(&self, definition: Definition) -> Symbol {
+        let value = definition.syntax();
+        let aliased = match value.kind() {
+            "call" if self.external(value) == "importlib.import_module" => {
+                let name = Arguments::of(value).get(0, "name").and_then(|it| self.text(it));
+                name.map(|module| self.imported(&Import { module, member: None }))
+            }
+            _ => Some(self.symbol(value)),
+        };
+        match aliased {
+            None | Some(Symbol::Value(_) | Symbol::Unknown) => Symbol::Value(definition),
+            Some(alias) => alias,
+        }
+    }
+
+    fn step<T>(&self, follow: impl FnOnce() -> Option<T>) -> Option<T> {
+        let (steps, open) = self.effort.get();
+        self.effort.set((steps + 1, open + 1));
+        let found = if steps < MAX_STEPS { follow() } else { None };
+        self.effort.set((if open == 0 { 0 } else { self.effort.get().0 }, open));
+        found
+    }
+
+    fn is_assigned_by_a_function(&self, name: &str) -> bool {
+        let has_globals = self.sources.memo(&self.file.path, "global", || {
+            self.sources.read(&self.file.path).is_some_and(|text| text.contains("global"))
+        });
+        has_globals.is_some_and(|it| *it) && self.changes().globals.contains(name)
+    }
+
+    fn changes(&self) -> Arc<Changes> {
+        let changes = self.sources.memo(&self.file.path, "", || {
+            self.sources.read(&self.file.path);
+            Changes::of(self.file.root())
+        });
+        changes.unwrap_or_default()
+    }
+}
+
+impl Definition {
+    pub fn syntax(&self) -> Syntax<'_> {
+        self.file.root().covering(self.span)
+    }
+
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn reference(&self) -> Reference {
+        Reference { file: self.file.path.clone(), name: self.name.clone() }
+    }
+
+    pub fn site(&self) -> Option<Site> {
+        let name_span = self.syntax().field("name")?.span();
+        Some(Site { name: self.name.to_string(), span: self.span, name_span })
+    }
+}
+
+/// `a.b.c`, for an expression of that form.
+pub fn dotted(expression: Syntax) -> Option<String> {
+    let (mut node, mut parts) = (bare(expression), Vec::new());
+    while node.kind() == "attribute" {
+        parts.push(node.field("attribute")?.text());
+        node = node.field("object")?;
+    }
+    parts.push(matches!(node.kind(), "identifier" | "dotted_name").then(|| node.text())?);
+    Some(parts.iter().rev().join("."))
+}

@@ -1,0 +1,89 @@
+//! Python's pure built-in functions and methods that have no operation of their own.
+//!
+//! Each answers `None` for arguments whose result it does not know for certain.
+
+/// Defines a native from its name, its result's type and a function that may give no answer.
+macro_rules! native {
+    ($name:literal, $result:expr, $run:expr) => {
+        crate::model::Native {
+            name: $name,
+            result: || $result,
+            run: |args| {
+                let run: fn(&[crate::model::Value]) -> crate::languages::python::natives::Answer =
+                    $run;
+                run(args).unwrap_or(Ok(crate::model::Value::Unknown))
+            },
+        }
+    };
+}
+
+mod collections;
+mod formats;
+mod numbers;
+mod texts;
+mod times;
+
+pub use collections::*;
+pub use formats::*;
+pub use numbers::ROUND_TO_PLACES;
+
+use crate::model::{Computed, Native, Type, Value};
+
+pub type Answer = Option<Computed>;
+
+/// By its full name: `round`, `math.sqrt`.
+pub fn function(name: &str) -> Option<&'static Native> {
+    let named = [&LIST, &SET, &DICT, &SORTED, &REPR, &FORMAT];
+    let listed = [numbers::FUNCTIONS, collections::FUNCTIONS, texts::FUNCTIONS, times::FUNCTIONS];
+    named.into_iter().chain(listed.into_iter().flatten()).find(|it| it.name == name)
+}
+
+/// The method of this name, unless a receiver of this type may have another by the same name.
+pub fn method(name: &str, receiver: &Type) -> Option<&'static Native> {
+    let methods = match receiver {
+        Type::Text => texts::METHODS,
+        // Threads and queues join too.
+        Type::Any if name != "join" => texts::METHODS,
+        Type::List(..) => collections::METHODS,
+        Type::Time(_) => times::METHODS,
+        Type::Int(_) | Type::Float | Type::Decimal(_) | Type::Number => numbers::METHODS,
+        _ => &[],
+    };
+    methods.iter().find(|it| it.name.rsplit('.').next() == Some(name))
+}
+
+/// An attribute of a date, a time or a duration.
+pub fn time_field(name: &str) -> Option<&'static Native> {
+    times::FIELDS.iter().find(|it| it.name == name)
+}
+
+/// The value of a constant of the standard library.
+pub fn constant(name: &str) -> Option<Value> {
+    let (lower, upper) = ("abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    Some(match name {
+        "math.pi" => Value::Float(std::f64::consts::PI),
+        "math.tau" => Value::Float(std::f64::consts::TAU),
+        "math.e" => Value::Float(std::f64::consts::E),
+        "math.inf" => Value::Float(f64::INFINITY),
+        "math.nan" => Value::Float(f64::NAN),
+        "string.digits" => Value::text("0123456789"),
+        "string.octdigits" => Value::text("01234567"),
+        "string.hexdigits" => Value::text("0123456789abcdefABCDEF"),
+        "string.ascii_lowercase" => Value::text(lower),
+        "string.ascii_uppercase" => Value::text(upper),
+        "string.ascii_letters" => Value::text([lower, upper].concat()),
+        "string.whitespace" => Value::text(" \t\n\r\x0b\x0c"),
+        "string.punctuation" => Value::text(r##"!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~"##),
+        "datetime.MINYEAR" => Value::int(1),
+        "datetime.MAXYEAR" => Value::int(9999),
+        _ => return None,
+    })
+}
+
+fn answer(value: Value) -> Answer {
+    Some(Ok(value))
+}
+
+fn text(text: impl Into<std::sync::Arc<str>>) -> Answer {
+    answer(Value::text(text))
+}

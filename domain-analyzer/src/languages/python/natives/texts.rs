@@ -1,0 +1,149 @@
+//! Functions and methods of texts.
+
+use itertools::Itertools;
+
+use super::collections::{self, only, ordered, tuple};
+use super::{Answer, answer, text};
+use crate::model::*;
+
+pub(super) static FUNCTIONS: &[Native] = &[
+    native!("ord", Type::INT, |args| {
+        answer(Value::int(only(args)?.as_text()?.chars().exactly_one().ok()? as i64))
+    }),
+    native!("chr", Type::Text, |args| {
+        text(char::from_u32(only(args)?.as_i64()?.try_into().ok()?)?.to_string())
+    }),
+];
+
+pub(super) static METHODS: &[Native] = &[
+    native!("str.strip", Type::Text, |args| strip(args, true, true)),
+    native!("str.lstrip", Type::Text, |args| strip(args, true, false)),
+    native!("str.rstrip", Type::Text, |args| strip(args, false, true)),
+    native!("str.removeprefix", Type::Text, |args| {
+        texts(args).and_then(|[whole, part]| text(whole.strip_prefix(part).unwrap_or(whole)))
+    }),
+    native!("str.removesuffix", Type::Text, |args| {
+        texts(args).and_then(|[whole, part]| text(whole.strip_suffix(part).unwrap_or(whole)))
+    }),
+    native!("str.replace", Type::Text, |args| {
+        let [whole, old, new] = texts(args)?;
+        (whole.len() * new.len() <= MAX_ITEMS).then(|| Ok(Value::text(whole.replace(old, new))))
+    }),
+    native!("str.split", Type::list(Type::Text), |args| split(args, false)),
+    native!("str.rsplit", Type::list(Type::Text), |args| split(args, true)),
+    native!("str.partition", Type::Any, |args| partition(args, false)),
+    native!("str.rpartition", Type::Any, |args| partition(args, true)),
+    native!("str.join", Type::Text, |args| {
+        let [separator, items] = args else { return None };
+        let items = ordered(items)?;
+        let joined = items
+            .iter()
+            .map(Value::as_text)
+            .collect::<Option<Vec<_>>>()?
+            .join(separator.as_text()?);
+        (joined.len() <= MAX_ITEMS).then(|| Ok(Value::text(joined)))
+    }),
+    native!("str.count", Type::INT, |args| match texts(args) {
+        Some([whole, part]) => answer(Value::int(whole.matches(part).count() as i64)),
+        None => of_list("count", args),
+    }),
+    native!("str.index", Type::INT, |args| match texts(args) {
+        Some([whole, part]) => Some(position(whole, whole.find(part)).ok_or(Fault::BadValue)),
+        None => of_list("index", args),
+    }),
+    native!("str.find", Type::INT, |args| {
+        texts(args).and_then(|[whole, part]| {
+            answer(position(whole, whole.find(part)).unwrap_or(Value::int(-1)))
+        })
+    }),
+    native!("str.rfind", Type::INT, |args| {
+        texts(args).and_then(|[whole, part]| {
+            answer(position(whole, whole.rfind(part)).unwrap_or(Value::int(-1)))
+        })
+    }),
+    native!("str.ljust", Type::Text, |args| padding(args)
+        .and_then(|(whole, pad)| text(format!("{whole}{pad}")))),
+    native!("str.rjust", Type::Text, |args| padding(args)
+        .and_then(|(whole, pad)| text(pad + whole))),
+    native!("str.zfill", Type::Text, |args| {
+        let (whole, pad) = padding(args)?;
+        let (sign, digits) = whole.split_at(whole.starts_with(['-', '+']).into());
+        text([sign, &pad.replace(' ', "0"), digits].concat())
+    }),
+    native!("str.capitalize", Type::Text, |args| capitals(args, |before| before.is_none())),
+    native!("str.title", Type::Text, |args| capitals(args, |before| !before
+        .is_some_and(char::is_alphabetic))),
+];
+
+fn texts<const N: usize>(args: &[Value]) -> Option<[&str; N]> {
+    args.iter().map(Value::as_text).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+/// A receiver of no known type may turn out to be a list.
+fn of_list(method: &str, args: &[Value]) -> Answer {
+    let method = collections::METHODS.iter().find(|it| it.name.ends_with(method))?;
+    matches!(args.first()?, Value::List(..)).then(|| (method.run)(args))
+}
+
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || ('\x1c'..='\x1f').contains(&character)
+}
+
+fn position(whole: &str, offset: Option<usize>) -> Option<Value> {
+    Some(Value::int(whole[..offset?].chars().count() as i64))
+}
+
+fn strip(args: &[Value], start: bool, end: bool) -> Answer {
+    let (whole, marks) = match args {
+        [whole] | [whole, Value::Null] => (whole.as_text()?, None),
+        _ => texts(args).map(|[whole, marks]| (whole, Some(marks)))?,
+    };
+    let goes = |it: char| marks.map_or(is_space(it), |marks| marks.contains(it));
+    text(whole.trim_start_matches(|it| start && goes(it)).trim_end_matches(|it| end && goes(it)))
+}
+
+fn split(args: &[Value], from_end: bool) -> Answer {
+    let whole = args.first()?.as_text()?;
+    let limit = args.get(2).map_or(Some(-1), Value::as_i64)?;
+    let pieces = usize::try_from(limit).map_or(usize::MAX, |limit| limit + 1);
+    let parts: Vec<&str> = match args.get(1) {
+        None => whole.split(is_space).filter(|part| !part.is_empty()).collect(),
+        Some(separator) => match separator.as_text()? {
+            "" => return Some(Err(Fault::BadValue)),
+            separator if from_end => {
+                whole.rsplitn(pieces, separator).collect_vec().into_iter().rev().collect()
+            }
+            separator => whole.splitn(pieces, separator).collect(),
+        },
+    };
+    answer(Value::list(parts.into_iter().map(Value::text).collect()))
+}
+
+fn partition(args: &[Value], from_end: bool) -> Answer {
+    let [whole, separator] = texts(args).filter(|[_, separator]| !separator.is_empty())?;
+    let parts =
+        match if from_end { whole.rsplit_once(separator) } else { whole.split_once(separator) } {
+            Some((before, after)) => [before, separator, after],
+            None if from_end => ["", "", whole],
+            None => [whole, "", ""],
+        };
+    answer(tuple(parts.map(Value::text).to_vec()))
+}
+
+/// A text, and what fills it up to a width.
+fn padding(args: &[Value]) -> Option<(&str, String)> {
+    let (whole, width) = (args.first()?.as_text()?, args.get(1)?.as_i64()?);
+    let fill =
+        args.get(2).map_or(Some(" "), Value::as_text).filter(|it| it.chars().count() == 1)?;
+    let missing = (width.max(0) as usize).saturating_sub(whole.chars().count());
+    (missing <= MAX_ITEMS).then(|| (whole, fill.repeat(missing)))
+}
+
+fn capitals(args: &[Value], is_start: fn(Option<char>) -> bool) -> Answer {
+    let whole = only(args)?.as_text().filter(|it| it.is_ascii())?;
+    let before = std::iter::once(None).chain(whole.chars().map(Some));
+    let cased = |(before, it): (_, char)| {
+        if is_start(before) { it.to_ascii_uppercase() } else { it.to_ascii_lowercase() }
+    };
+    text(before.zip(whole.chars()).map(cased).collect::<String>())
+}

@@ -1,0 +1,67 @@
+//! The types that annotations and classes declare.
+
+mod annotations;
+mod enums;
+mod records;
+
+use std::sync::Arc;
+
+use super::names::{Class, Names, Symbol};
+use crate::model::{Expr, Type};
+
+/// What an annotation says of a value.
+#[derive(Clone)]
+pub struct Declared {
+    pub ty: Type,
+    /// What must hold of `Expr::item(0)`.
+    pub allowed: Option<Expr>,
+}
+
+impl From<Type> for Declared {
+    fn from(ty: Type) -> Self {
+        Self { ty, allowed: None }
+    }
+}
+
+impl Names<'_> {
+    /// The type of a class's instances.
+    pub fn instance_type(&self, class: &Class) -> Type {
+        let compute = || {
+            let (inside, ancestry) = (self.inside(class), self.ancestry(class));
+            match enums::is_enum(&ancestry) {
+                true => enums::read(&inside, class, &ancestry),
+                false => Type::Record(Arc::new(records::read(&inside, class, &ancestry))),
+            }
+        };
+        self.memo(&class.definition, compute).unwrap_or(Type::Opaque)
+    }
+
+    /// The type of a class's instances if it is an enum, which is cheaper to find out.
+    pub fn enum_type(&self, class: &Class) -> Option<Type> {
+        enums::is_enum(&self.ancestry(class)).then(|| self.instance_type(class))
+    }
+
+    /// The class that a type was read from.
+    pub fn class_of(&self, ty: &Type) -> Option<Class> {
+        let (home, name) = match ty.present() {
+            Type::Record(record) => (record.home.as_ref()?, &record.name),
+            Type::Enum(of) => (of.home.as_ref()?, &of.name),
+            _ => return None,
+        };
+        match Names::of(self.sources, home)?.lookup(name) {
+            Symbol::Class(class) => Some(class),
+            _ => None,
+        }
+    }
+}
+
+pub use records::{declared_record, named_tuple};
+
+/// The names of the ancestors that are not of this project. One that is not known is empty.
+fn outside_bases(ancestry: &[Symbol]) -> impl Iterator<Item = &str> {
+    ancestry.iter().filter_map(|ancestor| match ancestor {
+        Symbol::Class(_) => None,
+        Symbol::External(name) => Some(name.as_str()),
+        _ => Some(""),
+    })
+}

@@ -1,0 +1,172 @@
+//! Classes as records: their fields, and how a test makes one.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Declared, outside_bases};
+use crate::languages::Syntax;
+use crate::languages::python::names::{Binding, Class, Definition, Names, Symbol};
+use crate::languages::python::outline::{Arguments, decorators, first_child};
+use crate::model::*;
+
+const FIELD_DECORATORS: &[&str] = &[
+    "dataclasses.dataclass",
+    "pydantic.dataclasses.dataclass",
+    "attrs.define",
+    "attrs.frozen",
+    "attr.define",
+    "attr.frozen",
+];
+const HARMLESS_DECORATORS: &[&str] = &["functools.total_ordering", "typing.final"];
+const FIELD_BASES: &[&str] = &["typing.NamedTuple", "typing.TypedDict", "pydantic.BaseModel"];
+const FIELD_MAKERS: &[&str] = &["dataclasses.field", "pydantic.Field", "attrs.field", "attr.field"];
+/// With these, a field may not hold what was put in it.
+const INTERCEPTORS: &[&str] = &["__new__", "__setattr__", "__getattribute__", "model_post_init"];
+
+pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
+    let mut record = declared_record(names, class);
+    let defines = |method| classes(ancestry).any(|it| it.members.get(method).is_some());
+    if defines("__init__") || defines("__post_init__") || defines("__attrs_post_init__") {
+        record.build = Build::Impossible;
+    }
+    record
+}
+
+/// The record as the bodies of the class and its ancestors declare it, constructors aside.
+pub fn declared_record(names: &Names, class: &Class) -> RecordType {
+    let ancestry = names.ancestry(class);
+    let has_field_base = outside_bases(&ancestry).any(|base| FIELD_BASES.contains(&base));
+    let takes_fields = |class: &Class| {
+        has_field_base
+            || decorator_names(names, class).iter().any(|it| FIELD_DECORATORS.contains(&&**it))
+    };
+    let mut fields: Vec<(Field, Option<Expr>)> = Vec::new();
+    for ancestor in classes(&ancestry).rev() {
+        let (inside, takes_fields) = (names.inside(ancestor), takes_fields(ancestor));
+        for field in assignments(ancestor).filter_map(|it| field(&inside, it, takes_fields)) {
+            match fields.iter_mut().find(|(known, _)| known.name == field.0.name) {
+                Some(inherited) if inherited.0.is_settable() && !field.0.is_settable() => {}
+                Some(inherited) => *inherited = field,
+                None => fields.push(field),
+            }
+        }
+    }
+    let of_record = |(field, allowed): &(Field, Option<Expr>)| {
+        Some(allowed.as_ref()?.substitute(&Expr::item(0), &Expr::item(0).field(&field.name)))
+    };
+    let Definition { name, file, .. } = &class.definition;
+    let build = match () {
+        _ if !can_be_built(names, &ancestry) => Build::Impossible,
+        _ if outside_bases(&ancestry).contains(&"typing.TypedDict") => Build::Dictionary,
+        _ if takes_fields(class) && !has_option(class, "eq") => Build::Literal,
+        _ => Build::Constructor(name.clone()),
+    };
+    RecordType {
+        name: name.clone(),
+        home: Some(file.path.clone()),
+        allowed: fields.iter().filter_map(of_record).reduce(|a, b| a.and(&b)),
+        fields: fields.into_iter().map(|(field, _)| field).collect(),
+        build,
+    }
+}
+
+/// The record that `Name = namedtuple("Name", "low high")` defines.
+pub fn named_tuple(names: &Names, definition: &Definition) -> Option<Arc<RecordType>> {
+    let (call, around) = (definition.syntax(), names.around(definition));
+    let arguments = Arguments::of(call);
+    if around.external(call) != "collections.namedtuple" || !arguments.named.is_empty() {
+        return None;
+    }
+    let field_names: Vec<String> = match around.evaluate(*arguments.positional.get(1)?) {
+        Value::Text(all) => all.replace(',', " ").split_whitespace().map(String::from).collect(),
+        Value::List(_, each) => {
+            each.iter().map(|it| it.as_text().map(String::from)).collect::<Option<_>>()?
+        }
+        _ => return None,
+    };
+    let fields = field_names.into_iter().map(|name| Field::new(name, Type::Any)).collect();
+    let (name, home) = (definition.name.clone(), Some(definition.file.path.clone()));
+    Some(Arc::new(RecordType { name, home, fields, build: Build::Literal, allowed: None }))
+}
+
+fn classes(ancestry: &[Symbol]) -> impl DoubleEndedIterator<Item = &Class> {
+    ancestry.iter().filter_map(|it| if let Symbol::Class(class) = it { Some(class) } else { None })
+}
+
+fn assignments(class: &Class) -> impl Iterator<Item = Syntax<'_>> {
+    let statements = class.definition.syntax().field("body").into_iter().flat_map(Syntax::children);
+    statements.filter_map(first_child).filter(|it| it.kind() == "assignment")
+}
+
+fn decorator_names(names: &Names, class: &Class) -> Vec<String> {
+    let around = names.around(&class.definition);
+    decorators(class.definition.syntax()).into_iter().map(|it| around.external(it)).collect()
+}
+
+/// Whether a decorator of the class switches this off, as `@dataclass(eq=False)` does.
+fn has_option(class: &Class, option: &str) -> bool {
+    let mut options = decorators(class.definition.syntax()).into_iter().map(Arguments::of);
+    options.any(|it| it.named(option).is_some_and(|value| value.kind() != "true"))
+}
+
+fn field(names: &Names, assignment: Syntax, takes_fields: bool) -> Option<(Field, Option<Expr>)> {
+    let name = assignment.field("left").filter(|it| it.kind() == "identifier")?.text();
+    let (annotation, value) = (assignment.field("type"), assignment.field("right"));
+    if name.starts_with("__") || name == "_" {
+        return None;
+    }
+    let mut declared = annotation.map_or(Declared::from(Type::Any), |it| names.annotation(it));
+    let mut is_argument =
+        takes_fields && annotation.is_some_and(|it| !it.text().contains("ClassVar"));
+    let (mut passed_as, mut default) = (Name::from(name), value.map(|it| names.evaluate(it)));
+    if let Some(maker) = value.filter(|it| FIELD_MAKERS.contains(&&*names.external(*it))) {
+        let options = Arguments::of(maker);
+        declared = names.bounded(declared, maker);
+        is_argument &= options.named("init").is_none_or(|it| it.kind() == "true");
+        passed_as = options.named("alias").and_then(|it| names.text(it)).unwrap_or(passed_as);
+        default = default_of(names, &options);
+    }
+    let source = match is_argument {
+        true => FieldSource::Argument { name: passed_as, default },
+        false => FieldSource::Initial(default.unwrap_or(Value::Unknown)),
+    };
+    let field = Field { name: name.into(), ty: declared.ty, spelled: None, source };
+    Some((field, declared.allowed.filter(|_| is_argument)))
+}
+
+fn default_of(names: &Names, options: &Arguments) -> Option<Value> {
+    let Some(factory) = options.named("default_factory").or(options.named("factory")) else {
+        let default = options.get(0, "default").filter(|it| it.kind() != "ellipsis");
+        return default.map(|it| names.evaluate(it));
+    };
+    Some(match factory.text() {
+        "list" => Value::list(Vec::new()),
+        "dict" => Value::Map(Arc::default()),
+        _ => Value::Unknown,
+    })
+}
+
+/// Whether calling the class does what its text shows, and nothing else.
+fn can_be_built(names: &Names, ancestry: &[Symbol]) -> bool {
+    let is_plain = |class: &Class| {
+        let is_known =
+            |it: &String| FIELD_DECORATORS.contains(&&**it) || HARMLESS_DECORATORS.contains(&&**it);
+        let metaclass = Arguments::of(class.definition.syntax()).named("metaclass");
+        decorator_names(names, class).iter().all(is_known)
+            && !has_option(class, "init")
+            && metaclass.is_none_or(|it| it.text().ends_with("ABCMeta"))
+            && INTERCEPTORS.iter().all(|method| class.members.get(method).is_none())
+    };
+    // The first class that has a name decides what it means.
+    let members =
+        classes(ancestry).flat_map(|class| class.members.iter().map(move |it| (class, it)));
+    let is_in_the_way = |(class, (_, binding)): (&Class, (&Name, &Binding))| {
+        let Binding::Function(span) = binding else { return false };
+        let marks = decorators(class.definition.file.root().covering(*span));
+        marks.iter().any(|it| it.text().contains("abstract") || it.text().contains("validator"))
+    };
+    outside_bases(ancestry).all(|base| base == "abc.ABC" || FIELD_BASES.contains(&base))
+        && classes(ancestry).all(is_plain)
+        && !members.unique_by(|(_, (name, _))| *name).any(is_in_the_way)
+}
