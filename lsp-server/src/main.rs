@@ -2,6 +2,7 @@
 
 mod cli;
 mod files;
+mod lsp;
 mod uri;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

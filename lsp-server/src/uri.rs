@@ -2,7 +2,9 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use fencepost_analyzer::files::normalize;
+use fencepost_analyzer::model::FilePath;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
@@ -17,4 +19,33 @@ pub fn from_path(path: &Path) -> String {
         true => "file:///",
     };
     format!("{start}{}", utf8_percent_encode(&slashed, RESERVED))
+}
+
+/// The path of a `file:` URI.
+pub fn to_path(uri: &str) -> Option<FilePath> {
+    let (_, rest) =
+        uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let decoded = percent_decode_str(rest).decode_utf8().ok()?;
+    let without_host = ["///", "//localhost/"].iter().find_map(|host| decoded.strip_prefix(host));
+    let path = match without_host {
+        Some(path) if cfg!(windows) => path.to_owned(),
+        Some(path) => format!("/{path}"),
+        None => decoded.into_owned(),
+    };
+    Path::new(&path).is_absolute().then(|| normalize(Path::new(&path)))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_editors_spelling_gives_the_same_path() {
+        let path = Path::new("/a+b [é]");
+        assert_eq!(from_path(path), "file:///a%2Bb%20%5B%C3%A9%5D");
+        for uri in [&from_path(path), "file:///a+b%20%5b%c3%a9%5d", "file:/x/../a+b%20[%C3%A9]"] {
+            assert_eq!(to_path(uri).as_deref(), Some(path));
+        }
+        assert_eq!(to_path("untitled:/a"), None);
+    }
 }

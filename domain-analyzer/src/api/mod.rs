@@ -1,6 +1,7 @@
 //! What both front ends call.
 
 mod preview;
+mod scope;
 
 use std::path::Path;
 use std::sync::Arc;

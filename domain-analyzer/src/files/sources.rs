@@ -28,6 +28,7 @@ enum Read {
     Text(FilePath, Option<Arc<str>>),
     Exists(FilePath, bool),
     List(FilePath, Listing),
+    Project(FilePath, Option<FilePath>),
     Files(FilePath, Listing),
     Memo(Arc<Memo>),
 }
@@ -85,12 +86,12 @@ impl<'a> Sources<'a> {
 
     /// The project's folder, or for a lone file its own.
     pub fn root(&self, path: &Path) -> FilePath {
-        self.host.project(path).unwrap_or_else(|| path.parent().unwrap_or(path).into())
+        self.project(path).unwrap_or_else(|| path.parent().unwrap_or(path).into())
     }
 
     /// The files of a file's project, or for a lone file those beside it.
     pub fn project_files(&self, path: &Path) -> Listing {
-        let Some(project) = self.host.project(path) else { return self.list(&self.root(path)) };
+        let Some(project) = self.project(path) else { return self.list(&self.root(path)) };
         let listing = self.host.files(&project);
         self.record(|| Read::Files(project, listing.clone()));
         listing
@@ -148,6 +149,12 @@ impl<'a> Sources<'a> {
         })
     }
 
+    fn project(&self, path: &Path) -> Option<FilePath> {
+        let project = self.host.project(path);
+        self.record(|| Read::Project(path.into(), project.clone()));
+        project
+    }
+
     fn text(&self, path: &Path) -> Option<Arc<str>> {
         let mut texts = self.texts.borrow_mut();
         if let Some(text) = texts.get(path) {
@@ -172,6 +179,7 @@ impl<'a> Sources<'a> {
             }
             Read::Exists(path, then) => self.host.exists(path) == *then,
             Read::List(folder, then) => Arc::ptr_eq(&self.host.list(folder), then),
+            Read::Project(path, then) => self.host.project(path) == *then,
             Read::Files(project, then) => Arc::ptr_eq(&self.host.files(project), then),
             Read::Memo(inner) => self.is_current(inner),
         });

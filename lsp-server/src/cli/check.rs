@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -41,7 +42,14 @@ enum Origin {
 impl Check {
     pub fn run(&self) -> Result<Status> {
         let session = Session::new(&self.paths)?;
-        let (files, mut errors) = self.files(&session);
+        let (mut files, mut errors) = self.files(&session);
+        let mut mistakes = BTreeMap::new();
+        files.retain(|path, origin| {
+            let settings = session.analyzer.settings(&session.files, path);
+            mistakes.extend(Session::mistakes(&settings));
+            settings.path.as_ref() != Some(path)
+                && (*origin == Origin::Named || !settings.excludes(path))
+        });
         let mut findings = BTreeMap::new();
         for (path, outcome) in self.check_all(&session, &files)? {
             match outcome {
@@ -51,10 +59,12 @@ impl Check {
             }
         }
         drop_echoes(&mut findings);
+        errors.extend(mistakes.keys().map(|it| format!("{} has mistakes", session.name(it))));
+        findings.extend(mistakes);
 
         let found = findings.values().flatten().any(|it| it.severity <= Severity::Warning);
         Report::new(&session, &findings).print(self.format)?;
-        let clean_or_found = if found { Status::Found } else { Status::Clean };
+        let clean_or_found = if found { Status::Unclean } else { Status::Clean };
         Ok(errors.iter().fold(clean_or_found, |_, error| fail(error)))
     }
 
@@ -83,7 +93,7 @@ impl Check {
         let style = ProgressStyle::with_template("Checking {wide_bar} {pos}/{len} files")?;
         let progress = ProgressBar::hidden().with_style(style);
         progress.set_length(files.len() as u64);
-        let (start, reveal) = (Instant::now(), std::sync::Once::new());
+        let (start, reveal) = (Instant::now(), Once::new());
         let check = |(path, origin): (&FilePath, &Origin)| {
             let outcome = contain_panic(|| self.check(session, path, *origin))
                 .with_context(|| format!("cannot check {}", session.name(path)));
@@ -107,6 +117,10 @@ impl Check {
         path: &FilePath,
         origin: Origin,
     ) -> Result<Option<Vec<Finding>>> {
+        let is_generated = |text: Arc<str>| Analyzer::is_generated(path, &text);
+        if origin == Origin::InFolder && session.files.text(path).is_ok_and(is_generated) {
+            return Ok(None);
+        }
         let from = self.reader.from.as_deref().filter(|_| origin == Origin::Named);
         Ok(Some(session.open(path, from)?.findings()))
     }

@@ -18,6 +18,12 @@ use clap::{CommandFactory, Parser};
 #[command(after_help = "Exit status: 0 clean, 1 `check` found a warning or an error, \
                         2 wrong usage or an input that cannot be read.")]
 pub enum Command {
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Some clients pass this. It changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Report overlaps, gaps, dead branches and untested edges
     Check(check::Check),
     /// Print the partitions, edges and decision table of a spec or function
@@ -32,13 +38,14 @@ pub enum Command {
 #[derive(Clone, Copy)]
 pub enum Status {
     Clean = 0,
-    Found = 1,
+    Unclean = 1,
     Failed = 2,
 }
 
 impl Command {
     pub fn run(self) -> Status {
         let outcome = match self {
+            Self::Lsp { .. } => serve(),
             Self::Check(check) => check.run(),
             Self::Show(target) => show(&target),
             Self::Gen(generate) => generate.run(),
@@ -46,6 +53,11 @@ impl Command {
         };
         outcome.unwrap_or_else(|error| fail(format_args!("{error:#}")))
     }
+}
+
+/// The protocol asks for status 1 where the client leaves without `shutdown`.
+fn serve() -> Result<Status> {
+    Ok(if crate::lsp::serve()? { Status::Clean } else { Status::Unclean })
 }
 
 fn show(target: &target::Target) -> Result<Status> {

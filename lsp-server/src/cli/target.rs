@@ -4,13 +4,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use fencepost_analyzer::files::normalize;
-use fencepost_analyzer::model::FilePath;
+use fencepost_analyzer::model::{FilePath, Finding};
+use fencepost_analyzer::settings::Settings;
 use fencepost_analyzer::{Analyzer, Document};
 
 use super::Status;
+use super::report::Report;
 use crate::contain_panic;
 use crate::files::{Files, Folders};
 
@@ -45,6 +47,10 @@ impl Target {
         let session = Session::new(&[])?;
         let path = session.absolute(&path);
         contain_panic(|| {
+            let settings = session.analyzer.settings(&session.files, &path);
+            if let Some((path, mistakes)) = Session::mistakes(&settings) {
+                return session.refuse(&path, mistakes);
+            }
             let document = session.open(&path, self.reader.from.as_deref())?;
             let subjects = document.select(name).with_context(|| session.name(&path))?;
             command(&document, &subjects)
@@ -86,6 +92,18 @@ impl Session {
     /// A path as it is shown: from the current folder, if it lies there.
     pub fn name(&self, path: &Path) -> String {
         path.strip_prefix(&self.current_folder).unwrap_or(path).display().to_string()
+    }
+
+    /// A settings file and what is wrong in it, if anything is.
+    pub fn mistakes(settings: &Settings) -> Option<(FilePath, Vec<Finding>)> {
+        let path = settings.path.clone().filter(|_| !settings.errors.is_empty())?;
+        Some((path, settings.errors.clone()))
+    }
+
+    /// Shows on standard error the mistakes that keep a command from going on.
+    fn refuse(&self, path: &FilePath, mistakes: Vec<Finding>) -> Result<()> {
+        Report::new(self, &[(path.clone(), mistakes)].into()).explain()?;
+        bail!("{} has mistakes", self.name(path))
     }
 
     pub fn open(&self, path: &FilePath, from: Option<&str>) -> Result<Document<'_>> {

@@ -1,6 +1,7 @@
 //! What was read from the disk, kept with the means to tell cheaply whether it still holds.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use std::time::{Duration, SystemTime};
 
@@ -14,6 +15,7 @@ const CLOCK_TICK: Duration = Duration::from_millis(50);
 pub struct Cached<T> {
     load: fn(&Path, &mut Stamps) -> T,
     entries: RwLock<HashMap<FilePath, Entry<T>>>,
+    paths_in_use: AtomicUsize,
 }
 
 /// Threads that ask at the same time wait for one load, and so share its `Arc`s.
@@ -34,7 +36,7 @@ struct Stamp {
 
 impl<T: Clone + PartialEq> Cached<T> {
     pub fn new(load: fn(&Path, &mut Stamps) -> T) -> Self {
-        Self { load, entries: RwLock::default() }
+        Self { load, entries: RwLock::default(), paths_in_use: AtomicUsize::default() }
     }
 
     pub fn get(&self, path: &Path) -> T {
@@ -51,7 +53,8 @@ impl<T: Clone + PartialEq> Cached<T> {
         let entries = self.entries.read().unwrap_or_else(PoisonError::into_inner).clone();
         let mut changed = false;
         for (path, entry) in entries {
-            let Some((old, _)) = entry.get().filter(|(_, stamps)| !stamps.hold()) else { continue };
+            let Some((old, then)) = entry.get().filter(|(_, then)| !then.hold()) else { continue };
+            self.paths_in_use.fetch_sub(then.seen.len(), Ordering::Relaxed);
             let (new, stamps) = self.load(&path);
             let value = if new == *old { old.clone() } else { new };
             changed |= value != *old;
@@ -61,9 +64,16 @@ impl<T: Clone + PartialEq> Cached<T> {
         changed
     }
 
+    /// How many paths a refresh has to look at.
+    pub fn paths_in_use(&self) -> usize {
+        self.paths_in_use.load(Ordering::Relaxed)
+    }
+
     fn load(&self, path: &Path) -> (T, Stamps) {
         let mut stamps = Stamps::default();
-        ((self.load)(path, &mut stamps), stamps)
+        let value = (self.load)(path, &mut stamps);
+        self.paths_in_use.fetch_add(stamps.seen.len(), Ordering::Relaxed);
+        (value, stamps)
     }
 }
 

@@ -97,6 +97,15 @@ impl Disk {
         }
     }
 
+    /// How many paths a refresh has to look at.
+    pub fn paths_in_use(&self) -> usize {
+        self.texts.paths_in_use()
+            + self.existing.paths_in_use()
+            + self.marked.paths_in_use()
+            + self.folders.paths_in_use()
+            + self.projects.paths_in_use()
+    }
+
     /// Catches up with the disk, and tells whether anything that was read has changed.
     pub fn refresh(&self) -> bool {
         let _alone = self.refreshing.lock().unwrap_or_else(PoisonError::into_inner);

@@ -24,13 +24,15 @@ pub fn read(path: &Path) -> Result<(Arc<str>, Encoding)> {
     let metadata = path.metadata().map_err(plainly)?;
     ensure!(!metadata.is_dir(), "it is a folder");
     ensure!(metadata.is_file(), "it is not a regular file");
-    ensure!(
-        metadata.len() <= MAX_MEGABYTES << 20,
-        "it is larger than the limit of {MAX_MEGABYTES} MB"
-    );
+    check_size(metadata.len())?;
     let (text, encoding) = decode(&std::fs::read(path).map_err(plainly)?);
     ensure!(!text.contains('\0'), "it is not text, or it is UTF-16 without a byte order mark");
     Ok((text, encoding))
+}
+
+pub fn check_size(bytes: u64) -> Result<()> {
+    ensure!(bytes <= MAX_MEGABYTES << 20, "it is larger than the limit of {MAX_MEGABYTES} MB");
+    Ok(())
 }
 
 fn plainly(error: std::io::Error) -> anyhow::Error {

@@ -32,7 +32,9 @@ pub struct Files {
 impl Files {
     /// The text, or why it cannot be read.
     pub fn text(&self, path: &Path) -> Result<Arc<str>, String> {
-        self.buffers.get(path).cloned().map_or_else(|| self.disk.read(path), Ok)
+        let Some(buffer) = self.buffers.get(path) else { return self.disk.read(path) };
+        encoding::check_size(buffer.len() as u64).map_err(|error| error.to_string())?;
+        Ok(buffer.clone())
     }
 
     fn listing(&self, folder: &Path, scope: Scope) -> Listing {

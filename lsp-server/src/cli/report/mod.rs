@@ -80,6 +80,11 @@ impl<'a> Report<'a> {
         Self { entries, files_checked: findings.len() }
     }
 
+    /// Prints the findings alone, on standard error.
+    pub fn explain(&self) -> Result<()> {
+        print_to(anstream::stderr(), &text::snippets(self))
+    }
+
     pub fn print(&self, format: Format) -> Result<()> {
         match format {
             Format::Text => print_to(anstream::stdout(), &text::render(self)),

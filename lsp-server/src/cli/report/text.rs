@@ -15,9 +15,12 @@ const SEVERITIES: [(Severity, &str); 4] = [
 ];
 
 pub(super) fn render(report: &Report) -> String {
+    snippets(report) + &summary(report)
+}
+
+pub(super) fn snippets(report: &Report) -> String {
     let renderer = Renderer::styled();
-    let entries = report.entries.iter().map(|entry| renderer.render(&[group(entry)]) + "\n\n");
-    entries.chain([summary(report)]).collect()
+    report.entries.iter().map(|entry| renderer.render(&[group(entry)]) + "\n\n").collect()
 }
 
 fn group<'a>(Entry { finding, location, related }: &'a Entry) -> Group<'a> {

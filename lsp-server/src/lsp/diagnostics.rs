@@ -1,0 +1,55 @@
+//! Findings as diagnostics.
+
+use anyhow::Result;
+use fencepost_analyzer::model::{Finding, Related, Severity};
+use fencepost_analyzer::settings::Settings;
+use tower_lsp_server::gen_lsp_types::{
+    Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Message,
+};
+
+use super::snapshot::Snapshot;
+use super::workspace::Buffer;
+
+pub const SOURCE: &str = "fencepost";
+
+/// A document's diagnostics, and a mistake in its settings that the user would not see otherwise.
+pub fn check(snapshot: &Snapshot, buffer: &Buffer) -> Result<(Vec<Diagnostic>, Option<String>)> {
+    let settings = snapshot.analyzer.settings(&snapshot.files, &buffer.path);
+    let findings = match snapshot.open(&buffer.uri)? {
+        Some(_) if settings.excludes(&buffer.path) => Vec::new(),
+        Some(opened) => opened.document.findings(),
+        None if settings.path.as_ref() == Some(&buffer.path) => settings.errors.clone(),
+        None => Vec::new(),
+    };
+    let diagnostics = findings.iter().map(|finding| diagnostic(snapshot, buffer, finding));
+    Ok((diagnostics.collect(), unseen_mistake(snapshot, &settings)))
+}
+
+fn unseen_mistake(snapshot: &Snapshot, settings: &Settings) -> Option<String> {
+    let path = settings.path.as_ref().filter(|it| !snapshot.workspace.buffers.contains_key(*it))?;
+    let error = settings.errors.first()?;
+    let line = snapshot.lines(path).position(error.span.start).line + 1;
+    Some(format!("{}:{line}: {}", path.display(), error.message))
+}
+
+fn diagnostic(snapshot: &Snapshot, buffer: &Buffer, finding: &Finding) -> Diagnostic {
+    let related = |related: &Related| DiagnosticRelatedInformation {
+        location: snapshot.location(&related.place),
+        message: related.message.clone(),
+    };
+    let related: Vec<_> = finding.related.iter().map(related).collect();
+    Diagnostic {
+        range: buffer.lines.range(finding.span),
+        severity: Some(match finding.severity {
+            Severity::Error => DiagnosticSeverity::Error,
+            Severity::Warning => DiagnosticSeverity::Warning,
+            Severity::Information => DiagnosticSeverity::Information,
+            Severity::Hint => DiagnosticSeverity::Hint,
+        }),
+        code: Some(Code::String(finding.code.name().into())),
+        source: Some(SOURCE.into()),
+        message: Message::String(finding.message.clone()),
+        related_information: (!related.is_empty()).then_some(related),
+        ..Diagnostic::default()
+    }
+}
