@@ -1,6 +1,8 @@
 //! Spec formats. Each reads its files into subjects.
 
 mod editing;
+mod fence;
+mod term;
 
 use std::path::Path;
 
@@ -8,7 +10,7 @@ pub use editing::*;
 
 use crate::model::{Edit, FilePath, Finding, Repair, Subject};
 
-pub static FORMATS: &[&dyn Format] = &[];
+pub static FORMATS: &[&dyn Format] = &[&fence::Fence];
 
 pub trait Format: Sync {
     /// As `--from` takes it.

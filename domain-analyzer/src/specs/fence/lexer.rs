@@ -1,0 +1,196 @@
+//! Text to tokens. No token spans lines, and every character that is not blank is in one.
+
+use unicode_width::UnicodeWidthChar;
+
+use crate::model::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    /// A name in backticks.
+    Quoted,
+    /// Anything that starts with a digit: a number, a date, a time or a duration.
+    Literal,
+    Text,
+    /// In its usual spelling: `≤` is `<=`.
+    Symbol(&'static str),
+    Comment,
+    /// A text or a quoted name that runs to the end of its line.
+    Unclosed,
+    Stray,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub span: Span,
+    pub starts_line: bool,
+}
+
+const SPELLINGS: &[(&str, &str)] = &[
+    ("..=", ".."),
+    ("...", ".."),
+    ("…", ".."),
+    ("<>", "!="),
+    ("≠", "!="),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("→", "->"),
+    ("⇒", "=>"),
+    ("−", "-"),
+    ("–", "-"),
+    ("×", "*"),
+];
+
+/// Each comes before its prefixes.
+const SYMBOLS: &[&str] = &[
+    "..", "::", "->", "=>", "==", "!=", "<=", ">=", "&&", "||", "**", "//", "{", "}", "(", ")",
+    "[", "]", "<", ">", "=", "+", "-", "*", "/", "%", "!", "?", ",", ":", ";", ".", "|",
+];
+
+pub fn tokens(text: &str) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::new();
+    let (mut at, mut starts_line, mut in_row) = (0, true, false);
+    while let Some(first) = text[at..].chars().next() {
+        if is_blank(first) {
+            starts_line |= is_line_end(first);
+            at += first.len_utf8();
+            continue;
+        }
+        in_row &= !starts_line || matches!(first, '|' | '#');
+        let previous = tokens.last().filter(|_| !starts_line);
+        let (kind, length) = match next(&text[at..], previous.map(|it| (it.kind, it.span.end == at))) {
+            (Kind::Symbol("||"), _) if in_row => (Kind::Symbol("|"), 1),
+            token => token,
+        };
+        in_row |= kind == Kind::Symbol("|");
+        tokens.push(Token { kind, span: Span::new(at, at + length), starts_line });
+        (at, starts_line) = (at + length, false);
+    }
+    tokens
+}
+
+/// `previous` is the token before it on its line, and whether the two touch.
+fn next(rest: &str, previous: Option<(Kind, bool)>) -> (Kind, usize) {
+    let line = || rest.find(is_line_end).unwrap_or(rest.len());
+    let follows_value =
+        !matches!(previous, None | Some((Kind::Symbol("{" | "}" | "|" | "," | ";"), _)));
+    let mut chars = rest.chars();
+    match (chars.next().unwrap_or_default(), chars.next().unwrap_or_default()) {
+        ('#', _) => (Kind::Comment, rest[..line()].trim_end().len()),
+        ('/', '/') if !follows_value => (Kind::Comment, rest[..line()].trim_end().len()),
+        ('\'', 's' | 't') if previous == Some((Kind::Word, true)) && !is_closed_early(rest) => {
+            (Kind::Stray, 1)
+        }
+        ('"' | '\'' | '“', _) => quoted(rest, 0, Kind::Text),
+        ('r', '"' | '\'') => quoted(rest, 1, Kind::Text),
+        ('`', _) => quoted(rest, 0, Kind::Quoted),
+        ('0'..='9', _) => (Kind::Literal, literal(rest)),
+        ('.', '0'..='9') if previous != Some((Kind::Word, true)) => (Kind::Literal, literal(rest)),
+        (first, _) if is_word_part(first) => (Kind::Word, run(rest, is_word_part)),
+        (first, _) => {
+            let usual = SYMBOLS.iter().map(|symbol| (*symbol, *symbol));
+            let mut known = SPELLINGS.iter().copied().chain(usual);
+            known
+                .find(|(spelling, _)| rest.starts_with(spelling))
+                .map_or((Kind::Stray, first.len_utf8()), |(it, to)| (Kind::Symbol(to), it.len()))
+        }
+    }
+}
+
+/// Tells `matches's+'` from the apostrophe of `can't |`.
+fn is_closed_early(rest: &str) -> bool {
+    rest[1..].chars().find(|c| is_blank(*c) || matches!(c, '\'' | '|')) == Some('\'')
+}
+
+fn quoted(rest: &str, prefix: usize, kind: Kind) -> (Kind, usize) {
+    let mut chars = rest.char_indices().skip(prefix).take_while(|(_, c)| !is_line_end(*c));
+    let close = chars.next().map(|(_, open)| if open == '“' { '”' } else { open });
+    while let Some((at, character)) = chars.next() {
+        if Some(character) == close {
+            return (kind, at + character.len_utf8());
+        } else if character == '\\' && kind == Kind::Text {
+            chars.next();
+        }
+    }
+    (Kind::Unclosed, run(rest, |c| !is_line_end(c)))
+}
+
+fn literal(rest: &str) -> usize {
+    let digit_at = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let mut end = run(rest, is_word_part);
+    loop {
+        let so_far = &rest[..end];
+        let joins = match rest.as_bytes().get(end) {
+            Some(b'.') => !so_far.contains('.'),
+            Some(b':') => so_far.len() < 20,
+            Some(b'+' | b'-') if so_far.ends_with(['e', 'E']) => true,
+            Some(b'-') => end < 8 && starts_with_date(rest),
+            _ => false,
+        };
+        if !joins || !digit_at(end + 1) {
+            return end;
+        }
+        end += 1 + run(&rest[end + 1..], is_word_part);
+    }
+}
+
+fn starts_with_date(text: &str) -> bool {
+    let digits = |part: &str| run(part, |c| c.is_ascii_digit());
+    let head = &text[..text.chars().take(10).take_while(char::is_ascii).count()];
+    matches!(head.splitn(3, '-').collect::<Vec<_>>()[..], [year, month, day]
+        if year.len() == 4 && digits(year) == 4 && digits(month) == month.len() && digits(day) > 0)
+}
+
+fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !belongs(c)).unwrap_or(text.len())
+}
+
+pub fn is_line_end(character: char) -> bool {
+    matches!(character, '\n' | '\r')
+}
+
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
+}
+
+/// Accents and vowel signs that are written apart from their letter have no width.
+fn is_word_part(character: char) -> bool {
+    character.is_alphanumeric()
+        || character == '_'
+        || (!character.is_ascii() && character.width() == Some(0) && !is_blank(character))
+}
+
+/// Whether the text is one word, which can stand as a name without backticks.
+pub fn is_word(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(is_word_part)
+}
+
+/// What a `Text` or `Quoted` token holds. An unknown escape stays, for the sake of `"\d+"`.
+pub fn unquote(token: &str) -> String {
+    let mut chars = token.strip_prefix('r').unwrap_or(token).chars();
+    chars.next();
+    chars.next_back();
+    if token.starts_with(['r', '`']) {
+        return chars.collect();
+    }
+    let mut text = String::new();
+    while let Some(character) = chars.next() {
+        let escape = (character == '\\').then(|| escape(chars.as_str())).flatten();
+        text.push(escape.map_or(character, |(meant, _)| meant));
+        chars = chars.as_str()[escape.map_or(0, |(_, length)| length)..].chars();
+    }
+    text
+}
+
+fn escape(rest: &str) -> Option<(char, usize)> {
+    Some(match rest.chars().next()? {
+        'n' => ('\n', 1),
+        'r' => ('\r', 1),
+        't' => ('\t', 1),
+        'u' => (char::from_u32(u32::from_str_radix(rest.get(1..5)?, 16).ok()?)?, 5),
+        itself @ ('\\' | '"' | '\'') => (itself, 1),
+        _ => return None,
+    })
+}

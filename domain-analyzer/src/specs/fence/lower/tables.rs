@@ -1,0 +1,77 @@
+//! Decision tables, and the outcomes of rules and classes.
+
+use itertools::Itertools;
+
+use super::Lowering;
+use crate::model::*;
+use crate::specs::TokenKind;
+use crate::specs::fence::ast::{self, Node, Output};
+use crate::specs::term::Term;
+
+impl Lowering<'_> {
+    /// `None` without a whole header, though the cells that can be checked still are.
+    pub(super) fn table(&mut self, table: &ast::Table) -> Option<Table> {
+        let terms = table.columns.iter().map(|node| self.value(node.as_ref()?, None)).collect_vec();
+        let rules = table.rules.iter().zip(1..);
+        let rules = rules.filter_map(|(rule, number)| self.rule(table, &terms, rule, number)).collect_vec();
+        let columns = table.columns.iter().zip(terms).map(|(node, term)| {
+            let node = node.as_ref()?;
+            let name = node.as_word().map_or_else(|| self.one_line(node.span), |it| it.name.to_string());
+            Some(Column { name, term: term?.expr })
+        });
+        let lowered = Table {
+            span: table.head,
+            policy: table.policy,
+            columns: columns.collect::<Option<_>>()?,
+            outputs: table.outputs.clone(),
+            incomplete: table.incomplete || rules.len() < table.rules.len(),
+            rules,
+        };
+        (!lowered.rules.is_empty()).then_some(lowered)
+    }
+
+    fn rule(&mut self, table: &ast::Table, terms: &[Option<Term>], rule: &ast::Rule, number: usize) -> Option<Rule> {
+        let cells = rule.cells.iter().zip(terms);
+        let cells = cells.map(|(node, term)| self.cell(node.as_ref()?, term.as_ref()?, table.policy)).collect_vec();
+        // A rule claims its inputs even while its outcome cannot be read.
+        let outcome = self.outcome(rule.outputs.iter().map(Option::as_ref)).unwrap_or(Outcome::Open);
+        let cells = cells.into_iter().collect::<Option<_>>()?;
+        (!rule.outputs.is_empty()).then_some(Rule { number, span: rule.span, cells, outcome })
+    }
+
+    fn cell(&mut self, node: &Node, term: &Term, policy: Policy) -> Option<Cell> {
+        let test = match node.is_otherwise() && policy == Policy::First {
+            true => Expr::truth(true),
+            false => self.test(node, term)?,
+        };
+        let text = if node.span.range().is_empty() { "-" } else { node.span.of(self.text) };
+        Some(Cell { span: node.span, text: text.to_owned(), test })
+    }
+
+    /// One `raises` speaks for all outputs, and else one open output leaves the outcome open.
+    pub(super) fn outcome<'o>(&mut self, outputs: impl IntoIterator<Item = Option<&'o Output>>) -> Option<Outcome> {
+        let (mut values, mut raised) = (Vec::new(), None);
+        for output in outputs {
+            match output {
+                Some(Output::Raises(name)) => raised = Some(name.clone()),
+                Some(output) => values.push(self.output(output)),
+                None => values.push(None),
+            }
+        }
+        raised.map(Outcome::Raises).or_else(|| values.into_iter().collect::<Option<_>>().map(Outcome::Returns))
+    }
+
+    fn output(&mut self, output: &Output) -> Option<Expr> {
+        match output {
+            Output::Open | Output::Raises(_) => None,
+            Output::Value(node) => Some(self.value(node, None)?.expr),
+            Output::Words { words, parsed: Some(node), .. } if words.iter().any(|it| self.is_variable(it)) => {
+                Some(self.value(node, None)?.expr)
+            }
+            Output::Words { span, .. } => {
+                self.index.marks.push((*span, TokenKind::Text));
+                Some(Expr::constant(Value::text(span.of(self.text))))
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The .fence spec language, as docs/spec-language.md describes it.
+
+mod ast;
+mod index;
+mod lexer;
+mod literals;
+mod lower;
+mod parser;
+mod problems;
+
+use std::path::Path;
+
+use self::index::Index;
+use self::parser::Parsed;
+use self::problems::Problems;
+use super::{Editing, Format, Reading};
+use crate::model::{Edit, FilePath, Repair, Subject};
+
+pub struct Fence;
+
+impl Format for Fence {
+    fn name(&self) -> &'static str {
+        "fence"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["fence"]
+    }
+
+    fn read(&self, path: &FilePath, text: &str) -> Reading {
+        Analysis::at(path, text).reading
+    }
+
+    fn repair(&self, text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>> {
+        None
+    }
+
+    fn write(&self, subject: &Subject) -> Result<String, String> {
+        Err("a spec cannot be written yet".into())
+    }
+}
+
+/// All that is known of a file. It has one subject for each of its specs.
+struct Analysis {
+    parsed: Parsed,
+    reading: Reading,
+    index: Index,
+}
+
+impl Analysis {
+    fn of(text: &str) -> Self {
+        Self::at(&Path::new("/").into(), text)
+    }
+
+    fn at(path: &FilePath, text: &str) -> Self {
+        let parsed = parser::parse(text);
+        let (mut problems, mut index) = (Problems(parsed.findings.clone()), Index::default());
+        let lower = |spec| lower::subject(path, text, spec, &mut problems, &mut index);
+        let subjects: Vec<Subject> = parsed.specs.iter().map(lower).collect();
+        let names = parsed.specs.iter().map(|spec| &spec.name);
+        problems.refuse_repeats(names.filter(|name| name.span.of(text) != "spec"), "spec");
+
+        let mut findings = problems.0;
+        findings.sort_by_key(|finding| finding.span);
+        findings.dedup_by(|a, b| a.span == b.span);
+        for finding in &mut findings {
+            let before = subjects.partition_point(|it| it.span.start <= finding.span.start);
+            let subject = subjects[..before].last().filter(|it| it.span.contains(finding.span));
+            finding.subject = subject.map(|subject| subject.name.clone());
+        }
+        Self { parsed, reading: Reading { subjects, findings }, index }
+    }
+}

@@ -1,0 +1,239 @@
+//! A file, its specs and their statements.
+
+use super::{Parser, Within};
+use crate::model::Span;
+use crate::specs::TokenKind;
+use crate::specs::fence::ast::*;
+use crate::specs::fence::lexer::{self, Kind};
+use crate::specs::fence::problems::excerpt;
+
+/// What a statement that the language does not have yet would do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Planned {
+    Defines,
+    Constrains,
+    Other,
+}
+
+pub fn planned(keyword: &str) -> Option<Planned> {
+    match keyword {
+        "cause" | "effect" => Some(Planned::Defines),
+        "exclusive" | "inclusive" | "at_least_one" | "one_of" => Some(Planned::Constrains),
+        "combine" | "accept" | "ensure" => Some(Planned::Other),
+        _ => None,
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn file(&mut self) -> Vec<Spec> {
+        let mut specs: Vec<Spec> = Vec::new();
+        while self.at < self.limit {
+            self.begin(Within::Statement);
+            match self.peek() {
+                "spec" => {
+                    specs.push(self.spec());
+                    continue;
+                }
+                "machine" => self.unsupported(),
+                _ => {
+                    // A brace too many may have cut these lines off from their spec.
+                    specs.last_mut().into_iter().for_each(|spec| spec.incomplete = true);
+                    let found = self.here().of(self.text);
+                    let message = format!("Expected `spec NAME {{`, but found {}", excerpt(found));
+                    self.problems.unknown::<()>((found, self.here()), &message, ["spec"], "");
+                    self.bump();
+                }
+            }
+            while self.at < self.limit && !self.is_at_spec() {
+                self.bump();
+            }
+        }
+        specs
+    }
+
+    fn is_at_spec(&self) -> bool {
+        self.token(self.at).starts_line && self.starts_spec(self.at)
+    }
+
+    fn unsupported(&mut self) {
+        let keyword = self.mark(TokenKind::Keyword);
+        let message = format!("`{}` is not supported yet", keyword.of(self.text));
+        self.problems.report::<()>(keyword, message);
+    }
+
+    fn spec(&mut self) -> Spec {
+        let keyword = self.operator();
+        let mut spec = Spec {
+            name: Word { name: "spec".into(), span: keyword, quoted: false },
+            span: keyword,
+            binding: None,
+            inputs: Vec::new(),
+            lets: Vec::new(),
+            requires: Vec::new(),
+            partitions: Vec::new(),
+            tables: Vec::new(),
+            incomplete: false,
+        };
+        let opened = self.spec_head(&mut spec).is_some() || self.skip_to_block();
+        while self.at < self.limit && self.spelling(self.at) != "}" && !self.is_at_spec() {
+            self.begin(Within::Statement);
+            if !self.eat(";") && self.statement(&mut spec).is_none() {
+                self.recover();
+            }
+        }
+        if opened || self.spelling(self.at) == "}" {
+            self.close(keyword.to(spec.name.span), "spec");
+        }
+        spec.span = self.since(keyword);
+        spec
+    }
+
+    fn spec_head(&mut self, spec: &mut Spec) -> Option<()> {
+        if self.kind() == Kind::End {
+            return self.expected("the name of the spec");
+        }
+        spec.name = self.label("the name of the spec")?;
+        if self.eat_operator(&["for"]) {
+            spec.binding = Some(self.binding(&spec.name)?);
+        }
+        self.open("to open the spec")
+    }
+
+    pub(super) fn open(&mut self, purpose: &str) -> Option<()> {
+        if self.eat_operator(&["{"]) { Some(()) } else { self.expect("{", purpose) }
+    }
+
+    /// After a fault in the first line of a block, moves into the block if that line opens one.
+    pub(super) fn skip_to_block(&mut self) -> bool {
+        while !self.token(self.at).starts_line && self.spelling(self.at) != "}" {
+            if self.bump().of(self.text) == "{" {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn binding(&mut self, spec: &Word) -> Option<Binding> {
+        if self.kind() != Kind::Text {
+            return self.expected("a file in quotes, as in `for \"shop.py\"::price`");
+        }
+        let start = self.bump();
+        let file = lexer::unquote(start.of(self.text));
+        let mut parts: Vec<String> = file.split("::").map(str::to_owned).collect();
+        let file = parts.remove(0);
+        while self.eat("::") || (!parts.is_empty() && self.eat(".")) {
+            let part = self.word("the name of a function")?;
+            self.marks.push((part.span, TokenKind::Function));
+            parts.push(part.name.to_string());
+        }
+        let function = if parts.is_empty() { spec.name.to_string() } else { parts.join(".") };
+        Some(Binding { file, function, span: self.since(start) })
+    }
+
+    fn statement(&mut self, spec: &mut Spec) -> Option<()> {
+        match self.peek() {
+            "input" => self.input(spec),
+            "let" => self.definition(spec),
+            "require" => {
+                self.operator();
+                let test = self.expression().filter(|_| self.finish().is_some());
+                spec.incomplete |= test.is_none();
+                spec.requires.push(test?);
+                Some(())
+            }
+            "partition" => {
+                spec.partitions.push(self.partition(None)?);
+                Some(())
+            }
+            "table" => {
+                spec.tables.push(self.table()?);
+                Some(())
+            }
+            _ => self.other_statement(spec),
+        }
+    }
+
+    fn other_statement(&mut self, spec: &mut Spec) -> Option<()> {
+        let (first, span) = (self.here().of(self.text), self.here());
+        if let Some(planned) = planned(first) {
+            self.unsupported();
+            spec.incomplete |= planned == Planned::Constrains;
+            if let Some(name) = self.word_at(self.at).filter(|_| planned == Planned::Defines) {
+                spec.lets.push(Let { span: span.to(name.span), name, value: None });
+            }
+            return None;
+        }
+        if self.spelling(self.at + 1) == "masks" {
+            self.bump();
+            self.unsupported();
+            return None;
+        }
+        // One word alone is a statement that has just been begun.
+        spec.incomplete |= self.kind() != Kind::Word || !self.token(self.at + 1).starts_line;
+        let message = format!("{} does not start a statement", excerpt(first));
+        let advice = "Expected `input`, `let`, `require`, `partition` or `table`";
+        self.problems.unknown((first, span), &message, STATEMENTS.iter().copied(), advice)
+    }
+
+    fn input(&mut self, spec: &mut Spec) -> Option<()> {
+        let keyword = self.operator();
+        let mut names = Vec::new();
+        let ty = self.input_head(&mut names);
+        let opened = match ty {
+            Some(_) => self.eat_operator(&["{"]),
+            None => self.brackets == 0 && self.skip_to_block(),
+        };
+        let ty = ty.filter(|_| opened || self.finish().is_some());
+        let mut blocks = Vec::new();
+        if let Some(name) = names.first().filter(|_| opened) {
+            blocks = self.input_blocks(name);
+        }
+        spec.incomplete |= ty.is_none();
+        let whole = ty.is_some() || !blocks.is_empty();
+        for name in names {
+            spec.partitions.extend(blocks.iter().map(|block| Partition {
+                name: if block.named { block.name.clone() } else { name.clone() },
+                of: Some(Node::name(name.clone())),
+                ..block.clone()
+            }));
+            spec.inputs.push(Input { name, span: self.since(keyword), ty: ty.clone() });
+        }
+        whole.then_some(())
+    }
+
+    fn input_head(&mut self, names: &mut Vec<Word>) -> Option<Type> {
+        loop {
+            names.push(self.variable("the name of the input")?);
+            if !self.eat(",") {
+                break;
+            }
+        }
+        self.expect(":", "and a type")?;
+        self.input_type()
+    }
+
+    fn definition(&mut self, spec: &mut Spec) -> Option<()> {
+        let keyword = self.operator();
+        let name = self.variable("a name")?;
+        let value = match self.eat_operator(&["="]) {
+            true => self.tests().filter(|_| self.finish().is_some()),
+            false => self.expected("`=` and a value"),
+        };
+        let whole = value.is_some();
+        spec.lets.push(Let { name, span: self.since(keyword), value });
+        whole.then_some(())
+    }
+
+    pub(super) fn variable(&mut self, what: &str) -> Option<Word> {
+        let word = self.word(what)?;
+        if RESERVED.iter().any(|keyword| word.is(keyword)) {
+            return self.keyword_as_name(&word.name, word.span);
+        }
+        Some(word)
+    }
+
+    fn keyword_as_name<T>(&mut self, name: &str, span: Span) -> Option<T> {
+        let message = format!("`{name}` is a keyword. Choose another name, or put it in backticks");
+        self.problems.replace(span, message, &format!("`{name}`"))
+    }
+}

@@ -1,0 +1,73 @@
+//! The `syntax` findings of a file, and the guesses at what was meant.
+
+use itertools::Itertools;
+
+use super::ast::Word;
+use crate::model::{Code, Edit, Finding, Repair, Span};
+
+/// Guessing compares a name with every other, so a file that is all faults must not guess for all.
+const MAX_GUESSES: usize = 100;
+
+#[derive(Default)]
+pub struct Problems(pub Vec<Finding>);
+
+impl Problems {
+    /// Always `None`, so that the caller can give up in the same breath.
+    pub fn report<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
+        self.0.push(Finding::new(Code::Syntax, span, message));
+        None
+    }
+
+    /// Reports a fault that is mended by writing `better` in its place.
+    pub fn replace<T>(&mut self, span: Span, message: impl Into<String>, better: &str) -> Option<T> {
+        let repair = Repair::Edit(Edit::replace(span, better));
+        let finding = Finding::new(Code::Syntax, span, message);
+        self.0.push(finding.fix(format!("Change to `{better}`"), repair));
+        None
+    }
+
+    pub fn refuse_repeats<'a>(&mut self, names: impl Iterator<Item = &'a Word>, what: &str) {
+        for word in names.duplicates_by(|word| &word.name) {
+            self.report::<()>(word.span, format!("There is already a {what} called {}", excerpt(&word.name)));
+        }
+    }
+
+    /// Reports an unknown word with the closest known one, or else with `advice`.
+    pub fn unknown<'a, T>(
+        &mut self,
+        (word, span): (&str, Span),
+        message: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        advice: &str,
+    ) -> Option<T> {
+        match (self.0.len() < MAX_GUESSES).then(|| closest(word, known)).flatten() {
+            Some(meant) => self.replace(span, format!("{message}. Did you mean `{meant}`?"), meant),
+            None if advice.is_empty() => self.report(span, message),
+            None => self.report(span, format!("{message}. {advice}")),
+        }
+    }
+}
+
+pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let (word, length) = (word.to_lowercase(), word.chars().count());
+    let allowed = ((length + 1) / 3).min(3);
+    known
+        .into_iter()
+        .filter(|name| length < 100 && name.chars().count().abs_diff(length) <= allowed)
+        .map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, name)| name)
+}
+
+/// A piece of the spec, short enough for a message.
+pub fn excerpt(text: &str) -> String {
+    let line = text.split(['\n', '\r']).next().unwrap_or_default();
+    let start: String = line.chars().take(40).collect();
+    if start.len() < text.len() { format!("`{start}…`") } else { format!("`{start}`") }
+}
+
+/// "1 cell", "2 cells"
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
