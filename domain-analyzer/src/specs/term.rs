@@ -55,7 +55,9 @@ impl Term {
 
     pub fn lacks_value(&self) -> Expr {
         match self.ty {
-            Type::Optional(..) => self.defined.not().or(&self.expr.compare_to(Cmp::Eq, Value::Null)),
+            Type::Optional(..) => {
+                self.defined.not().or(&self.expr.compare_to(Cmp::Eq, Value::Null))
+            }
             _ => self.defined.not(),
         }
     }

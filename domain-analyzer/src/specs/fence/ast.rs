@@ -4,7 +4,18 @@ use crate::model::{Cmp, Name, Policy, Role, Span};
 
 /// Words that mean something in an expression, so that an input needs backticks to be called so.
 pub const RESERVED: &[&str] = &[
-    "and", "or", "not", "in", "matches", "if", "then", "else", "true", "false", "null", "otherwise",
+    "and",
+    "or",
+    "not",
+    "in",
+    "matches",
+    "if",
+    "then",
+    "else",
+    "true",
+    "false",
+    "null",
+    "otherwise",
 ];
 
 pub const STATEMENTS: &[&str] = &["input", "let", "require", "partition", "table"];
@@ -133,7 +144,11 @@ pub enum Output {
     Raises(Name),
     Value(Node),
     /// Plain words: text, unless they are an expression that names an input or a `let`.
-    Words { span: Span, words: Vec<Word>, parsed: Option<Node> },
+    Words {
+        span: Span,
+        words: Vec<Word>,
+        parsed: Option<Node>,
+    },
 }
 
 /// Expressions and unary tests share one grammar. Where a node stands decides which it is.
@@ -153,7 +168,12 @@ pub enum NodeKind {
     Index(Box<Node>, Box<Node>),
     Call(Word, Vec<Node>),
     /// `all(item in list: test)`
-    Quantifier { name: Word, item: Word, list: Box<Node>, test: Box<Node> },
+    Quantifier {
+        name: Word,
+        item: Word,
+        list: Box<Node>,
+        test: Box<Node>,
+    },
     Negative(Box<Node>),
     /// Left to right.
     Arithmetic(Box<Node>, Vec<(&'static str, Node)>),
@@ -212,7 +232,9 @@ impl Node {
         match &self.kind {
             Anything | Bound(..) | Range(_) | Matches(_) => true,
             Group(parts) if parts.len() > 1 => true,
-            Group(parts) | List(parts) | And(parts) | Or(parts) => parts.iter().any(Self::is_unary_test),
+            Group(parts) | List(parts) | And(parts) | Or(parts) => {
+                parts.iter().any(Self::is_unary_test)
+            }
             Not(inner) => inner.is_unary_test(),
             _ => false,
         }

@@ -60,10 +60,11 @@ pub fn tokens(text: &str) -> Vec<Token> {
         }
         in_row &= !starts_line || matches!(first, '|' | '#');
         let previous = tokens.last().filter(|_| !starts_line);
-        let (kind, length) = match next(&text[at..], previous.map(|it| (it.kind, it.span.end == at))) {
-            (Kind::Symbol("||"), _) if in_row => (Kind::Symbol("|"), 1),
-            token => token,
-        };
+        let (kind, length) =
+            match next(&text[at..], previous.map(|it| (it.kind, it.span.end == at))) {
+                (Kind::Symbol("||"), _) if in_row => (Kind::Symbol("|"), 1),
+                token => token,
+            };
         in_row |= kind == Kind::Symbol("|");
         tokens.push(Token { kind, span: Span::new(at, at + length), starts_line });
         (at, starts_line) = (at + length, false);

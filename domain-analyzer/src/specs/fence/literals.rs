@@ -45,7 +45,9 @@ fn number(text: &str) -> Option<Value> {
     }
     let number = Num::parse(&digits)?;
     Some(match digits.split_once('.') {
-        Some((_, fraction)) if !digits.contains(['e', 'E']) => Value::Decimal(number, fraction.len() as u32),
+        Some((_, fraction)) if !digits.contains(['e', 'E']) => {
+            Value::Decimal(number, fraction.len() as u32)
+        }
         _ if number.is_whole() => Value::Int(number),
         _ => Value::Decimal(number.clone(), number.places()?),
     })
@@ -53,10 +55,13 @@ fn number(text: &str) -> Option<Value> {
 
 /// In the language's own spelling or in ISO 8601.
 pub fn time(kind: TimeKind, text: &str) -> Option<Value> {
-    let parts = |separator| text.split(separator).map(|it| it.parse().ok()).collect::<Option<Vec<u16>>>();
+    let parts =
+        |separator| text.split(separator).map(|it| it.parse().ok()).collect::<Option<Vec<u16>>>();
     match kind {
         TimeKind::Date => {
-            let [year @ 1..=9999, month @ 1..=12, day @ 1..=31] = parts('-')?[..] else { return None };
+            let [year @ 1..=9999, month @ 1..=12, day @ 1..=31] = parts('-')?[..] else {
+                return None;
+            };
             Date::new(year as i16, month as i8, day as i8).ok().map(Value::date)
         }
         TimeKind::TimeOfDay => {
@@ -78,11 +83,13 @@ fn duration(text: &str) -> Option<Value> {
     let (mut rest, mut seconds) = (text.as_str(), Num::ZERO);
     loop {
         let (count, after) = rest.split_at(rest.find(char::is_alphabetic)?);
-        let (word, after) = after.split_at(after.find(|c: char| !c.is_alphabetic()).unwrap_or(after.len()));
+        let (word, after) =
+            after.split_at(after.find(|c: char| !c.is_alphabetic()).unwrap_or(after.len()));
         seconds = &seconds + &(&Num::parse(count)? * &Num::from(unit(word)?));
         rest = after;
         if rest.is_empty() {
-            let seconds = seconds.to_i64().filter(|it| it.unsigned_abs() < 10_000 * 366 * 86_400)?;
+            let seconds =
+                seconds.to_i64().filter(|it| it.unsigned_abs() < 10_000 * 366 * 86_400)?;
             return Some(Value::Time(TimeKind::Duration, seconds));
         }
     }

@@ -7,6 +7,8 @@ mod literals;
 mod lower;
 mod parser;
 mod problems;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

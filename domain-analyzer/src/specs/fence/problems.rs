@@ -19,7 +19,12 @@ impl Problems {
     }
 
     /// Reports a fault that is mended by writing `better` in its place.
-    pub fn replace<T>(&mut self, span: Span, message: impl Into<String>, better: &str) -> Option<T> {
+    pub fn replace<T>(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        better: &str,
+    ) -> Option<T> {
         let repair = Repair::Edit(Edit::replace(span, better));
         let finding = Finding::new(Code::Syntax, span, message);
         self.0.push(finding.fix(format!("Change to `{better}`"), repair));
@@ -28,7 +33,10 @@ impl Problems {
 
     pub fn refuse_repeats<'a>(&mut self, names: impl Iterator<Item = &'a Word>, what: &str) {
         for word in names.duplicates_by(|word| &word.name) {
-            self.report::<()>(word.span, format!("There is already a {what} called {}", excerpt(&word.name)));
+            self.report::<()>(
+                word.span,
+                format!("There is already a {what} called {}", excerpt(&word.name)),
+            );
         }
     }
 

@@ -13,7 +13,8 @@ impl Lowering<'_> {
         let term = self.value(operand, like)?;
         let ty = term.ty.present().clone();
         if !is_number(&ty) && ty != Type::Time(TimeKind::Duration) {
-            let message = format!("{} is {}, which has no negative", self.quote(operand), describe(&ty));
+            let message =
+                format!("{} is {}, which has no negative", self.quote(operand), describe(&ty));
             return self.problems.report(operand.span, message);
         }
         Some(Term::apply(Op::Neg, &[&term], ty))
@@ -32,7 +33,13 @@ impl Lowering<'_> {
         result
     }
 
-    pub(super) fn operation(&mut self, left: &Term, symbol: &str, right: &Term, span: Span) -> Option<Term> {
+    pub(super) fn operation(
+        &mut self,
+        left: &Term,
+        symbol: &str,
+        right: &Term,
+        span: Span,
+    ) -> Option<Term> {
         let op = match symbol {
             "+" => Op::Add,
             "-" => Op::Sub,
@@ -57,7 +64,9 @@ impl Lowering<'_> {
         }
         let power = right.expr.value().and_then(Value::as_i64).filter(|power| *power >= 0);
         if op == Op::Pow && ty != Type::Float && right.expr.value().is_some() && power.is_none() {
-            return self.problems.report(span, "An exact power needs a whole exponent of 0 or more");
+            return self
+                .problems
+                .report(span, "An exact power needs a whole exponent of 0 or more");
         }
         let mut term = Term::apply(op.clone(), &[&left, &right], ty);
         if matches!(op, Op::Div | Op::Quotient(_) | Op::Remainder(_)) {
@@ -68,22 +77,36 @@ impl Lowering<'_> {
             term = term.only_if(&nonzero);
         }
         let is_constant = left.expr.value().is_some() && right.expr.value().is_some();
-        if matches!(term.ty, Type::Decimal(MAX_PLACES..)) || (is_constant && term.expr.value().is_none()) {
+        if matches!(term.ty, Type::Decimal(MAX_PLACES..))
+            || (is_constant && term.expr.value().is_none())
+        {
             return self.problems.report(span, "The result of this is too large to check");
         }
         Some(term)
     }
 
-    fn unfit_operands<T>(&mut self, left: &Term, symbol: &str, right: &Term, span: Span) -> Option<T> {
-        let (written, a, b) = (excerpt(span.of(self.text)), describe(&left.ty), describe(&right.ty));
+    fn unfit_operands<T>(
+        &mut self,
+        left: &Term,
+        symbol: &str,
+        right: &Term,
+        span: Span,
+    ) -> Option<T> {
+        let (written, a, b) =
+            (excerpt(span.of(self.text)), describe(&left.ty), describe(&right.ty));
         let advice = match (left.ty.present(), symbol) {
-            (Type::Time(TimeKind::Date | TimeKind::Duration), "+" | "-") if is_number(&right.ty) => {
+            (Type::Time(TimeKind::Date | TimeKind::Duration), "+" | "-")
+                if is_number(&right.ty) =>
+            {
                 ". Give the number a unit, as in `30d`"
             }
-            (Type::Time(TimeKind::TimeOfDay), "+" | "-") => ". Compare a difference, as in `end - start > 30m`",
+            (Type::Time(TimeKind::TimeOfDay), "+" | "-") => {
+                ". Compare a difference, as in `end - start > 30m`"
+            }
             _ => "",
         };
-        self.problems.report(span, format!("In {written}, `{symbol}` cannot take {a} and {b}{advice}"))
+        self.problems
+            .report(span, format!("In {written}, `{symbol}` cannot take {a} and {b}{advice}"))
     }
 }
 

@@ -34,7 +34,9 @@ impl Lowering<'_> {
             return self.problems.report(used, format!("{name} is defined in terms of itself"));
         }
         if self.pending.len() >= MAX_PENDING {
-            let message = format!("{name} ends a chain of {MAX_PENDING} names that are defined later. Define them first");
+            let message = format!(
+                "{name} ends a chain of {MAX_PENDING} names that are defined later. Define them first"
+            );
             return self.problems.report(used, message);
         }
         self.pending.push(definition.clone());
@@ -53,7 +55,8 @@ impl Lowering<'_> {
             Definition::Let(at) => match spec.lets[at].value.as_ref()? {
                 node if node.is_unary_test() => {
                     let name = &spec.lets[at].name.name;
-                    self.problems.report(used, format!("Say what `{name}` tests, as in `x in {name}`"))
+                    self.problems
+                        .report(used, format!("Say what `{name}` tests, as in `x in {name}`"))
                 }
                 node => self.value(node, None),
             },
@@ -63,7 +66,9 @@ impl Lowering<'_> {
             }
             Definition::Tested(at) => {
                 let name = &spec.partitions[at].name;
-                if let Some((Definition::Input(_) | Definition::Let(_), span)) = self.variables.get(&name.name) {
+                if let Some((Definition::Input(_) | Definition::Let(_), span)) =
+                    self.variables.get(&name.name)
+                {
                     self.index.refer(name.span, *span);
                 }
                 let node = self.tested_node(at)?;
@@ -72,8 +77,14 @@ impl Lowering<'_> {
             Definition::ClassName(at) => {
                 let mut name = Expr::constant(Value::text(""));
                 for (position, class) in spec.partitions[at].classes.iter().enumerate().rev() {
-                    let Some(test) = self.lower(Definition::Class(at, position), used) else { continue };
-                    name = Expr::choose(test.expr, Expr::constant(Value::text(class.name.name.clone())), name);
+                    let Some(test) = self.lower(Definition::Class(at, position), used) else {
+                        continue;
+                    };
+                    name = Expr::choose(
+                        test.expr,
+                        Expr::constant(Value::text(class.name.name.clone())),
+                        name,
+                    );
                 }
                 self.within_limits(Term::new(name, Type::Text), used)
             }
@@ -84,7 +95,9 @@ impl Lowering<'_> {
     fn tested_node(&self, partition: usize) -> Option<Node> {
         let partition = &self.spec.partitions[partition];
         partition.of.clone().or_else(|| match self.variables.get(&partition.name.name)? {
-            (Definition::Input(_) | Definition::Let(_), _) => Some(Node::name(partition.name.clone())),
+            (Definition::Input(_) | Definition::Let(_), _) => {
+                Some(Node::name(partition.name.clone()))
+            }
             _ => None,
         })
     }

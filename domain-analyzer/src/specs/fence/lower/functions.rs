@@ -58,14 +58,18 @@ fn function(name: &str) -> Option<(&'static str, &'static [&'static str])> {
 struct Wanted(&'static str, fn(&Type) -> bool);
 
 const NUMBER: Wanted = Wanted("a number", is_number);
-const SIGNED: Wanted = Wanted("a number", |ty| is_number(ty) || *ty == Type::Time(TimeKind::Duration));
+const SIGNED: Wanted =
+    Wanted("a number", |ty| is_number(ty) || *ty == Type::Time(TimeKind::Duration));
 const WHOLE: Wanted = Wanted("a whole number", |ty| *ty == Type::INT);
 const STRING: Wanted = Wanted("a string", |ty| *ty == Type::Text);
 const LIST: Wanted = Wanted("a list", |ty| matches!(ty, Type::List(..)));
-const SEQUENCE: Wanted = Wanted("a list or a string", |ty| matches!(ty, Type::List(..) | Type::Text));
+const SEQUENCE: Wanted =
+    Wanted("a list or a string", |ty| matches!(ty, Type::List(..) | Type::Text));
 const ORDERED: Wanted = Wanted("a number, a date or a string", is_ordered);
 const ORDERED_LIST: Wanted =
-    Wanted("a list of numbers, dates or strings, none of them null", |ty| is_ordered(&item_type(ty)));
+    Wanted("a list of numbers, dates or strings, none of them null", |ty| {
+        is_ordered(&item_type(ty))
+    });
 const NUMBERS: Wanted = Wanted("a list of numbers, none of them null", |ty| {
     is_ordered(&item_type(ty)) && is_number(&item_type(ty))
 });
@@ -90,7 +94,9 @@ impl Lowering<'_> {
     /// Whether the word is a function that may go without brackets: `len < 6`, `items.length`.
     pub(super) fn is_property(&self, word: &Word, of: &Term) -> bool {
         SEQUENCE.1(of.ty.present())
-            && function(&word.name).is_some_and(|(_, parameters)| parameters[0].starts_with("list") && parameters.len() == 1)
+            && function(&word.name).is_some_and(|(_, parameters)| {
+                parameters[0].starts_with("list") && parameters.len() == 1
+            })
     }
 
     pub(super) fn call(&mut self, word: &Word, args: &[Node], span: Span) -> Option<Term> {
@@ -109,10 +115,15 @@ impl Lowering<'_> {
             ("round", [number, places], _) => return self.round(number, Some(places), span),
             ("round", [number], _) => return self.round(number, None, span),
             (.., Some(tested)) => (tested, args),
-            (_, [first, rest @ ..], _) if args.len() == parameters.len() => (self.value(first, None)?, rest),
+            (_, [first, rest @ ..], _) if args.len() == parameters.len() => {
+                (self.value(first, None)?, rest)
+            }
             _ => {
-                let (count, parameters) = (counted(parameters.len(), "argument"), parameters.join(", "));
-                return self.problems.report(span, format!("`{name}` takes {count}: `{name}({parameters})`"));
+                let (count, parameters) =
+                    (counted(parameters.len(), "argument"), parameters.join(", "));
+                return self
+                    .problems
+                    .report(span, format!("`{name}` takes {count}: `{name}({parameters})`"));
             }
         };
         let place = if rest.len() < args.len() { args[0].span } else { span };
@@ -164,12 +175,19 @@ impl Lowering<'_> {
         self.checked(function, term, node.span, wanted)
     }
 
-    fn checked(&mut self, function: &str, term: Term, span: Span, Wanted(what, fits): Wanted) -> Option<Term> {
+    fn checked(
+        &mut self,
+        function: &str,
+        term: Term,
+        span: Span,
+        Wanted(what, fits): Wanted,
+    ) -> Option<Term> {
         if fits(term.ty.present()) {
             return Some(term);
         }
         let found = if LIST.1(&term.ty) { format!("`{}`", term.ty) } else { describe(&term.ty) };
-        self.problems.report(span, format!("`{function}` needs {what}, but {} is {found}", self.show(&term)))
+        self.problems
+            .report(span, format!("`{function}` needs {what}, but {} is {found}", self.show(&term)))
     }
 
     fn time_literal(&mut self, name: &str, args: &[Node], span: Span) -> Option<Term> {
@@ -195,7 +213,11 @@ impl Lowering<'_> {
             ty = ty.join(self.alike(&terms[0], term.clone(), node)?.ty.present());
         }
         let terms: Vec<Term> = terms.iter().map(|term| term.fitted_to(&ty)).collect();
-        Some(Term::apply(if name == "min" { Op::Min } else { Op::Max }, &terms.iter().collect::<Vec<_>>(), ty))
+        Some(Term::apply(
+            if name == "min" { Op::Min } else { Op::Max },
+            &terms.iter().collect::<Vec<_>>(),
+            ty,
+        ))
     }
 
     /// A half goes up.
@@ -204,11 +226,16 @@ impl Lowering<'_> {
         let places = match places {
             Some(node) => match node.span.of(self.text).parse::<u8>() {
                 Ok(places) => places,
-                Err(_) => return self.problems.report(node.span, "Expected the number of digits to keep"),
+                Err(_) => {
+                    return self
+                        .problems
+                        .report(node.span, "Expected the number of digits to keep");
+                }
             },
             None => 0,
         };
-        let step = Term::constant(Value::Decimal(Num::power_of_ten(-i32::from(places)), places.into()));
+        let step =
+            Term::constant(Value::Decimal(Num::power_of_ten(-i32::from(places)), places.into()));
         let half = Term::constant(Value::Decimal(&Num::ONE / &Num::from(2), 1));
         let steps = if places == 0 { number } else { self.operation(&number, "/", &step, span)? };
         let raised = self.operation(&steps, "+", &half, span)?;
@@ -218,7 +245,8 @@ impl Lowering<'_> {
 
     /// `items[0]`, `code[-1]`
     pub(super) fn item(&mut self, base: &Node, position: &Node) -> Option<Term> {
-        let (sequence, position) = (self.argument("[…]", base, SEQUENCE), self.argument("[…]", position, WHOLE));
+        let (sequence, position) =
+            (self.argument("[…]", base, SEQUENCE), self.argument("[…]", position, WHOLE));
         let (sequence, position) = (sequence?, position?);
         let back = Term::apply(Op::Neg, &[&position], Type::INT);
         let within_end = length(&sequence).compare(Cmp::Gt, &position);
@@ -244,14 +272,21 @@ impl Lowering<'_> {
     }
 
     fn look_into(&mut self, container: &Term, item: &Node) -> Option<Expr> {
-        let ty = if *container.ty.present() == Type::Text { Type::Text } else { item_type(&container.ty) };
+        let ty = if *container.ty.present() == Type::Text {
+            Type::Text
+        } else {
+            item_type(&container.ty)
+        };
         let part = self.value(item, Some(&ty))?;
         if part.is_null() && matches!(ty, Type::Optional(..)) {
             let holds = Expr::apply(Op::Contains, vec![container.expr.clone(), part.expr]);
             return Some(container.has_value().and(&holds));
         }
         let name = format!("{}[…]", container.expr);
-        let sample = Term::new(if ty == Type::Text { container.expr.clone() } else { Expr::input(0, name) }, ty);
+        let sample = Term::new(
+            if ty == Type::Text { container.expr.clone() } else { Expr::input(0, name) },
+            ty,
+        );
         let part = self.alike(&sample, part, item)?.fitted_to(&sample.ty);
         Some(Term::apply(Op::Contains, &[container, &part], Type::Bool).expr)
     }
@@ -259,7 +294,9 @@ impl Lowering<'_> {
     /// That a term is an item of a list, which is written at `node`.
     pub(super) fn among(&mut self, term: &Term, list: &Term, node: &Node) -> Option<Expr> {
         if let Some(Value::List(_, items)) = list.expr.value() {
-            let tests = items.iter().map(|item| self.compare_terms(term, Cmp::Eq, Term::constant(item.clone()), node));
+            let tests = items
+                .iter()
+                .map(|item| self.compare_terms(term, Cmp::Eq, Term::constant(item.clone()), node));
             return tests.collect::<Option<Vec<_>>>().map(Expr::any);
         }
         self.alike(term, Term::new(list.expr.clone(), item_type(&list.ty)), node)?;

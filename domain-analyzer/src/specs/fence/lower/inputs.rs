@@ -17,7 +17,11 @@ impl Lowering<'_> {
             self.index.declare(&input.name, TokenKind::Input, ty.clone());
             let is_new = self.define(&input.name, Definition::Input(at)).is_some();
             let term = ty.filter(|_| is_new).map(|ty| {
-                self.subject.inputs.push(Input::new(input.name.name.clone(), ty.clone(), input.name.span));
+                self.subject.inputs.push(Input::new(
+                    input.name.name.clone(),
+                    ty.clone(),
+                    input.name.span,
+                ));
                 Term::new(self.subject.term(self.subject.inputs.len() - 1), ty)
             });
             self.subject.incomplete |= term.is_none();
@@ -33,8 +37,14 @@ impl Lowering<'_> {
             TypeKind::Enum(words) => {
                 self.problems.refuse_repeats(words.iter(), "member");
                 let words = words.iter().unique_by(|word| &word.name).collect_vec();
-                let members = words.iter().map(|word| (word.name.clone(), Value::Unknown)).collect();
-                let of = Arc::new(EnumType { name: Name::default(), home: None, members, transparent: false });
+                let members =
+                    words.iter().map(|word| (word.name.clone(), Value::Unknown)).collect();
+                let of = Arc::new(EnumType {
+                    name: Name::default(),
+                    home: None,
+                    members,
+                    transparent: false,
+                });
                 for (at, word) in words.into_iter().enumerate() {
                     self.index.declare(word, TokenKind::Member, None);
                     self.parts.insert((Arc::as_ptr(&of).cast(), at), word.span);
@@ -45,7 +55,8 @@ impl Lowering<'_> {
             TypeKind::Record(written) => {
                 self.problems.refuse_repeats(written.iter().map(|(word, _)| word), "field");
                 let written = written.iter().unique_by(|(word, _)| &word.name).collect_vec();
-                let fields = written.iter().map(|(word, ty)| Field::new(word.name.clone(), self.ty(ty)));
+                let fields =
+                    written.iter().map(|(word, ty)| Field::new(word.name.clone(), self.ty(ty)));
                 let of = Arc::new(RecordType::anonymous(fields.collect(), Build::Literal));
                 for (at, ((word, _), field)) in written.into_iter().zip(&of.fields).enumerate() {
                     self.index.declare(word, TokenKind::Field, Some(field.ty.clone()));
@@ -87,7 +98,11 @@ impl Lowering<'_> {
             (TypeKind::Record(fields), Type::Record(of)) => {
                 let written = fields.iter().unique_by(|(word, _)| &word.name);
                 let tests = written.zip(&of.fields).map(|((_, ty), field)| {
-                    self.domain(ty, &Term::new(term.expr.field(&field.name), field.ty.clone()), level)
+                    self.domain(
+                        ty,
+                        &Term::new(term.expr.field(&field.name), field.ty.clone()),
+                        level,
+                    )
                 });
                 tests.collect_vec().into_iter().collect::<Option<Vec<_>>>().map(Expr::all)
             }

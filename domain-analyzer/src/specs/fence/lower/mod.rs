@@ -97,7 +97,11 @@ impl<'a> Lowering<'a> {
         for (at, definition) in spec.lets.iter().enumerate() {
             let is_value = !definition.value.as_ref().is_some_and(Node::is_unary_test);
             let term = is_value.then(|| self.lower(Definition::Let(at), definition.name.span));
-            self.index.declare(&definition.name, TokenKind::Variable, term.flatten().map(|it| it.ty));
+            self.index.declare(
+                &definition.name,
+                TokenKind::Variable,
+                term.flatten().map(|it| it.ty),
+            );
         }
         for node in &spec.requires {
             match self.condition(node) {
@@ -105,7 +109,8 @@ impl<'a> Lowering<'a> {
                 None => self.subject.incomplete = true,
             }
         }
-        self.subject.partitions = (0..spec.partitions.len()).filter_map(|at| self.partition(at)).collect();
+        self.subject.partitions =
+            (0..spec.partitions.len()).filter_map(|at| self.partition(at)).collect();
         self.subject.tables = spec.tables.iter().filter_map(|table| self.table(table)).collect();
     }
 
@@ -119,7 +124,9 @@ impl<'a> Lowering<'a> {
         for (at, partition) in spec.partitions.iter().enumerate() {
             match self.variables.get(&partition.name.name) {
                 Some((Definition::Input(_) | Definition::Let(_), _)) => {}
-                Some(_) if partition.of.is_some() => self.index.declare(&partition.name, TokenKind::Partition, None),
+                Some(_) if partition.of.is_some() => {
+                    self.index.declare(&partition.name, TokenKind::Partition, None)
+                }
                 _ => {
                     self.define(&partition.name, Definition::ClassName(at));
                     self.index.declare(&partition.name, TokenKind::Partition, None);
@@ -148,7 +155,8 @@ impl<'a> Lowering<'a> {
     fn partition(&mut self, at: usize) -> Option<Partition> {
         let written = &self.spec.partitions[at];
         let tested = self.lower(Definition::Tested(at), written.name.span);
-        let classes: Vec<Class> = (0..written.classes.len()).filter_map(|it| self.class(at, it)).collect();
+        let classes: Vec<Class> =
+            (0..written.classes.len()).filter_map(|it| self.class(at, it)).collect();
         let read = match &tested {
             Some(term) => term.expr.inputs(),
             None => classes.iter().flat_map(|class| class.test.inputs()).unique().collect(),

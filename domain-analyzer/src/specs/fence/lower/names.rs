@@ -47,7 +47,9 @@ impl Lowering<'_> {
             self.index.marks.push((word.span, TokenKind::Keyword));
             return Some(Term::constant(value));
         }
-        if let Some((item, term)) = self.scope.items.iter().rfind(|(item, _)| item.name == word.name) {
+        if let Some((item, term)) =
+            self.scope.items.iter().rfind(|(item, _)| item.name == word.name)
+        {
             self.index.refer(word.span, item.span);
             return Some(term.clone());
         }
@@ -74,25 +76,36 @@ impl Lowering<'_> {
     }
 
     pub(super) fn unknown_name<T>(&mut self, word: &Word, like: Option<&Type>) -> Option<T> {
-        let mut known: Vec<Name> = self.variables.keys().chain(self.classes.keys()).cloned().collect();
+        let mut known: Vec<Name> =
+            self.variables.keys().chain(self.classes.keys()).cloned().collect();
         known.extend(self.scope.items.iter().map(|(item, _)| item.name.clone()));
         known.extend(["true", "false", "null", "otherwise"].map(Name::from));
-        let enums = if let Some(Type::Enum(of)) = like { std::slice::from_ref(of) } else { &self.enums };
+        let enums =
+            if let Some(Type::Enum(of)) = like { std::slice::from_ref(of) } else { &self.enums };
         known.extend(enums.iter().flat_map(|of| &of.members).map(|(name, _)| name.clone()));
         let known = || known.iter().map(|name| &**name).filter(|name| **name != *word.name);
 
         let message = format!("{} is not defined", excerpt(&word.name));
         let advice = match like {
             _ if matches!(&*word.name, "None" | "none" | "nil" | "NULL") => {
-                return self.problems.replace(word.span, format!("{message}. Did you mean `null`?"), "null");
+                return self.problems.replace(
+                    word.span,
+                    format!("{message}. Did you mean `null`?"),
+                    "null",
+                );
             }
             _ if word.is("otherwise") => {
-                let message = "`otherwise` stands alone, as the test of a class or in a `first` table";
+                let message =
+                    "`otherwise` stands alone, as the test of a class or in a `first` table";
                 return self.problems.report(word.span, message);
             }
             Some(Type::Text) if closest(&word.name, known()).is_none() => {
                 let message = format!("{message}. A string needs quotes");
-                return self.problems.replace(word.span, message, &literals::write_text(&word.name));
+                return self.problems.replace(
+                    word.span,
+                    message,
+                    &literals::write_text(&word.name),
+                );
             }
             Some(ty @ Type::Enum(_)) => format!("Expected {}", describe(ty)),
             _ => String::new(),
@@ -102,7 +115,8 @@ impl Lowering<'_> {
 
     /// The class of this name, of the partition being defined if that has one.
     pub(super) fn class_among(&mut self, namesakes: &[(usize, usize)], used: Span) -> Option<Expr> {
-        let beside = namesakes.iter().find(|(partition, _)| Some(*partition) == self.scope.partition);
+        let beside =
+            namesakes.iter().find(|(partition, _)| Some(*partition) == self.scope.partition);
         let Some(&(partition, at)) = beside.or(namesakes.iter().exactly_one().ok()) else {
             let name = used.of(self.text);
             let partitions = namesakes.iter().map(|(at, _)| &self.spec.partitions[*at].name.name);
@@ -124,7 +138,10 @@ impl Lowering<'_> {
             as_value.and_then(Option::as_ref).is_some_and(is_term)
                 || (Some(partition) != self.scope.partition
                     && !self.pending.contains(&Definition::Tested(partition))
-                    && self.lower(Definition::Tested(partition), Span::default()).as_ref().is_some_and(is_term))
+                    && self
+                        .lower(Definition::Tested(partition), Span::default())
+                        .as_ref()
+                        .is_some_and(is_term))
         });
         namesakes
     }
@@ -136,7 +153,8 @@ impl Lowering<'_> {
         {
             self.index.refer(base.span, declared);
             let classes = &self.spec.partitions[at].classes;
-            let Some(position) = classes.iter().position(|class| class.name.name == word.name) else {
+            let Some(position) = classes.iter().position(|class| class.name.name == word.name)
+            else {
                 let message = format!("{} has no class {}", self.quote(base), excerpt(&word.name));
                 let known = classes.iter().map(|class| &*class.name.name);
                 return self.problems.unknown((&word.name, word.span), &message, known, "");
@@ -148,7 +166,9 @@ impl Lowering<'_> {
         match term.ty.present() {
             Type::Record(of) if of.field(&word.name).is_some() => return self.field(&term, word),
             Type::Record(of) => parts.extend(of.fields.iter().map(|field| &*field.name)),
-            Type::Enum(of) if of.member(&word.name).is_some() => return self.member(of, &word.name, word.span),
+            Type::Enum(of) if of.member(&word.name).is_some() => {
+                return self.member(of, &word.name, word.span);
+            }
             Type::Enum(of) => parts.extend(of.members.iter().map(|(name, _)| &**name)),
             _ => {}
         }

@@ -13,10 +13,12 @@ impl Lowering<'_> {
     pub(super) fn table(&mut self, table: &ast::Table) -> Option<Table> {
         let terms = table.columns.iter().map(|node| self.value(node.as_ref()?, None)).collect_vec();
         let rules = table.rules.iter().zip(1..);
-        let rules = rules.filter_map(|(rule, number)| self.rule(table, &terms, rule, number)).collect_vec();
+        let rules =
+            rules.filter_map(|(rule, number)| self.rule(table, &terms, rule, number)).collect_vec();
         let columns = table.columns.iter().zip(terms).map(|(node, term)| {
             let node = node.as_ref()?;
-            let name = node.as_word().map_or_else(|| self.one_line(node.span), |it| it.name.to_string());
+            let name =
+                node.as_word().map_or_else(|| self.one_line(node.span), |it| it.name.to_string());
             Some(Column { name, term: term?.expr })
         });
         let lowered = Table {
@@ -30,11 +32,20 @@ impl Lowering<'_> {
         (!lowered.rules.is_empty()).then_some(lowered)
     }
 
-    fn rule(&mut self, table: &ast::Table, terms: &[Option<Term>], rule: &ast::Rule, number: usize) -> Option<Rule> {
+    fn rule(
+        &mut self,
+        table: &ast::Table,
+        terms: &[Option<Term>],
+        rule: &ast::Rule,
+        number: usize,
+    ) -> Option<Rule> {
         let cells = rule.cells.iter().zip(terms);
-        let cells = cells.map(|(node, term)| self.cell(node.as_ref()?, term.as_ref()?, table.policy)).collect_vec();
+        let cells = cells
+            .map(|(node, term)| self.cell(node.as_ref()?, term.as_ref()?, table.policy))
+            .collect_vec();
         // A rule claims its inputs even while its outcome cannot be read.
-        let outcome = self.outcome(rule.outputs.iter().map(Option::as_ref)).unwrap_or(Outcome::Open);
+        let outcome =
+            self.outcome(rule.outputs.iter().map(Option::as_ref)).unwrap_or(Outcome::Open);
         let cells = cells.into_iter().collect::<Option<_>>()?;
         (!rule.outputs.is_empty()).then_some(Rule { number, span: rule.span, cells, outcome })
     }
@@ -49,7 +60,10 @@ impl Lowering<'_> {
     }
 
     /// One `raises` speaks for all outputs, and else one open output leaves the outcome open.
-    pub(super) fn outcome<'o>(&mut self, outputs: impl IntoIterator<Item = Option<&'o Output>>) -> Option<Outcome> {
+    pub(super) fn outcome<'o>(
+        &mut self,
+        outputs: impl IntoIterator<Item = Option<&'o Output>>,
+    ) -> Option<Outcome> {
         let (mut values, mut raised) = (Vec::new(), None);
         for output in outputs {
             match output {
@@ -58,14 +72,18 @@ impl Lowering<'_> {
                 None => values.push(None),
             }
         }
-        raised.map(Outcome::Raises).or_else(|| values.into_iter().collect::<Option<_>>().map(Outcome::Returns))
+        raised
+            .map(Outcome::Raises)
+            .or_else(|| values.into_iter().collect::<Option<_>>().map(Outcome::Returns))
     }
 
     fn output(&mut self, output: &Output) -> Option<Expr> {
         match output {
             Output::Open | Output::Raises(_) => None,
             Output::Value(node) => Some(self.value(node, None)?.expr),
-            Output::Words { words, parsed: Some(node), .. } if words.iter().any(|it| self.is_variable(it)) => {
+            Output::Words { words, parsed: Some(node), .. }
+                if words.iter().any(|it| self.is_variable(it)) =>
+            {
                 Some(self.value(node, None)?.expr)
             }
             Output::Words { span, .. } => {

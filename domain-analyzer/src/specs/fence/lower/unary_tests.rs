@@ -31,8 +31,10 @@ impl Lowering<'_> {
     }
 
     fn means_anything(&self, word: &Word, term: &Term) -> bool {
-        let is_member = matches!(term.ty.present(), Type::Enum(of) if of.member(&word.name).is_some());
-        let is_defined = is_member || self.is_variable(word) || self.classes.contains_key(&word.name);
+        let is_member =
+            matches!(term.ty.present(), Type::Enum(of) if of.member(&word.name).is_some());
+        let is_defined =
+            is_member || self.is_variable(word) || self.classes.contains_key(&word.name);
         (word.is("any") || word.is("_")) && !is_defined
     }
 
@@ -41,7 +43,9 @@ impl Lowering<'_> {
         let is_literal = match &node.kind {
             NodeKind::Name(word) => names::keyword(word).is_some(),
             NodeKind::Text(_) => *term.ty.present() == Type::Text,
-            NodeKind::Literal => is_number(&term.ty) && Num::parse(node.span.of(self.text)).is_some(),
+            NodeKind::Literal => {
+                is_number(&term.ty) && Num::parse(node.span.of(self.text)).is_some()
+            }
             _ => false,
         };
         let classes = self.classes_of(term, &self.label(node).filter(|_| !is_literal)?);
@@ -75,7 +79,8 @@ impl Lowering<'_> {
 
     /// A class of one input in the column of another is a slip, though it is a condition.
     fn about(&mut self, term: &Term, test: Expr, node: &Node) -> Option<Expr> {
-        let is_class = |word: &Word| !self.is_variable(word) && self.classes.contains_key(&word.name);
+        let is_class =
+            |word: &Word| !self.is_variable(word) && self.classes.contains_key(&word.name);
         let is_foreign = test.input_mask() != 0 && test.input_mask() & term.expr.input_mask() == 0;
         if is_foreign && self.scope.partition.is_none() && node.as_word().is_some_and(is_class) {
             let message = format!("{} is not a class of {}", self.quote(node), self.show(term));
@@ -97,7 +102,11 @@ impl Lowering<'_> {
             && term.ty.present().is_numeric()
         {
             let range = format!("[{}..{}]", low.span.of(self.text), high.span.of(self.text));
-            return self.problems.replace(node.span, format!("A range is written `{range}`"), &range);
+            return self.problems.replace(
+                node.span,
+                format!("A range is written `{range}`"),
+                &range,
+            );
         }
         Some(())
     }
@@ -121,7 +130,10 @@ impl Lowering<'_> {
         match order {
             Some(order) if order.is_gt() => self.reversed(range, node, term),
             Some(order) if order.is_eq() && !(holds_low && holds_high) => {
-                let message = format!("{} is empty, since a round bracket leaves its end out", self.quote(node));
+                let message = format!(
+                    "{} is empty, since a round bracket leaves its end out",
+                    self.quote(node)
+                );
                 self.problems.report(node.span, message)
             }
             _ => Some(conjunction([above, below])),
@@ -132,19 +144,28 @@ impl Lowering<'_> {
         match &node.kind {
             NodeKind::Anything => true,
             NodeKind::Negative(inner) => self.is_infinite(inner),
-            NodeKind::Name(word) => ["inf", "infinity", "Infinity"].iter().any(|it| word.is(it)) && !self.is_variable(word),
+            NodeKind::Name(word) => {
+                ["inf", "infinity", "Infinity"].iter().any(|it| word.is(it))
+                    && !self.is_variable(word)
+            }
             _ => false,
         }
     }
 
     fn reversed<T>(&mut self, range: &Range, node: &Node, term: &Term) -> Option<T> {
-        let (low, high) = (range.low.as_ref()?.span.of(self.text), range.high.as_ref()?.span.of(self.text));
+        let (low, high) =
+            (range.low.as_ref()?.span.of(self.text), range.high.as_ref()?.span.of(self.text));
         let (holds_low, holds_high) = range.closed.unwrap_or((true, true));
         let message = format!("{} is empty, since it ends before it starts", self.quote(node));
         if *term.ty.present() == Type::Time(TimeKind::TimeOfDay) {
-            let (from, until) = (if holds_low { ">=" } else { ">" }, if holds_high { "<=" } else { "<" });
+            let (from, until) =
+                (if holds_low { ">=" } else { ">" }, if holds_high { "<=" } else { "<" });
             let better = format!("({from} {low}, {until} {high})");
-            return self.problems.replace(node.span, format!("{message}. Across midnight it takes two tests"), &better);
+            return self.problems.replace(
+                node.span,
+                format!("{message}. Across midnight it takes two tests"),
+                &better,
+            );
         }
         let (open, close) = (if holds_high { '[' } else { '(' }, if holds_low { ']' } else { ')' });
         self.problems.replace(node.span, message, &format!("{open}{high}..{low}{close}"))
@@ -154,7 +175,11 @@ impl Lowering<'_> {
         let pattern = self.value(node, Some(&Type::Text))?;
         let message = match pattern.expr.value().and_then(Value::as_text).map(Pattern::new) {
             _ if *term.ty.present() != Type::Text => {
-                format!("`matches` needs a string, but {} is {}", self.show(term), describe(&term.ty))
+                format!(
+                    "`matches` needs a string, but {} is {}",
+                    self.show(term),
+                    describe(&term.ty)
+                )
             }
             Some(Ok(pattern)) => return Some(term.matches(pattern)),
             Some(Err(reason)) => format!("This regular expression cannot be read: {reason}"),

@@ -27,8 +27,9 @@ impl Parser<'_> {
     /// What follows the first `{` of an input: its classes, or several partitions.
     pub(super) fn input_blocks(&mut self, input: &Word) -> Vec<Partition> {
         let mut blocks = Vec::new();
-        let starts_partition =
-            |it: &Self| it.spelling(it.at + usize::from(it.spelling(it.at) == "partition") + 1) == "{";
+        let starts_partition = |it: &Self| {
+            it.spelling(it.at + usize::from(it.spelling(it.at) == "partition") + 1) == "{"
+        };
         if !starts_partition(self) || matches!(self.spelling(self.at), "}" | "table") {
             loop {
                 blocks.push(self.classes(input.clone(), input.span, None));

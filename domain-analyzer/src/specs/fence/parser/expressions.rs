@@ -89,7 +89,8 @@ impl Parser<'_> {
     }
 
     fn starts_test(&self, at: usize) -> bool {
-        self.starts_operand(at) || (comparison(self.spelling(at)).is_some() && !self.is_boundary(at))
+        self.starts_operand(at)
+            || (comparison(self.spelling(at)).is_some() && !self.is_boundary(at))
     }
 
     fn comparison(&mut self) -> Option<Node> {
@@ -105,7 +106,8 @@ impl Parser<'_> {
         }
         let takes_test = |word| matches!(word, "in" | "matches" | "between");
         let is = self.peek_in_line() == "is" && self.eat_operator(&["is"]);
-        let negated = self.peek_in_line() == "not" && (is || takes_test(self.spelling(self.at + 1)));
+        let negated =
+            self.peek_in_line() == "not" && (is || takes_test(self.spelling(self.at + 1)));
         if negated {
             self.operator();
         }
@@ -149,7 +151,9 @@ impl Parser<'_> {
                 self.operator();
                 NodeKind::Matches(self.sum()?.into())
             }
-            "between" if self.spelling(self.at + 1) != "-" || !self.touches_previous(self.at + 1) => {
+            "between"
+                if self.spelling(self.at + 1) != "-" || !self.touches_previous(self.at + 1) =>
+            {
                 self.operator();
                 let low = Some(self.sum()?);
                 if !self.eat_operator(&["and"]) {
@@ -217,13 +221,19 @@ impl Parser<'_> {
             _ = if symbol == "-" { self.bump() } else { self.operator() };
             rest.push((if symbol == "mod" { "%" } else { symbol }, operand(self)?));
         }
-        if rest.is_empty() { Some(first) } else { self.node(NodeKind::Arithmetic(first.into(), rest), start) }
+        if rest.is_empty() {
+            Some(first)
+        } else {
+            self.node(NodeKind::Arithmetic(first.into(), rest), start)
+        }
     }
 
     fn signed(&mut self) -> Option<Node> {
         let start = self.here();
         match self.peek() {
-            "-" | "*" if !self.starts_operand(self.at + 1) || self.token(self.at + 1).starts_line => {
+            "-" | "*"
+                if !self.starts_operand(self.at + 1) || self.token(self.at + 1).starts_line =>
+            {
                 Some(Node::new(NodeKind::Anything, self.bump()))
             }
             "-" => {

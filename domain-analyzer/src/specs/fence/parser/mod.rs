@@ -120,7 +120,11 @@ impl<'a> Parser<'a> {
 
     /// The next token, which is `End` where something new begins.
     fn kind(&self) -> Kind {
-        if self.at > self.start && self.is_boundary(self.at) { Kind::End } else { self.token(self.at).kind }
+        if self.at > self.start && self.is_boundary(self.at) {
+            Kind::End
+        } else {
+            self.token(self.at).kind
+        }
     }
 
     fn peek(&self) -> &'a str {
@@ -181,7 +185,9 @@ impl<'a> Parser<'a> {
     fn expected<T>(&mut self, what: &str) -> Option<T> {
         let (span, found) = (self.here(), excerpt(self.here().of(self.text)));
         match self.kind() {
-            kind if kind == Kind::End || (self.at > self.start && self.token(self.at).starts_line) => {
+            kind if kind == Kind::End
+                || (self.at > self.start && self.token(self.at).starts_line) =>
+            {
                 let after = excerpt(self.previous().of(self.text));
                 self.problems.report(self.previous(), format!("Expected {what} after {after}"))
             }
@@ -201,7 +207,8 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self, what: &str) -> Option<Word> {
-        match self.word_at(self.at).filter(|word| self.kind() != Kind::End && !word.name.is_empty()) {
+        match self.word_at(self.at).filter(|word| self.kind() != Kind::End && !word.name.is_empty())
+        {
             Some(word) => Some((self.bump(), word).1),
             None => self.expected(what),
         }
@@ -244,7 +251,8 @@ impl<'a> Parser<'a> {
     fn deepen(&mut self) -> Option<()> {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
-            let message = format!("This is nested more than {MAX_NESTING} deep. Split it with `let`");
+            let message =
+                format!("This is nested more than {MAX_NESTING} deep. Split it with `let`");
             return self.problems.report(self.here(), message);
         }
         Some(())
@@ -270,7 +278,8 @@ impl<'a> Parser<'a> {
             || self.token(self.at).starts_line
             || (self.within != Within::Cell && matches!(self.peek(), "}" | ";"))
             || (self.within == Within::Statement && STATEMENTS.contains(&self.peek()));
-        let end = if self.within == Within::Cell { "the end of the cell" } else { "the end of the line" };
+        let end =
+            if self.within == Within::Cell { "the end of the cell" } else { "the end of the line" };
         if ended { Some(()) } else { self.expected(end) }
     }
 

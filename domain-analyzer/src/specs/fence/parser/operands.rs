@@ -74,7 +74,8 @@ impl Parser<'_> {
                 self.bump();
                 while !self.line_ended() && literals::is_unit(self.peek()) {
                     self.mark(TokenKind::Number);
-                    if self.kind() == Kind::Literal && literals::is_unit(self.spelling(self.at + 1)) {
+                    if self.kind() == Kind::Literal && literals::is_unit(self.spelling(self.at + 1))
+                    {
                         self.bump();
                     }
                 }
@@ -88,7 +89,9 @@ impl Parser<'_> {
                 self.expect("}", "to close the set")?;
                 NodeKind::List(items)
             }
-            Kind::Word if self.peek() == "if" && self.starts_operand(self.at + 1) => self.choice()?,
+            Kind::Word if self.peek() == "if" && self.starts_operand(self.at + 1) => {
+                self.choice()?
+            }
             Kind::Word | Kind::Quoted => {
                 let name = self.word("a name")?;
                 match self.peek_in_line() {

@@ -30,7 +30,10 @@ impl Parser<'_> {
             incomplete: false,
         };
         let mut has_header = false;
-        while self.at < self.limit && self.spelling(self.at) != "}" && !self.starts_statement(self.at) {
+        while self.at < self.limit
+            && self.spelling(self.at) != "}"
+            && !self.starts_statement(self.at)
+        {
             let (row, cells) = self.row();
             match row.separator {
                 true => {}
@@ -95,14 +98,19 @@ impl Parser<'_> {
         cells.extend((start < self.at).then_some(start..self.at));
         let spans: Vec<Span> = cells.iter().map(|cell| self.span_of(cell)).collect();
         let texts = || spans.iter().map(|span| span.of(self.text));
-        let separator = texts().all(|text| text.contains('-') && text.chars().all(|c| "-:".contains(c)))
+        let separator = texts()
+            .all(|text| text.contains('-') && text.chars().all(|c| "-:".contains(c)))
             && texts().any(|text| text.len() > 1);
         (Row { span: self.since(self.token(first).span), cells: spans, separator }, cells)
     }
 
     fn span_of(&self, cell: &Cell) -> Span {
         let start = self.token(cell.start).span;
-        if cell.is_empty() { Span::at(start.start) } else { start.to(self.token(cell.end - 1).span) }
+        if cell.is_empty() {
+            Span::at(start.start)
+        } else {
+            start.to(self.token(cell.end - 1).span)
+        }
     }
 
     fn in_cell<T>(&mut self, cell: &Cell, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
@@ -125,7 +133,9 @@ impl Parser<'_> {
         };
         for cell in &cells[..first_output] {
             table.columns.push(match cell.is_empty() {
-                true => self.problems.report(self.token(cell.start).span, "This column has no name"),
+                true => {
+                    self.problems.report(self.token(cell.start).span, "This column has no name")
+                }
                 false => self.in_cell(cell, Self::expression),
             });
         }
@@ -135,7 +145,9 @@ impl Parser<'_> {
             let span = self.span_of(&name);
             let name = match self.token(name.start).kind {
                 _ if name.is_empty() => "result".into(),
-                Kind::Text | Kind::Quoted if name.len() == 1 => lexer::unquote(span.of(self.text)).into(),
+                Kind::Text | Kind::Quoted if name.len() == 1 => {
+                    lexer::unquote(span.of(self.text)).into()
+                }
                 _ => span.of(self.text).into(),
             };
             if table.outputs.contains(&name) {
@@ -224,7 +236,9 @@ impl Parser<'_> {
         };
         let is_plain = |at| match self.token(at).kind {
             Kind::Word | Kind::Literal => true,
-            Kind::Symbol("-" | "+" | "/" | "," | "!" | "%") | Kind::Stray => self.touches_previous(at),
+            Kind::Symbol("-" | "+" | "/" | "," | "!" | "%") | Kind::Stray => {
+                self.touches_previous(at)
+            }
             _ => false,
         };
         let end = (self.at + 1..).find(|at| ends(*at) || !is_plain(*at))?;

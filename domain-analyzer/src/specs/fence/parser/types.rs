@@ -46,8 +46,12 @@ impl Parser<'_> {
             "time" => TypeKind::Plain(Time(TimeKind::TimeOfDay)),
             "duration" => TypeKind::Plain(Time(TimeKind::Duration)),
             "decimal" => TypeKind::Plain(self.decimal(&word)?),
-            "enum" => TypeKind::Enum(self.parts("members, as in `enum(red, green)`", |it| it.label("a member"))?),
-            "record" => TypeKind::Record(self.parts("fields, as in `record(age: int)`", Self::field)?),
+            "enum" => TypeKind::Enum(
+                self.parts("members, as in `enum(red, green)`", |it| it.label("a member"))?,
+            ),
+            "record" => {
+                TypeKind::Record(self.parts("fields, as in `record(age: int)`", Self::field)?)
+            }
             "list" => TypeKind::List(self.argument()?),
             "optional" => TypeKind::Optional(self.argument()?),
             _ => {
@@ -70,7 +74,8 @@ impl Parser<'_> {
         }
         let places = self.here().of(self.text).parse().ok().filter(|places| *places <= MAX_PLACES);
         let Some(places) = places else {
-            return self.expected(&format!("the number of digits after the point, up to {MAX_PLACES}"));
+            return self
+                .expected(&format!("the number of digits after the point, up to {MAX_PLACES}"));
         };
         self.bump();
         self.expect(")", "to close the type")?;
@@ -96,7 +101,11 @@ impl Parser<'_> {
         while parts.is_empty() || !self.eat(close) {
             let lone = self.token(self.at + 1).starts_line && self.spelling(self.at + 1) == close;
             if self.kind() == Kind::End && !lone {
-                return self.expected(&if parts.is_empty() { what.into() } else { format!("`{close}`") });
+                return self.expected(&if parts.is_empty() {
+                    what.into()
+                } else {
+                    format!("`{close}`")
+                });
             }
             parts.push(part(self)?);
             if !self.eat(",") && self.peek() != close && !self.token(self.at).starts_line {
