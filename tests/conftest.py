@@ -1,4 +1,4 @@
-"""The binary under test, and a project in a temporary folder to run it in."""
+"""The binary under test, a project in a temporary folder to run it in, and an editor."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from lsp_client import HELIX, Editor
 
 ROOT = Path(__file__).resolve().parent.parent
 # Far beyond any test's needs: it only turns a hang into a failure.
@@ -106,3 +107,17 @@ def project(tmp_path, binary):
     root = tmp_path.resolve() / "project"
     root.mkdir()
     return Project(root, binary)
+
+
+@pytest.fixture
+def start_editor(project):
+    """Starts a server for a client with these capabilities, by default in the project's folder."""
+    editors = []
+
+    def start(capabilities=HELIX, folders=(project.root,)):
+        editors.append(Editor(project, capabilities, folders))
+        return editors[-1]
+
+    yield start
+    for editor in editors:
+        editor.stop()

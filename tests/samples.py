@@ -1,0 +1,60 @@
+"""Small inputs that several test files share."""
+
+# Two closed ranges claim 12.
+OVERLAP = """\
+def dose(age: int) -> int:
+    if 0 <= age <= 12:
+        return 100
+    if 12 <= age <= 17:
+        return 250
+    return 500
+"""
+
+TRIAGE = """\
+def triage(pulse: int) -> str:
+    if pulse < 50:
+        return "slow"
+    if pulse < 100:
+        return "normal"
+    return "fast"
+"""
+
+# It tests the edge at 50, and not the one at 100.
+TRIAGE_TEST = """\
+from triage import triage
+
+
+def test_slow():
+    assert triage(49) == "slow"
+    assert triage(50) == "normal"
+"""
+
+REST_OF_TRIAGE_TEST = """\
+    assert triage(99) == "normal"
+    assert triage(100) == "fast"
+"""
+
+# Importing it leaves a file beside it, and only running it tells what it returns.
+TELLTALE = """\
+import pathlib
+import zlib
+
+pathlib.Path(__file__).with_name("ran").touch()
+
+
+def code(size: int) -> int:
+    if size < 10:
+        return zlib.crc32(b"small")
+    return zlib.crc32(b"large")
+"""
+
+
+def write_triage(project, test=TRIAGE_TEST):
+    project.write("triage.py", TRIAGE)
+    project.write("test_triage.py", test)
+
+
+def only_inserts(before, after):
+    """Whether all of `before` is still there, in its order."""
+    rest = iter(after)
+    return all(item in rest for item in before)
