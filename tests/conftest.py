@@ -9,6 +9,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+
 from lsp_client import HELIX, Editor
 
 ROOT = Path(__file__).resolve().parent.parent

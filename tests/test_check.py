@@ -5,6 +5,7 @@ import os
 import subprocess
 
 import pytest
+
 from samples import OVERLAP, write_triage
 
 

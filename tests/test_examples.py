@@ -4,6 +4,7 @@ import os
 from decimal import Decimal
 
 import pytest
+
 from conftest import ROOT
 
 EXAMPLES = ROOT / os.environ.get("FENCEPOST_EXAMPLES", "examples")

@@ -4,6 +4,7 @@ import csv
 import io
 
 import pytest
+
 from samples import TELLTALE, TRIAGE, TRIAGE_TEST, only_inserts, write_triage
 
 

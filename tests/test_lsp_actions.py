@@ -1,6 +1,7 @@
 """Hovers, code actions and lenses, in clients that can do more or less."""
 
 import pytest
+
 from lsp_client import BARE, HELIX, VS_CODE, Refusal, path_of
 from samples import TELLTALE, TRIAGE, TRIAGE_TEST, only_inserts, write_triage
 

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+
 from lsp_client import BARE, HELIX, TIMEOUT, VS_CODE, Refusal, path_of
 from samples import OVERLAP, REST_OF_TRIAGE_TEST, TRIAGE, TRIAGE_TEST, write_triage
 

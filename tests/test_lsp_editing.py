@@ -1,6 +1,7 @@
 """Help with typing a .fence file."""
 
 import pytest
+
 from lsp_client import BARE, VS_CODE, Refusal, path_of
 
 SPEC = "ticket.fence"

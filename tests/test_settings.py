@@ -1,6 +1,7 @@
 """fencepost.toml and ignore comments, on the command line and in an editor."""
 
 import pytest
+
 from samples import OVERLAP, TRIAGE
 
 
