@@ -63,6 +63,7 @@ def test_a_github_annotation_is_one_escaped_line(project):
     [
         ("missing.py", None, "no such file"),
         ("binary.py", b"\0\1\2", "not text"),
+        ("damaged.py", b"\xff\xfe\xfa", "UTF-16"),
         ("notes.unknown", b"text", "--from"),
         pytest.param("huge.py", b"#" * (17 << 20), "16 MB", id="huge"),
     ],
@@ -106,6 +107,14 @@ def test_a_walk_leaves_out_what_is_not_the_users_own(project, with_git):
     assert paths(project.check("made.py")) == ["made.py"]
     for folder in folders:
         assert paths(project.check(folder)) == [f"{folder}/dose.py"]
+
+
+def test_a_walk_names_a_broken_link_and_follows_none_in_circles(project):
+    project.write("dose.py", OVERLAP)
+    (project / "circle").symlink_to(project.root)
+    (project / "gone.py").symlink_to("nowhere")
+    done = project.fencepost("check", "--format", "json", status=2)
+    assert paths(json.loads(done.stdout)) == ["dose.py"] and "gone.py" in done.stderr
 
 
 def test_files_come_once_and_in_order(project):

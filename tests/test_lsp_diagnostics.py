@@ -166,6 +166,18 @@ def test_a_lone_file_has_no_project_until_its_folder_is_added(project, start_edi
     assert editor.codes("triage.py") == ["missing-boundary"]
 
 
+def test_in_a_large_project_the_findings_that_need_tests_follow(project, start_editor):
+    write_triage(project)
+    for number in range(3000):
+        project.write(f"data/{number}.txt", "")
+    editor = start_editor()
+    editor.open("triage.py", TRIAGE + OVERLAP)
+    # The first come without the tests, unless those happen to be found as quickly.
+    while (codes := editor.codes("triage.py")) == ["overlap"]:
+        pass
+    assert codes == ["missing-boundary", "overlap"]
+
+
 def test_an_untitled_buffer_is_read_by_its_language(start_editor):
     editor = start_editor()
     editor.open("new", OVERLAP, "untitled:Untitled-1", language="python")

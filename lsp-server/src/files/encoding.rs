@@ -25,7 +25,7 @@ pub fn read(path: &Path) -> Result<(Arc<str>, Encoding)> {
     ensure!(!metadata.is_dir(), "it is a folder");
     ensure!(metadata.is_file(), "it is not a regular file");
     check_size(metadata.len())?;
-    let (text, encoding) = decode(&std::fs::read(path).map_err(plainly)?);
+    let (text, encoding) = decode(&std::fs::read(path).map_err(plainly)?)?;
     ensure!(!text.contains('\0'), "it is not text, or it is UTF-16 without a byte order mark");
     Ok((text, encoding))
 }
@@ -42,21 +42,21 @@ fn plainly(error: std::io::Error) -> anyhow::Error {
     }
 }
 
-fn decode(bytes: &[u8]) -> (Arc<str>, Encoding) {
+fn decode(bytes: &[u8]) -> Result<(Arc<str>, Encoding)> {
     let Some((marked, mark_length)) = encoding_rs::Encoding::for_bom(bytes) else {
-        return match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
+        return Ok(match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
             Some(text) => (text.into(), Encoding::Utf8),
             None => (WINDOWS_1252.decode_without_bom_handling(bytes).0.into(), Encoding::Unknown),
-        };
+        });
     };
     let (text, malformed) = marked.decode_without_bom_handling(&bytes[mark_length..]);
+    ensure!(!malformed, "it is not the {} that its byte order mark promises", marked.name());
     let encoding = match marked {
-        _ if malformed => Encoding::Unknown,
         _ if marked == UTF_16LE => Encoding::Utf16Le,
         _ if marked == UTF_16BE => Encoding::Utf16Be,
         _ => Encoding::Utf8WithBom,
     };
-    (text.into(), encoding)
+    Ok((text.into(), encoding))
 }
 
 impl Encoding {
@@ -85,7 +85,7 @@ mod tests {
             b"\xfe\xff\0\xe9\0\r",
         ];
         for bytes in files {
-            let (text, encoding) = decode(bytes);
+            let (text, encoding) = decode(bytes).unwrap();
             assert_eq!(&*text, "é\r");
             assert_eq!(encoding.encode(&text).unwrap(), bytes);
         }
@@ -93,8 +93,7 @@ mod tests {
 
     #[test]
     fn other_files_are_read_but_not_written() {
-        assert_eq!(decode(b"caf\xe9"), ("café".into(), Encoding::Unknown));
-        assert_eq!(decode(b"\xff\xfea\0\0\xd8"), ("a\u{fffd}".into(), Encoding::Unknown));
+        assert_eq!(decode(b"caf\xe9").unwrap(), ("café".into(), Encoding::Unknown));
         assert!(Encoding::Unknown.encode("a").is_err());
     }
 }

@@ -9,15 +9,15 @@ mod write;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use fencepost_analyzer::files::{Host, Listing};
 use fencepost_analyzer::model::FilePath;
 
 pub use disk::{Disk, Scope};
 pub use projects::Folders;
-pub use walk::walk;
+pub use walk::{holds_more_than, walk};
 pub use write::write;
 
 /// The files as one command or request sees them.
@@ -27,6 +27,8 @@ pub struct Files {
     pub folders: Arc<Folders>,
     pub buffers: BTreeMap<FilePath, Arc<str>>,
     pub cancelled: Arc<AtomicBool>,
+    /// Projects are not listed, and seem to be empty.
+    pub hurried: bool,
 }
 
 impl Files {
@@ -66,7 +68,8 @@ impl Host for Files {
     }
 
     fn files(&self, project: &Path) -> Listing {
-        self.listing(project, Scope::Project)
+        static NONE: LazyLock<Listing> = LazyLock::new(Listing::default);
+        if self.hurried { NONE.clone() } else { self.listing(project, Scope::Project) }
     }
 
     fn cancelled(&self) -> bool {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use fencepost_analyzer::model::FilePath;
-use ignore::WalkBuilder;
 use ignore::gitignore::Gitignore;
+use ignore::{DirEntry, WalkBuilder};
 
 use super::projects;
 
@@ -35,31 +35,18 @@ pub struct Walk {
 
 /// `depends_on` is told each folder and ignore file whose change would change the result.
 pub fn walk(folder: &Path, mut depends_on: impl FnMut(&Path)) -> Walk {
-    let entries = WalkBuilder::new(folder)
-        // A folder that is asked for is listed, even if the rules above it leave it out.
-        .parents(!is_ignored(folder))
-        // In a repository this keeps rules from outside it away. Elsewhere it would drop them all.
-        .require_git(folder.ancestors().any(is_repository))
-        .filter_entry(|entry| {
-            !entry.file_type().is_some_and(|kind| kind.is_dir()) || !is_left_out(entry.path())
-        })
-        .build();
     let mut walk = Walk::default();
-    for entry in entries {
+    for entry in entries(folder) {
         match entry {
-            Ok(entry) => match entry.file_type() {
-                Some(kind) if kind.is_dir() || entry.depth() == 0 => {
-                    depends_on(entry.path());
-                    let rules = entry.path().join(".gitignore");
-                    if rules.exists() {
-                        depends_on(&rules);
-                    }
+            Ok(entry) if entry.depth() == 0 || is_folder(&entry) => {
+                depends_on(entry.path());
+                let rules = entry.path().join(".gitignore");
+                if rules.exists() {
+                    depends_on(&rules);
                 }
-                Some(kind) if kind.is_file() || entry.path().is_file() => {
-                    walk.files.push(entry.into_path().into());
-                }
-                _ => {}
-            },
+            }
+            Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {}
+            Ok(entry) => walk.files.push(entry.into_path().into()),
             Err(error) if error.is_io() => walk.errors.push(error.to_string()),
             // Git passes over a pattern that it cannot read, too.
             Err(_) => {}
@@ -67,6 +54,20 @@ pub fn walk(folder: &Path, mut depends_on: impl FnMut(&Path)) -> Walk {
     }
     walk.files.sort();
     walk
+}
+
+pub fn holds_more_than(folder: &Path, count: usize) -> bool {
+    entries(folder).nth(count).is_some()
+}
+
+fn entries(folder: &Path) -> ignore::Walk {
+    WalkBuilder::new(folder)
+        // A folder that is asked for is listed, even if the rules above it leave it out.
+        .parents(!is_ignored(folder))
+        // In a repository this keeps rules from outside it away. Elsewhere it would drop them all.
+        .require_git(folder.ancestors().any(is_repository))
+        .filter_entry(|entry| !is_folder(entry) || !is_left_out(entry.path()))
+        .build()
 }
 
 /// Whether a .gitignore above a folder leaves it out.
@@ -86,6 +87,10 @@ fn is_left_out(folder: &Path) -> bool {
     holds_dependencies(folder)
         || is_named(folder, OUTPUT_FOLDERS) && folder.parent().is_some_and(projects::is_marked)
         || TOOL_FOLDER_MARKERS.iter().any(|marker| folder.join(marker).exists())
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
 }
 
 fn is_named(folder: &Path, names: &[&str]) -> bool {

@@ -1,7 +1,7 @@
 //! Findings as diagnostics.
 
 use anyhow::Result;
-use fencepost_analyzer::model::{Finding, Related, Severity};
+use fencepost_analyzer::model::{self, Finding, Related, Severity};
 use fencepost_analyzer::settings::Settings;
 use tower_lsp_server::gen_lsp_types::{
     Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Message,
@@ -21,7 +21,11 @@ pub fn check(snapshot: &Snapshot, buffer: &Buffer) -> Result<(Vec<Diagnostic>, O
         None if settings.path.as_ref() == Some(&buffer.path) => settings.errors.clone(),
         None => Vec::new(),
     };
-    let diagnostics = findings.iter().map(|finding| diagnostic(snapshot, buffer, finding));
+    // That an edge has no test cannot be said before the tests are found.
+    let is_sure =
+        |it: &&Finding| !snapshot.files.hurried || it.code != model::Code::MissingBoundary;
+    let diagnostics =
+        findings.iter().filter(is_sure).map(|finding| diagnostic(snapshot, buffer, finding));
     Ok((diagnostics.collect(), unseen_mistake(snapshot, &settings)))
 }
 

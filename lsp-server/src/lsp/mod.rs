@@ -16,6 +16,7 @@ mod protocol;
 mod server;
 mod snapshot;
 mod updates;
+mod warm_up;
 mod workspace;
 
 use std::time::Duration;

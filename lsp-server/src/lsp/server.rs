@@ -14,6 +14,7 @@ use tower_lsp_server::Client;
 use super::capabilities::Abilities;
 use super::snapshot::Snapshot;
 use super::updates::Shown;
+use super::warm_up::Readiness;
 use super::workspace::Workspace;
 use crate::contain_panic;
 use crate::files::{Disk, Files};
@@ -37,6 +38,7 @@ pub struct Shared {
 pub struct State {
     pub workspace: Workspace,
     pub shown: HashMap<FilePath, Shown>,
+    pub projects: HashMap<FilePath, Readiness>,
     /// The problems that the user has been told of.
     pub told: HashSet<String>,
     /// There is reason to think that a file has changed.
@@ -119,7 +121,8 @@ impl Server {
             }
             let texts = workspace.buffers.values().map(|it| (it.path.clone(), it.text.clone()));
             let (disk, folders) = (server.disk.clone(), workspace.folders.clone());
-            let files = Files { disk, folders, buffers: texts.collect(), cancelled };
+            let files =
+                Files { disk, folders, buffers: texts.collect(), cancelled, hurried: false };
             job(&Snapshot { workspace, files, analyzer: server.analyzer.clone() })
         };
         tokio::task::spawn_blocking(|| contain_panic(work)).await??

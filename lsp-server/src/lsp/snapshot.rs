@@ -13,6 +13,7 @@ use super::workspace::{Buffer, Workspace};
 use crate::files::Files;
 use crate::uri;
 
+#[derive(Clone)]
 pub struct Snapshot {
     pub workspace: Workspace,
     pub files: Files,
@@ -29,12 +30,18 @@ pub struct Opened<'a> {
 impl Snapshot {
     /// `None` for a document that is not open, or is of no kind that Fencepost reads.
     pub fn open(&self, uri: &Uri) -> Result<Option<Opened<'_>>> {
-        let is_readable = |it: &&Arc<Buffer>| it.reader.is_some() || Analyzer::reads(&it.path);
-        let Some(buffer) = self.workspace.buffer(uri).filter(is_readable) else { return Ok(None) };
+        let Some(buffer) = self.workspace.buffer(uri).filter(|it| it.is_readable()) else {
+            return Ok(None);
+        };
         let Buffer { path, reader, .. } = &**buffer;
         self.files.text(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
         let document = self.analyzer.open(&self.files, path, *reader)?;
         Ok(Some(Opened { snapshot: self, buffer, document }))
+    }
+
+    /// The same, but it does not wait for a listing of the project.
+    pub fn hurried(&self) -> Self {
+        Self { files: Files { hurried: true, ..self.files.clone() }, ..self.clone() }
     }
 
     pub fn uri(&self, path: &Path) -> Uri {

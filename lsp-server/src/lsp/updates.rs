@@ -7,6 +7,7 @@ use std::time::Duration;
 use tower_lsp_server::gen_lsp_types::{CodeLens, Diagnostic, MessageType, Uri};
 
 use super::server::Server;
+use super::snapshot::Snapshot;
 use super::workspace::Buffer;
 use super::{actions, diagnostics};
 
@@ -124,8 +125,12 @@ impl Server {
     }
 
     async fn diagnostics(&self, buffer: &Arc<Buffer>) -> Option<Latest<Diagnostic>> {
-        let of = buffer.clone();
-        let checked = self.work_unless_changed(move |it| diagnostics::check(it, &of)).await?;
+        let (server, of) = (self.clone(), buffer.clone());
+        let check = move |snapshot: &Snapshot| match server.must_hurry(snapshot, &of) {
+            true => diagnostics::check(&snapshot.hurried(), &of),
+            false => diagnostics::check(snapshot, &of),
+        };
+        let checked = self.work_unless_changed(check).await?;
         let (items, problem) =
             checked.unwrap_or_else(|error| (Vec::new(), Some(error.to_string())));
         if let Some(problem) = problem.filter(|it| self.state().told.insert(it.clone())) {

@@ -108,6 +108,10 @@ impl Workspace {
 }
 
 impl Buffer {
+    pub fn is_readable(&self) -> bool {
+        self.reader.is_some() || Analyzer::reads(&self.path)
+    }
+
     /// Whether it has a place on the disk, as an `untitled:` one has not.
     pub fn is_file(&self) -> bool {
         uri::to_path(&self.uri.0).is_some()
