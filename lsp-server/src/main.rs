@@ -3,6 +3,7 @@
 mod cli;
 mod files;
 mod lsp;
+mod runner;
 mod uri;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -45,6 +45,10 @@ impl Scopes {
         self.visible.iter().rev().copied().find(|id| *self.locals[*id].name == *name)
     }
 
+    pub fn is_temporary(&self, local: LocalId) -> bool {
+        self.locals[local].name.is_empty()
+    }
+
     pub fn ty(&self, local: LocalId) -> &Type {
         &self.locals[local].ty
     }

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use fencepost_analyzer::files::{Host, Listing};
+use fencepost_analyzer::files::{Host, Job, Listing};
 use fencepost_analyzer::model::FilePath;
 
 pub use disk::{Disk, Scope};
@@ -74,5 +74,9 @@ impl Host for Files {
 
     fn cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
+    }
+
+    fn run(&self, job: &Job) -> Result<String, String> {
+        crate::runner::run(job, || self.cancelled())
     }
 }

@@ -7,20 +7,24 @@
 //! | `types` | reads annotations and classes |
 //! | `lower` | turns functions and tests into programs |
 //! | `natives` | computes the built-in functions that have no `Op` |
+//! | `write` | places and writes tests |
+//! | `run` | calls the real function |
 
 mod errors;
 mod lower;
 mod names;
 mod natives;
 mod outline;
+mod run;
 mod types;
+mod write;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Dialect, FileEdit, Program, Value};
+use crate::model::{Call, Dialect, Expected, FileEdit, Program, Suite, Value};
 
 pub struct Python;
 
@@ -72,11 +76,15 @@ impl Language for Python {
         &["pytest", "unittest"]
     }
 
-    fn test_module(&self, _request: &TestRequest) -> Result<String, String> {
-        Err("Python tests cannot be written yet".into())
+    fn test_module(&self, request: &TestRequest) -> Result<String, String> {
+        write::test_module(request)
     }
 
-    fn insert_tests(&self, _request: &TestRequest) -> Result<Vec<FileEdit>, String> {
-        Err("Python tests cannot be written yet".into())
+    fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
+        write::insert_tests(request)
+    }
+
+    fn run(&self, sources: &Sources, suite: &Suite) -> Result<Vec<Expected>, String> {
+        run::run(sources, suite)
     }
 }

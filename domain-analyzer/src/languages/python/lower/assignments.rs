@@ -58,6 +58,7 @@ impl Lowering<'_> {
         };
         if target.path.is_empty() {
             self.hint(target.local, self.ty(&value));
+            self.columns.insert(target.local, self.column_types(&value));
         }
         vec![Stmt::new(span, StmtKind::Assign(target, value))]
     }
@@ -144,6 +145,8 @@ impl Lowering<'_> {
 
     fn unpack(&mut self, span: Span, targets: &[Syntax], value: Node) -> Vec<Stmt> {
         let mut statements = Vec::new();
+        let is_row = matches!(value.kind, NodeKind::Local(it) if self.scopes.is_temporary(it));
+        let columns = self.column_types(&value);
         let star = targets.iter().position(|it| is_splat(*it));
         let parts: Vec<Node> = match (self.ty(&value), value.kind) {
             (_, NodeKind::Apply(Op::MakeList(Shape::Tuple | Shape::List), parts))
@@ -176,6 +179,9 @@ impl Lowering<'_> {
         for (target, part) in std::iter::zip(targets, parts) {
             let inner = first_child(*target).filter(|_| is_splat(*target));
             statements.extend(self.assign(span, inner.unwrap_or(*target), part));
+        }
+        for (target, ty) in std::iter::zip(targets, columns).filter(|_| is_row && star.is_none()) {
+            self.scopes.find(target.text()).inspect(|local| _ = self.hints.insert(*local, ty));
         }
         statements
     }

@@ -36,6 +36,8 @@ struct Lowering<'a> {
     aliases: HashMap<Name, Symbol>,
     /// What each local has been given so far. It picks among operations, and proves nothing.
     hints: HashMap<LocalId, Type>,
+    /// For a local that holds a table or one of its rows, the type of each column.
+    columns: HashMap<LocalId, Vec<Type>>,
     /// Locals that are assigned once, and the expression that they are given.
     written_as: HashMap<LocalId, Span>,
     /// `self` or `cls`, and the class that it stands for.
@@ -51,6 +53,7 @@ impl<'a> Lowering<'a> {
             scopes: Scopes::default(),
             aliases: HashMap::default(),
             hints: HashMap::default(),
+            columns: HashMap::default(),
             written_as: HashMap::default(),
             receiver: None,
             is_test: false,
@@ -112,6 +115,29 @@ impl<'a> Lowering<'a> {
     fn ty(&self, node: &Node) -> Type {
         let of_local = |local| self.hints.get(&local).unwrap_or(self.scopes.ty(local)).clone();
         node.ty(&of_local).present().clone()
+    }
+
+    /// The types of the cells that a table is written with. A cell of no known type is left out.
+    fn column_types(&self, table: &Node) -> Vec<Type> {
+        let of_constant = |row: &Value| match row {
+            Value::List(_, cells) => cells.iter().map(Value::ty).collect(),
+            _ => Vec::new(),
+        };
+        let of_row = |row: &Node| match &row.kind {
+            NodeKind::Apply(Op::MakeList(_), cells) => cells.iter().map(|it| self.ty(it)).collect(),
+            _ => row.value().map(of_constant).unwrap_or_default(),
+        };
+        let rows: Vec<Vec<Type>> = match &table.kind {
+            NodeKind::Local(local) => return self.columns.get(local).cloned().unwrap_or_default(),
+            NodeKind::Const(Value::List(_, rows)) => rows.iter().map(of_constant).collect(),
+            NodeKind::Apply(Op::MakeList(_), rows) => rows.iter().map(of_row).collect(),
+            _ => Vec::new(),
+        };
+        let join = |(a, b): (Type, Type)| match (a, b) {
+            (Type::Any, known) | (known, Type::Any) if self.is_test => known,
+            (a, b) => a.join(&b),
+        };
+        rows.into_iter().reduce(|a, b| std::iter::zip(a, b).map(join).collect()).unwrap_or_default()
     }
 
     /// The child under a field, which only a broken tree lacks.

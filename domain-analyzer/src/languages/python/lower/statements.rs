@@ -165,6 +165,9 @@ impl Lowering<'_> {
         let named = self.scopes.find(target.text());
         let item = named.unwrap_or_else(|| self.scopes.temporary(Type::Any));
         self.hint(item, item_type);
+        if named.is_none() {
+            self.columns.insert(item, self.column_types(&items));
+        }
         let mut statements = match named {
             Some(_) => Vec::new(),
             None => self.assign(target.span(), target, Node::local(target.span(), item)),

@@ -66,6 +66,7 @@ impl Lowering<'_> {
                 Node::unknown(span, Type::Any, Vec::new(), Effect::None),
             ));
         }
+        tables.iter().for_each(|table| self.hint_columns(table));
         if let (Some(class), Some(receiver)) = (class, params.first()) {
             self.receiver = Some((receiver.text().into(), class.clone()));
             statements.extend(self.set_up(&class, definition));
@@ -172,6 +173,21 @@ impl Lowering<'_> {
             _ if self.external(callee(row)) != "pytest.param" => self.expression(row),
             [only] if is_bare => self.expression(only),
             _ => Node::apply(row.span(), Op::MakeList(Shape::Tuple), self.expressions(&cells)),
+        }
+    }
+
+    /// Lets a method that is called on a column's value be found.
+    fn hint_columns(&mut self, table: &Table) {
+        for (rows, ..) in &table.parts {
+            let types = match self.ty(rows) {
+                Type::List(_, item) if table.has_bare_rows => vec![Type::clone(&item)],
+                _ => self.column_types(rows),
+            };
+            for (column, ty) in
+                std::iter::zip(&table.columns, types).filter(|(_, ty)| *ty != Type::Any)
+            {
+                self.scopes.find(column).inspect(|local| self.hint(*local, ty));
+            }
         }
     }
 

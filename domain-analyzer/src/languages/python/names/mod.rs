@@ -162,6 +162,26 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// The project's files that this one imports, or imports something from, anywhere in it.
+    pub fn imported_files(&self) -> Vec<FilePath> {
+        let mut files = Vec::new();
+        self.file.root().walk(|node| {
+            let from = node.field("module_name").map(Syntax::text);
+            let is_import = from.is_some() || node.kind() == "import_statement";
+            files.extend(from.and_then(|it| modules::find(self.sources, &self.file.path, it)));
+            for item in if is_import { node.fields("name") } else { Vec::new() } {
+                let name = item.field("name").unwrap_or(item).text();
+                let import = Import {
+                    module: from.unwrap_or(name).into(),
+                    member: from.map(|_| name.into()),
+                };
+                files.extend(self.imported(&import).home().cloned());
+            }
+            !is_import && node.kind() != "expression_statement"
+        });
+        files.into_iter().unique().collect()
+    }
+
     /// A class and all that it derives from, in the order in which members are looked up.
     pub fn ancestry(&self, class: &Class) -> Vec<Symbol> {
         let around = self.in_file(&class.definition.file);
@@ -282,6 +302,21 @@ impl<'a> Names<'a> {
             Changes::of(self.file.root())
         });
         changes.unwrap_or_default()
+    }
+}
+
+impl Symbol {
+    pub fn definition(&self) -> Option<&Definition> {
+        match self {
+            Self::Value(it) | Self::Function(it) | Self::Class(Class { definition: it, .. }) => {
+                Some(it)
+            }
+            _ => None,
+        }
+    }
+
+    fn home(&self) -> Option<&FilePath> {
+        if let Self::Module(path) = self { Some(path) } else { Some(&self.definition()?.file.path) }
     }
 }
 

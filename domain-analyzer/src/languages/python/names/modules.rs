@@ -63,9 +63,12 @@ fn anywhere(sources: &Sources, test: &Path, way: &Path) -> Option<FilePath> {
         root.is_some_and(|root| !is_package(sources, root))
     };
     let files = sources.project_files(test);
-    let shared =
-        |file: &&FilePath| std::iter::zip(&***file, test).take_while(|(a, b)| a == b).count();
-    files.iter().filter(is_importable).max_by_key(shared).cloned()
+    files.iter().filter(is_importable).max_by_key(|file| shared_depth(file, test)).cloned()
+}
+
+/// How many folders two paths have in common.
+pub fn shared_depth(a: &Path, b: &Path) -> usize {
+    std::iter::zip(a, b).take_while(|(a, b)| a == b).count()
 }
 
 fn at(sources: &Sources, stem: &Path) -> Option<FilePath> {

@@ -131,10 +131,12 @@ fn decimal(args: &[Value]) -> Answer {
     answer(match only(args)? {
         Value::Int(whole) => Value::Decimal(whole.clone(), 0),
         same @ Value::Decimal(..) => same.clone(),
-        Value::Text(digits) if !digits.contains(['e', 'E']) => {
-            let places = digits.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-            Value::Decimal(Num::parse(digits)?, places as u32)
-        }
-        _ => return None,
+        other => parse_decimal(other.as_text()?)?,
     })
+}
+
+pub fn parse_decimal(digits: &str) -> Option<Value> {
+    let places = digits.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    let number = Num::parse(digits).filter(|_| !digits.contains(['e', 'E']))?;
+    Some(Value::Decimal(number, places as u32))
 }

@@ -1,0 +1,246 @@
+//! A suite as rows of Python expressions and the call that takes them, for either runner.
+
+use itertools::Itertools;
+
+use super::literals::{approximate, has_nan, is_comparable, is_writable, literal};
+use super::{Imports, snake_case};
+use crate::model::*;
+
+/// Names that the written tests or pytest use for something else.
+const RESERVED: &[&str] =
+    &["request", "expected", "error", "result", "case", "cases", "self", "pytest", "getattr"];
+/// Stands for what the user has to supply. No result equals it.
+const BLANK: &str = "...";
+
+pub struct Table {
+    /// In snake case: `cart_total`, `decision_table`.
+    pub function: String,
+    pub topic: String,
+    pub columns: Vec<String>,
+    /// The call, with the columns as its arguments.
+    pub call: String,
+    /// Results are objects without equality, and the expected values name their fields.
+    pub compares_fields: bool,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    pub name: String,
+    pub cells: Vec<String>,
+    pub check: Check,
+    /// The expected value or error does not come from a spec.
+    pub is_recorded: bool,
+}
+
+pub enum Check {
+    Returns { value: String, is_float: bool },
+    Raises(String),
+    Todo(String),
+}
+
+impl Table {
+    pub fn new(suite: &Suite, imports: &mut Imports, has_approx: bool) -> Self {
+        let function = &*suite.function;
+        let passed = passed(function, &suite.cases);
+        let mut results = suite.cases.iter().filter_map(|case| match &case.expected {
+            Expected::Returns(value, _) => Some(value),
+            _ => None,
+        });
+        let compares_fields = results.clone().all(|it| known_fields(it).is_some())
+            && results.any(|it| !is_comparable(it));
+        let row = |case: &Case| {
+            let cell = |at: &usize| match &case.inputs[*at] {
+                value if is_writable(value) => literal(value, imports),
+                _ => BLANK.to_owned(),
+            };
+            let cells = passed.iter().map(cell).collect();
+            let check = match missing(function, &passed, case) {
+                Some(reason) => Check::Todo(reason),
+                None => check(function, &case.expected, compares_fields, has_approx, imports),
+            };
+            let is_stated = matches!(
+                case.expected,
+                Expected::Returns(_, Origin::Spec) | Expected::Raises(_, Origin::Spec)
+            );
+            Row {
+                name: case.name.clone(),
+                cells,
+                is_recorded: !is_stated && !matches!(check, Check::Todo(_)),
+                check,
+            }
+        };
+        let rows = suite.cases.iter().map(row).collect();
+        // Once for the imports that it needs, which no column may hide.
+        call(function, &[], imports);
+        let mut columns: Vec<String> = Vec::new();
+        for at in &passed {
+            let mut name = column_name(function, *at);
+            while RESERVED.contains(&name.as_str())
+                || imports.is_taken(&name)
+                || columns.contains(&name)
+            {
+                name += "_value";
+            }
+            columns.push(name);
+        }
+        let call = call(function, &std::iter::zip(passed, columns.clone()).collect_vec(), imports);
+        Self {
+            function: snake_case(&function.name),
+            topic: snake_case(&suite.topic),
+            columns,
+            call,
+            compares_fields,
+            rows,
+        }
+    }
+
+    /// The statements that work out the result, and the expression to compare with `expected`.
+    pub fn actual(&self, tabs: &str) -> (String, &str) {
+        match self.compares_fields {
+            true => (
+                format!("{tabs}result = {}\n", self.call),
+                "{name: getattr(result, name) for name in expected}",
+            ),
+            false => (String::new(), &self.call),
+        }
+    }
+}
+
+impl Row {
+    /// The cells, then the expected value or error.
+    pub fn values(&self) -> Vec<String> {
+        let last = match &self.check {
+            Check::Returns { value: last, .. } | Check::Raises(last) => last,
+            Check::Todo(_) => BLANK,
+        };
+        [&self.cells[..], &[last.to_owned()]].concat()
+    }
+}
+
+/// The call of one case. The error says what a test would have to supply.
+pub fn call_with_literals(
+    function: &Program,
+    case: &Case,
+    imports: &mut Imports,
+) -> Result<String, String> {
+    let passed = passed(function, std::slice::from_ref(case));
+    if let Some(reason) = missing(function, &passed, case) {
+        return Err(reason);
+    }
+    let arguments =
+        passed.into_iter().map(|at| (at, literal(&case.inputs[at], imports))).collect_vec();
+    Ok(call(function, &arguments, imports))
+}
+
+/// The parameters that the cases do not all leave at their defaults.
+fn passed(function: &Program, cases: &[Case]) -> Vec<usize> {
+    let is_needed = |at: &usize| {
+        let param = &function.params[*at];
+        param.passing != Passing::Rest
+            && cases.iter().any(|case| param.default.as_ref() != Some(&case.inputs[*at]))
+    };
+    // What stands before a `/` cannot be named, so nothing there can be left out before another.
+    let is_before_slash = |at: usize| {
+        let end = function.params.get(at + 1).map_or(function.span.end, |next| next.span.start);
+        let after = &function.text[function.params[at].span.end..end];
+        after.split(')').next().is_some_and(|it| it.split(',').any(|part| part.trim() == "/"))
+    };
+    let all = 0..function.params.len();
+    let unnamed =
+        all.clone().rfind(|at| is_before_slash(*at)).and_then(|last| (0..=last).rfind(is_needed));
+    all.filter(|at| is_needed(at) || unnamed.is_some_and(|last| *at < last)).collect()
+}
+
+fn missing(function: &Program, passed: &[usize], case: &Case) -> Option<String> {
+    let blanks = passed.iter().filter(|at| !is_writable(&case.inputs[**at]));
+    let names = blanks.map(|at| column_name(function, *at)).join(", ");
+    (!names.is_empty()).then(|| match &case.expected {
+        Expected::Todo(reason) => reason.clone(),
+        _ => format!("supply {names} and the expected value"),
+    })
+}
+
+fn column_name(function: &Program, at: usize) -> String {
+    match function.name.rsplit('.').nth(1) {
+        Some(class) if at == 0 && function.has_receiver() => Some(snake_case(class))
+            .filter(|it| super::imports::is_identifier(it))
+            .unwrap_or("instance".into()),
+        _ => function.params[at].name.to_string(),
+    }
+}
+
+/// `arguments` are expressions, each with the position of its parameter.
+fn call(function: &Program, arguments: &[(usize, String)], imports: &mut Imports) -> String {
+    let mut written = arguments.iter().enumerate().map(|(position, (at, value))| {
+        let param = &function.params[*at];
+        match position == *at && param.passing == Passing::Positional {
+            true => value.clone(),
+            false => format!("{}={value}", param.name),
+        }
+    });
+    let callee = match function.kind {
+        FunctionKind::Method | FunctionKind::Property => {
+            format!("{}.{}", written.next().unwrap_or_default(), function.short_name())
+        }
+        FunctionKind::Constructor => {
+            imports.defined(&function.path, function.name.trim_end_matches(".__init__"))
+        }
+        FunctionKind::Free | FunctionKind::Static => {
+            imports.defined(&function.path, &function.name)
+        }
+    };
+    let call = match function.kind {
+        FunctionKind::Property => callee,
+        _ => format!("{callee}({})", written.join(", ")),
+    };
+    if function.is_async { format!("{}.run({call})", imports.module("asyncio")) } else { call }
+}
+
+fn check(
+    function: &Program,
+    expected: &Expected,
+    by_fields: bool,
+    has_approx: bool,
+    imports: &mut Imports,
+) -> Check {
+    match expected {
+        Expected::Todo(reason) => Check::Todo(reason.clone()),
+        Expected::Raises(error, _) => match imports.error(&function.path, error) {
+            Some(error) => Check::Raises(error),
+            None => {
+                Check::Todo(format!("check that it raises {error}, which was not found to import"))
+            }
+        },
+        Expected::Returns(value, _) => {
+            let value = known_fields(value).filter(|_| by_fields).unwrap_or(value.clone());
+            if !is_comparable(&value) || has_nan(&value) && !has_approx {
+                return Check::Todo(format!("say how to compare the result with {value}"));
+            }
+            let write = if has_approx { approximate } else { literal };
+            Check::Returns {
+                value: write(&value, imports),
+                is_float: matches!(value, Value::Float(_)),
+            }
+        }
+    }
+}
+
+/// The fields of an object that a test can compare, as a dictionary. The public ones are enough.
+fn known_fields(object: &Value) -> Option<Value> {
+    let Value::Record(of, values) = object else { return None };
+    let known = std::iter::zip(&of.fields, values.iter())
+        .filter(|(field, it)| is_comparable(it) && !field.name.starts_with("__"));
+    let (private, public): (Vec<_>, Vec<_>) =
+        known.partition(|(field, _)| field.name.starts_with('_'));
+    let shown = [public, private]
+        .into_iter()
+        .find(|it| !it.is_empty())
+        .filter(|_| of.build != Build::Dictionary)?;
+    Some(Value::Map(
+        shown
+            .into_iter()
+            .map(|(field, it)| (Value::Text(field.name.clone()), it.clone()))
+            .collect_vec()
+            .into(),
+    ))
+}
