@@ -3,6 +3,7 @@
 mod editing;
 mod fence;
 mod term;
+mod unary;
 
 use std::path::Path;
 

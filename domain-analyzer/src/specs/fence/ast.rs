@@ -49,6 +49,8 @@ pub struct Spec {
 pub struct Binding {
     pub file: String,
     pub function: String,
+    /// No function is named, so it is the one with the name of the spec.
+    pub implied: bool,
     pub span: Span,
 }
 

@@ -72,6 +72,11 @@ pub fn tokens(text: &str) -> Vec<Token> {
     tokens
 }
 
+pub fn tokens_in(tokens: &[Token], span: Span) -> &[Token] {
+    let rest = &tokens[tokens.partition_point(|token| token.span.start < span.start)..];
+    &rest[..rest.partition_point(|token| token.span.end <= span.end)]
+}
+
 /// `previous` is the token before it on its line, and whether the two touch.
 fn next(rest: &str, previous: Option<(Kind, bool)>) -> (Kind, usize) {
     let line = || rest.find(is_line_end).unwrap_or(rest.len());

@@ -1,14 +1,17 @@
 //! The .fence spec language, as docs/spec-language.md describes it.
 
 mod ast;
+mod editing;
 mod index;
 mod lexer;
 mod literals;
 mod lower;
 mod parser;
 mod problems;
+mod repair;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::path::Path;
 
@@ -16,7 +19,7 @@ use self::index::Index;
 use self::parser::Parsed;
 use self::problems::Problems;
 use super::{Editing, Format, Reading};
-use crate::model::{Edit, FilePath, Repair, Subject};
+use crate::model::{Edit, FileEdit, FilePath, Repair, Span, Subject};
 
 pub struct Fence;
 
@@ -34,11 +37,15 @@ impl Format for Fence {
     }
 
     fn repair(&self, text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>> {
-        None
+        repair::edits(text, subject, repair)
     }
 
     fn write(&self, subject: &Subject) -> Result<String, String> {
-        Err("a spec cannot be written yet".into())
+        write::spec(subject)
+    }
+
+    fn editing(&self) -> Option<&dyn Editing> {
+        Some(self)
     }
 }
 
@@ -72,4 +79,13 @@ impl Analysis {
         }
         Self { parsed, reading: Reading { subjects, findings }, index }
     }
+
+    fn tokens_in(&self, span: Span) -> &[lexer::Token] {
+        lexer::tokens_in(&self.parsed.tokens, span)
+    }
+}
+
+fn edited(text: &str, edits: &[Edit]) -> String {
+    FileEdit { path: Path::new("/").into(), before: Some(text.into()), edits: edits.to_vec() }
+        .after()
 }

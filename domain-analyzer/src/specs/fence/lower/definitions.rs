@@ -86,7 +86,9 @@ impl Lowering<'_> {
                         name,
                     );
                 }
-                self.within_limits(Term::new(name, Type::Text), used)
+                let term = self.within_limits(Term::new(name, Type::Text), used)?;
+                self.index.tested.push((spec.partitions[at].span, term.clone()));
+                Some(term)
             }
             Definition::Class(partition, at) => self.class_test(partition, at).map(Term::test),
         }

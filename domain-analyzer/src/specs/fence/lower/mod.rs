@@ -157,6 +157,7 @@ impl<'a> Lowering<'a> {
         let tested = self.lower(Definition::Tested(at), written.name.span);
         let classes: Vec<Class> =
             (0..written.classes.len()).filter_map(|it| self.class(at, it)).collect();
+        self.index.tested.extend(tested.clone().map(|term| (written.name.span, term)));
         let read = match &tested {
             Some(term) => term.expr.inputs(),
             None => classes.iter().flat_map(|class| class.test.inputs()).unique().collect(),

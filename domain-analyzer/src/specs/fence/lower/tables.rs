@@ -17,6 +17,7 @@ impl Lowering<'_> {
             rules.filter_map(|(rule, number)| self.rule(table, &terms, rule, number)).collect_vec();
         let columns = table.columns.iter().zip(terms).map(|(node, term)| {
             let node = node.as_ref()?;
+            self.index.tested.extend(term.clone().map(|term| (node.span, term)));
             let name =
                 node.as_word().map_or_else(|| self.one_line(node.span), |it| it.name.to_string());
             Some(Column { name, term: term?.expr })

@@ -23,6 +23,8 @@ pub struct Parsed {
     pub specs: Vec<Spec>,
     /// The keywords, types, functions and spaced operators, which only the grammar tells apart.
     pub marks: Vec<(Span, TokenKind)>,
+    /// The offset of each spec, statement and class.
+    pub starts: Vec<usize>,
     pub findings: Vec<Finding>,
 }
 
@@ -39,10 +41,17 @@ pub fn parse(text: &str) -> Parsed {
         brackets: 0,
         nesting: 0,
         marks: Vec::new(),
+        starts: Vec::new(),
         problems: Problems::default(),
     };
     let specs = parser.file();
-    Parsed { tokens, specs, marks: parser.marks, findings: parser.problems.0 }
+    Parsed {
+        tokens,
+        specs,
+        marks: parser.marks,
+        starts: parser.starts,
+        findings: parser.problems.0,
+    }
 }
 
 struct Parser<'a> {
@@ -57,6 +66,7 @@ struct Parser<'a> {
     brackets: usize,
     nesting: usize,
     marks: Vec<(Span, TokenKind)>,
+    starts: Vec<usize>,
     problems: Problems,
 }
 
@@ -70,6 +80,9 @@ enum Within {
 impl<'a> Parser<'a> {
     fn begin(&mut self, within: Within) {
         (self.start, self.within, self.brackets, self.nesting) = (self.at, within, 0, 0);
+        if within != Within::Cell {
+            self.starts.push(self.here().start);
+        }
     }
 
     fn token(&self, at: usize) -> Token {
@@ -110,7 +123,9 @@ impl<'a> Parser<'a> {
             Kind::Symbol(_) => !next.starts_line,
             _ => false,
         };
-        (is_keyword || statements::planned(word).is_some()) && !used_as_name
+        let is_planned = statements::planned(word).is_some()
+            || (self.spelling(at + 1) == "masks" && self.word_at(at + 2).is_some());
+        (is_keyword || is_planned) && !used_as_name
     }
 
     fn starts_spec(&self, at: usize) -> bool {

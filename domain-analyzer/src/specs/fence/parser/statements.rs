@@ -127,7 +127,7 @@ impl Parser<'_> {
             parts.push(part.name.to_string());
         }
         let function = if parts.is_empty() { spec.name.to_string() } else { parts.join(".") };
-        Some(Binding { file, function, span: self.since(start) })
+        Some(Binding { file, function, implied: parts.is_empty(), span: self.since(start) })
     }
 
     fn statement(&mut self, spec: &mut Spec) -> Option<()> {

@@ -1,5 +1,8 @@
+mod editing;
 mod faults;
+mod properties;
 mod reading;
+mod writing;
 
 use std::path::Path;
 
@@ -84,4 +87,10 @@ fn examples() -> Vec<String> {
     let files = project_file("examples").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let specs = files.filter(|path| path.extension().is_some_and(|it| it == "fence")).sorted();
     specs.map(|path| std::fs::read_to_string(path).unwrap()).collect()
+}
+
+fn specs_in_the_reference() -> Vec<String> {
+    let page = std::fs::read_to_string(project_file("docs/spec-language.md")).unwrap();
+    let blocks = page.split("```fence").skip(1);
+    blocks.map(|rest| rest.split("```").next().unwrap().trim_start().to_owned()).collect()
 }

@@ -257,3 +257,14 @@ fn a_binding_is_relative_to_the_spec() {
         [(Fixture::path("src/cart.py"), "Cart.total"), (Fixture::path("specs/b.py"), "b")]
     );
 }
+
+#[test]
+fn the_reference_reads_and_names_every_function() {
+    let specs = specs_in_the_reference();
+    assert!(specs.len() >= 4);
+    specs.iter().for_each(|text| _ = subject(text));
+    let page = std::fs::read_to_string(project_file("docs/spec-language.md")).unwrap();
+    for (name, _) in crate::specs::fence::lower::FUNCTIONS {
+        assert!(page.contains(&format!("`{name}")), "{name}");
+    }
+}
