@@ -101,7 +101,9 @@ def is_deliberate(error: BaseException, root: str) -> bool:
     if last is None:
         return False
     code = last.tb_frame.f_code
-    is_own = code.co_filename.startswith(root) and "site-packages" not in code.co_filename[len(root) :]
+    is_own = (
+        code.co_filename.startswith(root) and "site-packages" not in code.co_filename[len(root) :]
+    )
     return is_own and dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
 
 

@@ -75,7 +75,7 @@ fn expected(names: &Names, outcome: Outcome) -> Expected {
     Expected::Todo(match outcome {
         Outcome::Returns(encoded) => match results::decode(names, &encoded) {
             Ok(value) => return Expected::Returns(value, Origin::Run),
-            Err(kind) => format!("it returns a {kind}; supply the expected value"),
+            Err(kind) => format!("no test can write its result ({kind}); say what must hold of it"),
         },
         Outcome::Raises(module, name) => {
             return Expected::Raises(results::error(names, &module, &name), Origin::Run);

@@ -1,0 +1,159 @@
+"""Tests written for Python code pass under the real runners, and are read back."""
+
+import re
+import sys
+
+import pytest
+
+MODELS = """
+    import enum
+    from dataclasses import dataclass, field
+    from decimal import Decimal
+
+    ADULT = 18
+
+
+    class Tier(enum.Enum):
+        BASIC = enum.auto()
+        GOLD = enum.auto()
+
+
+    class Refused(ValueError):
+        pass
+
+
+    @dataclass
+    class Order:
+        total: Decimal
+        tier: Tier = Tier.BASIC
+        notes: list[str] = field(default_factory=list)
+
+
+    def require_adult(age):
+        if age < ADULT:
+            raise Refused(age)
+"""
+
+RULES = """
+    from datetime import date, timedelta
+    from decimal import Decimal
+    from typing import Literal, Optional
+
+    from . import models
+    from .models import Order, Tier, require_adult
+
+
+    def discount(order: Order) -> Decimal:
+        if order.tier is Tier.GOLD and order.total >= Decimal("100.00"):
+            return order.total * Decimal("0.1")
+        return Decimal(0)
+
+
+    def admit(age, *, escorted=False):
+        if not escorted:
+            require_adult(age)
+        return Tier.GOLD if age >= models.ADULT * 4 else Tier.BASIC
+
+
+    def postage(parcel, zone: Literal["home", "abroad"], request: Optional[int] = None):
+        if request is not None and request > 3:
+            return 0.0
+        return 1.1 * 3 if parcel.weight > 2.5 or zone == "abroad" else 1.5
+
+
+    def is_late(due: date, grace: timedelta, /) -> bool:
+        return due + grace < date(2024, 3, 1)
+
+
+    async def fetch_limit(expected: int) -> int:
+        return 100 if expected > 100 else expected
+
+
+    def round(row: dict[str, int]):
+        return "many" if row.get("count", 0) > 9 else "few"
+
+
+    class Cart:
+        FREE_FROM = 50
+
+        def __init__(self, total: int, express=False):
+            if total < 0:
+                raise ValueError("total")
+            self._total = total
+            self.express = express
+
+        @property
+        def ships_free(self):
+            return self._total >= self.FREE_FROM
+
+        def fee(self, distance: int) -> int:
+            if self.ships_free and not self.express:
+                return 0
+            return 9 if distance > 100 else 4
+
+        @classmethod
+        def accepts(cls, total):
+            return 0 <= total < 10 * cls.FREE_FROM
+"""
+SUBJECTS = "discount admit postage is_late fetch_limit round cart_ships_free cart_fee cart_accepts"
+
+
+@pytest.fixture
+def shop(project):
+    project.write("pyproject.toml", "")
+    project.write("src/shop/__init__.py", "")
+    project.write("src/shop/models.py", MODELS)
+    project.write("src/shop/rules.py", RULES)
+    return project
+
+
+def assert_a_second_insert_adds_nothing(project, source):
+    before = project.files()
+    project.fencepost("gen", source, "--write")
+    assert project.files() == before
+    assert [it for it in project.check(source) if it["code"] == "missing-boundary"] == []
+
+
+def test_written_tests_pass_under_pytest(shop):
+    shop.fencepost("gen", "src/shop/rules.py", "--write")
+    passed = shop.run(sys.executable, "-BP", "-m", "pytest", "-rp", "-p", "no:cacheprovider").stdout
+    for subject in SUBJECTS.split():
+        assert f"PASSED tests/test_rules.py::test_{subject}_" in passed
+    assert_a_second_insert_adds_nothing(shop, "src/shop/rules.py")
+
+
+def test_written_tests_pass_under_unittest(shop):
+    shop.write("tests/test_old.py", "import unittest\n\nclass Old(unittest.TestCase):\n    pass\n")
+    shop.fencepost("gen", "src/shop/rules.py", "--write")
+    assert "pytest" not in shop.read("tests/test_rules.py")
+    done = shop.run(sys.executable, "-B", "-m", "unittest", "discover", "-s", "tests")
+    assert int(re.search(r"Ran (\d+) tests", done.stderr)[1]) >= len(SUBJECTS.split())
+    assert_a_second_insert_adds_nothing(shop, "src/shop/rules.py")
+
+
+@pytest.mark.parametrize("name", ["band.py", "my rules/age-band.py", "class.py"])
+def test_any_module_can_be_imported(project, name):
+    project.write(name, "def band(age):\n    return 'child' if age < 13 else 'adult'\n")
+    project.fencepost("gen", name, "--write")
+    assert "passed" in project.pytest().stdout
+    assert_a_second_insert_adds_nothing(project, name)
+
+
+def test_a_to_do_fails_once_it_is_no_longer_skipped(project):
+    project.write("lot.py", "def draw(n, source):\n    return source() if n > 3 else 0\n")
+    project.fencepost("gen", "lot.py", "--write")
+    assert "skipped" in project.pytest().stdout
+    assert_a_second_insert_adds_nothing(project, "lot.py")
+    project.write("test_lot.py", project.read("test_lot.py").replace("mark.skip", "mark.to_do"))
+    assert "failed" in project.pytest(status=1).stdout
+
+
+def test_the_layout_of_the_test_file_is_kept(project):
+    project.write("band.py", "def band(age):\n    return 'child' if age < 13 else 'adult'\n")
+    old = "import band\r\n\r\ndef test_old():\r\n\tassert band.band(1) == 'child'"
+    project.write("test_band.py", old.encode())
+    project.fencepost("gen", "band.py", "--write")
+    new = project.read("test_band.py")
+    assert old in new
+    assert "\n" not in new.replace("\r\n", "") and "    " not in new
+    assert "3 passed" in project.pytest().stdout
