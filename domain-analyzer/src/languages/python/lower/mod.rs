@@ -117,29 +117,6 @@ impl<'a> Lowering<'a> {
         node.ty(&of_local).present().clone()
     }
 
-    /// The types of the cells that a table is written with. A cell of no known type is left out.
-    fn column_types(&self, table: &Node) -> Vec<Type> {
-        let of_constant = |row: &Value| match row {
-            Value::List(_, cells) => cells.iter().map(Value::ty).collect(),
-            _ => Vec::new(),
-        };
-        let of_row = |row: &Node| match &row.kind {
-            NodeKind::Apply(Op::MakeList(_), cells) => cells.iter().map(|it| self.ty(it)).collect(),
-            _ => row.value().map(of_constant).unwrap_or_default(),
-        };
-        let rows: Vec<Vec<Type>> = match &table.kind {
-            NodeKind::Local(local) => return self.columns.get(local).cloned().unwrap_or_default(),
-            NodeKind::Const(Value::List(_, rows)) => rows.iter().map(of_constant).collect(),
-            NodeKind::Apply(Op::MakeList(_), rows) => rows.iter().map(of_row).collect(),
-            _ => Vec::new(),
-        };
-        let join = |(a, b): (Type, Type)| match (a, b) {
-            (Type::Any, known) | (known, Type::Any) if self.is_test => known,
-            (a, b) => a.join(&b),
-        };
-        rows.into_iter().reduce(|a, b| std::iter::zip(a, b).map(join).collect()).unwrap_or_default()
-    }
-
     /// The child under a field, which only a broken tree lacks.
     fn operand(&mut self, parent: Syntax, field: &str) -> Node {
         match parent.field(field) {

@@ -176,6 +176,30 @@ impl Lowering<'_> {
         }
     }
 
+    /// The types of the cells of a test's table. A cell of no known type is left out.
+    pub(super) fn column_types(&self, table: &Node) -> Vec<Type> {
+        let of_constant = |row: &Value| match row {
+            Value::List(_, cells) => cells.iter().map(Value::ty).collect(),
+            _ => Vec::new(),
+        };
+        let of_row = |row: &Node| match &row.kind {
+            NodeKind::Apply(Op::MakeList(_), cells) => cells.iter().map(|it| self.ty(it)).collect(),
+            _ => row.value().map(of_constant).unwrap_or_default(),
+        };
+        let rows: Vec<Vec<Type>> = match &table.kind {
+            _ if !self.is_test => Vec::new(),
+            NodeKind::Local(local) => return self.columns.get(local).cloned().unwrap_or_default(),
+            NodeKind::Const(Value::List(_, rows)) => rows.iter().map(of_constant).collect(),
+            NodeKind::Apply(Op::MakeList(_), rows) => rows.iter().map(of_row).collect(),
+            _ => Vec::new(),
+        };
+        let join = |(a, b): (Type, Type)| match (a, b) {
+            (Type::Any, known) | (known, Type::Any) => known,
+            (a, b) => a.join(&b),
+        };
+        rows.into_iter().reduce(|a, b| std::iter::zip(a, b).map(join).collect()).unwrap_or_default()
+    }
+
     /// Lets a method that is called on a column's value be found.
     fn hint_columns(&mut self, table: &Table) {
         for (rows, ..) in &table.parts {

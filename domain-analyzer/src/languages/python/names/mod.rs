@@ -5,7 +5,7 @@ mod changes;
 mod constants;
 pub mod modules;
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use crate::files::Sources;
 use crate::languages::{Site, SourceFile, Syntax};
 use crate::model::{FilePath, Name, Reference, Span};
 
-/// Steps after which a lookup gives up, since imports and aliases can go round in circles.
+/// Steps after which a lookup gives up.
 const MAX_STEPS: usize = 500;
 
 #[derive(Clone)]
@@ -56,8 +56,14 @@ pub struct Names<'a> {
     pub file: Arc<SourceFile>,
     pub globals: Arc<Bindings>,
     class: Option<Class>,
-    /// Steps taken since the outermost lookup began, and how many lookups are open.
-    effort: Rc<Cell<(usize, usize)>>,
+    trail: Rc<RefCell<Trail>>,
+}
+
+/// The lookups that wait for one another, and the steps taken since the outermost began.
+#[derive(Default)]
+struct Trail {
+    open: Vec<(FilePath, &'static str, Name)>,
+    steps: usize,
 }
 
 impl<'a> Names<'a> {
@@ -71,7 +77,7 @@ impl<'a> Names<'a> {
             Bindings::of(file.root())
         });
         let (file, globals) = (file.clone(), globals.unwrap_or_default());
-        Self { sources, file, globals, class: None, effort: Rc::default() }
+        Self { sources, file, globals, class: None, trail: Rc::default() }
     }
 
     /// The names as a definition's own text sees them.
@@ -93,7 +99,7 @@ impl<'a> Names<'a> {
     }
 
     fn in_file(&self, file: &Arc<SourceFile>) -> Self {
-        Self { effort: self.effort.clone(), ..Self::new(self.sources, file) }
+        Self { trail: self.trail.clone(), ..Self::new(self.sources, file) }
     }
 
     /// Computes something once for a definition, until a file that it reads changes.
@@ -190,7 +196,8 @@ impl<'a> Names<'a> {
             let generic = base.field("value").filter(|_| base.kind() == "subscript");
             match around.symbol(generic.unwrap_or(base)) {
                 Symbol::Class(base) => {
-                    let inherited = self.step(|| Some(self.ancestry(&base)));
+                    let inherited =
+                        around.step("base", &class.definition.name, || Some(self.ancestry(&base)));
                     ancestry.extend(inherited.unwrap_or(vec![Symbol::Unknown]));
                 }
                 Symbol::External(name) if name == "object" || name == "typing.Generic" => {}
@@ -226,15 +233,7 @@ impl<'a> Names<'a> {
     fn module_member(&self, path: &FilePath, name: &str) -> Option<Symbol> {
         let file = SourceFile::open_as(self.sources, path, &Python);
         let module = file.map(|file| self.in_file(&file));
-        // A package's `from . import name` would lead back here.
-        let is_submodule = |module: &Self| match module.globals.get(name) {
-            Some(Binding::Import(import)) => {
-                import.member.as_deref() == Some(name)
-                    && modules::find(self.sources, path, &import.module).as_ref() == Some(path)
-            }
-            _ => false,
-        };
-        let member = module.filter(|it| !is_submodule(it)).and_then(|it| it.global(name));
+        let member = module.and_then(|it| it.step("member", name, || it.global(name)));
         member.or_else(|| modules::submodule(self.sources, path, name).map(Symbol::Module))
     }
 
@@ -248,19 +247,22 @@ impl<'a> Names<'a> {
         self.globals.star_imports.iter().rev().find_map(|module| {
             let path = modules::find(self.sources, &self.file.path, module)?;
             let file = SourceFile::open_as(self.sources, &path, &Python)?;
-            self.step(|| self.in_file(&file).global(name))
+            self.step("star", name, || self.in_file(&file).global(name))
         })
     }
 
     fn bound(&self, name: Name, binding: &Binding) -> Symbol {
-        let define = |span: &Span| Definition { file: self.file.clone(), name, span: *span };
+        let define =
+            |span: &Span| Definition { file: self.file.clone(), name: name.clone(), span: *span };
         let symbol = match binding {
             Binding::Function(span) => Some(Symbol::Function(define(span))),
             Binding::Class(span, members) => {
                 Some(Symbol::Class(Class { definition: define(span), members: members.clone() }))
             }
-            Binding::Value(span) => self.step(|| Some(self.value_or_alias(define(span)))),
-            Binding::Import(import) => self.step(|| Some(self.imported(import))),
+            Binding::Value(span) => {
+                self.step("alias", &name, || Some(self.value_or_alias(define(span))))
+            }
+            Binding::Import(import) => Some(self.imported(import)),
             Binding::Variable => None,
         };
         symbol.unwrap_or(Symbol::Unknown)
@@ -281,11 +283,24 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn step<T>(&self, follow: impl FnOnce() -> Option<T>) -> Option<T> {
-        let (steps, open) = self.effort.get();
-        self.effort.set((steps + 1, open + 1));
-        let found = if steps < MAX_STEPS { follow() } else { None };
-        self.effort.set((if open == 0 { 0 } else { self.effort.get().0 }, open));
+    /// Follows a name of this file, unless that leads in a circle or has taken too long.
+    fn step<T>(
+        &self,
+        way: &'static str,
+        name: &str,
+        follow: impl FnOnce() -> Option<T>,
+    ) -> Option<T> {
+        let key = (self.file.path.clone(), way, Name::from(name));
+        {
+            let mut trail = self.trail.borrow_mut();
+            trail.steps = if trail.open.is_empty() { 0 } else { trail.steps + 1 };
+            if trail.steps > MAX_STEPS || trail.open.contains(&key) {
+                return None;
+            }
+            trail.open.push(key);
+        }
+        let found = follow();
+        self.trail.borrow_mut().open.pop();
         found
     }
 
