@@ -9,7 +9,9 @@ pub mod files;
 #[cfg(test)]
 mod fixture;
 pub mod languages;
+pub mod logic;
 pub mod model;
+pub mod program;
 pub mod settings;
 pub mod specs;
 

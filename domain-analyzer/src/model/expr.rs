@@ -243,6 +243,11 @@ impl Expr {
         self.rewrite(&mut |part| (part == old).then(|| new.clone()))
     }
 
+    /// With each opaque input that has a guess replaced by it.
+    pub fn with_guesses(&self, inputs: &[Input]) -> Self {
+        self.rewrite(&mut |part| inputs.get(part.as_input()?)?.guess.clone())
+    }
+
     pub fn ty(&self, inputs: &[Input]) -> Type {
         match self.kind() {
             ExprKind::Const(value) => value.ty(),

@@ -28,8 +28,10 @@ pub struct Program {
     /// The declared result rules out falling off the end.
     pub promises_value: bool,
     pub is_async: bool,
-    /// Why a test cannot call it, or cannot trust its body for the result: "it is private".
+    /// Why a test cannot call it: "it is private".
     pub obstacle: Option<String>,
+    /// A call may give something else than the body returns: a generator, an unknown decorator.
+    pub wrapped: bool,
     pub dialect: &'static Dialect,
 }
 
@@ -263,6 +265,20 @@ impl Program {
         self.name_span == other.name_span && self.path == other.path
     }
 
+    /// Whether a call gives just what the body returns.
+    pub fn is_plain(&self) -> bool {
+        !self.wrapped && !self.is_async && self.kind != FunctionKind::Constructor
+    }
+
+    /// The value of each parameter, given those of a call's operands.
+    pub fn arguments(&self, call: &Call, operands: &[Value]) -> Option<Vec<Value>> {
+        let value = |(param, operand): (&Param, Option<usize>)| match operand {
+            Some(at) => operands[at].clone(),
+            None => param.default.clone().unwrap_or(Value::Unknown),
+        };
+        Some(std::iter::zip(&self.params, self.bind(call)?).map(value).collect())
+    }
+
     /// For each parameter, the argument that a call gives it: its position among the receiver,
     /// the positional and the named arguments, or `None` for its default. There is no answer for
     /// a call that does not fit.
@@ -285,6 +301,15 @@ impl Program {
             argument.is_some() || param.default.is_some() || param.passing == Passing::Rest
         });
         (complete && !call.spread && positional.is_empty() && named_left == 0).then_some(bound)
+    }
+}
+
+impl Target {
+    /// The indices and keys on the way to the part.
+    pub fn keys(&self) -> impl Iterator<Item = &Node> {
+        self.path
+            .iter()
+            .filter_map(|step| if let Step::Index(key) = step { Some(key) } else { None })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The subject: what a spec, a table or a function is read into.
 
-use super::{Expr, FilePath, Name, Span, Type};
+use super::{Expr, FilePath, Name, Span, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Subject {
@@ -27,9 +27,11 @@ pub struct Input {
     pub span: Span,
     /// The values that it can have, as a test of this input: `in [1..200]`.
     pub domain: Option<Expr>,
+    /// The value to use where any would do.
+    pub default: Option<Value>,
     /// False for an opaque input, such as the result of an unknown call.
     pub settable: bool,
-    /// What an opaque input most likely is, in terms of earlier inputs. Never used in a proof.
+    /// What an opaque input most likely is, in terms of inputs without a guess. Not for proofs.
     pub guess: Option<Expr>,
 }
 
@@ -173,7 +175,15 @@ impl Subject {
 
 impl Input {
     pub fn new(name: impl Into<Name>, ty: Type, span: Span) -> Self {
-        Self { name: name.into(), ty, span, domain: None, settable: true, guess: None }
+        Self {
+            name: name.into(),
+            ty,
+            span,
+            domain: None,
+            default: None,
+            settable: true,
+            guess: None,
+        }
     }
 }
 

@@ -251,6 +251,13 @@ impl RecordType {
         Self { name: Name::default(), home: None, fields, build, allowed: None }
     }
 
+    /// Whether a record of this type is sure to be built without an error.
+    pub fn accepts(&self, record: &Value) -> bool {
+        let about_it =
+            |test: &Expr| test.substitute(&Expr::item(0), &Expr::constant(record.clone()));
+        self.allowed.as_ref().is_none_or(|test| about_it(test).holds(&[]) == Some(true))
+    }
+
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
         self.fields.iter().find_position(|field| *field.name == *name)
     }

@@ -338,6 +338,19 @@ impl Truth {
 }
 
 impl Kind {
+    /// The plainest type of this kind.
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Bool => Type::Bool,
+            Self::Int => Type::INT,
+            Self::Float => Type::Float,
+            Self::Number => Type::Number,
+            Self::Text => Type::Text,
+            Self::List(shape) => Type::List(shape, Arc::new(Type::Any)),
+            Self::Map => Type::Map(Arc::new(Type::Text), Arc::new(Type::Any)),
+        }
+    }
+
     fn holds(self, value: &Value) -> Option<bool> {
         Some(match (self, value) {
             // Only Python counts a Boolean as an integer, and a class may extend a built-in.

@@ -130,6 +130,7 @@ impl<'a> Lowering<'a> {
             result_spelled: annotation.map(|it| it.text().into()),
             promises_value,
             is_async: definition.child("async").is_some(),
+            wrapped: self.is_generator || decoration.unknown.is_some(),
             obstacle: self.obstacle(definition, site, decoration),
             ..self.into_program(site, body)
         })
@@ -152,6 +153,7 @@ impl<'a> Lowering<'a> {
             promises_value: false,
             is_async: false,
             obstacle: None,
+            wrapped: false,
             dialect: &DIALECT,
         }
     }

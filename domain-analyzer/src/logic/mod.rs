@@ -1,0 +1,237 @@
+//! Answers "is there an input such that ...?"
+//!
+//! A predicate is compiled twice. For a proof, whatever is not understood may go either way, so
+//! "none" is certain. For a witness, likely guesses are made, and the result is then checked by
+//! evaluating the predicate itself.
+
+mod assemble;
+mod climb;
+mod compile;
+mod formula;
+mod intervals;
+mod linear;
+mod relations;
+mod satisfy;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod text;
+mod value_set;
+
+use std::cell::{Cell, RefCell};
+
+pub use assemble::plain_value;
+pub use intervals::{Cut, Intervals};
+pub use linear::Linear;
+pub use terms::anchor;
+pub use value_set::{Bound, ValueSet};
+
+use self::assemble::Assembler;
+use self::compile::Compiler;
+use self::formula::Formula;
+use self::satisfy::{Assignment, Search};
+use self::terms::Aim;
+use crate::model::{Expr, Input, Lookup, Op, Subject, Type, Unit, Value};
+
+/// Steps for one question, beyond which it is not decided.
+const MAX_STEPS: usize = 40_000;
+/// More steps for each node of the question, so that a large table is not cut short.
+const STEPS_PER_NODE: usize = 400;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer<T> {
+    Found(T),
+    /// Proved: there is none.
+    None,
+    Undecided,
+}
+
+/// How far a proof may trust the types of inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum World {
+    /// Types, domains and constraints hold by definition.
+    Spec,
+    /// A compiler enforces types, but an enum may gain members and a reference may be null.
+    Typed,
+    /// Types are hints. Only those of numbers are trusted.
+    Loose,
+}
+
+pub struct Solver {
+    inputs: Vec<Input>,
+    /// What a proof may assume.
+    given: Expr,
+    /// What every witness must satisfy.
+    domain: Expr,
+    prover: RefCell<Compiler>,
+    seeker: RefCell<Compiler>,
+}
+
+impl Solver {
+    pub fn for_spec(subject: &Subject) -> Self {
+        Self::new(subject, World::Spec, subject.inputs.clone())
+    }
+
+    /// Proofs use the `declared` inputs. Witnesses use the subject's, whose types may be inferred.
+    pub fn new(subject: &Subject, world: World, declared: Vec<Input>) -> Self {
+        let buildable = (0..subject.inputs.len())
+            .map(|at| buildable(&subject.term(at), &subject.inputs[at].ty));
+        let domain = subject.domain().and(&Expr::all(buildable));
+        Self {
+            inputs: subject.inputs.clone(),
+            given: if world == World::Spec { domain.clone() } else { Expr::truth(true) },
+            domain,
+            prover: Compiler::new(Aim::Proof(world), declared).into(),
+            seeker: Compiler::new(Aim::Witness, subject.inputs.clone()).into(),
+        }
+    }
+
+    pub fn solve(&self, goal: &Expr) -> Answer<Vec<Value>> {
+        if self.is_impossible(goal) {
+            return Answer::None;
+        }
+        self.witness(goal).map_or(Answer::Undecided, Answer::Found)
+    }
+
+    /// True only with a proof that no input satisfies the goal.
+    pub fn is_impossible(&self, goal: &Expr) -> bool {
+        let goal = goal.and(&self.given);
+        matches!(satisfy(&mut self.prover.borrow_mut(), &goal), Answer::None)
+    }
+
+    /// A value for every input, of which the goal is true. Opaque inputs keep their guesses if
+    /// they can.
+    pub fn witness(&self, goal: &Expr) -> Option<Vec<Value>> {
+        let goal = goal.and(&self.domain);
+        let guessed = self.with_guesses(&goal);
+        let likely = self.seek(&guessed).map(|mut values| {
+            self.apply_guesses(&mut values);
+            values
+        });
+        likely
+            .filter(|values| goal.holds(values) == Some(true))
+            .or_else(|| (guessed != goal).then(|| self.seek(&goal))?)
+    }
+
+    /// Whether these values can occur together.
+    pub fn admits(&self, values: &[Value]) -> bool {
+        self.domain.holds(values) != Some(false)
+    }
+
+    /// All inputs as a test would meet them: what it can set, then guesses, and else `Unknown`.
+    pub fn as_in_a_test(&self, values: &[Value]) -> Vec<Value> {
+        let kept =
+            |(at, input): (usize, &Input)| values.get(at).filter(|_| input.settable).cloned();
+        let mut values: Vec<Value> =
+            self.inputs.iter().enumerate().map(|it| kept(it).unwrap_or(Value::Unknown)).collect();
+        self.apply_guesses(&mut values);
+        values
+    }
+
+    fn apply_guesses(&self, values: &mut [Value]) {
+        for (at, input) in self.inputs.iter().enumerate() {
+            if let Some(guess) = &input.guess {
+                values[at] = guess.eval(values);
+            }
+        }
+    }
+
+    /// The expression with each opaque input that has a guess replaced by it.
+    pub fn with_guesses(&self, expr: &Expr) -> Expr {
+        expr.with_guesses(&self.inputs)
+    }
+
+    fn seek(&self, goal: &Expr) -> Option<Vec<Value>> {
+        let mut seeker = self.seeker.borrow_mut();
+        let asks_kinds =
+            || goal.parts().any(|part| matches!(part.operation(), Some((Op::Is(_), _))));
+        let assignment = match satisfy(&mut seeker, &simplified(goal)) {
+            Answer::Found(assignment) => assignment,
+            Answer::None if !asks_kinds() => return None,
+            _ => Assignment::default(),
+        };
+        let assembler = Assembler { terms: &seeker.terms, assignment: &assignment };
+        let value = |(at, input): (usize, &Input)| {
+            let term = Expr::input(at, input.name.clone());
+            match &input.default {
+                Some(default) if !assembler.constrains(&term) => default.clone(),
+                _ => assembler.value(&term, &input.ty),
+            }
+        };
+        climb::climb(goal, &self.inputs, self.inputs.iter().enumerate().map(value).collect())
+    }
+}
+
+fn satisfy(compiler: &mut Compiler, goal: &Expr) -> Answer<Assignment> {
+    let parts: Vec<Formula> = goal.conjuncts().iter().map(|part| compiler.compile(part)).collect();
+    let budget = Budget(Cell::new(MAX_STEPS + STEPS_PER_NODE.saturating_mul(goal.size())));
+    Search { terms: &compiler.terms, budget: &budget }.satisfy(Formula::all(parts))
+}
+
+/// Drops the distinctions that plain witnesses do not show: case, padding, units of length.
+fn simplified(goal: &Expr) -> Expr {
+    goal.rewrite(&mut |part| {
+        let (op, args) = part.operation()?;
+        let plain = match op {
+            Op::Lower | Op::Upper | Op::Trim => return args.first().map(simplified),
+            Op::Len(_) => Op::Len(Unit::Chars),
+            Op::Index(_) => Op::Index(Lookup::FromEnd),
+            _ => return None,
+        };
+        Some(Expr::apply(plain, args.iter().map(simplified).collect()))
+    })
+}
+
+/// That the records in a value can be built without an error.
+fn buildable(term: &Expr, ty: &Type) -> Expr {
+    let Type::Record(record) = ty else { return Expr::truth(true) };
+    let own = record.allowed.iter().map(|allowed| allowed.substitute(&Expr::item(0), term));
+    let nested =
+        record.fields.iter().filter(|it| it.is_settable() && matches!(it.ty, Type::Record(_)));
+    Expr::all(own.chain(nested.map(|field| buildable(&term.field(&field.name), &field.ty))))
+}
+
+/// The bits of `start`, and of every link that they reach through shared bits.
+pub fn connected(start: u64, links: &[u64]) -> u64 {
+    let grown =
+        links.iter().fold(start, |bits, link| if link & bits == 0 { bits } else { bits | link });
+    if grown == start { start } else { connected(grown, links) }
+}
+
+/// Counts steps and not time, so that answers repeat.
+struct Budget(Cell<usize>);
+
+impl Budget {
+    /// False once it has run out.
+    fn spend(&self, steps: usize) -> bool {
+        self.0.set(self.0.get().saturating_sub(steps));
+        self.0.get() > 0
+    }
+}
+
+impl<T> Answer<T> {
+    pub fn found(self) -> Option<T> {
+        if let Self::Found(found) = self { Some(found) } else { None }
+    }
+
+    fn and_then<U>(self, next: impl FnOnce(T) -> Answer<U>) -> Answer<U> {
+        match self {
+            Self::Found(found) => next(found),
+            Self::None => Answer::None,
+            Self::Undecided => Answer::Undecided,
+        }
+    }
+
+    /// The first that is found. It is `None` only if every attempt proves that.
+    fn first<A>(options: impl IntoIterator<Item = A>, mut attempt: impl FnMut(A) -> Self) -> Self {
+        let mut failure = Self::None;
+        for option in options {
+            match attempt(option) {
+                Self::None => {}
+                Self::Undecided => failure = Self::Undecided,
+                found => return found,
+            }
+        }
+        failure
+    }
+}

@@ -1,0 +1,117 @@
+//! Calls. A small helper is run in place. Any other call gives an opaque input.
+
+use std::sync::Arc;
+
+use super::state::State;
+use super::{Executor, Frame, Jump};
+use crate::model::{Call, Expr, Program, Span, Value};
+
+const MAX_DEPTH: usize = 3;
+const MAX_HELPER_BYTES: usize = 2000;
+/// What running one helper takes from the expansions of a function.
+const HELPER_COST: usize = 10;
+
+impl Executor<'_> {
+    pub(super) fn call(
+        &mut self,
+        span: Span,
+        call: &Call,
+        is_used: bool,
+        state: &mut State,
+    ) -> Option<Expr> {
+        let operands = self.values(call.operands(), state)?;
+        let mut guess = None;
+        if let Some((helper, arguments)) = self.helper(call, &operands, is_used) {
+            if !call.overridable {
+                return self.run_helper(span, &helper, arguments, state);
+            }
+            let exits = self.flow.exits.len();
+            guess = self.run_helper(span, &helper, arguments, &mut state.clone());
+            self.flow.exits.truncate(exits);
+        }
+        self.note_escape(span, &operands);
+        self.forget_memory(state);
+        if !is_used {
+            return Some(self.frame.nothing());
+        }
+        let key = (
+            call.name.clone(),
+            operands.iter().map(|it| it.with_guesses(&self.flow.inputs)).collect(),
+        );
+        // Only a getter is likely to give the same again: `next()` and `random()` are not.
+        let is_getter = ["get", "is", "has", "len", "size", "count"]
+            .iter()
+            .any(|it| call.name.to_lowercase().starts_with(it));
+        let guess = guess.or_else(|| self.first_results.get(&key).filter(|_| is_getter).cloned());
+        let result = self.opaque(span, call.result.clone(), guess, state);
+        self.first_results.entry(key).or_insert(result.clone());
+        Some(result)
+    }
+
+    /// The callee and the value of each of its parameters, if it is worth following.
+    fn helper(
+        &mut self,
+        call: &Call,
+        operands: &[Expr],
+        is_used: bool,
+    ) -> Option<(Arc<Program>, Vec<Expr>)> {
+        let is_fed = operands.iter().any(|it| it.input_mask() != 0);
+        if !is_fed
+            || self.frame.depth >= MAX_DEPTH
+            || self.expansions_left < HELPER_COST
+            || (call.overridable && !is_used)
+        {
+            return None;
+        }
+        let helper = self.library.function(call)?;
+        let is_recursive = helper.is(&self.frame.program) || helper.is(&self.flow.program);
+        if !helper.is_plain() || is_recursive || helper.span.range().len() > MAX_HELPER_BYTES {
+            return None;
+        }
+        let arguments = std::iter::zip(&helper.params, helper.bind(call)?).map(
+            |(param, operand)| match operand {
+                Some(at) => operands[at].clone(),
+                None => Expr::constant(param.default.clone().unwrap_or(Value::Unknown)),
+            },
+        );
+        let arguments = arguments.collect();
+        self.expansions_left -= HELPER_COST;
+        Some((helper, arguments))
+    }
+
+    fn run_helper(
+        &mut self,
+        span: Span,
+        helper: &Arc<Program>,
+        arguments: Vec<Expr>,
+        state: &mut State,
+    ) -> Option<Expr> {
+        let frame = Frame {
+            call_site: self.frame.call_site.or(Some(span)),
+            depth: self.frame.depth + 1,
+            in_loop: self.frame.in_loop,
+            in_try: self.frame.in_try,
+            ..Frame::new(helper)
+        };
+        let caller = std::mem::replace(&mut self.frame, frame);
+        let (ladder, epoch) = (self.open_ladder.take(), state.epoch);
+        let mut inside = state.clone();
+        let locals = std::mem::replace(&mut inside.locals, State::new(helper.locals.len()).locals);
+        for (local, argument) in arguments.into_iter().enumerate() {
+            self.set_local(local, argument, &mut inside);
+        }
+        let end = self.block(&helper.body, inside).map(|end| (end, self.frame.nothing()));
+        let returns = self.frame.jumps.drain(..).filter_map(|(jump, mut state)| {
+            // The helper's locals are dead, and merging them would be wasted work.
+            state.locals.clear();
+            if let Jump::Return(value) = jump { Some((state, value)) } else { None }
+        });
+        let outcomes = returns.chain(end).collect();
+        let value = self.merge_outcomes(outcomes, state);
+        (self.frame, self.open_ladder, state.locals) = (caller, ladder, locals);
+        if state.epoch != epoch {
+            self.forget_shared(state);
+        }
+        value
+    }
+}

@@ -1,0 +1,270 @@
+//! Works out the types of inputs that declare none, from what the function does with them.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{ExitKind, Flow};
+use crate::logic::{Bound, ValueSet};
+use crate::model::*;
+
+pub fn inputs(flow: &Flow) -> Vec<Input> {
+    let mut inference = Inference { inputs: &flow.inputs, clues: HashMap::default() };
+    let guessed = flow.uses.iter().map(|it| it.with_guesses(&flow.inputs));
+    let uses: Vec<Expr> = std::iter::zip(&flow.uses, guessed)
+        .flat_map(|(raw, guessed)| {
+            let differs = *raw != guessed;
+            std::iter::once(guessed).chain(differs.then(|| raw.clone()))
+        })
+        .collect();
+    for (at, input) in flow.inputs.iter().enumerate() {
+        if let Some(default) = &input.default {
+            inference.suggest(&Expr::input(at, input.name.clone()), &default.ty(), Weight::Likely);
+        }
+    }
+    for decision in flow.decisions.iter().filter(|it| !it.test.is_test()) {
+        inference.suggest(&decision.test, &Type::Bool, Weight::Likely);
+    }
+    for exit in &flow.exits {
+        if let ExitKind::Returns(value) = &exit.kind {
+            inference.suggest(value, flow.program.result.present(), Weight::Faint);
+        }
+    }
+    // Twice, so that what is learnt of one input reaches those that it is compared with.
+    uses.iter().chain(&uses).for_each(|it| inference.learn(it));
+    flow.junctions.iter().for_each(|it| inference.learn_fractions(&it.test));
+    let refine = |(at, input): (usize, &Input)| Input {
+        ty: inference.refined(&Expr::input(at, input.name.clone()), &input.ty),
+        ..input.clone()
+    };
+    flow.inputs.iter().enumerate().map(refine).collect()
+}
+
+struct Inference<'a> {
+    inputs: &'a [Input],
+    /// By place: an input, a field of a place, or the items of one.
+    clues: HashMap<Expr, Clues>,
+}
+
+#[derive(Default)]
+struct Clues {
+    ty: Option<(Weight, Type)>,
+    absent: Option<Absent>,
+    has_fractions: bool,
+    fields: Vec<Name>,
+    keys: Vec<Name>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    /// It is tested for truth.
+    Faint,
+    /// It has a length, or is added to something.
+    Possible,
+    Likely,
+    Sure,
+}
+
+impl Inference<'_> {
+    fn learn(&mut self, used: &Expr) {
+        let Some((op, args)) = used.operation() else { return };
+        let mut all = |ty: Type, weight| args.iter().for_each(|arg| self.suggest(arg, &ty, weight));
+        match (op, args) {
+            (Op::Truthy(_) | Op::Not, _) => all(Type::Bool, Weight::Faint),
+            (Op::Is(kind), _) => all(kind.ty(), Weight::Possible),
+            (Op::Len(_), _) => all(Type::Text, Weight::Possible),
+            (Op::Parse(_) | Op::Parses(_), _) => all(Type::Text, Weight::Likely),
+            (
+                Op::StartsWith | Op::EndsWith | Op::Matches(_) | Op::Lower | Op::Upper | Op::Trim,
+                _,
+            ) => {
+                all(Type::Text, Weight::Sure);
+            }
+            (Op::Sum | Op::Min | Op::Max, [_]) => all(Type::list(Type::Number), Weight::Likely),
+            (Op::Entries, _) => all(Type::list(Type::Any), Weight::Possible),
+            (
+                Op::Sub | Op::Div | Op::FloatDiv | Op::Quotient(_) | Op::Pow | Op::Neg | Op::Abs,
+                _,
+            )
+            | (Op::Bits(_) | Op::ToInt(_) | Op::ToFloat | Op::MakeRange, _) => {
+                all(Type::Number, Weight::Possible);
+            }
+            (Op::Slice(_), [whole, bounds @ ..]) => {
+                self.suggest(whole, &Type::Text, Weight::Possible);
+                bounds.iter().for_each(|it| self.suggest(it, &Type::Number, Weight::Likely));
+            }
+            (Op::Compare(_) | Op::Add | Op::Mul | Op::Remainder(_) | Op::Min | Op::Max, [a, b]) => {
+                self.pair(op, a, b);
+                self.pair(op, b, a);
+            }
+            (Op::Field(name), [owner]) => self.note(owner, |clues| clues.fields.push(name.clone())),
+            (Op::Index(_), [container, key]) => self.index(container, key),
+            (Op::Contains, [container, item]) => self.membership(container, item),
+            _ => {}
+        }
+    }
+
+    fn pair(&mut self, op: &Op, side: &Expr, other: &Expr) {
+        let is_compared = matches!(op, Op::Compare(_));
+        match self.best(other) {
+            Type::Any if matches!(op, Op::Compare(Cmp::Eq | Cmp::Ne)) => {}
+            Type::Any => self.suggest(side, &Type::Number, Weight::Possible),
+            Type::Text if *op == Op::Mul => self.suggest(side, &Type::Number, Weight::Likely),
+            Type::Text if matches!(op, Op::Remainder(_)) => {}
+            Type::Float if !is_compared => self.suggest(side, &Type::Number, Weight::Likely),
+            ty if other.value().is_some() => {
+                self.suggest(side, &ty, if is_compared { Weight::Sure } else { Weight::Likely })
+            }
+            ty => self.suggest(side, ty.present(), Weight::Possible),
+        }
+    }
+
+    fn index(&mut self, container: &Expr, key: &Expr) {
+        match (key.value().and_then(Value::as_text), container.ty(self.inputs).present()) {
+            (Some(key), _) => self.note(container, |clues| clues.keys.push(key.into())),
+            (_, Type::Map(keys, _)) => self.suggest(key, keys, Weight::Likely),
+            _ => {
+                self.suggest(container, &Type::list(Type::Any), Weight::Likely);
+                self.suggest(key, &Type::Number, Weight::Possible);
+            }
+        }
+    }
+
+    fn membership(&mut self, container: &Expr, item: &Expr) {
+        match (self.best(container).present(), self.best(item)) {
+            (Type::List(_, of) | Type::Map(of, _), _) if **of != Type::Any => {
+                self.suggest(item, of, Weight::Sure)
+            }
+            (Type::Text, _) if container.value().is_some() => {
+                self.suggest(item, &Type::Text, Weight::Sure)
+            }
+            (_, Type::Text) => self.suggest(container, &Type::Text, Weight::Possible),
+            (_, of) => self.suggest(container, &Type::list(of), Weight::Possible),
+        }
+    }
+
+    /// `0 < x and x < 1` is not about whole numbers.
+    fn learn_fractions(&mut self, test: &Expr) {
+        let Some(Bound { term, .. }) = test.conjuncts().first().and_then(Bound::of) else { return };
+        let is_empty = |ty: Type| ValueSet::of(test, &term, &ty).map(|set| set.is_empty());
+        if is_empty(Type::INT) == Some(true) && is_empty(Type::Float) == Some(false) {
+            self.note(&term, |clues| clues.has_fractions = true);
+        }
+    }
+
+    /// The type of an expression, as far as it is known by now.
+    fn best(&self, expr: &Expr) -> Type {
+        let declared = expr.ty(self.inputs);
+        let inferred = place(expr).filter(|_| matches!(declared, Type::Any | Type::Number));
+        inferred.map_or(declared.clone(), |place| self.refined(&place, &declared))
+    }
+
+    fn suggest(&mut self, expr: &Expr, ty: &Type, weight: Weight) {
+        if let Type::Optional(inner, absent) = ty {
+            self.note(expr, |clues| {
+                clues.absent = Some(if clues.absent.is_none_or(|it| it == *absent) {
+                    *absent
+                } else {
+                    Absent::Either
+                });
+            });
+            return self.suggest(expr, inner, weight);
+        }
+        let passes_to = match expr.operation() {
+            _ if matches!(ty, Type::Any | Type::Opaque) => return,
+            Some((Op::If, [_, branches @ ..])) => branches,
+            Some((Op::Slice(_), [whole, ..])) => std::slice::from_ref(whole),
+            Some((Op::Add | Op::Sub | Op::Neg | Op::Abs | Op::Min | Op::Max, parts @ [_, ..]))
+                if ty.is_numeric() =>
+            {
+                if parts.len() == 1 && matches!(expr.operation(), Some((Op::Min | Op::Max, _))) {
+                    &[]
+                } else {
+                    parts
+                }
+            }
+            _ => &[],
+        };
+        passes_to.iter().for_each(|part| self.suggest(part, ty, weight));
+        self.note(expr, |clues| {
+            clues.has_fractions |= *ty == Type::Float && weight > Weight::Faint;
+            if clues.ty.as_ref().is_none_or(|(known, _)| *known < weight) {
+                clues.ty = Some((
+                    weight,
+                    if matches!(ty, Type::Int(_)) { Type::Number } else { ty.clone() },
+                ));
+            }
+        });
+    }
+
+    fn note(&mut self, expr: &Expr, change: impl FnOnce(&mut Clues)) {
+        if let Some(place) = place(expr) {
+            change(self.clues.entry(place).or_default());
+        }
+    }
+
+    fn refined(&self, place: &Expr, declared: &Type) -> Type {
+        let none = Clues::default();
+        let clues = self.clues.get(place).unwrap_or(&none);
+        let gathered = |names: &[Name], build: Build| {
+            let part = |name: &Name| {
+                if build == Build::Dictionary { keyed(place, name) } else { place.field(name) }
+            };
+            let fields = itertools::Itertools::unique(names.iter())
+                .map(|name| Field::new(name.clone(), self.refined(&part(name), &Type::Any)));
+            Type::Record(Arc::new(RecordType::anonymous(fields.collect(), build)))
+        };
+        let ty = match (declared, &clues.ty) {
+            (Type::Optional(inner, absent), _) => {
+                return self.refined(place, inner).present().clone().or_absent(*absent);
+            }
+            (Type::Any, _) if !clues.fields.is_empty() => gathered(&clues.fields, Build::Literal),
+            (Type::Any, _) if !clues.keys.is_empty() => gathered(&clues.keys, Build::Dictionary),
+            (Type::Map(_, of), _) if **of == Type::Any && !clues.keys.is_empty() => {
+                gathered(&clues.keys, Build::Dictionary)
+            }
+            (Type::Any, Some((_, suggested))) => self.refined(place, suggested),
+            (Type::Number, _) if clues.has_fractions => Type::Float,
+            (Type::List(shape, of), _) => {
+                Type::List(*shape, Arc::new(self.refined(&items(place), of)))
+            }
+            (Type::Record(record), _) if !clues.fields.is_empty() => {
+                let mut record = RecordType::clone(record);
+                for field in record.fields.iter_mut().filter(|it| clues.fields.contains(&it.name)) {
+                    field.ty = self.refined(&place.field(&field.name), &field.ty);
+                }
+                Type::Record(Arc::new(record))
+            }
+            _ => declared.clone(),
+        };
+        // A declared type keeps null out, unless the language lets it in anyway.
+        match clues.absent {
+            Some(absent) if *declared == Type::Any => ty.or_absent(absent),
+            _ => ty,
+        }
+    }
+}
+
+/// The one name of all the ways to write a place.
+fn place(expr: &Expr) -> Option<Expr> {
+    match expr.operation() {
+        Some((Op::Field(name), [owner])) => Some(place(owner)?.field(name)),
+        Some((Op::Index(_), [container, key])) => {
+            let container = place(container)?;
+            Some(
+                key.value()
+                    .and_then(Value::as_text)
+                    .map_or_else(|| items(&container), |key| keyed(&container, key)),
+            )
+        }
+        _ => expr.as_input().map(|_| expr.clone()),
+    }
+}
+
+fn items(list: &Expr) -> Expr {
+    Expr::apply(Op::Index(Lookup::FromEnd), vec![list.clone(), Expr::int(0)])
+}
+
+fn keyed(map: &Expr, key: &str) -> Expr {
+    Expr::apply(Op::Index(Lookup::FromEnd), vec![map.clone(), Expr::constant(Value::text(key))])
+}

@@ -1,0 +1,297 @@
+//! Reads the calls out of test code. It runs what it can and goes on past all else, so that an
+//! argument is either the real one or `Unknown`.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::interpret::{store, unshared};
+use super::walk::{Changes, Part, walk};
+use crate::model::*;
+
+/// Steps for one test, after which its loops are read once with unknown values.
+const MAX_STEPS: usize = 200_000;
+const MAX_DEPTH: usize = 4;
+
+/// A call in a test, or a mention of a name whose calls cannot be seen.
+#[derive(Debug)]
+pub struct Sighting {
+    pub name: Name,
+    /// Shared by all the rounds of a loop. `None` for a mention.
+    pub call: Option<Arc<Call>>,
+    pub operands: Vec<Value>,
+    /// The row of the table, or else the call.
+    pub span: Span,
+    pub skipped: bool,
+}
+
+pub fn scout(tests: &[Program], library: &dyn Library) -> Vec<Sighting> {
+    let called: HashSet<&str> = tests
+        .iter()
+        .flat_map(|test| walk(&test.body))
+        .filter_map(|part| match part {
+            Part::Node(Node { kind: NodeKind::Call(call), .. }) => Some(&*call.name),
+            _ => None,
+        })
+        .collect();
+    let mut scout = Scout {
+        tests,
+        library,
+        sightings: Vec::new(),
+        followed: Vec::new(),
+        calls: Default::default(),
+        steps_left: 0,
+        depth: 0,
+        row: None,
+        skipped: false,
+    };
+    let (helpers, roots): (Vec<_>, Vec<_>) =
+        tests.iter().partition(|it| called.contains(it.short_name()));
+    for program in roots.into_iter().chain(helpers) {
+        if !scout.followed.contains(&program.span) {
+            scout.steps_left = MAX_STEPS;
+            scout.run(program, Vec::new());
+        }
+    }
+    scout.sightings
+}
+
+struct Scout<'a> {
+    tests: &'a [Program],
+    library: &'a dyn Library,
+    sightings: Vec<Sighting>,
+    /// The helpers that a test has called.
+    followed: Vec<Span>,
+    calls: foldhash::HashMap<*const Call, Arc<Call>>,
+    steps_left: usize,
+    depth: usize,
+    row: Option<Span>,
+    skipped: bool,
+}
+
+enum Jump {
+    Break(Label),
+    Continue(Label),
+    Return(Value),
+}
+
+type Locals = Vec<Value>;
+
+impl Scout<'_> {
+    fn run(&mut self, program: &Program, mut locals: Locals) -> Value {
+        locals.resize(program.locals.len(), Value::Unknown);
+        let returns = walk(&program.body)
+            .filter(|it| matches!(it, Part::Stmt(Stmt { kind: StmtKind::Return(_), .. })));
+        match self.block(&program.body, &mut locals) {
+            // With several, one may have been passed by under a condition that is not known.
+            Err(Jump::Return(value)) if returns.count() == 1 => value,
+            _ => Value::Unknown,
+        }
+    }
+
+    fn block(&mut self, statements: &[Stmt], locals: &mut Locals) -> Result<(), Jump> {
+        statements.iter().try_for_each(|statement| self.statement(statement, locals))
+    }
+
+    /// Reads statements that may run any number of times, or not at all.
+    fn perhaps(&mut self, statements: &[Stmt], locals: &mut Locals) {
+        _ = self.block(statements, locals);
+        forget(statements, locals);
+    }
+
+    fn statement(&mut self, statement: &Stmt, locals: &mut Locals) -> Result<(), Jump> {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        match &statement.kind {
+            StmtKind::Assign(target, node) => {
+                let value = self.value(node, locals);
+                let keys: Vec<Value> = target.keys().map(|key| self.value(key, locals)).collect();
+                let whole = &mut locals[target.local];
+                if !target.path.is_empty() {
+                    *whole = unshared(whole);
+                }
+                if store(whole, &target.path, &keys, value).is_none() {
+                    *whole = Value::Unknown;
+                }
+            }
+            StmtKind::Eval(node) => _ = self.value(node, locals),
+            StmtKind::If { arms, otherwise } => {
+                return self.branch(arms, otherwise.as_ref().map(|it| &*it.1), locals);
+            }
+            StmtKind::Loop { .. } | StmtKind::Each { .. } => return self.repeat(statement, locals),
+            StmtKind::Labeled(label, body) => _ = self.round(*label, body, locals)?,
+            StmtKind::Break(label) => return Err(Jump::Break(*label)),
+            StmtKind::Continue(label) => return Err(Jump::Continue(*label)),
+            StmtKind::Return(node) => {
+                return Err(Jump::Return(
+                    node.as_ref().map_or(Value::Unknown, |it| self.value(it, locals)),
+                ));
+            }
+            StmtKind::Raise { message, .. } => {
+                message.iter().for_each(|it| _ = self.value(it, locals))
+            }
+            StmtKind::Try { body, handlers, otherwise, finally } => {
+                let outcome = self.block(body, locals);
+                handlers.iter().for_each(|handler| self.perhaps(&handler.body, locals));
+                self.perhaps(otherwise, locals);
+                return self.block(finally, locals).and(outcome);
+            }
+            StmtKind::Skipped(body) => {
+                let was_skipped = std::mem::replace(&mut self.skipped, true);
+                self.perhaps(body, locals);
+                self.skipped = was_skipped;
+            }
+        }
+        Ok(())
+    }
+
+    fn branch(
+        &mut self,
+        arms: &[Arm],
+        otherwise: Option<&[Stmt]>,
+        locals: &mut Locals,
+    ) -> Result<(), Jump> {
+        let mut is_sure = true;
+        let arms = arms.iter().map(|arm| (Some(&arm.test), arm.body.as_slice()));
+        for (test, body) in arms.chain(otherwise.map(|body| (None, body))) {
+            match test.map_or(Some(true), |test| self.value(test, locals).as_bool()) {
+                Some(false) => {}
+                Some(true) if is_sure => return self.block(body, locals),
+                _ => {
+                    is_sure = false;
+                    self.perhaps(body, locals);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, statement: &Stmt, locals: &mut Locals) -> Result<(), Jump> {
+        let rest = match &statement.kind {
+            StmtKind::Each { label, item, items, rows, body } => {
+                let (values, outer_row) = (self.value(items, locals).items(MAX_ITEMS), self.row);
+                for (at, value) in values.iter().flatten().enumerate() {
+                    (locals[*item], self.row) =
+                        (value.clone(), rows.get(at).copied().or(outer_row));
+                    let goes_on =
+                        self.steps_left > 0 && self.round(*label, body, locals).unwrap_or(false);
+                    self.row = outer_row;
+                    if !goes_on {
+                        break;
+                    }
+                }
+                if values.is_some() && self.steps_left > 0 {
+                    return Ok(());
+                }
+                body
+            }
+            StmtKind::Loop { label, test, body, step } => {
+                while let Some(test) = test.as_ref().filter(|_| self.steps_left > 0) {
+                    let Some(goes_on) = self.value(test, locals).as_bool() else { break };
+                    if !goes_on
+                        || !self.round(*label, body, locals)?
+                        || !self.round(*label, step, locals)?
+                    {
+                        return Ok(());
+                    }
+                }
+                body
+            }
+            _ => return Ok(()),
+        };
+        forget(std::slice::from_ref(statement), locals);
+        self.perhaps(rest, locals);
+        Ok(())
+    }
+
+    fn round(&mut self, label: Label, body: &[Stmt], locals: &mut Locals) -> Result<bool, Jump> {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        match self.block(body, locals) {
+            Err(Jump::Break(to)) if to == label => Ok(false),
+            Err(Jump::Continue(to)) if to == label => Ok(true),
+            other => other.map(|()| true),
+        }
+    }
+
+    fn value(&mut self, node: &Node, locals: &mut Locals) -> Value {
+        match &node.kind {
+            NodeKind::Const(value) => value.clone(),
+            NodeKind::Local(local) => locals[*local].clone(),
+            NodeKind::Outside(name, _) => {
+                self.mention(name.rsplit('.').next().unwrap_or(name), node.span)
+            }
+            NodeKind::Apply(op, parts) => {
+                let args: Vec<Value> = parts.iter().map(|part| self.value(part, locals)).collect();
+                match (op, op.apply(&args).unwrap_or(Value::Unknown)) {
+                    (Op::Field(name), Value::Unknown) => self.mention(name, node.span),
+                    (_, value) => value,
+                }
+            }
+            NodeKind::Call(call) => self.call(node.span, call, locals),
+            NodeKind::Unknown { parts, .. } => {
+                parts.iter().for_each(|part| _ = self.value(part, locals));
+                Value::Unknown
+            }
+            NodeKind::Block(statements, value) => match self.block(statements, locals) {
+                Ok(()) => self.value(value, locals),
+                Err(_) => Value::Unknown,
+            },
+        }
+    }
+
+    fn mention(&mut self, name: &str, span: Span) -> Value {
+        self.sightings.push(Sighting {
+            name: name.into(),
+            call: None,
+            operands: Vec::new(),
+            span,
+            skipped: self.skipped,
+        });
+        Value::Unknown
+    }
+
+    fn call(&mut self, span: Span, call: &Call, locals: &mut Locals) -> Value {
+        let operands: Vec<Value> = call.operands().map(|it| self.value(it, locals)).collect();
+        let site = self.row.unwrap_or(span);
+        let is_own = |it: &&Program| it.short_name() == &*call.name && self.depth < MAX_DEPTH;
+        let helper = self
+            .tests
+            .iter()
+            .filter(is_own)
+            .find_map(|it| Some((it, it.arguments(call, &operands)?)));
+        let shared = self.calls.entry(call).or_insert_with(|| Arc::new(call.clone())).clone();
+        self.sightings.push(Sighting {
+            name: call.name.clone(),
+            call: Some(shared),
+            operands,
+            span: site,
+            skipped: self.skipped,
+        });
+        if let Some((helper, arguments)) = helper {
+            self.followed.push(helper.span);
+            let row = self.row.replace(site);
+            self.depth += 1;
+            let result = self.run(helper, arguments);
+            (self.row, self.depth) = (row, self.depth - 1);
+            return result;
+        }
+        if let Some(Node { kind: NodeKind::Local(receiver), .. }) = &call.receiver
+            && locals[*receiver].is_compound()
+            && self.library.function(call).is_none_or(|method| Changes::by(&method.body).memory)
+        {
+            locals[*receiver] = Value::Unknown;
+        }
+        Value::Unknown
+    }
+}
+
+fn forget(statements: &[Stmt], locals: &mut Locals) {
+    for part in walk(statements) {
+        match part {
+            Part::Stmt(Stmt { kind: StmtKind::Assign(Target { local, .. }, _), .. })
+            | Part::Stmt(Stmt { kind: StmtKind::Each { item: local, .. }, .. }) => {
+                locals[*local] = Value::Unknown
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Looks at every statement and node of a program, in no particular order.
+
+use crate::model::{Effect, LocalId, Node, NodeKind, Op, Stmt, StmtKind};
+
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    Stmt(&'a Stmt),
+    Node(&'a Node),
+}
+
+pub fn walk(statements: &[Stmt]) -> impl Iterator<Item = Part<'_>> {
+    let mut pending: Vec<Part> = statements.iter().map(Part::Stmt).collect();
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        match next {
+            Part::Stmt(statement) => statement_parts(statement, &mut pending),
+            Part::Node(node) => node_parts(node, &mut pending),
+        }
+        Some(next)
+    })
+}
+
+fn statement_parts<'a>(statement: &'a Stmt, parts: &mut Vec<Part<'a>>) {
+    let block = |block: &'a [Stmt]| block.iter().map(Part::Stmt);
+    match &statement.kind {
+        StmtKind::Assign(target, value) => {
+            parts.extend(target.keys().chain([value]).map(Part::Node));
+        }
+        StmtKind::Eval(node) | StmtKind::Return(Some(node)) => parts.push(Part::Node(node)),
+        StmtKind::If { arms, otherwise } => {
+            parts.extend(
+                arms.iter().flat_map(|arm| block(&arm.body).chain([Part::Node(&arm.test)])),
+            );
+            parts.extend(otherwise.iter().flat_map(|(_, body)| block(body)));
+        }
+        StmtKind::Loop { test, body, step, .. } => {
+            parts.extend(test.iter().map(Part::Node).chain(block(body)).chain(block(step)));
+        }
+        StmtKind::Each { items, body, .. } => parts.extend(block(body).chain([Part::Node(items)])),
+        StmtKind::Labeled(_, body) | StmtKind::Skipped(body) => parts.extend(block(body)),
+        StmtKind::Raise { message, .. } => parts.extend(message.iter().map(Part::Node)),
+        StmtKind::Try { body, handlers, otherwise, finally } => {
+            parts.extend(handlers.iter().flat_map(|handler| block(&handler.body)));
+            parts.extend(block(body).chain(block(otherwise)).chain(block(finally)));
+        }
+        StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Return(None) => {}
+    }
+}
+
+fn node_parts<'a>(node: &'a Node, parts: &mut Vec<Part<'a>>) {
+    match &node.kind {
+        NodeKind::Apply(_, nodes) | NodeKind::Unknown { parts: nodes, .. } => {
+            parts.extend(nodes.iter().map(Part::Node));
+        }
+        NodeKind::Call(call) => parts.extend(call.operands().map(Part::Node)),
+        NodeKind::Block(body, value) => {
+            parts.extend(body.iter().map(Part::Stmt).chain([Part::Node(value)]))
+        }
+        NodeKind::Const(_) | NodeKind::Local(_) | NodeKind::Outside(..) => {}
+    }
+}
+
+/// What some code may change.
+#[derive(Default)]
+pub struct Changes {
+    pub locals: Vec<LocalId>,
+    /// Fields, items or outside variables.
+    pub memory: bool,
+}
+
+impl Changes {
+    pub fn by(statements: &[Stmt]) -> Self {
+        let mut changes = Self::default();
+        for part in walk(statements) {
+            match part {
+                Part::Stmt(Stmt { kind: StmtKind::Assign(target, _), .. })
+                    if target.path.is_empty() =>
+                {
+                    changes.locals.push(target.local);
+                }
+                Part::Stmt(Stmt { kind: StmtKind::Each { item, .. }, .. }) => {
+                    changes.locals.push(*item)
+                }
+                Part::Stmt(Stmt { kind: StmtKind::Assign(..), .. })
+                | Part::Node(Node { kind: NodeKind::Call(_), .. })
+                | Part::Node(Node {
+                    kind: NodeKind::Unknown { effect: Effect::Any, .. }, ..
+                }) => {
+                    changes.memory = true;
+                }
+                _ => {}
+            }
+        }
+        changes.locals.sort_unstable();
+        changes.locals.dedup();
+        changes
+    }
+}
+
+/// Whether some code tests anything.
+pub fn has_conditions(statements: &[Stmt]) -> bool {
+    walk(statements).any(|part| match part {
+        Part::Stmt(statement) => matches!(statement.kind, StmtKind::If { .. }),
+        Part::Node(Node { kind: NodeKind::Apply(op, _), .. }) => {
+            op.is_test() || matches!(op, Op::If | Op::Min | Op::Max)
+        }
+        Part::Node(_) => false,
+    })
+}
