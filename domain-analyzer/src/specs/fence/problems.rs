@@ -25,10 +25,17 @@ impl Problems {
         message: impl Into<String>,
         better: &str,
     ) -> Option<T> {
-        let repair = Repair::Edit(Edit::replace(span, better));
-        let finding = Finding::new(Code::Syntax, span, message);
-        self.0.push(finding.fix(format!("Change to `{better}`"), repair));
+        self.report::<()>(span, message);
+        self.offer(span, better);
         None
+    }
+
+    /// Adds a fix to the last finding.
+    pub fn offer(&mut self, span: Span, better: &str) {
+        let repair = Repair::Edit(Edit::replace(span, better));
+        let finding =
+            self.0.pop().map(|it| it.fix(format!("Change to {}", excerpt(better)), repair));
+        self.0.extend(finding);
     }
 
     pub fn refuse_repeats<'a>(&mut self, names: impl Iterator<Item = &'a Word>, what: &str) {

@@ -74,12 +74,11 @@ impl Lowering<'_> {
                 let node = self.tested_node(at)?;
                 self.value(&node, None)
             }
+            Definition::ClassName(at) if spec.partitions[at].incomplete => None,
             Definition::ClassName(at) => {
                 let mut name = Expr::constant(Value::text(""));
                 for (position, class) in spec.partitions[at].classes.iter().enumerate().rev() {
-                    let Some(test) = self.lower(Definition::Class(at, position), used) else {
-                        continue;
-                    };
+                    let test = self.lower(Definition::Class(at, position), used)?;
                     name = Expr::choose(
                         test.expr,
                         Expr::constant(Value::text(class.name.name.clone())),

@@ -60,7 +60,7 @@ impl Lowering<'_> {
         if let Some(tested) = self.scope.tested.clone() {
             if matches!(tested.ty.present(), Type::Record(of) if of.field(&word.name).is_some()) {
                 return self.field(&tested, word);
-            } else if self.is_property(word, &tested) && !self.classes.contains_key(&word.name) {
+            } else if self.is_property(word, &tested) && !self.is_other_class(word) {
                 return self.call(word, &[], word.span);
             }
         }
@@ -75,7 +75,14 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn unknown_name<T>(&mut self, word: &Word, like: Option<&Type>) -> Option<T> {
+    /// Whether the word names a class, and not the one being defined as in `empty: empty`.
+    fn is_other_class(&self, word: &Word) -> bool {
+        let is_current =
+            |&(of, at): &(usize, usize)| self.pending.last() == Some(&Definition::Class(of, at));
+        self.classes.get(&word.name).is_some_and(|namesakes| !namesakes.iter().any(is_current))
+    }
+
+    fn unknown_name<T>(&mut self, word: &Word, like: Option<&Type>) -> Option<T> {
         let mut known: Vec<Name> =
             self.variables.keys().chain(self.classes.keys()).cloned().collect();
         known.extend(self.scope.items.iter().map(|(item, _)| item.name.clone()));

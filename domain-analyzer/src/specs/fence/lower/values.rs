@@ -1,7 +1,5 @@
 //! Expressions.
 
-use itertools::Itertools;
-
 use super::{Lowering, describe, is_number};
 use crate::model::*;
 use crate::specs::TokenKind;
@@ -80,7 +78,7 @@ impl Lowering<'_> {
                 let lefts = std::iter::once(&**first).chain(rest.iter().map(|(_, node)| node));
                 let links =
                     lefts.zip(rest).map(|(left, (cmp, right))| self.comparison(left, *cmp, right));
-                conjunction(links.collect_vec().into_iter().collect::<Option<Vec<_>>>()?)
+                conjunction(links.collect::<Option<Vec<_>>>()?)
             }
             NodeKind::In(item, within) if self.is_container(within, item) => {
                 self.contains(within, item)?

@@ -7,6 +7,7 @@ use crate::model::{Policy, Span};
 use crate::specs::TokenKind;
 use crate::specs::fence::ast::{Node, NodeKind, Output, POLICIES, Row, Rule, Table, Word};
 use crate::specs::fence::lexer::{self, Kind};
+use crate::specs::fence::literals::write_text;
 use crate::specs::fence::problems::{closest, counted, excerpt};
 
 /// The tokens of a cell.
@@ -96,6 +97,9 @@ impl Parser<'_> {
             self.at += 1;
         }
         cells.extend((start < self.at).then_some(start..self.at));
+        if self.token(self.at - 1).kind == Kind::Unclosed {
+            self.problems.report::<()>(self.previous(), "The closing quote is missing");
+        }
         let spans: Vec<Span> = cells.iter().map(|cell| self.span_of(cell)).collect();
         let texts = || spans.iter().map(|span| span.of(self.text));
         let separator = texts()
@@ -174,11 +178,9 @@ impl Parser<'_> {
                 });
             }
             for cell in &cells[columns..] {
-                rule.outputs.push(self.in_cell(cell, Self::output_cell));
+                rule.outputs.push(self.output_cell(cell));
             }
-        } else if self.token(self.at - 1).kind == Kind::Unclosed {
-            self.problems.report::<()>(self.previous(), "The closing quote is missing");
-        } else {
+        } else if self.token(self.at - 1).kind != Kind::Unclosed {
             let found = counted(cells.len(), "cell");
             let message = format!("This rule has {found}, but the header has {width}");
             self.problems.report::<()>(row.span, message);
@@ -186,9 +188,17 @@ impl Parser<'_> {
         table.rules.push(rule);
     }
 
-    fn output_cell(&mut self) -> Option<Output> {
-        self.eat_operator(&["->"]);
-        if self.at == self.limit { Some(Output::Open) } else { self.output() }
+    fn output_cell(&mut self, cell: &Cell) -> Option<Output> {
+        let output = self.in_cell(cell, |parser| {
+            parser.eat_operator(&["->"]);
+            if parser.at == parser.limit { Some(Output::Open) } else { parser.output() }
+        });
+        let span = self.span_of(cell);
+        let text = span.of(self.text);
+        if output.is_none() && !text.starts_with("raises") && !text.contains(['"', '\'']) {
+            self.problems.offer(span, &write_text(text));
+        }
+        output
     }
 
     pub(super) fn output(&mut self) -> Option<Output> {

@@ -78,6 +78,8 @@ fn what_would_be_misread_is_refused() {
         ("require day < 2023-02-29", "2023-02-29", "not a date", ""),
         ("require code matches \"[a\"", "\"[a\"", "unclosed character class", ""),
         ("require code == \"a", "\"a", "closing quote", ""),
+        ("table {\n| n | -> r |\n| 1 | 10% |\n}", "%", "Expected a value", "\"10%\""),
+        ("table {\n| n | -> `r |\n| 1 | 2 |\n}", "`r |", "closing quote", ""),
         ("require n / 0 > 1", "n / 0", "divides by zero", ""),
         (
             "table {\n| n | -> r |\n| 1 | 2 | 3 |\n}",
