@@ -94,6 +94,7 @@ fn next(rest: &str, previous: Option<(Kind, bool)>) -> (Kind, usize) {
         ('`', _) => quoted(rest, 0, Kind::Quoted),
         ('0'..='9', _) => (Kind::Literal, literal(rest)),
         ('.', '0'..='9') if previous != Some((Kind::Word, true)) => (Kind::Literal, literal(rest)),
+        ('∞', _) => (Kind::Word, '∞'.len_utf8()),
         (first, _) if is_word_part(first) => (Kind::Word, run(rest, is_word_part)),
         (first, _) => {
             let usual = SYMBOLS.iter().map(|symbol| (*symbol, *symbol));

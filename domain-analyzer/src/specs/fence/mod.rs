@@ -73,6 +73,7 @@ impl Analysis {
         findings.sort_by_key(|finding| finding.span);
         findings.dedup_by(|a, b| a.span == b.span);
         for finding in &mut findings {
+            problems::explain_slashes(finding, &parsed.tokens);
             let before = subjects.partition_point(|it| it.span.start <= finding.span.start);
             let subject = subjects[..before].last().filter(|it| it.span.contains(finding.span));
             finding.subject = subject.map(|subject| subject.name.clone());

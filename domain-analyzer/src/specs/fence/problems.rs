@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::ast::Word;
+use super::lexer::{Kind, Token, tokens_in};
 use crate::model::{Code, Edit, Finding, Repair, Span};
 
 /// Guessing compares a name with every other, so a file that is all faults must not guess for all.
@@ -60,6 +61,20 @@ impl Problems {
             None if advice.is_empty() => self.report(span, message),
             None => self.report(span, format!("{message}. {advice}")),
         }
+    }
+}
+
+/// After a value `//` divides, so a comment that starts so is read as a divisor.
+pub fn explain_slashes(finding: &mut Finding, tokens: &[Token]) {
+    let before = tokens_in(tokens, Span::new(0, finding.span.start));
+    let mut near = before.iter().rev().take(3).take_while(|token| !token.starts_line);
+    let starts_line = tokens.get(before.len()).is_none_or(|token| token.starts_line);
+    if let Some(slashes) =
+        near.find(|token| token.kind == Kind::Symbol("//")).filter(|_| !starts_line)
+    {
+        let repair = Repair::Edit(Edit::replace(slashes.span, "#"));
+        *finding = finding.clone().fix("Start a comment with `#`", repair);
+        finding.message += ". After a value `//` divides, and a comment starts with `#`";
     }
 }
 

@@ -145,7 +145,7 @@ impl Lowering<'_> {
             NodeKind::Anything => true,
             NodeKind::Negative(inner) => self.is_infinite(inner),
             NodeKind::Name(word) => {
-                ["inf", "infinity", "Infinity"].iter().any(|it| word.is(it))
+                ["inf", "infinity", "Infinity", "∞"].iter().any(|it| word.is(it))
                     && !self.is_variable(word)
             }
             _ => false,

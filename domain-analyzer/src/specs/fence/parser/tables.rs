@@ -182,7 +182,12 @@ impl Parser<'_> {
             }
         } else if self.token(self.at - 1).kind != Kind::Unclosed {
             let found = counted(cells.len(), "cell");
-            let message = format!("This rule has {found}, but the header has {width}");
+            let advice = if row.span.of(self.text).contains("||") {
+                ". In a table, write `||` as `or`"
+            } else {
+                ""
+            };
+            let message = format!("This rule has {found}, but the header has {width}{advice}");
             self.problems.report::<()>(row.span, message);
         }
         table.rules.push(rule);
@@ -234,6 +239,9 @@ impl Parser<'_> {
             name = format!("{name}{separator}{}", self.word("the name of an error")?.name);
         }
         self.marks.push((self.since(start), TokenKind::Type));
+        if self.peek_in_line() == "(" {
+            return self.problems.report(self.here(), "`raises` takes the name of the error alone");
+        }
         Some(Output::Raises(name.into()))
     }
 

@@ -29,8 +29,9 @@ impl Parser<'_> {
     }
 
     fn starts_domain(&mut self) -> bool {
-        self.eat_operator(&["in"])
-            || matches!(self.peek_in_line(), "matches" | "<" | "<=" | ">" | ">=" | "!=" | "[" | "(")
+        self.eat_operator(&["in", "where"])
+            || matches!(self.peek_in_line(), "matches" | "<" | "<=" | ">" | ">=" | "!=" | "[")
+            || (self.peek_in_line() == "(" && !self.touches_previous(self.at))
     }
 
     fn type_kind(&mut self) -> Option<TypeKind> {

@@ -80,6 +80,8 @@ fn what_would_be_misread_is_refused() {
         ("require code == \"a", "\"a", "closing quote", ""),
         ("table {\n| n | -> r |\n| 1 | 10% |\n}", "%", "Expected a value", "\"10%\""),
         ("table {\n| n | -> `r |\n| 1 | 2 |\n}", "`r |", "closing quote", ""),
+        ("require n > 1 // never less", "less", "a comment starts with `#`", "#"),
+        ("table {\n| n | -> r |\n| 1 | raises E('x') |\n}", "(", "name of the error alone", ""),
         ("require n / 0 > 1", "n / 0", "divides by zero", ""),
         (
             "table {\n| n | -> r |\n| 1 | 2 | 3 |\n}",

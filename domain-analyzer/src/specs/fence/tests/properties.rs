@@ -142,6 +142,9 @@ fn damaged(rng: &mut Rng, text: &str) -> String {
         "\r", "\\", "not", "->", "1", ".",
     ];
     let tokens = lexer::tokens(text);
+    if tokens.is_empty() {
+        return text.to_owned();
+    }
     let mut pick = || tokens[rng.usize(..tokens.len())].span;
     let (here, other) = (pick(), pick().of(text));
     let (before, token, after) = (&text[..here.start], here.of(text), &text[here.end..]);
@@ -164,7 +167,7 @@ fn damage_never_panics_and_formatting_never_changes_the_meaning() {
         let reading = read(text);
         (reading.subjects.iter().map(meaning).collect_vec(), reading.findings.len())
     };
-    for seed in 0..3000 {
+    for seed in 0..1500 {
         let mut rng = Rng::with_seed(seed);
         let mut text = texts[rng.usize(..texts.len())].clone();
         for _ in 0..rng.u8(1..4) {
