@@ -165,6 +165,10 @@ impl Lowering<'_> {
         }
         let other = self.alike(term, other, node)?;
         match (term.ty.present(), other.expr.value()) {
+            (Type::Enum(of), None) if cmp.is_ordering() && of.members.len().pow(2) > MAX_SIZE => {
+                self.problems
+                    .report(node.span, "These enums have too many members to compare by order")
+            }
             (Type::Enum(_), _) if cmp.is_ordering() && term.ty.present() == other.ty.present() => {
                 Some(compare_members(term, cmp, &other))
             }
