@@ -265,6 +265,13 @@ impl Program {
         self.name_span == other.name_span && self.path == other.path
     }
 
+    /// The local and the type of the record that a constructor makes.
+    pub fn new_record(&self) -> Option<(LocalId, &Arc<RecordType>)> {
+        let local = self.params.len();
+        let Type::Record(of) = &self.locals.get(local)?.ty else { return None };
+        (self.kind == FunctionKind::Constructor).then_some((local, of))
+    }
+
     /// Whether a call gives just what the body returns.
     pub fn is_plain(&self) -> bool {
         !self.wrapped && !self.is_async && self.kind != FunctionKind::Constructor

@@ -71,7 +71,15 @@ impl Machine<'_> {
     fn run(&mut self, program: &Program, arguments: Vec<Value>) -> Result<Option<Value>, Stop> {
         let mut frame = Frame { program, locals: arguments.into_iter().map(Some).collect() };
         frame.locals.resize(program.locals.len(), None);
+        let new_record = program.new_record().map(|(local, of)| {
+            let fields = Arc::new(vec![Value::Unknown; of.fields.len()]);
+            frame.locals[local] = Some(Value::Record(of.clone(), fields));
+            local
+        });
         match self.block(&program.body, &mut frame) {
+            Ok(()) | Err(Stop::Return(_)) if new_record.is_some() => {
+                Ok(new_record.and_then(|local| frame.locals[local].take()))
+            }
             Ok(()) => Ok(None),
             Err(Stop::Return(value)) => Ok(Some(value)),
             Err(stop) => Err(stop),

@@ -61,7 +61,11 @@ impl Language for Python {
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
         let reference = call.reference.as_ref()?;
         let function = names::Names::of(sources, &reference.file)?.function(&reference.name)?;
-        Some((function.file.clone(), function.site()?))
+        let mut site = function.site()?;
+        if &*call.name == "__init__" {
+            site.name += lower::AS_METHOD;
+        }
+        Some((function.file.clone(), site))
     }
 
     fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {

@@ -7,6 +7,14 @@ pub fn apply(op: &Op, args: &[Value]) -> Computed {
     if let (Op::ToText, [value @ (Value::Int(_) | Value::Char(_) | Value::Text(_))]) = (op, args) {
         return Ok(Value::text(value.unquoted()));
     }
+    // Converting what is a number already.
+    match (op, args) {
+        (Op::Parse(Numeral::Int), [Value::Int(_)]) => return Ok(args[0].clone()),
+        (Op::Parse(Numeral::Float), [Value::Int(_) | Value::Float(_)]) => {
+            return Op::ToFloat.apply(args);
+        }
+        _ => {}
+    }
     let Some(text) = args.first().and_then(Value::as_text) else {
         return if *op == Op::ToText { Ok(Value::Unknown) } else { mismatch(args) };
     };

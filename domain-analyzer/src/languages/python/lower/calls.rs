@@ -1,14 +1,13 @@
 //! Calls of the project's own functions, methods and classes.
 
-use std::sync::Arc;
-
 use super::functions::Decoration;
-use super::{Lowering, effect, null, unknown};
+use super::{Lowering, effect, null, text, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Class, Definition, Symbol};
 use crate::languages::python::outline::{Arguments, bare};
 use crate::languages::python::types::named_tuple;
 use crate::model::*;
+use crate::program::construct;
 
 const LOG_METHODS: &[&str] =
     &["debug", "info", "warn", "warning", "error", "exception", "critical"];
@@ -45,7 +44,8 @@ impl Lowering<'_> {
             Symbol::Class(class) => return self.instantiation(span, &class, arguments),
             Symbol::Value(definition) => {
                 if let Some(record) = named_tuple(&self.names, &definition) {
-                    return self.record(span, record, arguments);
+                    let call = Call { result: Type::Record(record), ..Call::to(name) };
+                    return made(span, self.with_arguments(call, arguments));
                 }
             }
             Symbol::External(name) if !arguments.has_splat() => {
@@ -173,43 +173,23 @@ impl Lowering<'_> {
 
     fn instantiation(&mut self, span: Span, class: &Class, arguments: &Arguments) -> Node {
         let result = self.names.instance_type(class);
+        let call = self.with_arguments(Call::to(class.definition.short_name()), arguments);
         let constructor = self.names.member(&Symbol::Class(class.clone()), "__init__");
-        let call = Call::to(class.definition.short_name());
-        match (&result, constructor) {
-            (Type::Record(_), Symbol::Function(constructor)) => {
-                let call = self.with_arguments(call, arguments);
-                Node::call(span, Call { result, ..self.referring(call, &constructor) })
-            }
-            (Type::Record(of), _) if of.build != Build::Impossible => {
-                self.record(span, of.clone(), arguments)
-            }
-            _ => Node::call(span, Call { result, ..self.with_arguments(call, arguments) }),
-        }
-    }
-
-    /// Makes a record of a class that only stores its arguments.
-    fn record(&mut self, span: Span, of: Arc<RecordType>, arguments: &Arguments) -> Node {
-        let Call { args, mut named, spread, .. } = self.with_arguments(Call::to(""), arguments);
-        let given: Vec<Node> = args.iter().chain(named.iter().map(|(_, it)| it)).cloned().collect();
-        let mut positional = args.into_iter();
-        let value_of = |field: &Field| match &field.source {
-            FieldSource::Initial(value) => Some(Node::constant(span, value.clone())),
-            FieldSource::Argument { name, default } => positional
-                .next()
-                .or_else(|| Some(named.remove(named.iter().position(|it| it.0 == *name)?).1))
-                .or_else(|| Some(Node::constant(span, default.clone()?))),
+        let Symbol::Function(constructor) = constructor else {
+            return made(span, Call { result, ..call });
         };
-        let values: Option<Vec<Node>> = of.fields.iter().map(value_of).collect();
-        let fits = !spread && positional.next().is_none() && named.is_empty();
-        // A record that checks its fields may refuse them.
-        match values.filter(|_| fits && (of.allowed.is_none() || self.is_test)) {
-            Some(values) if of.build == Build::Dictionary => {
-                let keys = of.fields.iter().map(|field| super::text(span, &field.name));
-                Node::apply(span, Op::MakeMap, itertools::interleave(keys, values).collect())
-            }
-            Some(values) => Node::apply(span, Op::MakeRecord(of), values),
-            None => unknown(span, Type::Record(of), given),
+        let call = Call { result, ..self.referring(call, &constructor) };
+        if !self.is_test {
+            return made(span, call);
         }
+        // It is a case of the constructor too.
+        let mut setup = Vec::new();
+        let mut kept = |it: &Node| self.scopes.repeatable(it.clone(), &mut setup);
+        let args = call.args.iter().map(&mut kept).collect();
+        let named = call.named.iter().map(|(name, it)| (name.clone(), kept(it))).collect();
+        let call = Call { args, named, ..call };
+        setup.push(Stmt::eval(Node::call(span, call.clone())));
+        Node::block(span, setup, made(span, call))
     }
 
     fn is_logging(&self, function: Syntax, arguments: &Arguments) -> bool {
@@ -227,4 +207,18 @@ impl Lowering<'_> {
                 _ => false,
             }
     }
+}
+
+/// The object that a call of a class gives, or else the call.
+fn made(span: Span, call: Call) -> Node {
+    let object = match &call.result {
+        _ if call.spread => None,
+        Type::Record(of) if of.build == Build::Dictionary => {
+            let entries = call.named.iter().flat_map(|(key, it)| [text(span, key), it.clone()]);
+            call.args.is_empty().then(|| Node::apply(span, Op::MakeMap, entries.collect()))
+        }
+        Type::Record(of) => construct(span, of, &call.args, &call.named),
+        _ => None,
+    };
+    object.unwrap_or_else(|| Node::call(span, call))
 }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use super::Lowering;
 use crate::files::Sources;
 use crate::languages::python::DIALECT;
-use crate::languages::python::names::{Bindings, Class, Names, Symbol};
+use crate::languages::python::names::{Bindings, Class, Definition, Names, Symbol};
 use crate::languages::python::outline::{self, callee, decorators, first_child, is_splat};
-use crate::languages::python::types::{Declared, declared_record};
+use crate::languages::python::types::Declared;
 use crate::languages::{Site, SourceFile, Syntax};
 use crate::model::*;
 
+/// Ends the name of an `__init__` that is called on an object, as `super().__init__()` does.
+pub const AS_METHOD: &str = " as a method";
 const PROPERTY_DECORATORS: &[&str] = &["property", "functools.cached_property"];
 /// A call still gives what the body returns.
 const TRANSPARENT_DECORATORS: &[&str] = &[
@@ -29,6 +31,40 @@ pub fn function(sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Optio
     let mut lowering = Lowering::inside(Names::new(sources, file), definition)?;
     lowering.is_test = outline::is_test_code(file);
     lowering.function(definition, site)
+}
+
+/// The `__init__` of a dataclass, which stores the fields and then runs `__post_init__`.
+pub fn generated_constructor(
+    names: &Names,
+    post_init: &Definition,
+    fields: &[Field],
+) -> Option<Program> {
+    let (definition, site, span) = (post_init.syntax(), post_init.site()?, post_init.span);
+    let [receiver] = definition.field("parameters")?.children()[..] else { return None };
+    let (receiver, written) =
+        (param_name(receiver)?.text(), definition.field("body").filter(|it| !it.is_too_deep())?);
+    let mut lowering = Lowering::inside(Names::new(names.sources, &post_init.file), definition)?;
+    let arguments = fields.iter().filter_map(|field| match &field.source {
+        FieldSource::Argument { name, default } => {
+            let param = Param {
+                default: default.clone(),
+                ..Param::new(name.clone(), span, field.ty.clone())
+            };
+            Some((param, (field, lowering.scopes.temporary(field.ty.clone()))))
+        }
+        FieldSource::Initial(_) => None,
+    });
+    let (params, stored): (Vec<_>, Vec<_>) = arguments.unzip();
+    let local = lowering.scopes.declare(receiver, Type::Any);
+    let store = |(field, argument): (&Field, LocalId)| {
+        let target = Target { local, path: vec![Step::Field(field.name.clone())] };
+        Stmt::new(span, StmtKind::Assign(target, Node::local(span, argument)))
+    };
+    lowering.receiver = lowering.class_of_method(&site).map(|class| (receiver.into(), class));
+    lowering.is_constructor = true;
+    lowering.declare_locals(written);
+    let body = stored.into_iter().map(store).chain(lowering.block(Some(written))).collect();
+    Some(Program { kind: FunctionKind::Constructor, params, ..lowering.into_program(&site, body) })
 }
 
 /// What the decorators of a function make of it.
@@ -88,7 +124,7 @@ impl<'a> Lowering<'a> {
             _ if !takes_receiver || decoration.takes_class || short_name == "__new__" => {
                 FunctionKind::Static
             }
-            _ if short_name == "__init__" => FunctionKind::Constructor,
+            _ if site.name.ends_with(".__init__") => FunctionKind::Constructor,
             _ if decoration.is_property => FunctionKind::Property,
             _ => FunctionKind::Method,
         };
@@ -107,8 +143,12 @@ impl<'a> Lowering<'a> {
         }
         match (kind, receiver) {
             (FunctionKind::Constructor, Some(name)) => {
-                let record = class.as_ref().map(|class| declared_record(&self.names, class));
-                result = record.map_or(Type::Opaque, |it| Type::Record(Arc::new(it)));
+                result = match class.as_ref().map(|it| self.names.instance_type(it)) {
+                    Some(record @ Type::Record(_)) => record,
+                    _ => {
+                        Type::Record(Arc::new(RecordType::anonymous(Vec::new(), Build::Impossible)))
+                    }
+                };
                 self.scopes.declare(name.text(), result.clone());
             }
             (FunctionKind::Static, Some(name)) => {
@@ -117,6 +157,7 @@ impl<'a> Lowering<'a> {
             _ => {}
         }
         self.receiver = receiver.map(|name| Name::from(name.text())).zip(class);
+        self.is_constructor = short_name == "__init__";
         self.declare_locals(body);
         let body = self.block(Some(body));
 
@@ -165,6 +206,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Whether a decorator gives a function that takes the same arguments, and not a command,
+    /// a route or a task.
+    fn wraps(&self, decorator: &str) -> bool {
+        self.names.function(decorator).is_some_and(|it| it.syntax().text().contains("wraps("))
+    }
+
     fn obstacle(&self, definition: Syntax, site: &Site, decoration: Decoration) -> Option<String> {
         let name = definition.field("name")?.text();
         let is_mangled = site.name.contains('.') && name.starts_with("__") && !name.ends_with("__");
@@ -172,8 +219,10 @@ impl<'a> Lowering<'a> {
             _ if surroundings(definition).any(|it| it.kind() == "function_definition") => {
                 "it is defined inside another function"
             }
-            Some(decorator) => return Some(format!("@{decorator} may change what it does")),
             _ if self.is_generator => "it is a generator",
+            Some(decorator) if !self.wraps(&decorator) => {
+                return Some(format!("@{decorator} may change how it is called"));
+            }
             _ if is_mangled => "it is private to its class",
             _ if ["__new__", "__init_subclass__", "__class_getitem__"].contains(&name) => {
                 "Python calls it on a class"
@@ -218,7 +267,12 @@ fn params(names: &Names, written: &[Syntax]) -> Vec<Param> {
         }
         let Some(name) = param_name(*param) else { continue };
         if is_splat(*param) {
-            let rest = Param::new(name.text(), name.span(), Type::Opaque);
+            let make = if param.text().starts_with("**") {
+                Op::MakeMap
+            } else {
+                Op::MakeList(Shape::Tuple)
+            };
+            let rest = Param::new(name.text(), name.span(), make.result_type(&[]));
             params.push(Param { passing: Passing::Rest, ..rest });
             continue;
         }

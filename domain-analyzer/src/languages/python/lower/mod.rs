@@ -17,7 +17,7 @@ mod test_code;
 
 use foldhash::HashMap;
 
-pub use functions::function;
+pub use functions::{AS_METHOD, function, generated_constructor};
 pub use test_code::tests;
 
 use super::names::{Binding, Bindings, Class, Names, Symbol, dotted};
@@ -43,6 +43,7 @@ struct Lowering<'a> {
     /// `self` or `cls`, and the class that it stands for.
     receiver: Option<(Name, Class)>,
     is_test: bool,
+    is_constructor: bool,
     is_generator: bool,
 }
 
@@ -57,6 +58,7 @@ impl<'a> Lowering<'a> {
             written_as: HashMap::default(),
             receiver: None,
             is_test: false,
+            is_constructor: false,
             is_generator: false,
         }
     }

@@ -62,9 +62,20 @@ impl Lowering<'_> {
             "string" | "ellipsis" => Vec::new(),
             _ => {
                 let special = self.exit(expression).or_else(|| self.append(expression));
-                vec![special.unwrap_or_else(|| Stmt::eval(self.expression(expression)))]
+                vec![special.unwrap_or_else(|| self.evaluation(expression))]
             }
         }
+    }
+
+    fn evaluation(&mut self, expression: Syntax) -> Stmt {
+        let mut node = self.expression(expression);
+        // What a constructor leaves to its own methods is needed to know the new object.
+        if let NodeKind::Call(call) = &mut node.kind
+            && self.is_constructor
+        {
+            call.overridable = false;
+        }
+        Stmt::eval(node)
     }
 
     /// A call that never returns.
@@ -149,11 +160,6 @@ impl Lowering<'_> {
             items = effect(span, vec![items]);
         }
         let item_type = match self.ty(&items) {
-            Type::List(Shape::Set, item) if !self.is_test => {
-                // The order of a set is not known.
-                items = unknown(items.span, Type::List(Shape::List, item.clone()), vec![items]);
-                Type::clone(&item)
-            }
             Type::List(_, item) | Type::Map(item, _) => Type::clone(&item),
             Type::Text => Type::Text,
             _ => Type::Any,

@@ -6,6 +6,8 @@ mod records;
 
 use std::sync::Arc;
 
+pub use records::named_tuple;
+
 use super::names::{Class, Names, Symbol};
 use crate::model::{Expr, Type};
 
@@ -54,8 +56,6 @@ impl Names<'_> {
         }
     }
 }
-
-pub use records::{declared_record, named_tuple};
 
 /// The names of the ancestors that are not of this project. One that is not known is empty.
 fn outside_bases(ancestry: &[Symbol]) -> impl Iterator<Item = &str> {

@@ -6,9 +6,11 @@ use itertools::Itertools;
 
 use super::{Declared, outside_bases};
 use crate::languages::Syntax;
+use crate::languages::python::lower;
 use crate::languages::python::names::{Binding, Class, Definition, Names, Symbol};
 use crate::languages::python::outline::{Arguments, decorators, first_child};
 use crate::model::*;
+use crate::program::constructed;
 
 const FIELD_DECORATORS: &[&str] = &[
     "dataclasses.dataclass",
@@ -25,24 +27,41 @@ const FIELD_MAKERS: &[&str] = &["dataclasses.field", "pydantic.Field", "attrs.fi
 const INTERCEPTORS: &[&str] = &["__new__", "__setattr__", "__getattribute__", "model_post_init"];
 
 pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
-    let mut record = declared_record(names, class);
-    let defines = |method| classes(ancestry).any(|it| it.members.get(method).is_some());
-    if defines("__init__") || defines("__post_init__") || defines("__attrs_post_init__") {
-        record.build = Build::Impossible;
+    let declared = declared_record(names, class, ancestry);
+    let method = |name| {
+        classes(ancestry).find_map(|it| {
+            names.inside(it).function(name).filter(|_| it.members.get(name).is_some())
+        })
+    };
+    let checker = method("__post_init__").or_else(|| method("__attrs_post_init__"));
+    let (constructor, is_literal) = match (method("__init__"), checker) {
+        (Some(init), _) => (init.site().and_then(|it| init.file.lower(names.sources, &it)), false),
+        (None, Some(checker)) => (
+            lower::generated_constructor(names, &checker, &declared.fields).map(Arc::new),
+            declared.build == Build::Literal,
+        ),
+        (None, None) => return declared,
+    };
+    let Some(constructor) = constructor else {
+        return RecordType { build: Build::Impossible, ..declared };
+    };
+    match constructed(declared, &constructor, names.sources) {
+        record if is_literal && record.build != Build::Impossible => {
+            RecordType { build: Build::Literal, ..record }
+        }
+        record => record,
     }
-    record
 }
 
 /// The record as the bodies of the class and its ancestors declare it, constructors aside.
-pub fn declared_record(names: &Names, class: &Class) -> RecordType {
-    let ancestry = names.ancestry(class);
-    let has_field_base = outside_bases(&ancestry).any(|base| FIELD_BASES.contains(&base));
+fn declared_record(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
+    let has_field_base = outside_bases(ancestry).any(|base| FIELD_BASES.contains(&base));
     let takes_fields = |class: &Class| {
         has_field_base
             || decorator_names(names, class).iter().any(|it| FIELD_DECORATORS.contains(&&**it))
     };
     let mut fields: Vec<(Field, Option<Expr>)> = Vec::new();
-    for ancestor in classes(&ancestry).rev() {
+    for ancestor in classes(ancestry).rev() {
         let (inside, takes_fields) = (names.inside(ancestor), takes_fields(ancestor));
         for field in assignments(ancestor).filter_map(|it| field(&inside, it, takes_fields)) {
             match fields.iter_mut().find(|(known, _)| known.name == field.0.name) {
@@ -57,8 +76,8 @@ pub fn declared_record(names: &Names, class: &Class) -> RecordType {
     };
     let Definition { name, file, .. } = &class.definition;
     let build = match () {
-        _ if !can_be_built(names, &ancestry) => Build::Impossible,
-        _ if outside_bases(&ancestry).contains(&"typing.TypedDict") => Build::Dictionary,
+        _ if !can_be_built(names, ancestry) => Build::Impossible,
+        _ if outside_bases(ancestry).contains(&"typing.TypedDict") => Build::Dictionary,
         _ if takes_fields(class) && !has_option(class, "eq") => Build::Literal,
         _ => Build::Constructor(name.clone()),
     };
