@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Fault, FilePath, Name, Op, Span, Type, Value};
+use super::{Expr, Fault, FilePath, Name, Op, RecordType, Span, Type, Value};
 
 /// A function, or the body of a test.
 #[derive(Clone, Debug)]
