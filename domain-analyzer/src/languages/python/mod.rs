@@ -16,6 +16,8 @@ mod names;
 mod natives;
 mod outline;
 mod run;
+#[cfg(test)]
+mod tests;
 mod types;
 mod write;
 
