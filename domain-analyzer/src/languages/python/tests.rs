@@ -125,6 +125,11 @@ fn the_slips_of_the_grammar_are_not_taken_over() {
 }
 
 #[test]
+fn a_match_on_a_constant_takes_its_first_case() {
+    gives("def f(n):\n  match 1:\n    case 1: return 1\n    case k if n: return 2", "1");
+}
+
+#[test]
 fn handlers_know_what_an_error_derives_from() {
     let attempt =
         "def f(n):\n  try:\n    raise Low(n)\n  except (OSError, LookupError) as e:\n    return 1";

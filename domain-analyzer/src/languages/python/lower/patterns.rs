@@ -1,7 +1,7 @@
 //! The `match` statement.
 
 use super::assignments::{fits, sequence_part};
-use super::statements::keyword;
+use super::statements::{keyword, rests_on_a_switch};
 use super::{Lowering, compare, index, truth, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::captures;
@@ -38,10 +38,12 @@ impl Lowering<'_> {
                 ));
             }
             body.extend(self.block(case.field("consequence")));
-            match tests.is_empty() {
-                true => otherwise = otherwise.or(Some((keyword(case).to(head), body))),
-                false => arms.push(Arm { test: Node::all(head, tests), body, implicit: false }),
+            if tests.is_empty() {
+                otherwise = Some((keyword(case).to(head), body));
+                break;
             }
+            let test = Node::all(head, tests);
+            arms.push(Arm { implicit: rests_on_a_switch(&test), test, body });
         }
         statements.push(Stmt::new(span, StmtKind::If { arms, otherwise }));
         statements

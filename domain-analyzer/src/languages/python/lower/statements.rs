@@ -245,7 +245,7 @@ pub fn keyword(clause: Syntax) -> Span {
 }
 
 /// `if DEBUG and ...`: a constant that is meant to be changed by hand.
-fn rests_on_a_switch(test: &Node) -> bool {
+pub fn rests_on_a_switch(test: &Node) -> bool {
     match &test.kind {
         NodeKind::Const(_) => true,
         NodeKind::Apply(Op::And | Op::Or | Op::Not, parts) => parts.iter().any(rests_on_a_switch),
