@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::files::{Host, Listing};
-use crate::model::{FileEdit, FilePath, Finding};
-use crate::{Analyzer, Document};
+use crate::model::{Case, Expected, FileEdit, FilePath, Finding, Span};
+use crate::{Analyzer, Document, Options};
 
 const ROOT: &str = "/project";
 
@@ -75,6 +77,20 @@ impl Fixture {
 #[track_caller]
 pub fn check(project: &str, expected: &[&str]) {
     assert_eq!(Fixture::new(project).findings(), expected);
+}
+
+/// The cases of a technique for the subject at the cursor, or the first: `1, true -> 5; 2, false`.
+pub fn cases(project: &str, technique: &str) -> String {
+    let fixture = Fixture::new(project);
+    let document = fixture.document();
+    let subject = document.subject_at(Span::at(fixture.cursor)).unwrap_or(0);
+    let options = Options { techniques: vec![technique.into()], ..Options::default() };
+    let line = |case: &Case| match (case.inputs.iter().join(", "), &case.expected) {
+        (inputs, Expected::Returns(value, _)) => format!("{inputs} -> {value}"),
+        (inputs, Expected::Raises(error, _)) => format!("{inputs} raises {error}"),
+        (inputs, Expected::Todo(_)) => inputs,
+    };
+    document.generate(subject, &options).unwrap().cases.iter().map(line).join("; ")
 }
 
 impl Host for Fixture {

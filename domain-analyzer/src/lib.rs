@@ -5,6 +5,7 @@
 //! [`STACK_SIZE`] bytes of stack.
 
 mod api;
+mod checks;
 pub mod files;
 #[cfg(test)]
 mod fixture;
@@ -14,6 +15,9 @@ pub mod model;
 pub mod program;
 pub mod settings;
 pub mod specs;
+mod study;
+mod suite;
+mod techniques;
 
 pub use api::*;
 

@@ -56,6 +56,11 @@ pub trait Language: Sync {
     /// Adds suites of one source file to the project's tests. The edits only insert.
     fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String>;
 
+    /// Whether it has [`Self::run`].
+    fn runs(&self) -> bool {
+        false
+    }
+
     /// Calls the real function, and gives what it did for each case of the suite.
     fn run(&self, _sources: &Sources, _suite: &Suite) -> Result<Vec<Expected>, String> {
         Err(format!("running {} functions is not supported", self.name()))

@@ -21,6 +21,7 @@ mod value_set;
 use std::cell::{Cell, RefCell};
 
 pub use assemble::plain_value;
+pub use climb::neighbours;
 pub use intervals::{Cut, Intervals};
 pub use linear::Linear;
 pub use terms::anchor;

@@ -52,18 +52,19 @@ impl ValueSet {
 
     /// `None` if the test reads anything else, or does more than compare with constants.
     pub fn of(test: &Expr, term: &Expr, ty: &Type) -> Option<Self> {
-        Some(Self::read(test, term)?.within(ty))
+        Some(Self::as_written(test, term)?.within(ty))
     }
 
-    fn read(test: &Expr, term: &Expr) -> Option<Self> {
+    /// As [`Self::of`], among the values of every type.
+    pub fn as_written(test: &Expr, term: &Expr) -> Option<Self> {
         let parts = |parts: &[Expr]| {
-            parts.iter().map(|it| Self::read(it, term)).collect::<Option<Vec<_>>>()
+            parts.iter().map(|it| Self::as_written(it, term)).collect::<Option<Vec<_>>>()
         };
         let everything = || Self::default().complement();
         match (test.as_bool(), test.operation()) {
             (Some(truth), _) => Some(if truth { everything() } else { Self::default() }),
             _ if test == term => Some(Self::only(&Value::Bool(true))),
-            (_, Some((Op::Not, [inner]))) => Some(Self::read(inner, term)?.complement()),
+            (_, Some((Op::Not, [inner]))) => Some(Self::as_written(inner, term)?.complement()),
             (_, Some((Op::And, all))) => {
                 Some(parts(all)?.iter().fold(everything(), |a, b| a.intersect(b)))
             }
@@ -103,7 +104,7 @@ impl ValueSet {
         }
     }
 
-    fn only(value: &Value) -> Self {
+    pub fn only(value: &Value) -> Self {
         match value.as_num() {
             Some(number) => Intervals::point(number).into(),
             None => Self { listed: vec![value.clone()], ..Self::default() },
@@ -121,9 +122,17 @@ impl ValueSet {
         self.numbers.is_empty() && self.listed.is_empty() && !self.all_but
     }
 
-    /// The members that are not numbers, unless they are endless.
-    pub fn listed(&self) -> Option<&[Value]> {
-        (!self.all_but).then_some(&self.listed)
+    /// Each interval, each listed value, and the endless rest if there is one.
+    pub fn pieces(&self) -> Vec<Self> {
+        let others = match self.all_but {
+            true => vec![Self { numbers: Intervals::default(), ..self.clone() }],
+            false => self
+                .listed
+                .iter()
+                .map(|it| Self { listed: vec![it.clone()], ..Self::default() })
+                .collect(),
+        };
+        self.numbers.split().map(Self::from).chain(others).collect()
     }
 
     pub fn contains(&self, value: &Value) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Name, Place, Program, Span, Value};
+use super::{Expr, Name, Place, Program, Value};
 
 /// Something that a technique wants tested.
 #[derive(Clone, Debug)]
@@ -11,19 +11,19 @@ pub struct Obligation {
     pub label: String,
     /// An input meets the obligation when this holds of it.
     pub goal: Expr,
+    /// What it takes for one of the user's tests to meet it, which may be less.
+    pub met_by: Expr,
     /// What a new case should also satisfy if it can, the most important first.
     pub wishes: Vec<Expr>,
     /// The input to use, where no predicate can ask for it: a value of the wrong kind.
     pub given: Option<(usize, Value)>,
     /// It may share a case with other obligations that allow that.
     pub shares: bool,
-    /// The text that it comes from.
-    pub span: Span,
 }
 
 impl Obligation {
-    pub fn new(label: String, goal: Expr, span: Span) -> Self {
-        Self { label, goal, wishes: Vec::new(), given: None, shares: false, span }
+    pub fn new(label: String, goal: Expr) -> Self {
+        Self { label, met_by: goal.clone(), goal, wishes: Vec::new(), given: None, shares: false }
     }
 }
 
@@ -44,6 +44,11 @@ pub enum Expected {
     Raises(Name, Origin),
     /// Why there is no expected value, and what the user can do about it.
     Todo(String),
+}
+
+impl Expected {
+    /// How the reason of a to-do starts when running the function would settle it.
+    pub const NOT_MODELLED: &str = "fill in the expected result";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,4 +78,6 @@ pub struct ExistingCase {
     pub place: Place,
     /// The runner skips it: it is there, but tests nothing yet.
     pub skipped: bool,
+    /// It is not the call of another function with the same name.
+    pub is_sure: bool,
 }

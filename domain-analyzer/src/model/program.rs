@@ -257,6 +257,12 @@ impl Program {
         self.name.rsplit('.').next().unwrap_or_default()
     }
 
+    /// The name that a call of it has. A constructor goes by its class.
+    pub fn called_as(&self) -> &str {
+        let class = self.name.rsplit('.').nth(1).filter(|_| self.kind == FunctionKind::Constructor);
+        class.unwrap_or(self.short_name())
+    }
+
     pub fn has_receiver(&self) -> bool {
         matches!(self.kind, FunctionKind::Method | FunctionKind::Property)
     }

@@ -166,6 +166,16 @@ impl Subject {
         Expr::input(input, self.inputs[input].name.clone())
     }
 
+    /// Whether some of its text could not be read.
+    pub fn has_broken_parts(&self) -> bool {
+        let parts = self
+            .partitions
+            .iter()
+            .map(|it| it.incomplete)
+            .chain(self.tables.iter().map(|it| it.incomplete));
+        parts.chain([self.incomplete]).any(|incomplete| incomplete)
+    }
+
     /// What holds of every input that can occur.
     pub fn domain(&self) -> Expr {
         let domains = self.inputs.iter().filter_map(|input| input.domain.clone());

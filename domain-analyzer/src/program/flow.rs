@@ -118,6 +118,35 @@ pub enum ExitKind {
     FallsOff,
 }
 
+impl Action {
+    /// The constant that it returns or assigns.
+    pub fn value(&self) -> Option<&crate::model::Value> {
+        self.result()?.value()
+    }
+
+    fn result(&self) -> Option<&Expr> {
+        match self {
+            Self::Returns(value) | Self::Gives(value) | Self::Assigns { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Whether two branches come to the same.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self.result(), other.result()) {
+            // Each call is an input of its own, even where two are written the same.
+            (Some(a), Some(b)) => a == b || a.to_string() == b.to_string(),
+            _ => self == other,
+        }
+    }
+}
+
+impl Rest {
+    pub fn is_otherwise(&self) -> bool {
+        matches!(self, Self::Otherwise { .. })
+    }
+}
+
 impl Flow {
     pub fn of(program: &Arc<Program>, library: &dyn Library) -> Self {
         execute::execute(program, library).0

@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 4;
 #[derive(Debug)]
 pub struct Sighting {
     pub name: Name,
-    /// Shared by all the rounds of a loop. `None` for a mention.
+    /// Shared by all the rounds of a loop. `None` for a field, a new record or a bare name.
     pub call: Option<Arc<Call>>,
     pub operands: Vec<Value>,
     /// The row of the table, or else the call.
@@ -214,15 +214,16 @@ impl Scout<'_> {
 
     fn value(&mut self, node: &Node, locals: &mut Locals) -> Value {
         match &node.kind {
-            NodeKind::Const(value) => value.clone(),
+            NodeKind::Const(value) => self.built(value.clone(), node.span),
             NodeKind::Local(local) => locals[*local].clone(),
             NodeKind::Outside(name, _) => {
-                self.mention(name.rsplit('.').next().unwrap_or(name), node.span)
+                self.mention(name.rsplit('.').next().unwrap_or(name), Vec::new(), node.span)
             }
             NodeKind::Apply(op, parts) => {
                 let args: Vec<Value> = parts.iter().map(|part| self.value(part, locals)).collect();
                 match (op, op.apply(&args).unwrap_or(Value::Unknown)) {
-                    (Op::Field(name), Value::Unknown) => self.mention(name, node.span),
+                    (Op::Field(name), Value::Unknown) => self.mention(name, args, node.span),
+                    (Op::MakeRecord(_), record) => self.built(record, node.span),
                     (_, value) => value,
                 }
             }
@@ -238,11 +239,21 @@ impl Scout<'_> {
         }
     }
 
-    fn mention(&mut self, name: &str, span: Span) -> Value {
+    /// A new record is a call of its constructor.
+    fn built(&mut self, value: Value, span: Span) -> Value {
+        if let Value::Record(of, fields) = &value {
+            let arguments =
+                std::iter::zip(&of.fields, fields.iter()).filter(|(it, _)| it.is_settable());
+            self.mention(&of.name, arguments.map(|(_, it)| it.clone()).collect(), span);
+        }
+        value
+    }
+
+    fn mention(&mut self, name: &str, operands: Vec<Value>, span: Span) -> Value {
         self.sightings.push(Sighting {
             name: name.into(),
             call: None,
-            operands: Vec::new(),
+            operands,
             span,
             skipped: self.skipped,
         });

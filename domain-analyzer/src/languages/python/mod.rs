@@ -90,6 +90,10 @@ impl Language for Python {
         write::insert_tests(request)
     }
 
+    fn runs(&self) -> bool {
+        true
+    }
+
     fn run(&self, sources: &Sources, suite: &Suite) -> Result<Vec<Expected>, String> {
         run::run(sources, suite)
     }

@@ -187,6 +187,20 @@ pub enum Fault {
     Unassigned,
 }
 
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::DivisionByZero => "a division by zero",
+            Self::Overflow => "an overflow",
+            Self::OutOfRange => "an index out of range",
+            Self::MissingKey => "a missing key",
+            Self::BadValue => "a value that an operation refuses",
+            Self::WrongType => "a missing value or one of the wrong type",
+            Self::Unassigned => "a variable that has no value",
+        })
+    }
+}
+
 pub type Computed = Result<Value, Fault>;
 
 #[derive(Debug)]

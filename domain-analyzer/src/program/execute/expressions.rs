@@ -205,7 +205,7 @@ impl Executor<'_> {
     fn note_conditions(&mut self, node: &Node, value: &Expr, state: &State) {
         let NodeKind::Apply(op, parts) = &node.kind else { return };
         let test = match (op, value.operation()) {
-            (Op::Min | Op::Max, Some((Op::Min | Op::Max, [a, b]))) => a.compare(Cmp::Lt, b),
+            (Op::Min | Op::Max, Some((Op::Min | Op::Max, [a, b]))) => a.compare(Cmp::Eq, b),
             (Op::Not, _) => return,
             (Op::Truthy(_), Some((Op::Truthy(_), _))) => value.clone(),
             (Op::Truthy(_), _) => return,

@@ -1,0 +1,193 @@
+//! Lenses and code actions. An action is offered cheaply, and its edit is built when it is chosen.
+
+use serde::{Deserialize, Serialize};
+
+use super::document::Content;
+use super::{Document, Error, Options};
+use crate::model::*;
+use crate::study::{Study, counted};
+use crate::suite::{Status, status};
+
+/// The techniques that have an action of their own.
+const OFFERED: [(&str, &str); 3] = [
+    ("classes", "Insert equivalence-class tests"),
+    ("boundary", "Insert boundary tests"),
+    ("table", "Insert decision-table tests"),
+];
+
+#[derive(Clone, Debug)]
+pub struct Lens {
+    pub span: Span,
+    pub title: String,
+    /// What a click does, if there is anything to do.
+    pub action: Option<Action>,
+}
+
+/// An action that can be chosen. Its edits are built by [`Document::perform`].
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub title: String,
+    pub action: Action,
+    /// The findings that it settles, which make it a quick fix.
+    pub fixes: Vec<(Code, Span)>,
+    pub preferred: bool,
+}
+
+/// Plain data, so that it can travel to an editor and back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    InsertTests { subject: usize, options: Options },
+    WriteSpec { subject: usize },
+    Edit(Vec<Edit>),
+}
+
+impl Action {
+    /// Such an action must never be performed before the user has chosen it.
+    pub fn runs_code(&self) -> bool {
+        matches!(self, Self::InsertTests { options, .. } if options.run)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    /// None when there is nothing to add.
+    pub edits: Vec<FileEdit>,
+    /// What happened, for the user: "Added 4 cases to test_clinic.py".
+    pub message: String,
+}
+
+impl Document<'_> {
+    pub fn lenses(&self) -> Vec<Lens> {
+        let subjects = (0..self.headings().len()).take_while(|_| !self.sources.host.cancelled());
+        subjects.filter_map(|subject| self.lens(subject)).collect()
+    }
+
+    fn lens(&self, subject: usize) -> Option<Lens> {
+        let (pair, _) = self.pair(self.study_if_conditional(subject)?);
+        let (study, span) = (&pair.own, pair.own.subject.name_span);
+        let edges: Vec<_> = study.edges().iter().filter(|edge| edge.is_settable).collect();
+        if edges.is_empty() {
+            return None;
+        }
+        if !pair.is_callable() {
+            return Some(Lens { span, title: counted(edges.len(), "edge"), action: None });
+        }
+        let tests = self.tests(&pair);
+        let statuses: Vec<Status> =
+            edges.iter().map(|edge| status(study, &edge.met_by(study), &tests)).collect();
+        let count = |wanted: Status| statuses.iter().filter(|it| **it == wanted).count();
+        let mut title =
+            format!("{} of {} tested", count(Status::Tested), counted(edges.len(), "edge"));
+        for (status, words) in [(Status::Todo, "to do"), (Status::Perhaps, "not known")] {
+            title += &if count(status) > 0 {
+                format!(", {} {words}", count(status))
+            } else {
+                String::new()
+            };
+        }
+        let is_open = statuses.iter().any(|it| *it < Status::Todo);
+        Some(Lens {
+            span,
+            title,
+            action: is_open.then(|| insert(subject, &["boundary"], true, false)),
+        })
+    }
+
+    /// The actions for a selection, the best first.
+    pub fn offers(&self, selection: Span) -> Vec<Offer> {
+        let here =
+            self.subject_at(selection).and_then(|at| Some((at, self.study_if_conditional(at)?)));
+        let Some((subject, study)) = here else {
+            return self.repairs(None, &self.findings(), selection);
+        };
+        let (pair, mut findings) = self.findings_of(study);
+        if let Content::Spec(_, reading) = &self.content {
+            findings.extend(reading.findings.iter().cloned());
+        }
+        let findings = self.as_configured(findings);
+        let offer = |title: &str, action: Action| Offer {
+            title: title.into(),
+            action,
+            fixes: Vec::new(),
+            preferred: false,
+        };
+        let mut offers = self.repairs(Some(&pair.own), &findings, selection);
+        if pair.is_callable() && !pair.own.subject.has_broken_parts() {
+            let untested = findings
+                .iter()
+                .filter(|it| it.code == Code::MissingBoundary && it.span.touches(selection));
+            let fixes: Vec<_> = untested.map(|it| (it.code, it.span)).collect();
+            if !fixes.is_empty() {
+                let action = insert(subject, &["boundary"], true, false);
+                offers.insert(
+                    0,
+                    Offer {
+                        fixes,
+                        preferred: true,
+                        ..offer("Insert the missing boundary tests", action)
+                    },
+                );
+            }
+            offers.push(offer("Insert all missing tests", insert(subject, &[], true, false)));
+            offers.extend(OFFERED.map(|(technique, title)| {
+                offer(title, insert(subject, &[technique], false, false))
+            }));
+            let function = pair.function().and_then(Study::program);
+            if let Some(function) =
+                function.filter(|it| self.language_of(it).is_some_and(|it| it.runs()))
+            {
+                let title = format!(
+                    "Run {} and insert the missing tests with its results",
+                    function.short_name()
+                );
+                offers.push(offer(&title, insert(subject, &[], true, true)));
+            }
+        }
+        if pair.spec().is_none() && pair.own.arity() > 0 {
+            offers.push(offer("Write a spec from this function", Action::WriteSpec { subject }));
+        }
+        offers
+    }
+
+    fn repairs(&self, study: Option<&Study>, findings: &[Finding], selection: Span) -> Vec<Offer> {
+        let touched = findings.iter().filter(|finding| finding.span.touches(selection));
+        let fixes = touched.flat_map(|finding| finding.fixes.iter().map(move |fix| (finding, fix)));
+        let offer = |(finding, fix): (&Finding, &Fix)| {
+            let edits = match (&fix.repair, &self.content) {
+                (Repair::Edit(edit), _) => vec![edit.clone()],
+                (repair, Content::Spec(format, _)) => {
+                    format.repair(self.text(), &study?.subject, repair)?
+                }
+                _ => return None,
+            };
+            let (title, fixes) = (fix.title.clone(), vec![(finding.code, finding.span)]);
+            Some(Offer { title, action: Action::Edit(edits), fixes, preferred: false })
+        };
+        fixes.filter_map(offer).collect()
+    }
+
+    pub fn perform(&self, action: &Action) -> Result<Change, Error> {
+        match action {
+            Action::InsertTests { subject, options } => {
+                self.insertion(&[self.generate(*subject, options)?], None)
+            }
+            Action::WriteSpec { subject } => self.spec_draft(&self.study(*subject)?),
+            Action::Edit(edits) => {
+                let edit = FileEdit {
+                    path: self.path.clone(),
+                    before: Some(self.text().clone()),
+                    edits: edits.clone(),
+                };
+                Ok(Change { edits: vec![edit], message: String::new() })
+            }
+        }
+    }
+}
+
+fn insert(subject: usize, techniques: &[&str], only_missing: bool, run: bool) -> Action {
+    let techniques = techniques.iter().map(|name| name.to_string()).collect();
+    Action::InsertTests {
+        subject,
+        options: Options { techniques, only_missing, run, ..Options::default() },
+    }
+}

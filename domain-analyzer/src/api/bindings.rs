@@ -1,0 +1,128 @@
+//! Finds a spec's function, a function's spec, and the tests of either.
+
+use std::sync::Arc;
+
+use super::document::{Content, Document, no_such, read_spec};
+use crate::files::relative;
+use crate::languages::{Language, SourceFile, language_of};
+use crate::model::{Binding, ExistingCase, FilePath, Program, Subject};
+use crate::specs::format_of;
+use crate::study::{Link, Study};
+use crate::suite::existing_cases;
+
+/// A subject with its counterpart, if it has one.
+pub(super) struct Pair<'a> {
+    pub own: Study<'a>,
+    pub other: Option<(Study<'a>, Link)>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn spec(&self) -> Option<&Study<'a>> {
+        self.both().find(|study| study.flow.is_none())
+    }
+
+    pub fn function(&self) -> Option<&Study<'a>> {
+        self.both().find(|study| study.flow.is_some())
+    }
+
+    pub fn link(&self) -> Option<&Link> {
+        self.other.as_ref().map(|(_, link)| link)
+    }
+
+    /// Whether there is a function that a test can call.
+    pub fn is_callable(&self) -> bool {
+        self.function().and_then(Study::program).is_some_and(|it| it.obstacle.is_none())
+    }
+
+    fn both(&self) -> impl Iterator<Item = &Study<'a>> {
+        std::iter::once(&self.own).chain(self.other.iter().map(|(study, _)| study))
+    }
+}
+
+impl Document<'_> {
+    /// The error says why a spec's binding does not hold.
+    pub(super) fn pair<'s>(&'s self, own: Study<'s>) -> (Pair<'s>, Option<String>) {
+        let other = match (&own.subject.binding, own.program()) {
+            (Some(binding), _) => self.bound_function(binding).and_then(|program| {
+                let function = Study::of_function(&program, &self.sources);
+                Link::new(&own, &function).map(|link| Some((function, link)))
+            }),
+            (_, Some(program)) => Ok(self.bound_spec(program).and_then(|subject| {
+                let spec = Study::of_spec(subject, &self.sources);
+                Link::new(&spec, &own).ok().map(|link| (spec, link))
+            })),
+            _ => Ok(None),
+        };
+        let problem = other.as_ref().err().cloned();
+        (Pair { own, other: other.unwrap_or_default() }, problem)
+    }
+
+    pub(super) fn bound_function(&self, binding: &Binding) -> Result<Arc<Program>, String> {
+        let name = relative(self.path.parent().unwrap_or(&self.path), &binding.path);
+        let file =
+            SourceFile::open(&self.sources, &binding.path).ok_or_else(|| {
+                match language_of(&binding.path) {
+                    Some(_) => format!("the file {name} cannot be read"),
+                    None => format!("{name} is in none of the languages that can be read"),
+                }
+            })?;
+        let sites = file.functions().iter();
+        let site = sites
+            .clone()
+            .find(|it| it.name == binding.function)
+            .or_else(|| sites.clone().find(|it| names(binding, &it.name)));
+        let site = site.ok_or_else(|| {
+            format!("in {name} {}", no_such(&binding.function, sites.map(|it| it.name.as_str())))
+        })?;
+        file.lower(&self.sources, site)
+            .ok_or_else(|| format!("`{}` in {name} has a syntax error or no body", site.name))
+    }
+
+    fn bound_spec(&self, program: &Program) -> Option<Subject> {
+        let root = self.sources.root(&self.path);
+        let specs = self.sources.memo(&root, "bound specs", || {
+            let files = self.sources.project_files(&self.path);
+            let read = |path: &FilePath| read_spec(&self.sources, path, format_of(path)?);
+            files.iter().filter_map(read).collect::<Vec<_>>()
+        })?;
+        let is_for_it = |it: &Binding| it.path == program.path && names(it, &program.name);
+        specs
+            .iter()
+            .flat_map(|it| &it.subjects)
+            .find(|it| it.binding.as_ref().is_some_and(is_for_it))
+            .cloned()
+    }
+
+    pub(super) fn language_of(&self, function: &Program) -> Option<&'static dyn Language> {
+        match &self.content {
+            Content::Code(file) => Some(file.language),
+            Content::Spec(..) => language_of(&function.path),
+        }
+    }
+
+    pub(super) fn calls_of(&self, function: &Program) -> Vec<ExistingCase> {
+        self.language_of(function)
+            .map(|it| existing_cases(&self.sources, it, function))
+            .unwrap_or_default()
+    }
+
+    /// The user's cases, in terms of the subject's own inputs.
+    pub(super) fn tests(&self, pair: &Pair) -> Vec<ExistingCase> {
+        let mut cases = pair
+            .function()
+            .and_then(Study::program)
+            .map(|it| self.calls_of(it))
+            .unwrap_or_default();
+        if let Some(link) = pair.link().filter(|_| pair.own.flow.is_none()) {
+            cases.iter_mut().for_each(|case| case.inputs = link.inputs(&case.inputs));
+        }
+        cases
+    }
+}
+
+/// A binding may leave out the function's class.
+fn names(binding: &Binding, function: &str) -> bool {
+    function
+        .strip_suffix(&binding.function)
+        .is_some_and(|class| class.is_empty() || class.ends_with('.'))
+}

@@ -1,0 +1,177 @@
+//! One file as it is now, and the subjects in it.
+
+use std::sync::Arc;
+
+use super::{Analyzer, Error};
+use crate::files::Sources;
+use crate::languages::{LANGUAGES, SourceFile, language_of};
+use crate::model::{FilePath, Place, Span};
+use crate::program::Flow;
+use crate::specs::{Editing, FORMATS, Format, Reading, format_of};
+use crate::study::{Study, listed};
+
+pub struct Document<'a> {
+    pub(super) sources: Sources<'a>,
+    pub(super) path: FilePath,
+    text: Arc<str>,
+    pub(super) content: Content,
+}
+
+pub(super) enum Content {
+    Spec(&'static dyn Format, Arc<Reading>),
+    Code(Arc<SourceFile>),
+}
+
+/// A subject's name and place.
+#[derive(Clone, Copy)]
+pub(super) struct Heading<'a> {
+    pub name: &'a str,
+    pub span: Span,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn open(
+        sources: Sources<'a>,
+        path: &FilePath,
+        from: Option<&str>,
+    ) -> Result<Self, Error> {
+        let (format, language) = match from {
+            Some(name) => (
+                FORMATS.iter().copied().find(|it| it.name() == name),
+                LANGUAGES.iter().copied().find(|it| it.name() == name),
+            ),
+            None => (format_of(path), language_of(path)),
+        };
+        if format.is_none() && language.is_none() {
+            return Err(Error(format!(
+                "no reader takes this kind of file; there are {}",
+                listed(Analyzer::readers())
+            )));
+        }
+        let spec = format
+            .and_then(|format| Some(Content::Spec(format, read_spec(&sources, path, format)?)));
+        let content =
+            spec.or_else(|| SourceFile::open_as(&sources, path, language?).map(Content::Code));
+        let (text, content) =
+            sources.read(path).zip(content).ok_or(Error("the file cannot be read".into()))?;
+        Ok(Self { sources, path: path.clone(), text, content })
+    }
+
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    /// The subjects of this name, or without one all that have something to test. The error
+    /// names the subjects that there are.
+    pub fn select(&self, name: Option<&str>) -> Result<Vec<usize>, Error> {
+        let headings = self.headings();
+        let Some(name) = name.map(|name| name.replace("::", ".")) else {
+            return Ok((0..headings.len())
+                .filter(|at| self.study_if_conditional(*at).is_some())
+                .collect());
+        };
+        let named = |fits: &dyn Fn(&str) -> bool| {
+            (0..headings.len()).filter(|at| fits(headings[*at].name)).collect::<Vec<_>>()
+        };
+        let mut found = named(&|it| it == name);
+        if found.is_empty() {
+            found = named(&|it| it.ends_with(&format!(".{name}")));
+        }
+        if found.is_empty() {
+            Err(Error(no_such(&name, headings.iter().map(|it| it.name))))
+        } else {
+            Ok(found)
+        }
+    }
+
+    /// The innermost subject that a selection touches.
+    pub fn subject_at(&self, selection: Span) -> Option<usize> {
+        let touched =
+            self.headings().into_iter().enumerate().filter(|(_, it)| it.span.touches(selection));
+        touched
+            .min_by_key(|(_, it)| (!it.span.contains(selection), it.span.range().len()))
+            .map(|(at, _)| at)
+    }
+
+    /// Where the name at an offset is defined: in a spec, or the function that a spec is for.
+    pub fn definition(&self, offset: usize) -> Option<Place> {
+        let Content::Spec(_, reading) = &self.content else { return None };
+        let mut bindings = reading.subjects.iter().filter_map(|subject| subject.binding.as_ref());
+        if let Some(binding) = bindings.find(|binding| binding.span.touches(Span::at(offset))) {
+            let function = self.bound_function(binding).ok()?;
+            return Some(Place { path: function.path.clone(), span: function.name_span });
+        }
+        let span = self.editing()?.occurrences(&self.text, offset)?.definition;
+        Some(Place { path: self.path.clone(), span })
+    }
+
+    pub fn editing(&self) -> Option<&'static dyn Editing> {
+        if let Content::Spec(format, _) = self.content { format.editing() } else { None }
+    }
+
+    pub(super) fn headings(&self) -> Vec<Heading<'_>> {
+        match &self.content {
+            Content::Spec(_, reading) => reading
+                .subjects
+                .iter()
+                .map(|it| Heading { name: &it.name, span: it.span })
+                .collect(),
+            Content::Code(file) => file
+                .functions()
+                .iter()
+                .map(|it| Heading { name: &it.name, span: it.span })
+                .collect(),
+        }
+    }
+
+    pub(super) fn study(&self, subject: usize) -> Result<Study<'_>, Error> {
+        let study = self.study_where(subject, |_| true);
+        study.ok_or_else(|| {
+            Error("the function has a syntax error, no body, or is nested too deeply".into())
+        })
+    }
+
+    /// A spec, or a function that tests something.
+    pub(super) fn study_if_conditional(&self, subject: usize) -> Option<Study<'_>> {
+        self.study_where(subject, Flow::has_conditions)
+    }
+
+    fn study_where(
+        &self,
+        subject: usize,
+        is_wanted: fn(&crate::model::Program) -> bool,
+    ) -> Option<Study<'_>> {
+        match &self.content {
+            Content::Spec(_, reading) => {
+                Some(Study::of_spec(reading.subjects.get(subject)?.clone(), &self.sources))
+            }
+            Content::Code(file) => {
+                let program = file.lower(&self.sources, file.functions().get(subject)?)?;
+                is_wanted(&program).then(|| Study::of_function(&program, &self.sources))
+            }
+        }
+    }
+}
+
+pub(super) fn read_spec(
+    sources: &Sources,
+    path: &FilePath,
+    format: &dyn Format,
+) -> Option<Arc<Reading>> {
+    sources.memo(path, format.name(), || format.read(path, &sources.read(path).unwrap_or_default()))
+}
+
+/// Says that a name is not among some others, and which is closest.
+pub(super) fn no_such<'n>(name: &str, known: impl Iterator<Item = &'n str> + Clone) -> String {
+    const MAX_LISTED: usize = 8;
+    let closest = known.clone().min_by_key(|it| strsim::damerau_levenshtein(it, name));
+    match closest {
+        None => format!("there is no `{name}`, nor any other spec or function"),
+        Some(closest) if known.clone().count() > MAX_LISTED => {
+            format!("there is no `{name}`; the closest is `{closest}`")
+        }
+        Some(_) => {
+            format!("there is no `{name}`, only {}", listed(known.map(|it| format!("`{it}`"))))
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Runs the checks on a document.
+
+use super::bindings::Pair;
+use super::document::{Content, Document};
+use crate::checks::{flaws, missing_boundary, spec_mismatch};
+use crate::model::{Code, Finding};
+use crate::settings::Settings;
+use crate::study::Study;
+
+impl Document<'_> {
+    /// In the order of the text.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = match &self.content {
+            Content::Spec(_, reading) => reading.findings.clone(),
+            Content::Code(_) => Vec::new(),
+        };
+        let subjects = (0..self.headings().len()).take_while(|_| !self.sources.host.cancelled());
+        findings.extend(
+            subjects
+                .filter_map(|at| self.study_if_conditional(at))
+                .flat_map(|it| self.findings_of(it).1),
+        );
+        findings.sort_by_key(|finding| (finding.span, finding.code));
+        // Two functions may loop over one table.
+        findings.dedup_by(|a, b| (a.span, a.code, &a.message) == (b.span, b.code, &b.message));
+        self.as_configured(findings)
+    }
+
+    pub(super) fn as_configured(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        if findings.is_empty() {
+            return findings;
+        }
+        Settings::of(&self.sources, &self.path).filter(self.text(), findings)
+    }
+
+    pub(super) fn findings_of<'s>(&'s self, study: Study<'s>) -> (Pair<'s>, Vec<Finding>) {
+        let (pair, problem) = self.pair(study);
+        let own = &pair.own;
+        let mut findings: Vec<Finding> = flaws(own).into_iter().map(|flaw| flaw.finding).collect();
+        if let Some((binding, problem)) = own.subject.binding.as_ref().zip(problem) {
+            findings.push(Finding::new(
+                Code::Syntax,
+                binding.span,
+                format!("This spec is not bound: {problem}"),
+            ));
+        }
+        if let (Some(spec), Some(function), Some(link)) =
+            (pair.spec(), pair.function(), pair.link())
+        {
+            let mismatches = spec_mismatch::check(spec, function, link).into_iter();
+            findings.extend(
+                mismatches.map(|it| if own.flow.is_some() { it.in_code } else { it.in_spec }),
+            );
+        }
+        if pair.is_callable() && !own.subject.has_broken_parts() {
+            let tests = self.tests(&pair);
+            if pair.other.is_some() || !tests.is_empty() {
+                findings.extend(missing_boundary::check(own, &tests));
+            }
+        }
+        findings.iter_mut().for_each(|finding| finding.subject = Some(own.subject.name.clone()));
+        (pair, findings)
+    }
+}

@@ -1,0 +1,84 @@
+//! A range guard joined with "or" where "and" was meant, so that it holds for every value.
+
+use itertools::Itertools;
+
+use super::Flaw;
+use crate::logic::ValueSet;
+use crate::model::{Code, Expr, Finding, Op, Type};
+use crate::program::{Action, Condition, Flow, Source};
+use crate::study::{Study, tested_term};
+
+pub fn check(study: &Study) -> Vec<Flaw> {
+    let Some(flow) = &study.flow else { return Vec::new() };
+    flow.junctions.iter().filter_map(|junction| flaw(study, flow, junction)).collect()
+}
+
+/// The term of which two alternatives of an "or" between them take every value.
+pub fn exhausted_term(flow: &Flow, junction: &Condition) -> Option<Expr> {
+    let alternatives =
+        junction.test.operands_of(&Op::Or).filter(|_| junction.origin == Source::Own)?;
+    alternatives.iter().array_combinations().find_map(|[a, b]| {
+        let term = tested_term(a)
+            .filter(|_| a.as_comparison().is_some() && b.as_comparison().is_some())?;
+        let [first, second] = [a, b].map(|test| ValueSet::as_written(test, &term));
+        let (first, second) = (first?, second?);
+        let left_out = first.union(&second).complement();
+        let step = term.ty(&flow.inputs).present().step();
+        let is_about_order =
+            [a, b].iter().any(|it| it.as_comparison().is_some_and(|it| it.1.is_ordering()));
+        // `x < 0 or x >= 0` is how NaN is tested for, and `x == 0 or x != 0` is no range.
+        let is_slip = first.meets(&second) || (step.is_some() && is_about_order);
+        let is_number = is_about_order && !matches!(term.ty(&flow.inputs), Type::Optional(..));
+        let is_total = left_out.is_empty()
+            || (is_number && left_out.numbers.on_grid(step.as_ref()).is_empty());
+        (is_slip && is_total).then_some(term)
+    })
+}
+
+fn flaw(study: &Study, flow: &Flow, junction: &Condition) -> Option<Flaw> {
+    let term = exhausted_term(flow, junction)?;
+    let is_decided_by_it = |test: &Expr| *test == junction.test || *test == junction.test.not();
+    let decision = flow
+        .decisions
+        .iter()
+        .position(|it| it.span.contains(junction.span) && is_decided_by_it(&it.test));
+    let kills_code = decision.is_some_and(|at| {
+        let decision = &flow.decisions[at];
+        let has_alternative = flow.ladders.iter().any(|it| {
+            it.arms.contains(&at) && (it.arms.last() != Some(&at) || it.rest.is_otherwise())
+        });
+        decision.test != junction.test
+            || has_alternative
+            || matches!(decision.action, Action::Returns(_) | Action::Raises(_))
+    });
+    let is_proved = kills_code && study.solver.is_impossible(&junction.test.not());
+    let (code, effect) = if is_proved {
+        (Code::Unreachable, ", so the code for the other case never runs")
+    } else {
+        (Code::AlwaysTrue, "")
+    };
+    let message = format!(
+        "`{}` holds for every value of {term}{effect}. Was \"and\" meant?",
+        flow.text(junction.span)
+    );
+    let mut finding = Finding::new(code, junction.span, message);
+    finding.fixes.extend(super::unreachable::swap_junction(flow, junction));
+    Some(finding.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::check;
+
+    #[test]
+    fn a_range_joined_with_or() {
+        let guard = |ty: &str, test: &str| {
+            format!("//- a.py\ndef f(n: {ty}):\n    if {test}:\n        return 1\n    return 2\n")
+        };
+        check(&guard("int", "n >= 0 or n <= 9"), &["unreachable at `n >= 0 or n <= 9`"]);
+        check(&guard("float", "n >= 0 or n <= 9"), &["always-true at `n >= 0 or n <= 9`"]);
+        check(&guard("str", "n != 'a' or n != 'b'"), &["unreachable at `n != 'a' or n != 'b'`"]);
+        check(&guard("float", "n >= 0 or n < 0"), &[]);
+        check(&guard("int", "n < 0 or n > 9"), &[]);
+    }
+}

@@ -1,0 +1,273 @@
+//! Values that a ladder forgets: a sliver between two ranges that drops to the final `else`, or a
+//! value that gets no result at all. A final `else` as such is no gap.
+
+use itertools::Itertools;
+
+use super::ranges::{Range, Ranges};
+use super::{Flaw, for_inputs};
+use crate::logic::{Bound, Intervals};
+use crate::model::*;
+use crate::program::{Action, Ending, ExitKind, Flow, Ladder, Rest, Source, interpret};
+use crate::study::{Study, conditions};
+
+pub fn check(study: &Study) -> Vec<Flaw> {
+    let Some(flow) = &study.flow else { return Vec::new() };
+    let mut flaws = Vec::new();
+    for ladder in &flow.ladders {
+        for ranges in Ranges::of(study, flow, ladder) {
+            let covered =
+                ranges.arms.iter().fold(Intervals::default(), |all, arm| all.union(&arm.set));
+            let holes =
+                covered.complement().split().filter(|hole| hole.bounds().is_some()).collect_vec();
+            flaws.extend(holes.iter().filter_map(|hole| {
+                Hole { study, flow, ladder, ranges: &ranges, written: hole }.flaw()
+            }));
+        }
+    }
+    if flaws.is_empty() {
+        flaws.extend(falls_off(study, flow));
+    }
+    flaws
+}
+
+/// What becomes of a value that no arm takes.
+#[derive(PartialEq)]
+enum Fate {
+    /// The function ends, or a variable is left without a value.
+    NoResult,
+    /// Null, an empty text or an error.
+    Refused,
+    /// It is treated like some other value.
+    Default,
+}
+
+struct Hole<'a> {
+    study: &'a Study<'a>,
+    flow: &'a Flow,
+    ladder: &'a Ladder,
+    ranges: &'a Ranges<'a>,
+    written: &'a Intervals,
+}
+
+impl Hole<'_> {
+    fn flaw(&self) -> Option<Flaw> {
+        let Self { study, flow, ranges, .. } = self;
+        let ((start, end), (low, high)) = (self.written.ends()?, self.written.bounds()?);
+        let below = ranges.arms.iter().find(|arm| arm.is_range() && arm.ends().1 == start)?;
+        let above = ranges.arms.iter().find(|arm| arm.is_range() && arm.ends().0 == end)?;
+        let values = ranges.on_grid(self.written);
+        let (fate, words) = self.fate(below)?;
+        if values.is_empty()
+            || !self.is_a_slip(&values, below, above, &fate)
+            || self.is_seen_to_later()
+        {
+            return None;
+        }
+        let arms = self.ladder.arms.iter().map(|at| &flow.decisions[*at]);
+        let hole = ranges.test(&values);
+        let passed = Expr::all(arms.clone().map(|arm| arm.test.not()));
+        let region = Expr::all([
+            arms.clone().next()?.reach.clone(),
+            ranges.context.clone(),
+            hole.clone(),
+            passed,
+        ]);
+        let witness = study.solver.witness(&region)?;
+        let [first, second] = [below, above].map(|arm| flow.text(arm.decision.span));
+        let message = format!(
+            "`{first}` and `{second}` leave out {}, which {words}",
+            for_inputs(study, &hole, &witness)
+        );
+        let (earlier, later) =
+            if below.decision.span < above.decision.span { (below, above) } else { (above, below) };
+        let mut flaw =
+            Flaw::shown_by(study, &witness, &region, Code::Gap, later.decision.span, message).with(
+                |it| {
+                    it.related(
+                        &study.subject.path,
+                        earlier.decision.span,
+                        "The range on the other side",
+                    )
+                },
+            );
+        let closes = |(arm, limit): (&Range, &Num)| {
+            (values.as_point() == Some(limit))
+                .then(|| ranges.toggle(study, flow, arm, limit, "Close the edge of"))?
+        };
+        flaw.finding.fixes = [(above, high), (below, low)].into_iter().filter_map(closes).collect();
+        Some(flaw)
+    }
+
+    fn fate(&self, neighbour: &Range) -> Option<(Fate, String)> {
+        let is_blank = |value: &Expr| {
+            value.value().is_some_and(|it| it.is_absent() || it.as_text() == Some(""))
+        };
+        let by_value = |value: &Expr| if is_blank(value) { Fate::Refused } else { Fate::Default };
+        match (&self.ladder.rest, &neighbour.decision.action) {
+            (Rest::FallsOff, Action::Returns(value)) if !is_blank(value) => Some((
+                Fate::NoResult,
+                format!("falls off the end and gives {}", self.flow.program.dialect.nothing.1),
+            )),
+            (Rest::Otherwise { span, action, is_branch, .. }, _) => {
+                let (fate, words) = match action {
+                    Action::Returns(value)
+                    | Action::Gives(value)
+                    | Action::Assigns { value, .. } => (by_value(value), value.to_string()),
+                    Action::Raises(error) => (Fate::Refused, format!("the error {error}")),
+                    Action::Other(_) if *is_branch => (Fate::Default, "the last branch".into()),
+                    Action::Other(_) => (Fate::Default, format!("`{}`", self.flow.text(*span))),
+                };
+                Some((fate, format!("drops to {}", crate::program::one_line(&words))))
+            }
+            (_, Action::Assigns { local, .. }) => {
+                let Action::Assigns { before, .. } = &self.ranges.arms[0].decision.action else {
+                    return None;
+                };
+                let name = &self.flow.program.locals[*local].name;
+                match before.value()? {
+                    Value::Unknown => {
+                        Some((Fate::NoResult, format!("leaves `{name}` without a value")))
+                    }
+                    value => {
+                        let is_zero = value.as_num().is_some_and(|it| it.is_zero());
+                        Some((
+                            if is_zero { Fate::Refused } else { by_value(before) },
+                            format!("leaves `{name}` at {value}"),
+                        ))
+                    }
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Tells a forgotten value from a band that is left out on purpose.
+    fn is_a_slip(&self, values: &Intervals, below: &Range, above: &Range, fate: &Fate) -> bool {
+        if *fate == Fate::NoResult {
+            return true;
+        }
+        let Some((low, high)) = self.written.bounds() else { return false };
+        let places = [low, high].iter().filter_map(|it| it.places()).max().unwrap_or(0);
+        let width = high - low;
+        let is_narrow = match self.ranges.ty.step() {
+            Some(_) => values.as_point().is_some(),
+            None => width <= Num::power_of_ten(-(places as i32)),
+        };
+        let dwarfs = |arm: &Range| arm.set.bounds().is_none_or(|(from, to)| to - from > width);
+        let is_three_way = !below.is_closed() && !above.is_closed();
+        // Codes and characters come in blocks, with holes between them.
+        let is_code = self.ranges.ty == Type::Char
+            || [below, above]
+                .iter()
+                .any(|arm| self.flow.text(arm.decision.span).to_lowercase().contains("0x"));
+        let is_sign = [below, above].iter().all(|arm| {
+            arm.decision.action.value().and_then(Value::as_i64).is_some_and(|it| it.abs() == 1)
+        });
+        is_narrow
+            && dwarfs(below)
+            && dwarfs(above)
+            && !is_code
+            && !self.written.contains(&Num::ZERO)
+            && !below.decision.action.is_like(&above.decision.action)
+            && !(is_three_way && (is_sign || (*fate == Fate::Default && low == high)))
+    }
+
+    /// Whether a later condition picks out the very values of the hole.
+    fn is_seen_to_later(&self) -> bool {
+        let last = self.ladder.arms.iter().map(|at| self.flow.decisions[*at].span.end).max();
+        let later = self
+            .flow
+            .conditions
+            .iter()
+            .filter(|it| it.origin == Source::Own && Some(it.span.start) >= last);
+        let mut bounds =
+            later.filter_map(|it| Bound::of(&self.study.solver.with_guesses(&it.test)));
+        let is_equation = |it: &Bound| it.term == self.ranges.term && !it.cmp.is_ordering();
+        bounds.any(|it| is_equation(&it) && self.written.contains(&it.limit))
+    }
+}
+
+/// A function that promises a value, or that ends in a ladder of ranges, and for some input returns none.
+fn falls_off(study: &Study, flow: &Flow) -> Option<Flaw> {
+    let exit = flow.exits.iter().find(|exit| exit.kind == ExitKind::FallsOff)?;
+    let gives_a_value = |value: &Expr| !value.value().is_some_and(Value::is_absent);
+    let returns: Vec<&Expr> = flow
+        .exits
+        .iter()
+        .filter_map(|it| if let ExitKind::Returns(value) = &it.kind { Some(value) } else { None })
+        .collect();
+    let ladder = flow.ladders.iter().rfind(|it| it.rest == Rest::FallsOff);
+    let is_range_test = |test: &Expr| {
+        conditions(test).iter().filter_map(|it| it.as_comparison()).any(|it| it.1.is_ordering())
+    };
+    let tests = ladder
+        .iter()
+        .flat_map(|it| &it.arms)
+        .map(|at| &flow.decisions[*at])
+        .filter(|it| matches!(it.action, Action::Returns(_)));
+    let is_ladder_of_ranges =
+        tests.clone().count() > 1 && tests.clone().all(|it| is_range_test(&it.test));
+    let may_be_absent = matches!(flow.program.result, Type::Optional(..) | Type::Opaque);
+    let is_expected_to_return =
+        flow.program.promises_value || (is_ladder_of_ranges && !may_be_absent);
+    if returns.is_empty() || !returns.into_iter().all(gives_a_value) || !is_expected_to_return {
+        return None;
+    }
+    let witness = study.solver.witness(&exit.reach)?;
+    let is_of_its_type = |(input, value): (&Input, &Value)| {
+        let ty = study.whole(input.ty.clone());
+        *ty.present() == Type::Any
+            || value.is_absent()
+            || value.is_compound()
+            || ty.present().join(&value.ty()) != Type::Any
+    };
+    let arguments = &witness[..study.arity()];
+    let is_confirmed = std::iter::zip(&study.subject.inputs, arguments).all(is_of_its_type)
+        && interpret(&flow.program, arguments, study.library) == Ending::FallsOff;
+    let inputs = for_inputs(study, &study.shortened(&study.likely(&exit.reach)), &witness);
+    let message = format!(
+        "`{}` returns no value for {inputs}: it falls off the end",
+        flow.program.short_name()
+    );
+    let span = tests.clone().next_back().map_or(flow.program.name_span, |last| last.span);
+    is_confirmed.then(|| Flaw::shown_by(study, &witness, &exit.reach, Code::Gap, span, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::check;
+
+    fn ladder(ty: &str, first: &str, second: &str, rest: &str) -> String {
+        format!(
+            "//- a.py\ndef f(n{ty}):\n    if {first}:\n        return 'a'\n    elif {second}:\n        return 'b'\n    {rest}\n"
+        )
+    }
+
+    #[test]
+    fn a_sliver_depends_on_the_type() {
+        check(
+            &ladder(": float", "0 <= n <= 59", "60 <= n <= 69", "return 'c'"),
+            &["gap at `60 <= n <= 69`: n = 59.5"],
+        );
+        check(&ladder("", "0 <= n <= 59", "60 <= n <= 69", "return 'c'"), &[]);
+        check(
+            &ladder("", "0 <= n < 59", "60 <= n <= 69", "return 'c'"),
+            &["gap at `60 <= n <= 69`: n = 59"],
+        );
+    }
+
+    #[test]
+    fn a_band_or_a_three_way_comparison_is_by_design() {
+        check(&ladder(": int", "n < 10", "n > 20", "return 'c'"), &[]);
+        check(&ladder(": int", "n < 10", "n > 10", "return 'c'"), &[]);
+        check(&ladder(": float", "n < 10", "n >= 10", ""), &[]);
+    }
+
+    #[test]
+    fn a_value_without_a_result() {
+        check(&ladder("", "n < 10", "n > 10", ""), &["gap at `n > 10`: n = 10"]);
+        check(&ladder("", "n < 10", "n < 20", ""), &["gap at `n < 20`: n = 20"]);
+        let assigned = "def f(n):\n    if n < 0:\n        s = 'a'\n    elif n > 0:\n        s = 'b'\n    return s\n";
+        check(&format!("//- a.py\n{assigned}"), &["gap at `n > 0`: n = 0"]);
+    }
+}

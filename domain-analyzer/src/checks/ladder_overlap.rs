@@ -1,0 +1,93 @@
+//! Two ranges of a ladder that claim the same value.
+//!
+//! Ordered branches overlap by design (`< 10`, then `< 20`), and so does a special case that comes
+//! before the range around it. Neither is reported.
+
+use itertools::Itertools;
+
+use super::ranges::{Range, Ranges};
+use super::{Flaw, for_inputs};
+use crate::model::Code;
+use crate::program::{Flow, Ladder};
+use crate::study::Study;
+
+pub fn check(study: &Study) -> Vec<Flaw> {
+    let Some(flow) = &study.flow else { return Vec::new() };
+    let mut flaws = Vec::new();
+    for ladder in &flow.ladders {
+        for ranges in Ranges::of(study, flow, ladder) {
+            let pairs = ranges.arms.iter().filter(|arm| arm.is_range()).array_combinations();
+            flaws.extend(pairs.filter_map(|[first, second]| {
+                overlap(study, flow, ladder, &ranges, first, second)
+            }));
+        }
+    }
+    flaws
+}
+
+fn overlap(
+    study: &Study,
+    flow: &Flow,
+    ladder: &Ladder,
+    ranges: &Ranges,
+    first: &Range,
+    second: &Range,
+) -> Option<Flaw> {
+    let written = first.set.intersect(&second.set);
+    let is_nested = first.set.is_within(&second.set) || second.set.is_within(&first.set);
+    let shares_a_bound = written.as_point().is_some() && (first.is_closed() || second.is_closed());
+    let is_stated = shares_a_bound || (first.is_closed() && second.is_closed());
+    if written.is_empty()
+        || is_nested
+        || !is_stated
+        || first.decision.action.is_like(&second.decision.action)
+    {
+        return None;
+    }
+    let shared = ranges.test(&ranges.on_grid(&written));
+    let region = first.decision.reach.and(&ranges.context).and(&shared);
+    let witness = study.solver.witness(&region)?;
+    let [earlier, later] = [first, second].map(|arm| flow.text(arm.decision.span));
+    let winner = if ladder.exclusive { "first" } else { "second" };
+    let message = format!(
+        "`{earlier}` and `{later}` both claim {}. The {winner} wins",
+        for_inputs(study, &shared, &witness)
+    );
+    let mut flaw =
+        Flaw::shown_by(study, &witness, &region, Code::Overlap, second.decision.span, message)
+            .with(|it| it.related(&study.subject.path, first.decision.span, "This claims it too"));
+    let open =
+        |arm: &Range| ranges.toggle(study, flow, arm, written.as_point()?, "Open the edge of");
+    flaw.finding.fixes = [second, first].into_iter().filter_map(open).collect();
+    Some(flaw)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::check;
+
+    fn ladder(first: &str, second: &str) -> String {
+        format!(
+            "//- a.py\ndef f(n: int):\n    if {first}:\n        return 1\n    if {second}:\n        return 2\n    return 3\n"
+        )
+    }
+
+    #[test]
+    fn closed_ranges_that_share_a_value() {
+        check(&ladder("0 <= n <= 12", "12 <= n <= 17"), &["overlap at `12 <= n <= 17`: n = 12"]);
+        check(&ladder("n <= 12", "12 <= n <= 17"), &["overlap at `12 <= n <= 17`: n = 12"]);
+    }
+
+    #[test]
+    fn order_and_special_cases_are_by_design() {
+        check(&ladder("n < 10", "n < 20"), &[]);
+        check(&ladder("5 <= n <= 7", "0 <= n <= 17"), &[]);
+        check(&ladder("n == 0", "0 <= n <= 17"), &[]);
+    }
+
+    #[test]
+    fn rows_of_a_table_that_share_a_bound() {
+        let code = "BANDS = [(0, 10, 'a'), (10, 20, 'b')]\ndef f(n: int):\n    for low, high, name in BANDS:\n        if low <= n <= high:\n            return name\n    return 'c'\n";
+        check(&format!("//- a.py\n{code}"), &["overlap at `(10, 20, 'b')`: n = 10"]);
+    }
+}

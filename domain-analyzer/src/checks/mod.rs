@@ -1,0 +1,78 @@
+//! The findings. Each check is a file, and knows no format and no language.
+
+mod always_true;
+mod gap;
+mod ladder_gap;
+mod ladder_overlap;
+pub mod missing_boundary;
+mod overlap;
+mod ranges;
+pub mod spec_mismatch;
+mod unreachable;
+
+use crate::model::{Code, Expr, Finding, Span, Value};
+use crate::study::Study;
+
+/// Findings of one kind for one table or partition, beyond which they are only counted.
+const MAX_FINDINGS: usize = 50;
+
+/// The checks that need nothing but the subject.
+const CHECKS: &[fn(&Study) -> Vec<Flaw>] = &[
+    overlap::check,
+    gap::check,
+    ladder_overlap::check,
+    ladder_gap::check,
+    always_true::check,
+    unreachable::check,
+];
+
+pub struct Flaw {
+    pub finding: Finding,
+    /// The inputs that it affects, whose results must not be pinned as correct.
+    pub region: Option<Expr>,
+}
+
+pub fn flaws(study: &Study) -> Vec<Flaw> {
+    if study.subject.incomplete {
+        return Vec::new();
+    }
+    CHECKS.iter().flat_map(|check| check(study)).collect()
+}
+
+impl Flaw {
+    /// A flaw that a witness in a region proves.
+    fn shown_by(
+        study: &Study,
+        witness: &[Value],
+        region: &Expr,
+        code: Code,
+        span: Span,
+        message: String,
+    ) -> Self {
+        let mut finding = Finding::new(code, span, message);
+        finding.witness = Some(study.named(witness, region));
+        Self { finding, region: Some(region.clone()) }
+    }
+
+    fn with(self, change: impl FnOnce(Finding) -> Finding) -> Self {
+        Self { finding: change(self.finding), ..self }
+    }
+}
+
+impl From<Finding> for Flaw {
+    fn from(finding: Finding) -> Self {
+        Self { finding, region: None }
+    }
+}
+
+/// "for 5 <= x <= 9, such as x = 5", or just the example where the region is no shorter or no more.
+fn for_inputs(study: &Study, region: &Expr, witness: &[Value]) -> String {
+    const MAX_CONDITIONS: usize = 8;
+    let (words, example) = (crate::study::in_words(region), study.example(witness, region));
+    match crate::study::conditions(region).len() {
+        0 => "every input".into(),
+        _ if words.replace(" and ", ", ") == example => words,
+        1..=MAX_CONDITIONS if !words.contains("not ") => format!("{words}, such as {example}"),
+        _ => example,
+    }
+}

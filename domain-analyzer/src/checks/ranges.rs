@@ -1,0 +1,119 @@
+//! The arms of a ladder as ranges of one number, for the checks that compare them.
+
+use itertools::Itertools;
+
+use crate::logic::{Bound, Cut, Intervals, ValueSet};
+use crate::model::{Edit, Expr, Fix, Num, Repair, Type};
+use crate::program::{Decision, Flow, Ladder, Source};
+use crate::study::{Study, conditions};
+
+/// The arms of a ladder that test one term and are otherwise alike.
+pub struct Ranges<'a> {
+    pub term: Expr,
+    pub ty: Type,
+    /// What these arms ask besides.
+    pub context: Expr,
+    pub arms: Vec<Range<'a>>,
+}
+
+pub struct Range<'a> {
+    pub decision: &'a Decision,
+    /// As it is written, whatever the type's step and limits are.
+    pub set: Intervals,
+}
+
+impl<'a> Ranges<'a> {
+    pub fn of(study: &Study, flow: &'a Flow, ladder: &Ladder) -> Vec<Self> {
+        let mut groups: Vec<Self> = Vec::new();
+        let decisions = ladder.arms.iter().map(|at| &flow.decisions[*at]);
+        for decision in decisions
+            .filter(|it| ladder.arms.len() > 1 && matches!(it.origin, Source::Own | Source::Row))
+        {
+            let test = study.solver.with_guesses(&decision.test);
+            for term in conditions(&test)
+                .into_iter()
+                .filter_map(|it| study.as_set(it))
+                .map(|it| it.0)
+                .unique()
+            {
+                let ty = study.whole(study.ty(&term)).present().clone();
+                let as_written =
+                    |part: &Expr| ValueSet::of(part, &term, &Type::Float).map(|set| set.numbers);
+                let (own, others): (Vec<&Expr>, Vec<&Expr>) =
+                    test.conjuncts().iter().partition(|it| as_written(it).is_some());
+                let set = own
+                    .iter()
+                    .filter_map(|it| as_written(it))
+                    .fold(Intervals::all(), |a, b| a.intersect(&b));
+                if own.is_empty() || !ty.is_numeric() || set.is_empty() {
+                    continue;
+                }
+                let (context, range) =
+                    (Expr::all(others.into_iter().cloned()), Range { decision, set });
+                match groups.iter_mut().find(|it| it.term == term && it.context == context) {
+                    Some(group) => group.arms.push(range),
+                    None => groups.push(Self { term, ty, context, arms: vec![range] }),
+                }
+            }
+        }
+        groups.retain(|group| group.arms.len() > 1);
+        groups
+    }
+
+    pub fn on_grid(&self, set: &Intervals) -> Intervals {
+        set.on_grid(self.ty.step().as_ref())
+    }
+
+    pub fn test(&self, set: &Intervals) -> Expr {
+        ValueSet::from(set.clone()).to_test(&self.term, &self.ty, &ValueSet::of_type(&self.ty))
+    }
+
+    /// Swaps `<` and `<=` in the comparison of an arm with a number.
+    pub fn toggle(
+        &self,
+        study: &Study,
+        flow: &Flow,
+        arm: &Range,
+        limit: &Num,
+        verb: &str,
+    ) -> Option<Fix> {
+        let condition =
+            flow.conditions.iter().filter(|it| arm.decision.span.contains(it.span)).find(|it| {
+                let bound = Bound::of(&study.solver.with_guesses(&it.test));
+                bound.is_some_and(|bound| bound.term == self.term && bound.limit == *limit)
+            })?;
+        let edit = toggled(&flow.program.text, condition.operator?)?;
+        let title = format!("{verb} `{}`: use `{}`", flow.text(condition.span), edit.text);
+        Some(Fix { title, repair: Repair::Edit(edit) })
+    }
+}
+
+/// `<` for `<=`, and the other way round.
+pub fn toggled(text: &str, operator: crate::model::Span) -> Option<Edit> {
+    let other = match operator.of(text) {
+        "<" => "<=",
+        "<=" => "<",
+        ">" => ">=",
+        ">=" => ">",
+        _ => return None,
+    };
+    Some(Edit::replace(operator, other))
+}
+
+impl Range<'_> {
+    /// One interval with two different ends.
+    pub fn is_closed(&self) -> bool {
+        self.set.pieces().count() == 1
+            && self.set.bounds().is_some()
+            && self.set.as_point().is_none()
+    }
+
+    /// One interval that is more than a point.
+    pub fn is_range(&self) -> bool {
+        self.set.pieces().count() == 1 && self.set.as_point().is_none()
+    }
+
+    pub fn ends(&self) -> (&Cut, &Cut) {
+        self.set.ends().unwrap_or((&Cut::Bottom, &Cut::Top))
+    }
+}

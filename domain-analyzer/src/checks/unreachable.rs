@@ -1,0 +1,323 @@
+//! A branch, a rule or a class that no input reaches. It is reported only with a proof.
+//!
+//! A test that is constant is a switch that someone set, and a last branch that only raises is
+//! there for safety. Neither is reported.
+
+use itertools::Itertools;
+
+use super::Flaw;
+use super::always_true::exhausted_term;
+use crate::logic::connected;
+use crate::model::*;
+use crate::program::{Action, Condition, Decision, Flow, Ladder, Rest, Source};
+use crate::study::{Study, conditions, listed};
+
+pub fn check(study: &Study) -> Vec<Flaw> {
+    let findings = match &study.flow {
+        Some(flow) => in_function(study, flow),
+        None => in_spec(study),
+    };
+    findings.into_iter().map(Flaw::from).collect()
+}
+
+fn dead(span: Span, message: String) -> Finding {
+    Finding::new(Code::Unreachable, span, message)
+}
+
+fn in_spec(study: &Study) -> Vec<Finding> {
+    let (subject, is_impossible) = (&study.subject, |test: &Expr| study.solver.is_impossible(test));
+    if is_impossible(&Expr::truth(true)) {
+        let message = format!("No input satisfies the ranges and requirements of {}", subject.name);
+        let note = |finding: Finding, it: &Constraint| {
+            finding.related(&subject.path, it.span, "Required here")
+        };
+        return vec![subject.constraints.iter().fold(dead(subject.name_span, message), note)];
+    }
+    let mut findings = Vec::new();
+    for partition in &subject.partitions {
+        let empty = partition
+            .classes
+            .iter()
+            .filter(|it| !(it.otherwise && partition.incomplete) && is_impossible(&it.test));
+        findings.extend(empty.map(|class| {
+            let why = if class.otherwise { ": the other classes leave nothing" } else { "" };
+            dead(class.span, format!("No input can be in the class {}{why}", class.name))
+        }));
+    }
+    for table in &subject.tables {
+        for (at, rule) in table.rules.iter().enumerate() {
+            if is_impossible(&rule.test()) {
+                findings.push(dead(rule.span, format!("No input matches rule {}", rule.number)));
+            } else if table.policy == Policy::First && is_impossible(&table.region(at)) {
+                let earlier = table.rules[..at].iter().map(|it| (it, it.test().not())).collect();
+                let causes: Vec<&Rule> = fewest(study, &rule.test(), earlier);
+                let (numbers, verb) = (
+                    listed(causes.iter().map(|it| it.number)),
+                    if causes.len() == 1 { "rule" } else { "rules" },
+                );
+                let message = format!(
+                    "Rule {} is never used: all its inputs go to {verb} {numbers} first",
+                    rule.number
+                );
+                let note = |finding: Finding, it: &&Rule| {
+                    finding.related(&subject.path, it.span, "This comes first")
+                };
+                findings.push(causes.iter().fold(dead(rule.span, message), note));
+            }
+        }
+    }
+    findings
+}
+
+/// Of facts that together rule out a test, few that still do.
+fn fewest<T>(study: &Study, test: &Expr, mut facts: Vec<(T, Expr)>) -> Vec<T> {
+    if let Some(alone) =
+        facts.iter().position(|(_, fact)| study.solver.is_impossible(&test.and(fact)))
+    {
+        return vec![facts.swap_remove(alone).0];
+    }
+    for at in (0..facts.len()).rev() {
+        let others =
+            facts.iter().enumerate().filter(|it| it.0 != at).map(|(_, (_, fact))| fact.clone());
+        if study.solver.is_impossible(&test.and(&Expr::all(others))) {
+            facts.remove(at);
+        }
+    }
+    facts.into_iter().map(|(cause, _)| cause).collect()
+}
+
+fn in_function(study: &Study, flow: &Flow) -> Vec<Finding> {
+    let mut findings: Vec<Finding> =
+        flow.junctions.iter().filter_map(|it| contradiction(study, flow, it)).collect();
+    // What follows from a faulty guard is not reported again.
+    let faulty: Vec<&Condition> = flow
+        .junctions
+        .iter()
+        .filter(|it| {
+            exhausted_term(flow, it).is_some()
+                || findings.iter().any(|finding| finding.span == it.span)
+        })
+        .collect();
+    let is_explained = |test: &Expr| {
+        !faulty.is_empty() && test.parts().any(|part| faulty.iter().any(|it| it.test == *part))
+    };
+    let holds_faulty = |span: Span| faulty.iter().any(|it| span.contains(it.span));
+    for ladder in &flow.ladders {
+        let entry = &flow.decisions[ladder.arms[0]].reach;
+        let arms = ladder.arms.iter().map(|at| (*at, &flow.decisions[*at]));
+        let dead_arms = arms
+            .filter(|(_, it)| !holds_faulty(it.span) && !is_explained(&it.reach))
+            .filter_map(|(at, _)| dead_arm(study, flow, ladder, at));
+        let dead_rest = dead_else(study, flow, ladder, &is_explained);
+        let found: Vec<Finding> = dead_arms.chain(dead_rest).collect();
+        if !found.is_empty() && !study.solver.is_impossible(entry) {
+            findings.extend(found);
+        }
+    }
+    findings
+}
+
+/// The conditions on the way that have a bearing on a test.
+fn relevant(reach: &Expr, test: &Expr) -> Vec<Expr> {
+    let masks: Vec<u64> = reach.conjuncts().iter().map(Expr::input_mask).collect();
+    let inputs = connected(test.input_mask(), &masks);
+    reach.conjuncts().iter().filter(|it| it.input_mask() & inputs != 0).cloned().collect()
+}
+
+fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Finding> {
+    let decision = &flow.decisions[at];
+    let is_written = match decision.origin {
+        Source::Own => true,
+        // A row that has no place of its own shares its test with rows that may be alive.
+        Source::Row => flow.decisions.iter().filter(|it| it.span == decision.span).count() == 1,
+        Source::Helper | Source::Implicit => false,
+    };
+    if !is_written || decision.test.value().is_some() {
+        return None;
+    }
+    let facts = relevant(&decision.reach, &decision.test);
+    let (before, is_impossible) =
+        (Expr::all(facts.iter().cloned()), |test: &Expr| study.solver.is_impossible(test));
+    // A statement that a language runs twice, or a case that falls through, is lowered twice.
+    let is_alive =
+        |it: &Decision| it.span == decision.span && !is_impossible(&it.reach.and(&it.test));
+    if !is_impossible(&before.and(&decision.test)) || flow.decisions.iter().any(is_alive) {
+        return None;
+    }
+    let code = flow.text(decision.span);
+    if is_impossible(&decision.test) {
+        // A test of a value that the function has just chosen may be there for other choices.
+        let is_chosen = decision.test.parts().any(|it| it.operands_of(&Op::If).is_some());
+        return (!is_chosen
+            && conditions(&decision.test).iter().all(|it| it.as_comparison().is_some()))
+        .then(|| {
+            dead(decision.span, format!("`{code}` holds for no value, so this branch never runs"))
+        });
+    }
+    let is_lone_guard = ladder.arms.len() == 1 || is_impossible(&before);
+    if matches!(decision.action, Action::Raises(_)) && is_lone_guard {
+        return None;
+    }
+    let cause = |fact: &Expr| {
+        flow.decisions[..at]
+            .iter()
+            .rfind(|it| it.test.not() == *fact || it.test.conjuncts().contains(fact))
+    };
+    let causes: Vec<&Decision> =
+        fewest(study, &decision.test, facts.iter().map(|it| (cause(it), it.clone())).collect())
+            .into_iter()
+            .flatten()
+            .unique_by(|it| it.span)
+            .collect();
+    let is_passed = |it: &&Decision| facts.contains(&it.test.not());
+    let names = listed(causes.iter().map(|it| format!("`{}`", flow.text(it.span))));
+    let why = match causes.iter().all(is_passed) {
+        _ if causes.is_empty() => "the conditions before it rule that out".to_owned(),
+        true => format!("{names} took all such values before"),
+        false => format!("it cannot hold together with {names}"),
+    };
+    let note = |finding: Finding, it: &&Decision| {
+        finding.related(&study.subject.path, it.span, "This comes first")
+    };
+    Some(
+        causes
+            .iter()
+            .fold(dead(decision.span, format!("`{code}` is never true here: {why}")), note),
+    )
+}
+
+/// An `else` after ranges that leave it nothing.
+fn dead_else(
+    study: &Study,
+    flow: &Flow,
+    ladder: &Ladder,
+    is_explained: &dyn Fn(&Expr) -> bool,
+) -> Option<Finding> {
+    let Rest::Otherwise { span, action, is_branch: true, reach } = &ladder.rest else {
+        return None;
+    };
+    let last = &flow.decisions[*ladder.arms.last()?];
+    let has_range = conditions(&last.test)
+        .iter()
+        .any(|it| it.as_comparison().is_some_and(|it| it.1.is_ordering()));
+    if matches!(action, Action::Raises(_))
+        || last.origin != Source::Own
+        || !has_range
+        || is_explained(reach)
+    {
+        return None;
+    }
+    let before = Expr::all(relevant(&last.reach, &last.test));
+    let is_dead = study.solver.is_impossible(&before.and(&last.test.not()))
+        && !study.solver.is_impossible(&before);
+    let message = format!(
+        "This branch never runs: `{}` holds for every value that gets there",
+        flow.text(last.span)
+    );
+    let first_line =
+        Span::new(span.start, span.start + span.of(&flow.program.text).lines().next()?.len());
+    is_dead.then(|| {
+        dead(first_line, message).related(&study.subject.path, last.span, "This always holds")
+    })
+}
+
+/// A range guard joined with "and" where "or" was meant.
+fn contradiction(study: &Study, flow: &Flow, junction: &Condition) -> Option<Finding> {
+    let parts = junction.test.operands_of(&Op::And).filter(|_| junction.origin == Source::Own)?;
+    let is_innermost = |it: &Condition| {
+        it.span == junction.span
+            || !junction.span.contains(it.span)
+            || !study.solver.is_impossible(&it.test)
+    };
+    let compared =
+        parts.iter().filter(|it| conditions(it).iter().all(|it| it.as_comparison().is_some()));
+    let is_chosen = |it: &&Expr| it.parts().any(|part| part.operands_of(&Op::If).is_some());
+    let compared: Vec<Expr> = compared.filter(|it| !is_chosen(it)).cloned().collect();
+    let is_dead = compared.len() > 1
+        && study.solver.is_impossible(&Expr::all(compared.iter().cloned()))
+        && !compared.iter().any(|it| study.solver.is_impossible(it))
+        && flow.junctions.iter().all(is_innermost);
+    let message = || {
+        format!(
+            "`{}` holds for no value: its conditions contradict each other",
+            flow.text(junction.span)
+        )
+    };
+    let mut finding = is_dead.then(|| dead(junction.span, message()))?;
+    finding.fixes.extend(swap_junction(flow, junction));
+    Some(finding)
+}
+
+/// "or" for the one "and" of a guard, or the other way round.
+pub fn swap_junction(flow: &Flow, junction: &Condition) -> Option<Fix> {
+    let (first, second) =
+        flow.conditions.iter().filter(|it| junction.span.contains(it.span)).collect_tuple()?;
+    let between = Span::new(first.span.end, second.span.start);
+    let text = between.of(&flow.program.text);
+    let swaps = [("&&", "||"), ("||", "&&"), ("and", "or"), ("or", "and")];
+    let (old, new) = swaps.into_iter().find(|(old, _)| {
+        text.trim_matches(|it: char| it.is_whitespace() || "()".contains(it)) == *old
+    })?;
+    let edit = Edit::replace(between, text.replace(old, new));
+    Some(Fix { title: format!("Join the conditions with `{new}`"), repair: Repair::Edit(edit) })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::check;
+
+    fn function(ty: &str, body: &str) -> String {
+        format!("//- a.py\ndef f(n{ty}):\n    {}\n", body.replace('\n', "\n    "))
+    }
+
+    #[test]
+    fn a_ladder_in_the_wrong_order() {
+        check(
+            &function("", "if n >= 38:\n  return 1\nif n >= 40:\n  raise E\nreturn 3"),
+            &["unreachable at `n >= 40`"],
+        );
+        check(
+            &function("", "return 1 if n > 5 else 2 if n > 9 else 3"),
+            &["unreachable at `n > 9`"],
+        );
+    }
+
+    #[test]
+    fn a_guard_that_cannot_fire() {
+        check(
+            &function("", "if n < 0 and n > 9:\n  raise E\nreturn 1"),
+            &["unreachable at `n < 0 and n > 9`"],
+        );
+        check(&function(": int", "return 5 < n < 6"), &["unreachable at `5 < n < 6`"]);
+        check(&function("", "return 5 < n < 6"), &[]);
+    }
+
+    #[test]
+    fn nan_and_safety_nets_keep_a_last_branch() {
+        let ladder = |last: &str| {
+            format!("if n < 0:\n  return 1\nelif n >= 0:\n  return 2\nelse:\n  {last}")
+        };
+        check(&function(": int", &ladder("return 3")), &["unreachable at `else:`"]);
+        check(&function(": float", &ladder("return 3")), &[]);
+        check(&function(": int", &ladder("raise E")), &[]);
+    }
+
+    #[test]
+    fn what_unknown_code_may_change_is_forgotten() {
+        let twice = |between: &str| {
+            format!("if n.level > 5:\n  return 1\n{between}\nif n.level > 9:\n  return 2\nreturn 3")
+        };
+        check(&function("", &twice("pass")), &["unreachable at `n.level > 9`"]);
+        check(&function("", &twice("refresh()")), &[]);
+        check(&function("", &twice("n.level += 7")), &[]);
+    }
+
+    #[test]
+    fn a_rule_that_earlier_ones_mask() {
+        let table = "table first {\n| n | -> x |\n| < 5 | 1 |\n| >= 5 | 2 |\n| [3..7] | 3 |\n}";
+        check(
+            &format!("//- a.fence\nspec a {{\ninput n: int\n{table}\n}}"),
+            &["unreachable at `| [3..7] | 3 |`"],
+        );
+    }
+}

@@ -1,0 +1,217 @@
+//! Ties the inputs of a spec to the parameters of its function.
+
+use std::sync::Arc;
+
+use super::{Study, listed};
+use crate::logic::plain_value;
+use crate::model::*;
+
+pub struct Link {
+    /// For each of the spec's inputs: its parameter, and the field of it if it is only that.
+    places: Vec<(usize, Option<Name>)>,
+    spec: Vec<Input>,
+    params: Vec<Input>,
+}
+
+impl Link {
+    /// By name, then as a field of a parameter, then by position. The error says what is left over.
+    pub fn new(spec: &Study, function: &Study) -> Result<Self, String> {
+        let params = &function.subject.inputs[..function.arity()];
+        let by_name = |input: &Input| {
+            let as_field = |(at, param): (usize, &Input)| {
+                let Type::Record(record) = param.ty.present() else { return None };
+                let field = record
+                    .fields
+                    .iter()
+                    .find(|it| it.is_settable() && alike(&it.name, &input.name))?;
+                Some((at, Some(field.name.clone())))
+            };
+            let whole = params.iter().position(|param| alike(&param.name, &input.name));
+            whole.map(|at| (at, None)).or_else(|| params.iter().enumerate().find_map(as_field))
+        };
+        let named: Vec<_> = spec.subject.inputs.iter().map(by_name).collect();
+        let first = usize::from(function.program().is_some_and(|it| it.has_receiver()));
+        let mut free =
+            (first..params.len()).filter(|at| named.iter().flatten().all(|it| it.0 != *at));
+        let place = |(input, place): (&Input, &Option<(usize, Option<Name>)>)| {
+            place.clone().or_else(|| Some((free.next()?, None))).ok_or_else(|| {
+                let names = listed(params[first..].iter().map(|param| &param.name));
+                let takes = if names.is_empty() { "no parameters".into() } else { names };
+                format!(
+                    "`{}` has no parameter for the input `{}`: it takes {takes}",
+                    function.subject.name, input.name
+                )
+            })
+        };
+        let places =
+            std::iter::zip(&spec.subject.inputs, &named).map(place).collect::<Result<_, _>>()?;
+        Ok(Self { places, spec: spec.subject.inputs.clone(), params: params.to_vec() })
+    }
+
+    /// Each parameter in terms of the spec's inputs.
+    pub fn parameters(&self) -> Vec<Expr> {
+        let source = |param: usize, field: Option<&Name>, ty: &Type| {
+            let input =
+                self.places.iter().position(|it| it.0 == param && it.1.as_ref() == field)?;
+            let term = Expr::input(input, self.spec[input].name.clone());
+            let Type::Enum(of) = self.spec[input].ty.present() else { return Some(term) };
+            Some(of.values().fold(Expr::constant(Value::Null), |rest, member| {
+                Expr::choose(
+                    term.compare_to(Cmp::Eq, member.clone()),
+                    Expr::constant(convert(&member, ty)),
+                    rest,
+                )
+            }))
+        };
+        let parameter = |(at, param): (usize, &Input)| {
+            let unset = param.default.clone().unwrap_or_else(|| plain_value(&param.ty));
+            source(at, None, &param.ty).unwrap_or_else(|| match &unset {
+                Value::Record(of, plain) => {
+                    let field = |(field, plain): (&Field, &Value)| {
+                        source(at, Some(&field.name), &field.ty)
+                            .unwrap_or(Expr::constant(plain.clone()))
+                    };
+                    Expr::apply(
+                        Op::MakeRecord(of.clone()),
+                        std::iter::zip(&of.fields, plain.iter()).map(field).collect(),
+                    )
+                }
+                _ => Expr::constant(unset),
+            })
+        };
+        self.params.iter().enumerate().map(parameter).collect()
+    }
+
+    pub fn arguments(&self, inputs: &[Value]) -> Vec<Value> {
+        std::iter::zip(self.parameters(), &self.params)
+            .map(|(it, param)| convert(&it.eval(inputs), &param.ty))
+            .collect()
+    }
+
+    /// The spec's inputs in a call with these arguments.
+    pub fn inputs(&self, arguments: &[Value]) -> Vec<Value> {
+        let input = |((param, field), input): (&(usize, Option<Name>), &Input)| {
+            let whole = arguments.get(*param).unwrap_or(&Value::Unknown);
+            convert(
+                &field
+                    .as_ref()
+                    .map_or(Some(whole.clone()), |name| part(whole, name))
+                    .unwrap_or(Value::Unknown),
+                &input.ty,
+            )
+        };
+        std::iter::zip(&self.places, &self.spec).map(input).collect()
+    }
+}
+
+/// The same value as another type writes it. What has no such form is left as it is.
+pub fn convert(value: &Value, ty: &Type) -> Value {
+    let converted = match (value, ty.present()) {
+        (Value::Null | Value::Undefined, _) => match ty {
+            Type::Optional(_, Absent::Undefined) => Some(Value::Undefined),
+            _ => Some(Value::Null),
+        },
+        (Value::Member(..) | Value::Text(_) | Value::Int(_), Type::Enum(of)) => {
+            let by_name = of.values().find(|member| alike(&member.unquoted(), &value.unquoted()));
+            let stands_for = |it: &(Name, Value)| {
+                it.1 != Value::Unknown && alike(&it.1.unquoted(), &value.unquoted())
+            };
+            by_name.or_else(|| {
+                Some(Value::Member(of.clone(), of.members.iter().position(stands_for)?))
+            })
+        }
+        (Value::Member(of, _), _) if of.name.is_empty() => Some(Value::text(value.unquoted())),
+        (Value::Text(text), Type::Char) => {
+            itertools::Itertools::exactly_one(text.chars()).ok().map(Value::Char)
+        }
+        (Value::Text(text), Type::Time(kind)) => Value::parse_time(*kind, text),
+        (Value::Char(_) | Value::Time(..), Type::Text) => Some(Value::text(value.unquoted())),
+        (
+            Value::Int(_) | Value::Decimal(..) | Value::Float(_),
+            to @ (Type::Float | Type::Decimal(_)),
+        ) => value.as_num().map(|number| to.value_at(&number)),
+        (Value::Decimal(number, _), Type::Int(_)) => Some(Type::Number.value_at(number)),
+        (Value::Decimal(number, _), _) => Some(Value::Float(number.to_f64())),
+        (Value::List(shape, items), to) => {
+            let (shape, of) =
+                if let Type::List(shape, of) = to { (shape, &**of) } else { (shape, &Type::Any) };
+            Some(Value::List(
+                *shape,
+                Arc::new(items.iter().map(|item| convert(item, of)).collect()),
+            ))
+        }
+        (Value::Record(..) | Value::Map(_), Type::Record(of)) => record(value, of),
+        (Value::Record(from, fields), Type::List(shape, _)) if from.name.is_empty() => {
+            Some(Value::List(
+                *shape,
+                Arc::new(fields.iter().map(|it| convert(it, &Type::Any)).collect()),
+            ))
+        }
+        (Value::Record(from, _), Type::Map(..)) if from.name.is_empty() => {
+            let fields = from.fields.iter().map(|it| Field::new(it.name.clone(), Type::Any));
+            record(value, &Arc::new(RecordType::anonymous(fields.collect(), Build::Dictionary)))
+        }
+        _ => None,
+    };
+    converted.unwrap_or_else(|| value.clone())
+}
+
+fn record(value: &Value, of: &Arc<RecordType>) -> Option<Value> {
+    let fields = of.fields.iter().map(|field| match (part(value, &field.name), &field.source) {
+        (Some(given), _) => convert(&given, &field.ty),
+        (_, FieldSource::Initial(unset) | FieldSource::Argument { default: Some(unset), .. }) => {
+            unset.clone()
+        }
+        _ => plain_value(&field.ty),
+    });
+    match of.build {
+        Build::Impossible => Some(Value::Unknown),
+        Build::Dictionary => Some(Value::Map(Arc::new(
+            of.fields.iter().map(|it| Value::Text(it.name.clone())).zip(fields).collect(),
+        ))),
+        _ => Some(Value::Record(of.clone(), Arc::new(fields.collect()))),
+    }
+}
+
+fn part(whole: &Value, name: &str) -> Option<Value> {
+    match whole {
+        Value::Record(of, fields) => {
+            fields.get(of.fields.iter().position(|it| alike(&it.name, name))?).cloned()
+        }
+        Value::Map(entries) => {
+            entries.iter().find(|it| alike(&it.0.unquoted(), name)).map(|it| it.1.clone())
+        }
+        _ => None,
+    }
+}
+
+/// `max_age`, `maxAge` and `MAX_AGE` are one name.
+fn alike(a: &str, b: &str) -> bool {
+    let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
+    letters(a) == letters(b)
+}
+
+/// Whether two results are the same but for rounding. `None` if they cannot be compared.
+pub fn same_result(a: &Value, b: &Value) -> Option<bool> {
+    const TOLERANCE: f64 = 1e-9;
+    let all = |a: &[Value], b: &[Value]| {
+        all_of(
+            std::iter::zip(a, b).map(|(a, b)| same_result(a, b)).chain([Some(a.len() == b.len())]),
+        )
+    };
+    match (a, b, a.as_f64().zip(b.as_f64())) {
+        _ if a == b && a.is_known() => Some(true),
+        (Value::Float(_), _, Some((x, y))) | (_, Value::Float(_), Some((x, y))) => {
+            Some(x == y || (x - y).abs() <= TOLERANCE * x.abs().max(y.abs()).min(f64::MAX))
+        }
+        (
+            Value::List(Shape::List | Shape::Tuple, a),
+            Value::List(Shape::List | Shape::Tuple, b),
+            _,
+        ) => all(a, b),
+        (Value::Record(of, a), Value::Record(other, b), _) if of.name == other.name => all(a, b),
+        _ if a.is_absent() && b.is_absent() => Some(true),
+        _ if a.is_compound() && b.is_compound() => None,
+        _ => a.equals(b),
+    }
+}

@@ -1,0 +1,236 @@
+//! A subject with what checks and techniques ask of it. Specs and functions answer alike: a
+//! function's classes, rules and edges are derived from its flow, when they are first needed.
+
+mod classes;
+mod edges;
+mod link;
+mod rules;
+mod words;
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+pub use edges::{Edge, Limit};
+pub use link::{Link, convert, same_result};
+pub use words::*;
+
+use crate::logic::{Bound, Solver, ValueSet};
+use crate::model::*;
+use crate::program::{ExitKind, Flow};
+
+pub struct Study<'a> {
+    pub subject: Subject,
+    /// For a function.
+    pub flow: Option<Flow>,
+    pub solver: Solver,
+    pub library: &'a dyn Library,
+    partitions: OnceCell<Vec<Partition>>,
+    tables: OnceCell<Vec<Table>>,
+    edges: OnceCell<Vec<Edge>>,
+}
+
+/// What a spec says of some inputs.
+pub struct Claim<'a> {
+    pub region: Expr,
+    pub outcome: &'a Outcome,
+    pub outputs: &'a [Name],
+    /// "rule 4", "the class adult"
+    pub name: String,
+    pub span: Span,
+}
+
+impl<'a> Study<'a> {
+    pub fn of_spec(subject: Subject, library: &'a dyn Library) -> Self {
+        Self::new(Solver::for_spec(&subject), subject, None, library)
+    }
+
+    pub fn of_function(program: &Arc<Program>, library: &'a dyn Library) -> Self {
+        let flow = Flow::of(program, library);
+        let subject = flow.subject();
+        Self::new(flow.solver(&subject), subject, Some(flow), library)
+    }
+
+    fn new(solver: Solver, subject: Subject, flow: Option<Flow>, library: &'a dyn Library) -> Self {
+        let (partitions, tables, edges) = Default::default();
+        Self { subject, flow, solver, library, partitions, tables, edges }
+    }
+
+    pub fn program(&self) -> Option<&Arc<Program>> {
+        self.flow.as_ref().map(|flow| &flow.program)
+    }
+
+    /// How many of the inputs a case holds: all of a spec's, and a function's parameters.
+    pub fn arity(&self) -> usize {
+        self.program().map_or(self.subject.inputs.len(), |program| program.params.len())
+    }
+
+    /// Those that are written, and one for each other term that is tested.
+    pub fn partitions(&self) -> &[Partition] {
+        self.partitions.get_or_init(|| classes::partitions(self))
+    }
+
+    /// A function has one, whose rules are its paths.
+    pub fn tables(&self) -> &[Table] {
+        match &self.flow {
+            Some(flow) => {
+                self.tables.get_or_init(|| rules::table(self, flow).into_iter().collect())
+            }
+            None => &self.subject.tables,
+        }
+    }
+
+    pub fn limits(&self) -> Vec<Limit> {
+        edges::limits(self)
+    }
+
+    /// The feasible points on and next to each limit.
+    pub fn edges(&self) -> &[Edge] {
+        self.edges.get_or_init(|| edges::edges(self))
+    }
+
+    pub fn ty(&self, expr: &Expr) -> Type {
+        expr.ty(&self.subject.inputs)
+    }
+
+    /// A test as it most likely comes out, with a flag's truth as the flag itself.
+    pub fn likely(&self, test: &Expr) -> Expr {
+        self.solver.with_guesses(test).rewrite(&mut |part| match part.operation()? {
+            (Op::Truthy(_), [flag]) if self.ty(flag) == Type::Bool => Some(flag.clone()),
+            _ => None,
+        })
+    }
+
+    /// The one term that a test is about, with the values for which it holds.
+    pub fn as_set(&self, test: &Expr) -> Option<(Expr, ValueSet)> {
+        let term = tested_term(test)?;
+        let set = ValueSet::of(test, &term, &self.whole(self.ty(&term)))?;
+        Some((term, set))
+    }
+
+    /// The values that a term can have.
+    pub fn range(&self, term: &Expr) -> ValueSet {
+        let ty = self.whole(self.ty(term));
+        let mut known = self.subject.domain();
+        if let Some((Op::Len(_), _)) = term.operation() {
+            known = known.and(&term.compare_to(Cmp::Ge, Value::int(0)));
+        }
+        let sets = known.conjuncts().iter().filter_map(|test| ValueSet::of(test, term, &ty));
+        sets.fold(ValueSet::of_type(&ty), |range, set| range.intersect(&set))
+    }
+
+    /// A number that is only ever compared with whole numbers counts as an integer.
+    pub fn whole(&self, ty: Type) -> Type {
+        match ty {
+            Type::Number => Type::INT,
+            Type::Optional(inner, absent) if *inner == Type::Number => Type::INT.or_absent(absent),
+            ty => ty,
+        }
+    }
+
+    /// For each partition, that it has no invalid value. For a function, that it returns.
+    pub fn validity(&self) -> Vec<Expr> {
+        let Some(flow) = &self.flow else {
+            let is_valid = |partition: &Partition| {
+                let invalid = partition.classes.iter().filter(|class| class.role == Role::Invalid);
+                Expr::any(invalid.map(|class| class.test.clone())).not()
+            };
+            return self.subject.partitions.iter().map(is_valid).collect();
+        };
+        let raises = flow.exits.iter().filter(|exit| matches!(exit.kind, ExitKind::Raises(_)));
+        raises.map(|exit| exit.reach.not()).collect()
+    }
+
+    /// The rules and classes of a spec that state an outcome.
+    pub fn claims(&self) -> Vec<Claim<'_>> {
+        let rules = self.subject.tables.iter().flat_map(|table| {
+            table.rules.iter().enumerate().map(|(at, rule)| Claim {
+                region: table.region(at),
+                outcome: &rule.outcome,
+                outputs: &table.outputs,
+                name: format!("rule {}", rule.number),
+                span: rule.span,
+            })
+        });
+        let classes =
+            self.subject.partitions.iter().flat_map(|it| &it.classes).filter_map(|class| {
+                let (region, name) = (class.test.clone(), format!("the class {}", class.name));
+                Some(Claim {
+                    region,
+                    outcome: class.outcome.as_ref()?,
+                    outputs: &[],
+                    name,
+                    span: class.span,
+                })
+            });
+        rules.chain(classes).collect()
+    }
+
+    /// A witness as findings carry it: every input of a case, and the opaque ones that matter.
+    pub fn named(&self, values: &[Value], goal: &Expr) -> Vec<(Name, Value)> {
+        let opaque =
+            self.solver.with_guesses(goal).inputs().into_iter().filter(|at| *at >= self.arity());
+        (0..self.arity())
+            .chain(opaque)
+            .map(|at| (self.subject.inputs[at].name.clone(), values[at].clone()))
+            .collect()
+    }
+
+    /// "age = 65, member = false", for the inputs that a goal reads.
+    pub fn example(&self, values: &[Value], goal: &Expr) -> String {
+        let mut inputs = self.solver.with_guesses(goal).inputs();
+        inputs.sort_unstable();
+        let shown =
+            inputs.iter().map(|at| format!("{} = {}", self.subject.inputs[*at].name, values[*at]));
+        shown.map(|it| crate::program::one_line(&it)).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Claim<'_> {
+    /// Several outputs make a record. `None` while the outcome is open.
+    pub fn expected(&self, values: &[Value]) -> Option<Expected> {
+        let result = match self.outcome {
+            Outcome::Open => return None,
+            Outcome::Raises(error) => return Some(Expected::Raises(error.clone(), Origin::Spec)),
+            Outcome::Returns(only) if only.len() == 1 => only[0].eval(values),
+            Outcome::Returns(several) => {
+                let results: Vec<Value> = several.iter().map(|it| it.eval(values)).collect();
+                let fields = std::iter::zip(self.outputs, &results)
+                    .map(|(name, it)| Field::new(name.clone(), it.ty()));
+                Value::Record(
+                    Arc::new(RecordType::anonymous(fields.collect(), Build::Literal)),
+                    Arc::new(results),
+                )
+            }
+        };
+        result.is_known().then_some(Expected::Returns(result, Origin::Spec))
+    }
+}
+
+/// The term of the first condition in a test.
+pub fn tested_term(test: &Expr) -> Option<Expr> {
+    match test.operation() {
+        Some((Op::Not | Op::And | Op::Or, parts)) => tested_term(parts.first()?),
+        Some((Op::Contains, [_, item])) => Some(item.clone()),
+        Some((Op::Compare(_), [left, right])) => match Bound::of(test) {
+            Some(bound) => Some(bound.term),
+            None => Some(if left.value().is_some() { right } else { left }.clone()),
+        },
+        _ => test.value().is_none().then(|| test.clone()),
+    }
+}
+
+/// The conditions that "and", "or" and "not" join.
+pub fn conditions(test: &Expr) -> Vec<&Expr> {
+    match test.operation() {
+        Some((Op::Not | Op::And | Op::Or, parts)) => parts.iter().flat_map(conditions).collect(),
+        _ if test.value().is_some() => Vec::new(),
+        _ => vec![test],
+    }
+}
+
+/// That the other conditions of a test leave its result to this one.
+pub fn decides(condition: &Expr, test: &Expr) -> Expr {
+    let [with, without] =
+        [true, false].map(|truth| test.substitute(condition, &Expr::truth(truth)));
+    with.and(&without.not()).or(&without.and(&with.not()))
+}

@@ -1,0 +1,171 @@
+//! What a case should give: what the spec says, else what the source does, else a to-do.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::checks::flaws;
+use crate::model::*;
+use crate::program::{Ending, interpret};
+use crate::study::{Claim, Link, Study, convert};
+
+/// A spec, its function, or both.
+pub struct Oracle<'a> {
+    spec: Option<(&'a Study<'a>, Vec<Claim<'a>>)>,
+    function: Option<&'a Study<'a>>,
+    link: Option<&'a Link>,
+    /// The gaps and overlaps of the spec, and those of the function.
+    flawed: [Vec<(Code, Expr)>; 2],
+}
+
+/// The outcome that a spec states for an input, if it states just one.
+pub fn stated(claims: &[Claim], inputs: &[Value]) -> Option<Expected> {
+    let applying = claims.iter().filter(|claim| claim.region.holds(inputs) == Some(true));
+    applying.map(|claim| claim.expected(inputs)).dedup().exactly_one().ok()?
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(
+        spec: Option<&'a Study>,
+        function: Option<&'a Study>,
+        link: Option<&'a Link>,
+    ) -> Self {
+        let flawed = [spec, function].map(|study| {
+            study
+                .into_iter()
+                .flat_map(flaws)
+                .filter_map(|flaw| Some((flaw.finding.code, flaw.region?)))
+                .collect()
+        });
+        Self { spec: spec.map(|spec| (spec, spec.claims())), function, link, flawed }
+    }
+
+    /// The regions of a study in which a case can only be a to-do.
+    pub fn flawed(&self, study: &Study) -> Vec<Expr> {
+        self.flawed[usize::from(study.flow.is_some())]
+            .iter()
+            .map(|(_, region)| region.clone())
+            .collect()
+    }
+
+    /// For a case of the spec: the function's arguments, if there is one, and the outcome.
+    pub fn for_inputs(&self, inputs: &[Value]) -> (Vec<Value>, Expected) {
+        let mut arguments = self.link.map(|link| link.arguments(inputs)).unwrap_or_default();
+        let expected = self.expect(Some(inputs), &mut arguments);
+        (arguments, expected)
+    }
+
+    /// For a case of the function. An argument that is never looked at may be filled in.
+    pub fn for_arguments(&self, arguments: &mut [Value]) -> Expected {
+        let inputs = self.link.map(|link| link.inputs(arguments));
+        let is_described = |inputs: &Vec<Value>| {
+            self.spec.as_ref().is_some_and(|(spec, _)| spec.solver.admits(inputs))
+        };
+        self.expect(inputs.filter(is_described).as_deref(), arguments)
+    }
+
+    fn expect(&self, inputs: Option<&[Value]>, arguments: &mut [Value]) -> Expected {
+        if let Some(((_, claims), inputs)) = self.spec.as_ref().zip(inputs) {
+            if let Some(todo) = in_flaw(&self.flawed[0], inputs, "spec") {
+                return todo;
+            }
+            if let Some(expected) = stated(claims, inputs) {
+                return self.unbuildable(arguments).unwrap_or(expected);
+            }
+            if claims.iter().any(|claim| claim.region.holds(inputs) == Some(true)) {
+                return Expected::Todo("the spec does not settle the outcome".into());
+            }
+        }
+        let Some((function, program)) = self.function.and_then(|it| Some((it, it.program()?)))
+        else {
+            return Expected::Todo("the spec states no outcome".into());
+        };
+        if let Some(todo) =
+            in_flaw(&self.flawed[1], &function.solver.as_in_a_test(arguments), "function")
+        {
+            return todo;
+        }
+        let ending = interpret(program, arguments, function.library);
+        if program.dialect.has_null
+            && matches!(ending, Ending::Returns(_) | Ending::FallsOff | Ending::Raises(_))
+        {
+            arguments.iter_mut().for_each(|argument| *argument = with_nulls(argument));
+        }
+        self.unbuildable(arguments).unwrap_or_else(|| current_behaviour(program, ending))
+    }
+
+    /// A value of the spec as the function would return it.
+    pub fn as_result(&self, expected: &Expected, arguments: &[Value]) -> Expected {
+        let (Expected::Returns(value, Origin::Spec), Some(function)) = (expected, self.function)
+        else {
+            return expected.clone();
+        };
+        let ty = function.program().map(|program| {
+            match interpret(program, arguments, function.library) {
+                Ending::Returns(actual)
+                    if *program.result.present() == Type::Any && !actual.is_absent() =>
+                {
+                    actual.ty()
+                }
+                _ => program.result.clone(),
+            }
+        });
+        Expected::Returns(convert(value, &ty.unwrap_or(Type::Any)), Origin::Spec)
+    }
+
+    fn unbuildable(&self, arguments: &[Value]) -> Option<Expected> {
+        let params = &self.function?.program()?.params;
+        let missing = std::iter::zip(params, arguments)
+            .filter(|(param, it)| param.passing != Passing::Rest && !it.is_known());
+        let names = crate::study::listed(missing.map(|(param, _)| &param.name));
+        (!names.is_empty())
+            .then(|| Expected::Todo(format!("supply a value for {names}, and the expected result")))
+    }
+}
+
+fn in_flaw(flawed: &[(Code, Expr)], values: &[Value], kind: &str) -> Option<Expected> {
+    let (code, _) = flawed.iter().find(|(_, region)| region.holds(values) == Some(true))?;
+    let article = if *code == Code::Overlap { "an" } else { "a" };
+    Some(Expected::Todo(format!(
+        "this input is in {article} {code} of the {kind}: decide what it should give"
+    )))
+}
+
+fn current_behaviour(program: &Program, ending: Ending) -> Expected {
+    match ending {
+        Ending::Returns(value) if value.is_known() => {
+            Expected::Returns(value, Origin::CurrentBehaviour)
+        }
+        Ending::FallsOff if !program.promises_value => {
+            Expected::Returns(program.dialect.nothing.0.clone(), Origin::CurrentBehaviour)
+        }
+        Ending::Raises(error) => Expected::Raises(error, Origin::CurrentBehaviour),
+        Ending::FallsOff => {
+            Expected::Todo("the function returns no value here: decide what it should give".into())
+        }
+        Ending::Faults(fault) => {
+            Expected::Todo(format!("the function fails with {fault}, which is likely a fault"))
+        }
+        Ending::Returns(_) => Expected::Todo(Expected::NOT_MODELLED.into()),
+        Ending::Stuck(code) => {
+            Expected::Todo(format!("{}: it depends on {code}", Expected::NOT_MODELLED))
+        }
+    }
+}
+
+/// Null for each part of an argument that cannot be built.
+fn with_nulls(argument: &Value) -> Value {
+    match argument {
+        Value::Unknown => Value::Null,
+        Value::Record(of, fields) => {
+            let fill = |(field, value): (&Field, &Value)| {
+                if field.is_settable() { with_nulls(value) } else { value.clone() }
+            };
+            Value::Record(
+                of.clone(),
+                Arc::new(std::iter::zip(&of.fields, fields.iter()).map(fill).collect()),
+            )
+        }
+        _ => argument.clone(),
+    }
+}

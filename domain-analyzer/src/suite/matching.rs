@@ -1,0 +1,69 @@
+//! Which obligations the user's tests already meet.
+
+use crate::model::{ExistingCase, Expr, Value};
+use crate::study::{Study, same_result};
+
+/// The best comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Untested,
+    /// A test may meet it, with an argument that cannot be read.
+    Perhaps,
+    /// Only a skipped case meets it.
+    Todo,
+    Tested,
+}
+
+pub fn status(study: &Study, goal: &Expr, tests: &[ExistingCase]) -> Status {
+    let mut best = Status::Untested;
+    for test in tests {
+        best = best.max(match goal.holds(&study.solver.as_in_a_test(&test.inputs)) {
+            Some(true) if test.skipped => Status::Todo,
+            Some(true) if test.is_sure => return Status::Tested,
+            Some(false) => Status::Untested,
+            _ => Status::Perhaps,
+        });
+    }
+    best
+}
+
+/// Whether the tests hold a case with these very arguments.
+pub fn is_present(arguments: &[Value], tests: &[ExistingCase]) -> bool {
+    tests.iter().any(|test| {
+        std::iter::zip(arguments, &test.inputs)
+            .all(|(ours, theirs)| is_same(ours, theirs, test.skipped))
+    })
+}
+
+/// In a to-do, what the user has to supply may be written in any way.
+fn is_same(ours: &Value, theirs: &Value, is_todo: bool) -> bool {
+    match (ours, theirs) {
+        _ if is_todo && !ours.is_known() => true,
+        (Value::Record(of, fields), Value::Record(other, written)) => std::iter::zip(
+            &of.fields,
+            fields.iter(),
+        )
+        .filter(|(field, _)| field.is_settable())
+        .all(|(field, ours)| {
+            other.field(&field.name).is_some_and(|(at, _)| is_same(ours, &written[at], is_todo))
+        }),
+        (Value::List(_, ours), Value::List(_, theirs)) => {
+            ours.len() == theirs.len()
+                && std::iter::zip(ours.iter(), theirs.iter()).all(|(a, b)| is_same(a, b, is_todo))
+        }
+        (Value::Map(ours), Value::Map(theirs)) => {
+            let is_held = |(key, value): &(Value, Value)| {
+                theirs.iter().any(|it| it.0 == *key && is_same(value, &it.1, is_todo))
+            };
+            ours.len() == theirs.len() && ours.iter().all(is_held)
+        }
+        (Value::Record(..) | Value::Map(_), Value::Record(..) | Value::Map(_)) => {
+            ours.to_json() == theirs.to_json()
+        }
+        _ => {
+            ours == theirs
+                || ours.equals(theirs) == Some(true)
+                || (ours.is_absent() && same_result(ours, theirs) == Some(true))
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! From obligations to cases: match them with the user's tests, solve and select the rest, and
+//! give each case its expected outcome.
+
+mod existing;
+mod expect;
+mod matching;
+mod select;
+
+pub use existing::existing_cases;
+pub use expect::{Oracle, stated};
+pub use matching::{Status, is_present, status};
+pub use select::{Pick, select, typical};

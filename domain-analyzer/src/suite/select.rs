@@ -1,0 +1,145 @@
+//! Finds few inputs that between them meet every obligation.
+
+use crate::logic::anchor;
+use crate::model::{Cmp, Expr, Obligation, Role, Value};
+use crate::study::Study;
+
+/// An input, and the obligations that it was chosen for or happens to meet.
+pub struct Pick {
+    /// For all the subject's inputs, the opaque ones too.
+    pub values: Vec<Value>,
+    pub meets: Vec<usize>,
+    /// It meets them by its arguments alone.
+    pub is_settable: bool,
+}
+
+/// The picks, and the obligations for which no input was found.
+pub fn select(
+    study: &Study,
+    obligations: &[Obligation],
+    avoid: &[Expr],
+) -> (Vec<Pick>, Vec<usize>) {
+    let validity = study.validity();
+    let valid = Expr::all(validity.iter().cloned());
+    let selector = Selector { study, obligations, validity, valid, habits: habits(study, avoid) };
+    let (mut picks, mut opaque, mut unmet): (Vec<Pick>, Vec<Pick>, _) =
+        (Vec::new(), Vec::new(), Vec::new());
+    for (at, obligation) in obligations.iter().enumerate() {
+        if picks.iter().any(|pick| pick.meets.contains(&at)) {
+            continue;
+        }
+        if let Some(pick) = picks.iter_mut().find(|pick| selector.serves(pick, obligation)) {
+            pick.meets.push(at);
+            continue;
+        }
+        match selector.solve(at, &picks) {
+            Some(pick) if pick.is_settable => add(&mut picks, pick, study.arity()),
+            Some(pick) => add(&mut opaque, pick, study.arity()),
+            None => unmet.push(at),
+        }
+    }
+    // One call with the same arguments cannot be both a test and a to-do.
+    opaque.retain(|it| {
+        picks.iter().all(|pick| pick.values[..study.arity()] != it.values[..study.arity()])
+    });
+    picks.extend(opaque);
+    (picks, unmet)
+}
+
+fn add(picks: &mut Vec<Pick>, new: Pick, arity: usize) {
+    match picks.iter_mut().find(|pick| pick.values[..arity] == new.values[..arity]) {
+        Some(same) => same.meets.extend(new.meets),
+        None => picks.push(new),
+    }
+}
+
+/// That the one term of a test has a round value well inside the test.
+pub fn typical(study: &Study, test: &Expr) -> Option<Expr> {
+    let (term, set) = study.as_set(test)?;
+    let ty = study.whole(study.ty(&term)).present().clone();
+    let number =
+        set.intersect(&study.range(&term)).numbers.typical(ty.step().as_ref(), &anchor(&ty))?;
+    Some(term.compare_to(Cmp::Eq, ty.value_at(&number)))
+}
+
+/// What any case should be like in the inputs that its obligation leaves free.
+fn habits(study: &Study, avoid: &[Expr]) -> Vec<Expr> {
+    let written = || study.subject.partitions.iter();
+    let ordinary = written().map(|it| {
+        Expr::any(it.classes.iter().filter(|it| it.role == Role::Valid).map(|it| it.test.clone()))
+    });
+    let round = written().filter_map(|it| {
+        typical(study, &it.classes.iter().find(|it| it.role == Role::Valid)?.test)
+    });
+    ordinary.chain(avoid.iter().map(Expr::not)).chain(round).collect()
+}
+
+struct Selector<'a> {
+    study: &'a Study<'a>,
+    obligations: &'a [Obligation],
+    validity: Vec<Expr>,
+    /// All of `validity`.
+    valid: Expr,
+    habits: Vec<Expr>,
+}
+
+impl Selector<'_> {
+    /// An invalid value may hide all else in its case, so that serves only what needs such a value.
+    fn serves(&self, pick: &Pick, obligation: &Obligation) -> bool {
+        let values = self.study.solver.as_in_a_test(&pick.values);
+        obligation.given.is_none()
+            && obligation.goal.holds(&values) == Some(true)
+            && (self.valid.holds(&values) != Some(false)
+                || self.study.solver.witness(&obligation.goal.and(&self.valid)).is_none())
+    }
+
+    fn solve(&self, at: usize, earlier: &[Pick]) -> Option<Pick> {
+        let (solver, obligation) = (&self.study.solver, &self.obligations[at]);
+        let goal =
+            if obligation.given.is_some() { Expr::truth(true) } else { obligation.goal.clone() };
+        let mut draft = Draft { values: solver.witness(&goal)?, goal };
+        let mut meets = vec![at];
+        self.validity.iter().for_each(|wish| _ = self.grant(&mut draft, wish));
+        let is_open = |later: &usize| {
+            let other = &self.obligations[*later];
+            obligation.shares
+                && other.shares
+                && !earlier.iter().any(|pick| self.serves(pick, other))
+        };
+        meets.extend(
+            (at + 1..self.obligations.len())
+                .filter(is_open)
+                .filter(|later| self.grant(&mut draft, &self.obligations[*later].goal)),
+        );
+        let wishes = meets.iter().flat_map(|at| &self.obligations[*at].wishes);
+        wishes.chain(&self.habits).for_each(|wish| _ = self.grant(&mut draft, wish));
+        let is_settable = self.is_settable(&draft.goal, &draft.values);
+        if let Some((input, value)) = &obligation.given {
+            draft.values[*input] = value.clone();
+        }
+        Some(Pick { values: draft.values, meets, is_settable })
+    }
+
+    /// Adds a wish to the goal if some input satisfies both, and a test can still set that input.
+    fn grant(&self, draft: &mut Draft, wish: &Expr) -> bool {
+        let both = draft.goal.and(wish);
+        let found = if wish.holds(&draft.values) == Some(true) {
+            Some(draft.values.clone())
+        } else {
+            self.study.solver.witness(&both)
+        };
+        let found = found.filter(|values| {
+            self.is_settable(&both, values) || !self.is_settable(&draft.goal, &draft.values)
+        });
+        found.map(|values| *draft = Draft { goal: both, values }).is_some()
+    }
+
+    fn is_settable(&self, goal: &Expr, values: &[Value]) -> bool {
+        goal.holds(&self.study.solver.as_in_a_test(values)) == Some(true)
+    }
+}
+
+struct Draft {
+    goal: Expr,
+    values: Vec<Value>,
+}

@@ -1,0 +1,62 @@
+//! Decision tables: a case for each feasible rule.
+
+use super::Technique;
+use crate::model::{Expr, Obligation};
+use crate::study::{Study, in_words};
+use crate::suite::typical;
+
+pub static TABLE: Technique = Technique {
+    name: "table",
+    summary: "a case for every rule of a table, or every path of a function",
+    topic: "decision table",
+    obligations,
+};
+
+fn obligations(study: &Study) -> Vec<Obligation> {
+    let rules = study
+        .tables()
+        .iter()
+        .flat_map(|table| table.rules.iter().enumerate().map(move |(at, rule)| (table, at, rule)));
+    rules
+        .map(|(table, at, rule)| {
+            let cells = std::iter::zip(&table.columns, &rule.cells)
+                .filter(|(_, cell)| cell.test.value().is_none());
+            let words: Vec<String> = cells
+                .map(|(column, cell)| {
+                    match cell.text.chars().all(|it| it.is_alphabetic() || "_, ".contains(it)) {
+                        true if study.flow.is_none() => format!("{} {}", column.name, cell.text),
+                        _ => in_words(&cell.test),
+                    }
+                })
+                .collect();
+            let label = format!(
+                "rule {}{}{}",
+                rule.number,
+                if words.is_empty() { "" } else { ": " },
+                words.join(", ")
+            );
+            let others =
+                table.rules.iter().filter(|it| it.number != rule.number).map(|it| it.test().not());
+            let alone = (study.flow.is_none()).then(|| Expr::all(others));
+            let wishes = alone
+                .into_iter()
+                .chain(rule.cells.iter().filter_map(|cell| typical(study, &cell.test)))
+                .collect();
+            Obligation { wishes, ..Obligation::new(label, table.region(at)) }
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::cases;
+
+    #[test]
+    fn a_function_has_a_rule_for_each_feasible_path() {
+        let function = "def f(n: int, vip: bool):\n  fee = 0\n  if n > 10: fee = 5\n  if n > 20 and vip: fee += 1\n  return fee\n";
+        assert_eq!(
+            cases(&format!("//- a.py\n{function}"), "table"),
+            "21, true -> 6; 20, false -> 5; 5, false -> 0"
+        );
+    }
+}
