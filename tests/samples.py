@@ -1,5 +1,7 @@
 """Small inputs that several test files share."""
 
+import sys
+
 # Two closed ranges claim 12.
 OVERLAP = """\
 def dose(age: int) -> int:
@@ -34,12 +36,9 @@ REST_OF_TRIAGE_TEST = """\
     assert triage(100) == "fast"
 """
 
-# Importing it leaves a file beside it, and only running it tells what it returns.
-TELLTALE = """\
-import pathlib
+# Only running it tells what it returns.
+OPAQUE = """\
 import zlib
-
-pathlib.Path(__file__).with_name("ran").touch()
 
 
 def code(size: int) -> int:
@@ -52,6 +51,15 @@ def code(size: int) -> int:
 def write_triage(project, test=TRIAGE_TEST):
     project.write("triage.py", TRIAGE)
     project.write("test_triage.py", test)
+
+
+def write_telltale(project):
+    """Writes code_of.py, and an interpreter for the project that leaves a file `ran` behind."""
+    project.write("code_of.py", OPAQUE)
+    project.write("pyproject.toml", "")
+    project.write(".venv/pyvenv.cfg", "")
+    script = f'#!/bin/sh\ntouch "{project / "ran"}"\nexec "{sys.executable}" "$@"\n'
+    project.write(".venv/bin/python", script).chmod(0o755)
 
 
 def only_inserts(before, after):

@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from samples import TELLTALE, TRIAGE, TRIAGE_TEST, only_inserts, write_triage
+from samples import TRIAGE, TRIAGE_TEST, only_inserts, write_telltale, write_triage
 
 
 def test_json_has_inputs_expected_values_and_labels(project):
@@ -58,7 +58,7 @@ def test_missing_leaves_out_what_is_tested(project):
         (["gen", "none.py::triage"], "none.py"),
         (["gen", "triage.py", "--technique", "boundry"], "boundary"),
         (["gen", "triage.py", "--write", "--format", "csv"], "--write"),
-        (["gen", "broken.fence"], "broken.fence"),
+        (["gen", "broken.fence"], "broken.fence:3:"),
         (["show", "."], "folder"),
     ],
 )
@@ -76,7 +76,7 @@ def test_show_prints_the_classes(project):
 
 
 def test_code_runs_only_with_run(project):
-    project.write("code_of.py", TELLTALE)
+    write_telltale(project)
     for args in (["check"], ["show", "code_of.py"], ["gen", "code_of.py", "--write"]):
         project.fencepost(*args)
     assert not (project / "ran").exists()

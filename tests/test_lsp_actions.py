@@ -3,7 +3,7 @@
 import pytest
 
 from lsp_client import BARE, HELIX, VS_CODE, Refusal, path_of
-from samples import TELLTALE, TRIAGE, TRIAGE_TEST, only_inserts, write_triage
+from samples import TRIAGE, TRIAGE_TEST, only_inserts, write_telltale, write_triage
 
 NO_FILE_CREATION = {**VS_CODE, "workspace": {"applyEdit": True}}
 NO_RESOLVE = {**HELIX, "textDocument": {}}
@@ -110,14 +110,15 @@ def test_a_lens_inserts_what_is_missing_and_shows_it(project, start_editor):
     shown = editor.expect("window/showDocument")
     lines = editor.buffers["test_triage.py"].splitlines()
     assert path_of(shown["uri"]) == project / "test_triage.py"
-    assert lines[shown["selection"]["start"]["line"]].startswith("@pytest.mark.parametrize")
+    line = shown["selection"]["start"]["line"]
+    assert lines[line - 3 : line] == [TRIAGE_TEST.splitlines()[-1], "", ""] and lines[line]
     assert project.read("test_triage.py") == TRIAGE_TEST
     assert "4 of 4" in editor.about("codeLens", "triage.py")[0]["command"]["title"]
 
 
 @pytest.mark.parametrize("capabilities", [VS_CODE, NO_RESOLVE], ids=["code", "no resolve"])
 def test_code_runs_only_when_its_action_is_chosen(project, start_editor, capabilities):
-    project.write("code_of.py", TELLTALE)
+    write_telltale(project)
     editor = start_editor(capabilities)
     editor.open("code_of.py")
     editor.at("hover", "code_of.py", "code(")

@@ -7,6 +7,11 @@ import pytest
 from lsp_client import BARE, HELIX, TIMEOUT, VS_CODE, Refusal, path_of
 from samples import OVERLAP, REST_OF_TRIAGE_TEST, TRIAGE, TRIAGE_TEST, write_triage
 
+OVERLAP_ON_ONE_LINE = """\
+def dose(age: int) -> str:
+    return "<|>" if 0 <= age <= 12 else "teen" if 12 <= age <= 17 else "adult"
+"""
+
 
 @pytest.mark.parametrize(("shuts_down", "status"), [(True, 0), (False, 1)])
 def test_exit_does_not_wait_for_the_input_to_close(start_editor, shuts_down, status):
@@ -62,18 +67,17 @@ def test_closing_a_document_clears_its_diagnostics(start_editor):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_burst_of_edits_with_wide_characters_stays_in_step(start_editor, encoding, line_end):
     editor = start_editor({"general": {"positionEncodings": [encoding]}})
-    source = "\ufeff# \f\u2028\n" + OVERLAP.replace("if 12", 'if "<|>" and 12')
+    source = "\ufeff# \f\u2028\n" + OVERLAP_ON_ONE_LINE
     editor.open("dose.py", source.replace("\n", line_end))
     choose = random.Random(1).choice
     for _ in range(300):
         editor.replace("dose.py", "|", choose(["é|", "|😀", "語|x", "|"]))
-    editor.replace("dose.py", "and 12", "and 11")
-    editor.replace("dose.py", '" and', '"and')
+    editor.replace("dose.py", "if 12", "if 11")
     text = editor.buffers["dose.py"]
     editor.open("fresh.py", text)
     [edited], [fresh] = editor.diagnostics("dose.py"), editor.diagnostics("fresh.py")
     assert (edited["range"], edited["message"]) == (fresh["range"], fresh["message"])
-    assert editor.text_at("dose.py", edited["range"]).endswith("11 <= age <= 17")
+    assert editor.text_at("dose.py", edited["range"]) == "11 <= age <= 17"
     versions = [it["params"]["version"] for it in editor.received if "params" in it]
     assert versions == sorted(versions)
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use fencepost_analyzer::files::normalize;
-use fencepost_analyzer::model::{FilePath, Finding};
+use fencepost_analyzer::model::{Code, FilePath, Finding};
 use fencepost_analyzer::settings::Settings;
 use fencepost_analyzer::{Analyzer, Document};
 
@@ -49,11 +49,15 @@ impl Target {
         contain_panic(|| {
             let settings = session.analyzer.settings(&session.files, &path);
             if let Some((path, mistakes)) = Session::mistakes(&settings) {
-                return session.refuse(&path, mistakes);
+                session.explain(&path, mistakes);
+                bail!("{} has mistakes", session.name(&path));
             }
             let document = session.open(&path, self.reader.from.as_deref())?;
-            let subjects = document.select(name).with_context(|| session.name(&path))?;
-            command(&document, &subjects)
+            let subjects = document.select(name).with_context(|| session.name(&path));
+            subjects.and_then(|subjects| command(&document, &subjects)).inspect_err(|_| {
+                let errors = document.findings().into_iter().filter(|it| it.code == Code::Syntax);
+                session.explain(&path, errors.collect());
+            })
         })??;
         Ok(Status::Clean)
     }
@@ -101,9 +105,8 @@ impl Session {
     }
 
     /// Shows on standard error the mistakes that keep a command from going on.
-    fn refuse(&self, path: &FilePath, mistakes: Vec<Finding>) -> Result<()> {
-        Report::new(self, &[(path.clone(), mistakes)].into()).explain()?;
-        bail!("{} has mistakes", self.name(path))
+    fn explain(&self, path: &FilePath, mistakes: Vec<Finding>) {
+        Report::new(self, &[(path.clone(), mistakes)].into()).explain();
     }
 
     pub fn open(&self, path: &FilePath, from: Option<&str>) -> Result<Document<'_>> {

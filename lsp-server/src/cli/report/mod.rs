@@ -81,8 +81,8 @@ impl<'a> Report<'a> {
     }
 
     /// Prints the findings alone, on standard error.
-    pub fn explain(&self) -> Result<()> {
-        print_to(anstream::stderr(), &text::snippets(self))
+    pub fn explain(&self) {
+        _ = print_to(anstream::stderr(), &text::snippets(self));
     }
 
     pub fn print(&self, format: Format) -> Result<()> {
