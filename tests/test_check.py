@@ -78,10 +78,10 @@ def test_an_unreadable_file_is_named_and_the_others_are_checked(project, name, c
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_change_nothing(project, encoding, line_end):
     source = "# café\n" + OVERLAP.replace("age", "âge")
-    project.write("é [1]/dose.py", source.replace("\n", line_end).encode(encoding))
+    project.write("é [1]/DOSE.PY", source.replace("\n", line_end).encode(encoding))
     [finding] = project.check()
     assert (finding["line"], finding["column"], finding["witness"]) == (5, 8, {"âge": 12})
     assert "if 12 <= âge <= 17:" in project.fencepost("check", status=1).stdout

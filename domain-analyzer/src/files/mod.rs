@@ -3,6 +3,7 @@
 mod host;
 mod sources;
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 pub use host::*;
@@ -29,4 +30,13 @@ pub fn relative(from_folder: &Path, to: &Path) -> String {
     let up = from_folder.iter().skip(shared).map(|_| "..".into());
     let down = to.iter().skip(shared).map(|part| part.to_string_lossy());
     up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+/// The text at the same offsets, for a library that breaks lines only at `\n`.
+pub fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    if !text.contains('\r') {
+        return text.into();
+    }
+    let parts: Vec<_> = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect();
+    parts.join("\r\n").into()
 }

@@ -89,6 +89,6 @@ pub struct TestRequest<'a> {
 }
 
 pub fn language_of(path: &Path) -> Option<&'static dyn Language> {
-    let extension = path.extension()?.to_str()?;
-    LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension))
+    let extension = path.extension()?.to_str()?.to_ascii_lowercase();
+    LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension.as_str()))
 }

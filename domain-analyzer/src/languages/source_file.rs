@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use tree_sitter::{InputEdit, Parser, Point, Tree};
 
 use super::{Language, Site, Syntax, language_of};
-use crate::files::Sources;
+use crate::files::{Sources, without_lone_returns};
 use crate::model::{Call, FilePath, Library, Program};
 
 pub struct SourceFile {
@@ -29,10 +29,11 @@ impl SourceFile {
     ) -> Option<Arc<Self>> {
         let parse = |earlier: Option<&Option<Arc<Self>>>| {
             let text = sources.read(path)?;
-            let edited = earlier.and_then(Option::as_ref).map(|it| it.tree_edited_to(&text));
+            let source = without_lone_returns(&text);
+            let edited = earlier.and_then(Option::as_ref).map(|it| it.tree_edited_to(&source));
             let mut parser = Parser::new();
             parser.set_language(&language.grammar(path)).ok()?;
-            let tree = parser.parse(text.as_bytes(), edited.as_ref())?;
+            let tree = parser.parse(source.as_bytes(), edited.as_ref())?;
             let functions = OnceLock::new();
             Some(Arc::new(Self { path: path.clone(), text, language, tree, functions }))
         };
@@ -56,7 +57,8 @@ impl SourceFile {
 
     /// This tree, told of the one stretch of bytes in which the new text differs.
     fn tree_edited_to(&self, new: &str) -> Tree {
-        let (old, new) = (self.text.as_bytes(), new.as_bytes());
+        let old = without_lone_returns(&self.text);
+        let (old, new) = (old.as_bytes(), new.as_bytes());
         let start = std::iter::zip(old, new).take_while(|(a, b)| a == b).count();
         let ends = std::iter::zip(old[start..].iter().rev(), new[start..].iter().rev());
         let same_end = ends.take_while(|(a, b)| a == b).count();

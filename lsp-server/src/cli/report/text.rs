@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use fencepost_analyzer::files::without_lone_returns;
 use fencepost_analyzer::model::Severity;
 
 use super::{Entry, Location, Report, severity_name};
@@ -54,15 +55,10 @@ fn snippet<'a>(
         let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
         kind.span(location.span.start - offset..location.span.end - offset).label(*label)
     });
-    Snippet::source(without_lone_returns(&source))
+    Snippet::source(without_lone_returns(&source).into_owned())
         .path(&main.file.name)
         .line_start(first)
         .annotations(annotations)
-}
-
-/// The renderer breaks lines only at `\n`.
-fn without_lone_returns(source: &str) -> String {
-    source.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }
 
 fn summary(report: &Report) -> String {
