@@ -46,8 +46,7 @@ impl Document<'_> {
     pub fn generate(&self, subject: usize, options: &Options) -> Result<Generated, Error> {
         let (pair, problem) = self.pair(self.study(subject)?);
         let study = &pair.own;
-        let is_broken = study.subject.incomplete || study.subject.has_broken_parts();
-        if is_broken {
+        if study.subject.has_broken_parts() {
             return Err(Error(format!(
                 "`{}` has syntax errors, which `fencepost check` lists",
                 study.subject.name

@@ -9,6 +9,8 @@ mod hover;
 mod preview;
 mod scope;
 mod spec_draft;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

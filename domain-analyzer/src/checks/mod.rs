@@ -33,7 +33,7 @@ pub struct Flaw {
 }
 
 pub fn flaws(study: &Study) -> Vec<Flaw> {
-    if study.subject.incomplete {
+    if study.subject.lacks_constraint {
         return Vec::new();
     }
     CHECKS.iter().flat_map(|check| check(study)).collect()

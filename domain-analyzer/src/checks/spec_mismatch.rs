@@ -15,7 +15,11 @@ pub struct Mismatch {
 }
 
 pub fn check(spec: &Study, function: &Study, link: &Link) -> Vec<Mismatch> {
-    let Some(flow) = function.flow.as_ref().filter(|_| !spec.subject.incomplete) else {
+    let Some(flow) = function
+        .flow
+        .as_ref()
+        .filter(|_| !spec.subject.incomplete && !spec.subject.lacks_constraint)
+    else {
         return Vec::new();
     };
     let parameters = link.parameters();

@@ -297,7 +297,7 @@ mod tests {
         let ladder = |last: &str| {
             format!("if n < 0:\n  return 1\nelif n >= 0:\n  return 2\nelse:\n  {last}")
         };
-        check(&function(": int", &ladder("return 3")), &["unreachable at `else:`"]);
+        check(&function(": int", &ladder("return 3")), &["unreachable at `else`"]);
         check(&function(": float", &ladder("return 3")), &[]);
         check(&function(": int", &ladder("raise E")), &[]);
     }

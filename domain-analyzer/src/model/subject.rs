@@ -15,8 +15,10 @@ pub struct Subject {
     pub partitions: Vec<Partition>,
     pub tables: Vec<Table>,
     pub binding: Option<Binding>,
-    /// An input or a constraint could not be read, so a witness might be an impossible input.
+    /// A statement could not be read.
     pub incomplete: bool,
+    /// A range or a constraint could not be read, so a witness might be an impossible input.
+    pub lacks_constraint: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -158,6 +160,7 @@ impl Subject {
             tables: Vec::new(),
             binding: None,
             incomplete: false,
+            lacks_constraint: false,
         }
     }
 
@@ -173,7 +176,7 @@ impl Subject {
             .iter()
             .map(|it| it.incomplete)
             .chain(self.tables.iter().map(|it| it.incomplete));
-        parts.chain([self.incomplete]).any(|incomplete| incomplete)
+        parts.chain([self.incomplete, self.lacks_constraint]).any(|incomplete| incomplete)
     }
 
     /// What holds of every input that can occur.

@@ -19,9 +19,10 @@ pub fn select(
     obligations: &[Obligation],
     avoid: &[Expr],
 ) -> (Vec<Pick>, Vec<usize>) {
-    let validity = study.validity();
+    let mut validity = study.validity();
     let valid = Expr::all(validity.iter().cloned());
-    let selector = Selector { study, obligations, validity, valid, habits: habits(study, avoid) };
+    validity.extend(avoid.iter().map(Expr::not));
+    let selector = Selector { study, obligations, validity, valid, habits: habits(study) };
     let (mut picks, mut opaque, mut unmet): (Vec<Pick>, Vec<Pick>, _) =
         (Vec::new(), Vec::new(), Vec::new());
     for (at, obligation) in obligations.iter().enumerate() {
@@ -63,7 +64,7 @@ pub fn typical(study: &Study, test: &Expr) -> Option<Expr> {
 }
 
 /// What any case should be like in the inputs that its obligation leaves free.
-fn habits(study: &Study, avoid: &[Expr]) -> Vec<Expr> {
+fn habits(study: &Study) -> Vec<Expr> {
     let written = || study.subject.partitions.iter();
     let ordinary = written().map(|it| {
         Expr::any(it.classes.iter().filter(|it| it.role == Role::Valid).map(|it| it.test.clone()))
@@ -71,14 +72,14 @@ fn habits(study: &Study, avoid: &[Expr]) -> Vec<Expr> {
     let round = written().filter_map(|it| {
         typical(study, &it.classes.iter().find(|it| it.role == Role::Valid)?.test)
     });
-    ordinary.chain(avoid.iter().map(Expr::not)).chain(round).collect()
+    ordinary.chain(round).collect()
 }
 
 struct Selector<'a> {
     study: &'a Study<'a>,
     obligations: &'a [Obligation],
+    /// The first wishes of every case: no invalid value, and none in a gap or an overlap.
     validity: Vec<Expr>,
-    /// All of `validity`.
     valid: Expr,
     habits: Vec<Expr>,
 }

@@ -50,7 +50,7 @@ mod tests {
     #[test]
     fn a_case_has_at_most_one_invalid_value() {
         let transfer = concat!("//- a.fence\n", include_str!("../../../examples/transfer.fence"));
-        let expected = r#"300.00, "111111"; -10.00, "111111"; 800.00, "111111"; 300.00, "aaa"; 300.00, "aaaaaaaaaa"; 300.00, "aaaaaa""#;
+        let expected = r#"300.00, "111111"; -5.00, "111111"; 800.00, "111111"; 300.00, "aaa"; 300.00, "aaaaaaaaaa"; 300.00, "aaaaaa""#;
         assert_eq!(cases(transfer, "classes"), expected);
     }
 

@@ -25,6 +25,20 @@ impl Compiler {
     fn expand_whole(&self, test: &Expr) -> Option<Expr> {
         match test.operation()? {
             (Op::Contains, [container, item]) => self.membership(container, item),
+            (Op::Compare(cmp), [ratio, limit])
+                if self.is_ratio(ratio) && limit.value().and_then(Value::as_num).is_some() =>
+            {
+                let [top, bottom] = ratio.operation()?.1 else { return None };
+                let scaled = Expr::apply(Op::Mul, vec![bottom.clone(), limit.clone()]);
+                let is_positive = bottom.compare_to(Cmp::Gt, Value::int(0));
+                let compared = Expr::choose(
+                    is_positive,
+                    top.compare(*cmp, &scaled),
+                    top.compare(cmp.mirrored(), &scaled),
+                );
+                let is_zero = bottom.compare_to(Cmp::Eq, Value::int(0));
+                Some(Expr::choose(is_zero, Expr::constant(Value::Unknown), compared))
+            }
             (Op::Compare(Cmp::Ne), [left, right]) => Some(self.equality(left, right)?.not()),
             (Op::Compare(Cmp::Eq), [left, right]) => self.equality(left, right),
             (Op::Every(level), [list, inner]) => {
@@ -33,6 +47,12 @@ impl Compiler {
             }
             _ => None,
         }
+    }
+
+    /// A quotient whose comparisons can be multiplied out. With floats that is only a guess.
+    fn is_ratio(&self, expr: &Expr) -> bool {
+        let divides_by_term = matches!(expr.operation(), Some((Op::Div | Op::FloatDiv, [_, by])) if by.value().is_none());
+        divides_by_term && (self.seeks_witness() || self.ty(expr) == Type::Number)
     }
 
     fn membership(&self, container: &Expr, item: &Expr) -> Option<Expr> {

@@ -43,6 +43,8 @@ pub struct Spec {
     pub tables: Vec<Table>,
     /// Something that may have been an input or a constraint could not be parsed.
     pub incomplete: bool,
+    /// What could not be read may rule inputs out.
+    pub lacks_constraint: bool,
 }
 
 #[derive(Debug)]

@@ -73,7 +73,7 @@ impl Lowering<'_> {
             let Some((ty, term)) = input.ty.as_ref().zip(term) else { continue };
             let Some(index) = term.expr.as_input() else { continue };
             match self.domain(ty, &term, 0) {
-                None => self.subject.incomplete = true,
+                None => self.subject.lacks_constraint = true,
                 Some(test) if test.as_bool() == Some(true) => {}
                 Some(test) if test.inputs().iter().all(|read| *read == index) => {
                     self.subject.inputs[index].domain = Some(test);

@@ -87,6 +87,7 @@ impl<'a> Lowering<'a> {
     fn statements(&mut self) {
         let spec = self.spec;
         self.subject.incomplete = spec.incomplete;
+        self.subject.lacks_constraint = spec.lacks_constraint;
         self.subject.binding = spec.binding.as_ref().map(|binding| {
             let folder = self.subject.path.parent().unwrap_or(Path::new(""));
             let path = normalize(&folder.join(binding.file.replace('\\', "/")));
@@ -106,7 +107,7 @@ impl<'a> Lowering<'a> {
         for node in &spec.requires {
             match self.condition(node) {
                 Some(test) => self.subject.constraints.push(Constraint { test, span: node.span }),
-                None => self.subject.incomplete = true,
+                None => self.subject.lacks_constraint = true,
             }
         }
         self.subject.partitions =

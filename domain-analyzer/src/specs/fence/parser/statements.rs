@@ -37,7 +37,7 @@ impl Parser<'_> {
                 "machine" => self.unsupported(),
                 _ => {
                     // A brace too many may have cut these lines off from their spec.
-                    specs.last_mut().into_iter().for_each(|spec| spec.incomplete = true);
+                    specs.last_mut().into_iter().for_each(|spec| spec.lacks_constraint = true);
                     let found = self.here().of(self.text);
                     let message = format!("Expected `spec NAME {{`, but found {}", excerpt(found));
                     self.problems.unknown::<()>((found, self.here()), &message, ["spec"], "");
@@ -73,6 +73,7 @@ impl Parser<'_> {
             partitions: Vec::new(),
             tables: Vec::new(),
             incomplete: false,
+            lacks_constraint: false,
         };
         let opened = self.spec_head(&mut spec).is_some() || self.skip_to_block();
         while self.at < self.limit && self.spelling(self.at) != "}" && !self.is_at_spec() {
@@ -137,7 +138,7 @@ impl Parser<'_> {
             "require" => {
                 self.operator();
                 let test = self.expression().filter(|_| self.finish().is_some());
-                spec.incomplete |= test.is_none();
+                spec.lacks_constraint |= test.is_none();
                 spec.requires.push(test?);
                 Some(())
             }
@@ -157,7 +158,7 @@ impl Parser<'_> {
         let (first, span) = (self.here().of(self.text), self.here());
         if let Some(planned) = planned(first) {
             self.unsupported();
-            spec.incomplete |= planned == Planned::Constrains;
+            spec.lacks_constraint |= planned == Planned::Constrains;
             if let Some(name) = self.word_at(self.at).filter(|_| planned == Planned::Defines) {
                 spec.lets.push(Let { span: span.to(name.span), name, value: None });
             }

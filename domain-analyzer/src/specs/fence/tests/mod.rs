@@ -54,7 +54,11 @@ fn meaning(subject: &Subject) -> Vec<String> {
         Outcome::Open => "?".to_owned(),
     };
     let mark = |incomplete| if incomplete { " (incomplete)" } else { "" };
-    let mut lines = vec![format!("spec {}{}", subject.name, mark(subject.incomplete))];
+    let mut lines = vec![format!(
+        "spec {}{}",
+        subject.name,
+        mark(subject.incomplete || subject.lacks_constraint)
+    )];
     for input in &subject.inputs {
         let domain = input.domain.iter().map(|test| format!(" where {test}")).join("");
         lines.push(format!("{}: {}{domain}", input.name, input.ty));

@@ -1,0 +1,92 @@
+//! The main job, as an editor drives it.
+
+use crate::fixture::Fixture;
+use crate::model::Span;
+
+const TRIAGE: &str = "//- clinic.py
+def triage(pulse: int, child: bool):
+    if pulse < 0:
+        raise ValueError(pulse)
+    if pulse $0< 100:
+        return 'normal'
+    return 'watch' if child else 'fast'
+//- test_clinic.py
+from clinic import triage
+def test_triage():
+    assert triage(0, True) == 'normal'
+";
+
+/// Performs the action of this title at the cursor, and gives its message.
+fn choose(project: &mut Fixture, title: &str) -> String {
+    let document = project.document();
+    let offers = document.offers(Span::at(project.cursor));
+    let offer = offers.iter().find(|offer| offer.title == title).unwrap();
+    let change = document.perform(&offer.action).unwrap();
+    drop(document);
+    project.apply(&change.edits);
+    change.message
+}
+
+fn lens(project: &Fixture) -> String {
+    project.document().lenses().remove(0).title
+}
+
+#[test]
+fn one_action_tests_the_missing_edges_and_a_second_adds_nothing() {
+    let mut project = Fixture::new(TRIAGE);
+    assert_eq!(lens(&project), "1 of 4 edges tested");
+    assert!(project.document().offers(Span::at(project.cursor))[0].preferred);
+    let message = choose(&mut project, "Insert the missing boundary tests");
+    assert_eq!(message, "Added 3 cases to test_clinic.py");
+    assert_eq!((lens(&project), project.findings()), ("4 of 4 edges tested".into(), vec![]));
+    for title in ["Insert decision-table tests", "Insert equivalence-class tests"] {
+        choose(&mut project, title);
+        assert!(choose(&mut project, title).starts_with("Nothing to add"));
+    }
+}
+
+#[test]
+fn a_spec_written_from_a_function_agrees_with_it_until_it_changes() {
+    let mut project = Fixture::new(TRIAGE);
+    choose(&mut project, "Write a spec from this function");
+    let mismatches = |project: &Fixture| {
+        project.findings().into_iter().filter(|it| !it.starts_with("missing")).collect::<Vec<_>>()
+    };
+    assert_eq!(mismatches(&project), [""; 0], "{}", project.text("clinic.fence"));
+    project.write("clinic.py", &project.text("clinic.py").replace("< 100", "<= 100"));
+    assert_eq!(
+        mismatches(&project)[0],
+        "spec-mismatch at `pulse <= 100`: pulse = 100, child = true"
+    );
+}
+
+#[test]
+fn a_quick_fix_closes_a_gap() {
+    let spec = "//- a.fence\nspec a {\n  input $0n: int {\n    low: < 5\n    high: > 5\n  }\n}\n";
+    for title in ["Add a class for n = 5", "Widen low to <= 5"] {
+        let mut project = Fixture::new(spec);
+        choose(&mut project, title);
+        assert_eq!(project.findings(), [""; 0], "{}", project.text("a.fence"));
+    }
+}
+
+#[test]
+fn a_broken_statement_leaves_the_findings_of_whole_ones() {
+    let spec = |line: &str| {
+        Fixture::new(&format!(
+            "//- a.fence\nspec a {{\n{line}\ninput n: int {{\nlow: <= 5\nhigh: >= 5\n}}\n}}"
+        ))
+        .findings()
+        .len()
+    };
+    assert_eq!((spec("input m:"), spec("tabel of")), (2, 2));
+    // The missing requirement might rule the overlap out.
+    assert_eq!(spec("require n !="), 1);
+}
+
+#[test]
+fn a_hover_says_what_is_left_open() {
+    let project = Fixture::new("//- a.py\ndef $0f(n):\n    return 1 if roll() > n else 2\n");
+    let (_, preview) = project.document().hover(project.cursor).unwrap();
+    assert!(preview.to_text().contains("A test cannot set roll()"), "{}", preview.to_text());
+}
