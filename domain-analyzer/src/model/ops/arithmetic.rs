@@ -89,7 +89,10 @@ fn typed(ty: &Type, result: &Num) -> Value {
     match ty {
         // A quotient of decimals has as many places as it needs.
         Type::Number => Value::Decimal(result.clone(), 0),
-        Type::Time(TimeKind::Date) => ty.value_at(&result.floor_to(&TimeKind::DAY.into())),
+        Type::Time(TimeKind::Date) => match (result.floor_to(&TimeKind::DAY.into()), ty.limits()) {
+            (day, Some((first, last))) if first <= day && day <= last => ty.value_at(&day),
+            _ => Value::Unknown,
+        },
         _ => ty.value_at(result),
     }
 }

@@ -46,6 +46,15 @@ impl Lowering<'_> {
             ("re.match" | "re.fullmatch" | "re.search", _) => {
                 return self.regex_call(span, &name[3..], arguments);
             }
+            ("types.SimpleNamespace", []) => {
+                let fields = arguments.named.iter().map(|(name, _)| Field::new(*name, Type::Any));
+                let of = RecordType::anonymous(fields.collect(), Build::Literal);
+                return Some(Node::apply(
+                    span,
+                    Op::MakeRecord(of.into()),
+                    self.all_arguments(arguments),
+                ));
+            }
             ("dict", []) => {
                 let entry =
                     |(key, value): &(&str, Syntax)| [text(span, key), self.expression(*value)];

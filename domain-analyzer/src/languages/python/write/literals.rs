@@ -72,15 +72,17 @@ pub fn approximate(value: &Value, imports: &mut Imports) -> String {
 }
 
 pub fn quoted(text: &str) -> String {
+    let quote = if text.contains('"') && !text.contains('\'') { '\'' } else { '"' };
     let escaped = |character: char| match character {
-        '"' | '\\' | '\n' | '\r' | '\t' => character.escape_default().to_string(),
+        '"' if quote == '"' => "\\\"".to_owned(),
+        '\\' | '\n' | '\r' | '\t' => character.escape_default().to_string(),
         ' '..='~' => character.to_string(),
         _ if character.is_alphanumeric() => character.to_string(),
         '\0'..='\u{ff}' => format!("\\x{:02x}", character as u32),
         '\0'..='\u{ffff}' => format!("\\u{:04x}", character as u32),
         _ => format!("\\U{:08x}", character as u32),
     };
-    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+    format!("{quote}{}{quote}", text.chars().map(escaped).collect::<String>())
 }
 
 fn write(value: &Value, imports: &mut Imports, approximate: bool) -> String {
@@ -91,7 +93,9 @@ fn write(value: &Value, imports: &mut Imports, approximate: bool) -> String {
         Value::Int(whole) => whole.to_string(),
         Value::Float(float) if approximate && !float.is_infinite() => {
             let option = if float.is_nan() { ", nan_ok=True" } else { "" };
-            format!("{}.approx({}{option})", imports.module("pytest"), literal(value, imports))
+            // Without the noise in its last digits.
+            let short = format!("{float:.11e}").parse().map_or(Value::Float(*float), Value::Float);
+            format!("{}.approx({}{option})", imports.module("pytest"), literal(&short, imports))
         }
         Value::Float(float) if float.is_finite() => float_digits(*float),
         Value::Float(float) => format!("float(\"{}\")", float.to_string().to_lowercase()),
