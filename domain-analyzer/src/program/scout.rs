@@ -106,11 +106,11 @@ impl Scout<'_> {
                 let value = self.value(node, locals);
                 let keys: Vec<Value> = target.keys().map(|key| self.value(key, locals)).collect();
                 let whole = &mut locals[target.local];
-                if !target.path.is_empty() {
-                    *whole = unshared(whole);
-                }
-                if store(whole, &target.path, &keys, value).is_none() {
-                    *whole = Value::Unknown;
+                // Copying only what is shared keeps the filling of a long list linear.
+                let put = |whole: &mut Value| store(whole, &target.path, &keys, value.clone());
+                if put(whole).is_none() {
+                    let mut copy = unshared(whole);
+                    *whole = put(&mut copy).map_or(Value::Unknown, |()| copy);
                 }
             }
             StmtKind::Eval(node) => _ = self.value(node, locals),

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::files::{Cache, Sources};
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, check};
 use crate::languages::SourceFile;
 use crate::model::*;
 use crate::program::{Ending, interpret, scout};
@@ -109,6 +109,13 @@ fn what_may_change_is_no_constant() {
     ] {
         gives(&format!("{header}\ndef f(n): return X"), "?");
     }
+}
+
+#[test]
+fn equal_containers_change_apart() {
+    let code =
+        "def f(xs):\n  a, b = [], []\n  fill(a, b)\n  if len(a) < len(b): return 1\n  return 2";
+    check(&format!("//- a.py\n{code}"), &[]);
 }
 
 #[test]

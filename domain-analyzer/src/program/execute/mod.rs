@@ -227,7 +227,12 @@ impl<'a> Executor<'a> {
 
     fn assign(&mut self, target: &Target, value: &Node, state: &mut State) -> Option<()> {
         let span = value.span;
+        let is_new = !matches!(
+            value.kind,
+            NodeKind::Local(_) | NodeKind::Apply(Op::Field(_) | Op::Index(_), _)
+        );
         let value = self.value(value, state)?;
+        let value = if is_new { self.told_apart(span, value, state) } else { value };
         let Some((last, way)) = target.path.split_last() else {
             self.set_local(target.local, value, state);
             return Some(());

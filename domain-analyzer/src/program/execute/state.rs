@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Executor, Jump, MAX_SIZE};
-use crate::model::{Build, Expr, FieldSource, LocalId, Name, Op, Span, Type, Value};
+use crate::model::{Build, Expr, FieldSource, LocalId, Name, Op, Shape, Span, Type, Value};
 use crate::program::walk::Changes;
 
 /// Conditions on a path beyond which the older ones are replaced by an opaque input.
@@ -83,6 +83,20 @@ impl Executor<'_> {
             value.parts().filter(|it| is_made(it) || it.value().is_some_and(Value::is_compound))
         {
             self.born.entry(made.clone()).or_insert(state.epoch);
+        }
+    }
+
+    /// A new container that looks like one in use is another all the same, and changes on its own.
+    pub(super) fn told_apart(&mut self, span: Span, new: Expr, state: &State) -> Expr {
+        let fields = state.written.iter().map(|it| &it.value);
+        if !state.locals.iter().chain(fields).contains(&new) {
+            return new;
+        }
+        match self.ty(&new) {
+            ty @ (Type::List(Shape::List | Shape::Set, _) | Type::Map(..) | Type::Record(_)) => {
+                self.opaque(span, ty, Some(new), state)
+            }
+            _ => new,
         }
     }
 
