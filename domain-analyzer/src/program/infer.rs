@@ -99,7 +99,24 @@ impl Inference<'_> {
             }
             (Op::Field(name), [owner]) => self.note(owner, |clues| clues.fields.push(name.clone())),
             (Op::Index(_), [container, key]) => self.index(container, key),
+            (Op::Native(native), [first, rest @ ..]) => self.probe(native, first, rest),
             (Op::Contains, [container, item]) => self.membership(container, item),
+            _ => {}
+        }
+    }
+
+    /// A native shows what it works on by answering for such a value.
+    fn probe(&mut self, native: &'static Native, first: &Expr, rest: &[Expr]) {
+        let samples = [Value::text("a"), Value::int(1), Value::list(vec![Value::int(1)])];
+        let is_answered = |sample: &&Value| {
+            let others = rest.iter().map(|it| it.value().unwrap_or(sample).clone());
+            let args: Vec<Value> = std::iter::once(Value::clone(sample)).chain(others).collect();
+            !matches!(Op::Native(native).apply(&args), Ok(Value::Unknown) | Err(Fault::WrongType))
+        };
+        match samples.iter().filter(is_answered).collect::<Vec<_>>()[..] {
+            [Value::List(..)] => self.suggest(first, &Type::list(Type::Any), Weight::Likely),
+            [only] => self.suggest(first, &only.ty(), Weight::Likely),
+            [likelier, _] => self.suggest(first, &likelier.ty(), Weight::Faint),
             _ => {}
         }
     }

@@ -137,6 +137,17 @@ fn a_match_on_a_constant_takes_its_first_case() {
 }
 
 #[test]
+fn the_wording_of_an_error_need_not_be_known() {
+    gives("def f(n):\n  raise TypeError(f'{type(n).__name__} {OTHER!r}')", "raises TypeError");
+    gives("def f(n):\n  raise TypeError('bad ' + n)", "?");
+}
+
+#[test]
+fn lists_grow() {
+    gives("def f(n):\n  a = [1]\n  a.append(n)\n  a.extend(range(2))\n  return a", "[1, 7, 0, 1]");
+}
+
+#[test]
 fn handlers_know_what_an_error_derives_from() {
     let attempt =
         "def f(n):\n  try:\n    raise Low(n)\n  except (OSError, LookupError) as e:\n    return 1";

@@ -63,20 +63,31 @@ impl Lowering<'_> {
         vec![Stmt::new(span, StmtKind::Assign(target, value))]
     }
 
-    /// `items.append(item)` as a statement.
+    /// `items.append(item)` or `items.extend(more)` as a statement.
     pub(super) fn append(&mut self, call: Syntax) -> Option<Stmt> {
-        let method = call.field("function")?;
-        let (list, arguments) = (method.field("object")?, Arguments::of(call));
-        let [item] = arguments.positional[..] else { return None };
-        if method.field("attribute")?.text() != "append" || is_splat(item) {
+        let (span, method) = (call.span(), call.field("function")?);
+        let (list, name) = (method.field("object")?, method.field("attribute")?.text());
+        let [added] = Arguments::of(call).positional[..] else { return None };
+        if !["append", "extend"].contains(&name) || is_splat(added) {
             return None;
         }
-        let mut target = self.target(list)?;
-        let list = self.expression(list);
-        matches!(self.ty(&list), Type::List(..) | Type::Any).then(|| {
-            target.path.push(Step::Push);
-            Stmt::new(call.span(), StmtKind::Assign(target, self.expression(item)))
-        })
+        let (mut target, list) = (self.target(list)?, self.expression(list));
+        target.path.push(Step::Push);
+        let push = |item| Stmt::new(span, StmtKind::Assign(target, item));
+        match (name, self.ty(&list)) {
+            ("append", Type::List(..) | Type::Any) => Some(push(self.expression(added))),
+            (_, Type::List(..)) => {
+                let (items, item) = (self.iterated(added), self.scopes.temporary(Type::Any));
+                Some(Stmt::each(
+                    span,
+                    self.new_label(),
+                    item,
+                    items,
+                    vec![push(Node::local(span, item))],
+                ))
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn delete(&mut self, statement: Syntax) -> Vec<Stmt> {

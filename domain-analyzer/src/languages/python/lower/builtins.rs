@@ -204,6 +204,7 @@ impl Lowering<'_> {
                     Node::apply(span, Op::MakeList(Shape::Tuple), parts.to_vec()),
                 );
             }
+            ("type", [_]) => return Node::unknown(span, Type::Any, args, Effect::None),
             ("round", [_, _]) => Op::Native(&natives::ROUND_TO_PLACES),
             _ => match natives::function(name) {
                 Some(function) => Op::Native(function),

@@ -68,8 +68,7 @@ impl Lowering<'_> {
                 .comprehension(bare(items), &mut |lowering, item| settle(lowering.condition(item))),
             _ => {
                 let (items, item) = (self.iterated(items), self.scopes.temporary(Type::Any));
-                let each = self.scopes.enter_breakable(Breakable::Loop, None);
-                self.scopes.leave_breakable();
+                let each = self.new_label();
                 vec![Stmt::each(span, each, item, items, settle(truth_of(Node::local(span, item))))]
             }
         };

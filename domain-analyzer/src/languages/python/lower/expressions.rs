@@ -117,6 +117,9 @@ impl Lowering<'_> {
             owner => return self.outside(attribute, self.names.member(&owner, name.text())),
         }
         let owner = self.expression(object);
+        if ["__class__", "__name__", "__qualname__"].contains(&name.text()) {
+            return Node::unknown(span, Type::Any, vec![owner], Effect::None);
+        }
         match self.member(object, &owner, name.text()) {
             Symbol::Value(definition) if self.names.is_same_for_subclasses(&definition) => {
                 let is_field = matches!(self.ty(&owner), Type::Record(of) if of.field(name.text()).is_some_and(|it| it.1.is_settable()));

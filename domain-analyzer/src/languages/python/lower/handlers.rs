@@ -2,9 +2,9 @@
 
 use super::{Lowering, effect, unknown};
 use crate::languages::Syntax;
-use crate::languages::python::errors;
 use crate::languages::python::names::{Symbol, dotted};
 use crate::languages::python::outline::{Arguments, bare, callee, first_child};
+use crate::languages::python::{errors, natives};
 use crate::model::*;
 
 impl Lowering<'_> {
@@ -26,7 +26,7 @@ impl Lowering<'_> {
         match dotted(class).filter(|_| is_class) {
             Some(error) => {
                 let message = self.expressions(&Arguments::of(raised).positional);
-                Stmt::raise(statement.span(), error, message)
+                Stmt::raise(statement.span(), error, message.into_iter().map(unformatted).collect())
             }
             None => Stmt::raise(statement.span(), "", vec![self.expression(raised)]),
         }
@@ -128,5 +128,28 @@ impl Lowering<'_> {
         let (body, otherwise) = (self.block(statement.field("body")), Vec::new());
         statements.push(Stmt::new(span, StmtKind::Try { body, handlers, otherwise, finally }));
         statements
+    }
+}
+
+/// The wording of a message does not matter, so it need not be known where it cannot fail.
+fn unformatted(message: Node) -> Node {
+    fn shown_values(text: &Node) -> Option<Vec<Node>> {
+        match &text.kind {
+            NodeKind::Const(Value::Text(_)) => Some(Vec::new()),
+            NodeKind::Apply(Op::Add, parts) => {
+                Some(parts.iter().map(shown_values).collect::<Option<Vec<_>>>()?.concat())
+            }
+            NodeKind::Apply(Op::ToText, value) => Some(value.clone()),
+            NodeKind::Apply(Op::Native(it), value)
+                if [&natives::STR, &natives::REPR].contains(it) =>
+            {
+                Some(value.clone())
+            }
+            _ => None,
+        }
+    }
+    match shown_values(&message) {
+        Some(values) => Node::unknown(message.span, Type::Text, values, Effect::None),
+        None => message,
     }
 }

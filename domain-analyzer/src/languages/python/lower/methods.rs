@@ -42,10 +42,12 @@ impl Lowering<'_> {
             ("lower" | "casefold", []) if may_be_text => Op::Lower,
             ("upper", []) if may_be_text => Op::Upper,
             ("strip", []) if may_be_text => Op::Trim,
-            ("join", [items]) if ty == Type::Text => {
+            ("join", [items])
+                if ty == Type::Text || may_be_text && matches!(self.ty(items), Type::List(..)) =>
+            {
                 return Some(native(
                     span,
-                    natives::method(name, &ty)?,
+                    natives::method(name, &Type::Text)?,
                     vec![receiver.clone(), consumed(items)],
                 ));
             }

@@ -21,7 +21,7 @@ pub use functions::{AS_METHOD, function, generated_constructor};
 pub use test_code::tests;
 
 use super::names::{Binding, Bindings, Class, Names, Symbol, dotted};
-use crate::languages::{Scopes, Syntax};
+use crate::languages::{Breakable, Scopes, Syntax};
 use crate::model::*;
 
 /// An expression outside any function.
@@ -117,6 +117,13 @@ impl<'a> Lowering<'a> {
     fn ty(&self, node: &Node) -> Type {
         let of_local = |local| self.hints.get(&local).unwrap_or(self.scopes.ty(local)).clone();
         node.ty(&of_local).present().clone()
+    }
+
+    /// For a loop that no `break` of the user's can leave.
+    fn new_label(&mut self) -> Label {
+        let label = self.scopes.enter_breakable(Breakable::Block, None);
+        self.scopes.leave_breakable();
+        label
     }
 
     /// The child under a field, which only a broken tree lacks.

@@ -7,7 +7,7 @@ use super::{Lowering, index, int, unknown};
 use crate::files::Sources;
 use crate::languages::python::names::{Binding, Class, Names, Symbol};
 use crate::languages::python::outline::{self, Arguments, bare, callee, decorators, first_child};
-use crate::languages::{Breakable, Site, SourceFile, Syntax};
+use crate::languages::{Site, SourceFile, Syntax};
 use crate::model::*;
 
 const SET_UPS: &[&str] = &["setUpClass", "setup_class", "setUp", "asyncSetUp", "setup_method"];
@@ -224,8 +224,7 @@ impl Lowering<'_> {
         });
         let body: Vec<Stmt> = cells.chain(body.iter().cloned()).collect();
         let each = |(items, rows, is_skipped)| {
-            let label = self.scopes.enter_breakable(Breakable::Loop, None);
-            self.scopes.leave_breakable();
+            let label = self.new_label();
             let each =
                 Stmt::new(span, StmtKind::Each { label, item, items, rows, body: body.clone() });
             if is_skipped { Stmt::new(span, StmtKind::Skipped(vec![each])) } else { each }

@@ -196,7 +196,8 @@ fn is_instance(value: &Value, class: &str) -> Option<bool> {
         Value::Time(TimeKind::TimeOfDay, _) => "time",
         Value::Time(TimeKind::Duration, _) => "timedelta",
         // It may stand for a frozenset.
-        Value::List(Shape::Set, _) | Value::Record(..) => return None,
+        Value::List(Shape::Set, _) => return None,
+        Value::Record(of, _) if of.build != Build::Literal => return None,
         Value::Text(_) | Value::List(..) | Value::Range { .. } => {
             "Iterable Sized Collection Sequence"
         }

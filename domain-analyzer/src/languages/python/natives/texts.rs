@@ -31,6 +31,12 @@ pub(super) static METHODS: &[Native] = &[
     }),
     native!("str.split", Type::list(Type::Text), |args| split(args, false)),
     native!("str.rsplit", Type::list(Type::Text), |args| split(args, true)),
+    native!("str.splitlines", Type::list(Type::Text), |args| {
+        let whole = only(args)?
+            .as_text()
+            .filter(|it| it.bytes().all(|it| matches!(it, b' '..=b'~' | b'\n')))?;
+        answer(Value::list(whole.lines().map(Value::text).collect()))
+    }),
     native!("str.partition", Type::Any, |args| partition(args, false)),
     native!("str.rpartition", Type::Any, |args| partition(args, true)),
     native!("str.join", Type::Text, |args| {
