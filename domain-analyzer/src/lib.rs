@@ -12,6 +12,7 @@ mod fixture;
 pub mod languages;
 pub mod logic;
 pub mod model;
+mod pictures;
 pub mod program;
 pub mod settings;
 pub mod specs;
@@ -20,5 +21,6 @@ mod suite;
 mod techniques;
 
 pub use api::*;
+pub use pictures::{PICTURE_STYLE, Pictures, escaped_html};
 
 pub const STACK_SIZE: usize = 256 << 20;

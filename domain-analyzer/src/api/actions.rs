@@ -3,10 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::document::Content;
-use super::{Document, Error, Options};
+use super::{Document, EdgeCount, Error, Options};
 use crate::model::*;
 use crate::study::{Study, counted};
-use crate::suite::{Status, status};
 
 /// The techniques that have an action of their own.
 const OFFERED: [(&str, &str); 3] = [
@@ -65,27 +64,15 @@ impl Document<'_> {
     fn lens(&self, subject: usize) -> Option<Lens> {
         let (pair, _) = self.pair(self.study_if_conditional(subject)?);
         let (study, span) = (&pair.own, pair.own.subject.name_span);
-        let edges: Vec<_> = study.edges().iter().filter(|edge| edge.is_settable).collect();
-        if edges.is_empty() {
+        let tests = if pair.is_callable() { self.tests(&pair) } else { Vec::new() };
+        let edges = EdgeCount::of(study, &tests);
+        if edges.all == 0 {
             return None;
         }
         if !pair.is_callable() {
-            return Some(Lens { span, title: counted(edges.len(), "edge"), action: None });
+            return Some(Lens { span, title: counted(edges.all, "edge"), action: None });
         }
-        let tests = self.tests(&pair);
-        let statuses: Vec<Status> =
-            edges.iter().map(|edge| status(study, &edge.met_by(study), &tests)).collect();
-        let count = |wanted: Status| statuses.iter().filter(|it| **it == wanted).count();
-        let mut title =
-            format!("{} of {} tested", count(Status::Tested), counted(edges.len(), "edge"));
-        for (status, words) in [(Status::Todo, "to do"), (Status::Perhaps, "not known")] {
-            title += &if count(status) > 0 {
-                format!(", {} {words}", count(status))
-            } else {
-                String::new()
-            };
-        }
-        let is_open = statuses.iter().any(|it| *it < Status::Todo);
+        let (title, is_open) = (edges.to_string(), edges.tested + edges.todo < edges.all);
         Some(Lens {
             span,
             title,

@@ -70,11 +70,20 @@ impl Document<'_> {
     }
 
     fn preview_of(&self, pair: &Pair, focus: Focus) -> Preview {
-        let tests = pair.function().map(|_| self.tests(pair));
+        let tests = self.possible_tests(pair);
+        let input = match focus {
+            Focus::Whole => None,
+            Focus::Input(input) => Some(input),
+            Focus::Class { partition, .. } => pair.own.subject.partitions[partition].input,
+        };
+        let pictures = self.pictures(&pair.own, tests.as_deref(), input).to_text().into_iter();
+        let pictures =
+            pictures.flat_map(|(title, text)| [Block::Heading(title), Block::Picture(text)]);
         let page = Page { study: &pair.own, tests, focus };
         Preview {
             blocks: [
                 page.title(),
+                pictures.collect(),
                 page.partitions(),
                 page.edges(),
                 page.tables(),
@@ -224,11 +233,7 @@ impl Page<'_> {
         let whole = self.study.tables().iter().filter(|_| matches!(self.focus, Focus::Whole));
         let each = whole.flat_map(|table| {
             let row = |(at, rule): (usize, &Rule)| {
-                let outcome = match &rule.outcome {
-                    Outcome::Returns(values) => one_line(&values.iter().join(", ")),
-                    Outcome::Raises(error) => format!("raises {error}"),
-                    Outcome::Open => "?".into(),
-                };
+                let outcome = one_line(&rule.outcome.to_string());
                 let cells = rule.cells.iter().map(|cell| one_line(&cell.text));
                 (
                     std::iter::once(rule.number.to_string())

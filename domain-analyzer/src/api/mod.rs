@@ -7,6 +7,7 @@ mod findings;
 mod generate;
 mod hover;
 mod preview;
+mod report;
 mod scope;
 mod spec_draft;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub use actions::*;
 pub use document::*;
 pub use generate::*;
 pub use preview::*;
+pub use report::*;
 
 use crate::files::{Cache, Host, Sources};
 use crate::languages::{LANGUAGES, language_of};

@@ -12,6 +12,8 @@ pub struct Preview {
 pub enum Block {
     Heading(String),
     Note(String),
+    /// Lines of fixed-width type.
+    Picture(String),
     /// The first row is the header.
     Table(Vec<Vec<String>>),
 }
@@ -21,6 +23,12 @@ impl Preview {
         let block = |block: &Block| match block {
             Block::Heading(text) => format!("**{}**", escaped(text)),
             Block::Note(text) => escaped(text),
+            Block::Picture(text) => {
+                // Longer than any run of backticks inside, so that none can end the block.
+                let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
+                let fence = "`".repeat(longest.max(2) + 1);
+                format!("{fence}text\n{text}\n{fence}")
+            }
             Block::Table(rows) => {
                 let mut rows: Vec<Vec<String>> =
                     rows.iter().map(|row| row.iter().map(|it| cell(it)).collect()).collect();
@@ -37,6 +45,9 @@ impl Preview {
                 format!("{}{}\n", if at == 0 { "" } else { "\n" }, printable(text))
             }
             Block::Note(text) => format!("  {}\n", printable(text)),
+            Block::Picture(text) => {
+                text.lines().map(|line| format!("  {line}").trim_end().to_owned() + "\n").collect()
+            }
             Block::Table(rows) => {
                 let rows: Vec<Vec<String>> =
                     rows.iter().map(|row| row.iter().map(|it| printable(it)).collect()).collect();

@@ -122,6 +122,11 @@ impl ValueSet {
         self.numbers.is_empty() && self.listed.is_empty() && !self.all_but
     }
 
+    /// Whether it holds more values that are no numbers than can be listed.
+    pub fn is_endless(&self) -> bool {
+        self.all_but
+    }
+
     /// Each interval, each listed value, and the endless rest if there is one.
     pub fn pieces(&self) -> Vec<Self> {
         let others = match self.all_but {

@@ -1,5 +1,9 @@
 //! The subject: what a spec, a table or a function is read into.
 
+use std::fmt;
+
+use itertools::Itertools;
+
 use super::{Expr, FilePath, Name, Span, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -211,5 +215,15 @@ impl Table {
 impl Rule {
     pub fn test(&self) -> Expr {
         Expr::all(self.cells.iter().map(|cell| cell.test.clone()))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Returns(values) => write!(f, "{}", values.iter().format(", ")),
+            Self::Raises(error) => write!(f, "raises {error}"),
+            Self::Open => write!(f, "?"),
+        }
     }
 }

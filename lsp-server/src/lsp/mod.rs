@@ -11,6 +11,7 @@ mod diagnostics;
 mod edits;
 mod names;
 mod outline;
+mod partitions;
 mod positions;
 mod protocol;
 mod server;
@@ -43,7 +44,9 @@ pub fn serve() -> Result<bool> {
         .thread_stack_size(STACK_SIZE)
         .max_blocking_threads(THREADS)
         .build()?;
-    let (service, socket) = LspService::new(Server::new);
+    let (service, socket) = LspService::build(Server::new)
+        .custom_method(partitions::METHOD, Server::partitions)
+        .finish();
     let server = service.inner().clone();
     runtime.block_on(async {
         let (input, mut to_input) = tokio::io::duplex(INPUT_BUFFER);

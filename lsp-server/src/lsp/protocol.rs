@@ -6,6 +6,7 @@ use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
 use super::actions::{self, Stale};
 use super::capabilities::{Abilities, file_watchers};
+use super::partitions::{self, Partitions};
 use super::server::Server;
 use super::snapshot::Opened;
 use super::{names, outline};
@@ -31,6 +32,13 @@ impl Server {
         answer: impl FnOnce(Opened, Position) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         self.about(place.text_document, move |opened| answer(opened, place.position)).await
+    }
+
+    pub async fn partitions(
+        &self,
+        place: TextDocumentPositionParams,
+    ) -> Result<Option<Partitions>> {
+        self.at(place, partitions::at).await
     }
 }
 

@@ -1,0 +1,190 @@
+//! What a report or a view says of a subject: its pictures, its tested edges and its cases.
+
+use std::iter::Sum;
+
+use itertools::Itertools;
+
+use super::bindings::Pair;
+use super::{Document, Options};
+use crate::checks::{Flaw, flaws};
+use crate::model::*;
+use crate::pictures::{Pictures, Scene};
+use crate::program::one_line;
+use crate::study::{Study, in_words, shown};
+use crate::suite::{Status, status};
+
+/// The edges that a test can reach by its arguments.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct EdgeCount {
+    pub all: usize,
+    pub tested: usize,
+    /// Only a skipped case is on them.
+    pub todo: usize,
+    /// A test may be on them, with an argument that cannot be read.
+    pub unknown: usize,
+}
+
+pub struct Summary {
+    pub subject: usize,
+    pub name: String,
+    pub span: Span,
+    pub name_span: Span,
+    /// `None` where there is no function that a test can call.
+    pub edges: Option<EdgeCount>,
+}
+
+pub struct Review {
+    pub pictures: Pictures,
+    /// The user's cases, and then those that are missing.
+    pub cases: Vec<TracedCase>,
+}
+
+pub struct TracedCase {
+    /// "age = 13, member = true"
+    pub inputs: String,
+    pub source: CaseSource,
+    /// The classes, rules and edges that it covers.
+    pub covers: Vec<String>,
+}
+
+pub enum CaseSource {
+    Test(Place),
+    SkippedTest(Place),
+    Missing(Expected),
+}
+
+impl EdgeCount {
+    pub(super) fn of(study: &Study, tests: &[ExistingCase]) -> Self {
+        let edges = study.edges().iter().filter(|edge| edge.is_settable);
+        let statuses = edges.map(|edge| status(study, &edge.met_by(study), tests)).collect_vec();
+        let count = |wanted: Status| statuses.iter().filter(|it| **it == wanted).count();
+        Self {
+            all: statuses.len(),
+            tested: count(Status::Tested),
+            todo: count(Status::Todo),
+            unknown: count(Status::Perhaps),
+        }
+    }
+
+    /// Rounded down to a tenth, so that only all of them make 100. `None` if there are no edges.
+    pub fn percent(self) -> Option<f64> {
+        Some((1000 * self.tested).checked_div(self.all)? as f64 / 10.0)
+    }
+}
+
+/// "3 of 4 edges tested, 1 to do"
+impl std::fmt::Display for EdgeCount {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} of {} tested", self.tested, crate::study::counted(self.all, "edge"))?;
+        let mut rest = [(self.todo, "to do"), (self.unknown, "not known")].into_iter();
+        rest.try_for_each(|(count, words)| match count {
+            0 => Ok(()),
+            _ => write!(f, ", {count} {words}"),
+        })
+    }
+}
+
+impl Sum for EdgeCount {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        counts.fold(Self::default(), |a, b| Self {
+            all: a.all + b.all,
+            tested: a.tested + b.tested,
+            todo: a.todo + b.todo,
+            unknown: a.unknown + b.unknown,
+        })
+    }
+}
+
+impl Document<'_> {
+    /// One for each spec, and for each function that tests something.
+    pub fn summaries(&self) -> Vec<Summary> {
+        let summary = |subject: usize| {
+            let (pair, _) = self.pair(self.study_if_conditional(subject)?);
+            let edges = pair.is_callable().then(|| EdgeCount::of(&pair.own, &self.tests(&pair)));
+            let Subject { name, span, name_span, .. } = pair.own.subject;
+            Some(Summary { subject, name, span, name_span, edges })
+        };
+        (0..self.headings().len()).filter_map(summary).collect()
+    }
+
+    /// The name and the pictures of the subject around an offset, if it has any.
+    pub fn pictures_at(&self, offset: usize) -> Option<(String, Pictures)> {
+        let (pair, _) = self.pair(self.study_if_conditional(self.subject_at(Span::at(offset))?)?);
+        let pictures = self.pictures(&pair.own, self.possible_tests(&pair).as_deref(), None);
+        (!pictures.is_empty()).then_some((pair.own.subject.name, pictures))
+    }
+
+    pub fn review(&self, subject: usize) -> Option<Review> {
+        let (pair, _) = self.pair(self.study_if_conditional(subject)?);
+        let (study, tests) = (&pair.own, self.possible_tests(&pair));
+        let written = tests.iter().flatten().filter(|test| test.is_sure).map(|test| {
+            let source = if test.skipped { CaseSource::SkippedTest } else { CaseSource::Test };
+            traced(study, &test.inputs, source(test.place.clone()))
+        });
+        // A spec with syntax errors has no cases, and its findings say so.
+        let missing = self.generate(subject, &Options { only_missing: true, ..Options::default() });
+        let missing = missing.into_iter().flat_map(|generated| generated.cases).map(|case| {
+            let traced = traced(study, &case.inputs, CaseSource::Missing(case.expected));
+            if traced.covers.is_empty() {
+                TracedCase { covers: case.covers, ..traced }
+            } else {
+                traced
+            }
+        });
+        let cases = written.chain(missing).collect();
+        Some(Review { pictures: self.pictures(study, tests.as_deref(), None), cases })
+    }
+
+    /// `None` for a spec without a function, which cannot have any.
+    pub(super) fn possible_tests(&self, pair: &Pair) -> Option<Vec<ExistingCase>> {
+        pair.function().map(|_| self.tests(pair))
+    }
+
+    /// Those of one input, or else of the whole subject.
+    pub(super) fn pictures(
+        &self,
+        study: &Study,
+        tests: Option<&[ExistingCase]>,
+        input: Option<usize>,
+    ) -> Pictures {
+        let scene = Scene { study, flaws: &self.reported_flaws(study), tests };
+        input.map_or_else(|| scene.pictures(), |input| scene.pictures_of(input))
+    }
+
+    /// Without those that a setting or a comment turns off.
+    fn reported_flaws(&self, study: &Study) -> Vec<Flaw> {
+        let mut flaws = flaws(study);
+        let reported = self.as_configured(flaws.iter().map(|it| it.finding.clone()).collect());
+        let is_reported =
+            |own: &Finding| reported.iter().any(|it| (it.code, it.span) == (own.code, own.span));
+        flaws.retain(|flaw| is_reported(&flaw.finding));
+        flaws
+    }
+}
+
+fn traced(study: &Study, inputs: &[Value], source: CaseSource) -> TracedCase {
+    let values = study.solver.as_in_a_test(inputs);
+    let holds = |test: &Expr| test.holds(&values) == Some(true);
+    let written = study.subject.partitions.len();
+    let classes = study.partitions().iter().enumerate().flat_map(|(at, partition)| {
+        partition.classes.iter().filter(|class| holds(&class.test)).map(move |class| {
+            match at < written {
+                true => format!("{} is {}", partition.name, class.name),
+                false => format!("class {}", class.name),
+            }
+        })
+    });
+    let rules = study.tables().iter().flat_map(|table| {
+        let rules = table.rules.iter().enumerate();
+        let met = rules.filter(|(at, rule)| holds(&rule.test()) && holds(&table.region(*at)));
+        met.map(|(_, rule)| format!("rule {} → {}", rule.number, rule.outcome))
+    });
+    let edges = study.edges().iter().filter(|edge| holds(&edge.met_by(study)));
+    let edges = edges.map(|edge| format!("edge {}", in_words(&edge.point)));
+    let named = std::iter::zip(&study.subject.inputs, inputs);
+    TracedCase {
+        inputs: named.map(|(input, value)| format!("{} = {}", input.name, shown(value))).join(", "),
+        source,
+        covers: rules.chain(classes).chain(edges).map(|it| one_line(&it)).unique().collect(),
+    }
+}

@@ -1,0 +1,93 @@
+//! Pictures of a subject. Each is worked out once, as a [`Line`] or a [`Map`], and then drawn as
+//! text or as SVG.
+//!
+//! Gaps and overlaps are never found here. They are the flaws that the checks report.
+
+mod axis;
+mod html;
+mod layout;
+mod line;
+mod map;
+mod plane;
+mod scheme;
+mod svg;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use html::{PICTURE_STYLE, escaped_html};
+use line::Line;
+use map::Map;
+use scheme::Scheme;
+
+use crate::checks::Flaw;
+use crate::model::{ExistingCase, Expr};
+use crate::study::Study;
+
+/// Number lines for one table or function, beyond which the lesser terms get none.
+const MAX_LINES: usize = 3;
+
+#[derive(Default)]
+pub struct Pictures(Vec<Picture>);
+
+enum Picture {
+    Line(Line),
+    Map(Map),
+}
+
+/// What the pictures of a subject are made from.
+pub(crate) struct Scene<'a> {
+    pub study: &'a Study<'a>,
+    pub flaws: &'a [Flaw],
+    /// `None` for a spec without a function, which cannot have any.
+    pub tests: Option<&'a [ExistingCase]>,
+}
+
+impl Scene<'_> {
+    pub fn pictures(&self) -> Pictures {
+        let pictures = |scheme: &Scheme| {
+            let terms = scheme.terms(self.study);
+            let map = Map::of(self, scheme, &terms).map(Picture::Map);
+            map.into_iter().chain(self.lines(scheme, &terms)).collect::<Vec<_>>()
+        };
+        Pictures(Scheme::all(self).iter().flat_map(pictures).collect())
+    }
+
+    /// The number lines of the terms that read one input.
+    pub fn pictures_of(&self, input: usize) -> Pictures {
+        let lines = |scheme: &Scheme| {
+            let mut terms = scheme.terms(self.study);
+            terms.retain(|term| term.inputs().contains(&input));
+            self.lines(scheme, &terms)
+        };
+        Pictures(Scheme::all(self).iter().flat_map(lines).collect())
+    }
+
+    fn lines(&self, scheme: &Scheme, terms: &[Expr]) -> Vec<Picture> {
+        let is_worth_a_line = |term: &&Expr| {
+            let is_number = self.study.ty(term).present().is_numeric();
+            terms.len() == 1 || (is_number && !scheme.leaves_to_classes(self.study, term))
+        };
+        let line = |term: &Expr| {
+            Line::of(self, scheme, term)
+                .or_else(|| Line::of(self, &Scheme::of_conditions(self, term)?, term))
+        };
+        let lines = terms.iter().filter(is_worth_a_line).filter_map(line);
+        lines.take(MAX_LINES).map(Picture::Line).collect()
+    }
+}
+
+impl Pictures {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The title and the text of each picture that can be drawn in a hover's width.
+    pub fn to_text(&self) -> Vec<(String, String)> {
+        let drawn = |picture: &Picture| match picture {
+            Picture::Line(line) => Some((line.title.clone(), text::line(line))),
+            Picture::Map(map) => Some((map.title.clone(), text::map(map)?)),
+        };
+        self.0.iter().filter_map(drawn).collect()
+    }
+}
