@@ -73,6 +73,10 @@ RULES = """
         return "many" if row.get("count", 0) > 9 else "few"
 
 
+    def heaviest(parcels, *rest):
+        return [name for name, weight in parcels.items() if weight > 5], rest
+
+
     class Cart:
         FREE_FROM = 50
 
@@ -95,7 +99,9 @@ RULES = """
         def accepts(cls, total):
             return 0 <= total < 10 * cls.FREE_FROM
 """
-SUBJECTS = "discount admit postage is_late fetch_limit round cart_ships_free cart_fee cart_accepts"
+SUBJECTS = """
+    discount admit postage is_late fetch_limit round heaviest cart_ships_free cart_fee cart_accepts
+"""
 
 
 @pytest.fixture

@@ -287,7 +287,7 @@ impl Program {
     pub fn arguments(&self, call: &Call, operands: &[Value]) -> Option<Vec<Value>> {
         let value = |(param, operand): (&Param, Option<usize>)| match operand {
             Some(at) => operands[at].clone(),
-            None => param.default.clone().unwrap_or(Value::Unknown),
+            None => param.when_left_out(),
         };
         Some(std::iter::zip(&self.params, self.bind(call)?).map(value).collect())
     }
@@ -327,6 +327,16 @@ impl Target {
 }
 
 impl Param {
+    /// Its value in a call that gives it no argument.
+    pub fn when_left_out(&self) -> Value {
+        match (self.passing, &self.ty) {
+            (Passing::Rest, Type::Map(..)) => Value::Map(Arc::default()),
+            (Passing::Rest, Type::List(shape, _)) => Value::List(*shape, Arc::default()),
+            (Passing::Rest, _) => Value::list(Vec::new()),
+            _ => self.default.clone().unwrap_or(Value::Unknown),
+        }
+    }
+
     pub fn new(name: impl Into<Name>, span: Span, ty: Type) -> Self {
         let (name, passing) = (name.into(), Passing::Positional);
         Self { name, span, ty, spelled: None, default: None, allowed: None, passing }

@@ -107,7 +107,8 @@ impl Inference<'_> {
 
     /// A native shows what it works on by answering for such a value.
     fn probe(&mut self, native: &'static Native, first: &Expr, rest: &[Expr]) {
-        let samples = [Value::text("a"), Value::int(1), Value::list(vec![Value::int(1)])];
+        let map = Value::Map(Arc::new(vec![(Value::text("a"), Value::int(1))]));
+        let samples = [Value::text("a"), Value::int(1), Value::list(vec![Value::int(1)]), map];
         let is_answered = |sample: &&Value| {
             let others = rest.iter().map(|it| it.value().unwrap_or(sample).clone());
             let args: Vec<Value> = std::iter::once(Value::clone(sample)).chain(others).collect();
@@ -115,8 +116,9 @@ impl Inference<'_> {
         };
         match samples.iter().filter(is_answered).collect::<Vec<_>>()[..] {
             [Value::List(..)] => self.suggest(first, &Type::list(Type::Any), Weight::Likely),
+            [Value::Map(_)] => self.suggest(first, &Kind::Map.ty(), Weight::Likely),
             [only] => self.suggest(first, &only.ty(), Weight::Likely),
-            [likelier, _] => self.suggest(first, &likelier.ty(), Weight::Faint),
+            [likelier, _] | [_, likelier, _] => self.suggest(first, &likelier.ty(), Weight::Faint),
             _ => {}
         }
     }

@@ -92,6 +92,16 @@ fn constants_are_followed_through_imports_and_classes() {
 }
 
 #[test]
+fn a_star_import_takes_only_what_is_exported() {
+    for (name, module) in [("_X", "_X = 1"), ("X", "__all__ = ['Y']\nX = Y = 1")] {
+        gives(
+            &format!("//- a.py\nfrom b import *\ndef f(n): return {name}\n//- b.py\n{module}"),
+            "?",
+        );
+    }
+}
+
+#[test]
 fn what_may_change_is_no_constant() {
     for header in [
         "X = 1\nX = 2",

@@ -144,12 +144,7 @@ impl<'a> Executor<'a> {
         input.domain = param.allowed.as_ref().map(|it| it.substitute(&Expr::item(0), &term));
         input.default = param.default.clone().filter(Value::is_known);
         if param.passing == Passing::Rest {
-            let none = if let Type::Map(..) = param.ty {
-                Value::Map(Arc::default())
-            } else {
-                Value::list(Vec::new())
-            };
-            (input.settable, input.guess) = (false, Some(Expr::constant(none)));
+            (input.settable, input.guess) = (false, Some(Expr::constant(param.when_left_out())));
         }
         self.flow.inputs.push(input);
         self.born.insert(term.clone(), 0);

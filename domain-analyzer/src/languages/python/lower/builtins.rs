@@ -144,7 +144,7 @@ impl Lowering<'_> {
     /// `table.items()` and its like, in a place that only goes through them.
     fn view(&mut self, span: Span, method: Syntax, arguments: &Arguments) -> Option<Node> {
         let op = match method.field("attribute")?.text() {
-            "items" => Op::Entries,
+            "items" => Op::Native(&natives::ITEMS),
             "keys" => Op::Native(&natives::KEYS),
             "values" => Op::Native(&natives::VALUES),
             _ => return None,
@@ -152,7 +152,9 @@ impl Lowering<'_> {
         let object = method
             .field("object")
             .filter(|it| !self.is_receiver(*it) && arguments.positional.is_empty())?;
-        Some(Node::apply(span, op, vec![self.expression(object)]))
+        let map = self.expression(object);
+        let is_entries = method.text().ends_with("items") && matches!(self.ty(&map), Type::Map(..));
+        Some(Node::apply(span, if is_entries { Op::Entries } else { op }, vec![map]))
     }
 
     fn applied(&mut self, span: Span, name: &str, mut args: Vec<Node>) -> Node {

@@ -82,6 +82,12 @@ impl Lowering<'_> {
 }
 
 pub fn truth_of(value: Node) -> Node {
+    // As a pattern, "is not blank" can be solved exactly.
+    if let NodeKind::Apply(Op::Trim, text) = &value.kind
+        && let Ok(not_blank) = Pattern::new(r"(?s).*[^\s\x1c-\x1f].*")
+    {
+        return Node::apply(value.span, Op::Matches(not_blank), text.clone());
+    }
     as_match(&value).cloned().unwrap_or_else(|| value.truthy(Truth::Python))
 }
 

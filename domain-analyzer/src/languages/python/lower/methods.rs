@@ -23,6 +23,10 @@ impl Lowering<'_> {
         let (receiver, name) = (call.receiver.as_ref()?, &*call.name);
         let ty = self.ty(receiver);
         let operands = || call.operands().cloned().collect::<Vec<_>>();
+        // A variable of the module is more likely a compiled pattern or a client than a text.
+        if matches!(receiver.kind, NodeKind::Outside(..)) {
+            return None;
+        }
         let may_be_text = matches!(ty, Type::Text | Type::Any);
         let op = match (name, &call.args[..]) {
             ("format", _) if ty == Type::Text => return self.format_call(span, call),

@@ -247,8 +247,20 @@ impl<'a> Names<'a> {
         self.globals.star_imports.iter().rev().find_map(|module| {
             let path = modules::find(self.sources, &self.file.path, module)?;
             let file = SourceFile::open_as(self.sources, &path, &Python)?;
-            self.step("star", name, || self.in_file(&file).global(name))
+            let module = Some(self.in_file(&file)).filter(|it| it.exports(name))?;
+            self.step("star", name, || module.global(name))
         })
+    }
+
+    /// Whether `from ... import *` takes a name from this module.
+    fn exports(&self, name: &str) -> bool {
+        let lists_it =
+            |text: &str| ['"', '\''].iter().any(|it| text.contains(&format!("{it}{name}{it}")));
+        match self.globals.get("__all__") {
+            Some(Binding::Value(listed)) => lists_it(listed.of(&self.file.text)),
+            Some(_) => lists_it(&self.file.text),
+            None => !name.starts_with('_'),
+        }
     }
 
     fn bound(&self, name: Name, binding: &Binding) -> Symbol {

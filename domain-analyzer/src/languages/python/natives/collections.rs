@@ -17,6 +17,9 @@ pub static REVERSED: Native = native!("reversed", list_type(), |args| {
 });
 pub static ENUMERATE: Native = native!("enumerate", list_type(), enumerate);
 pub static ZIP: Native = native!("zip", list_type(), zip);
+pub static ITEMS: Native = native!("dict.items", list_type(), |args| {
+    matches!(args, [Value::Map(_)]).then(|| Op::Entries.apply(args))
+});
 pub static KEYS: Native = native!("dict.keys", list_type(), |args| match args {
     [map @ Value::Map(_)] => list(ordered(map)?),
     _ => None,

@@ -154,10 +154,18 @@ fn passed(function: &Program, cases: &[Case]) -> Vec<usize> {
 fn missing(function: &Program, passed: &[usize], case: &Case) -> Option<String> {
     let blanks = passed.iter().filter(|at| !is_writable(&case.inputs[**at]));
     let names = blanks.map(|at| column_name(function, *at)).join(", ");
-    (!names.is_empty()).then(|| match &case.expected {
+    let reason = match &case.expected {
+        _ if names.is_empty() => return None,
         Expected::Todo(reason) => reason.clone(),
         _ => format!("supply {names} and the expected value"),
-    })
+    };
+    // Nothing else in the test says which class a blank receiver is of.
+    let class = function
+        .name
+        .rsplit('.')
+        .nth(1)
+        .filter(|_| function.has_receiver() && !is_writable(&case.inputs[0]));
+    Some(class.map_or(reason.clone(), |class| format!("{reason} (self: {class})")))
 }
 
 fn column_name(function: &Program, at: usize) -> String {
