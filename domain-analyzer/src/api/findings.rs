@@ -52,7 +52,7 @@ impl Document<'_> {
                 mismatches.map(|it| if own.flow.is_some() { it.in_code } else { it.in_spec }),
             );
         }
-        if pair.is_callable() && !own.subject.has_broken_parts() {
+        if pair.is_callable() && !own.subject.has_broken_parts() && !own.limits().is_empty() {
             let tests = self.tests(&pair);
             if pair.other.is_some() || !tests.is_empty() {
                 findings.extend(missing_boundary::check(own, &tests));

@@ -331,7 +331,8 @@ fn is_text(node: &Node) -> bool {
     }
 }
 
-fn weight(value: &Value) -> usize {
+/// Roughly what it costs to copy a value.
+pub fn weight(value: &Value) -> usize {
     match value {
         Value::Text(text) => text.len() / 8,
         Value::List(_, items) => items.len(),

@@ -13,5 +13,5 @@ pub use flow::*;
 pub use interpret::{Ending, interpret};
 pub use objects::{construct, constructed};
 pub use paths::{Path, paths};
-pub use scout::{Sighting, scout};
+pub use scout::{Sighting, TestCode};
 pub use walk::{Part, walk};

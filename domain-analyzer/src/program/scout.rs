@@ -1,22 +1,25 @@
 //! Reads the calls out of test code. It runs what it can and goes on past all else, so that an
 //! argument is either the real one or `Unknown`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
+use itertools::Itertools;
 
-use super::interpret::{store, unshared};
+use super::interpret::{store, unshared, weight};
 use super::walk::{Changes, Part, walk};
 use crate::model::*;
 
 /// Steps for one test, after which its loops are read once with unknown values.
-const MAX_STEPS: usize = 200_000;
+const MAX_STEPS: usize = 10_000;
+/// More for a long file, so that a written table is always read whole.
+const BYTES_PER_STEP: usize = 4;
 const MAX_DEPTH: usize = 4;
 
 /// A call in a test, or a mention of a name whose calls cannot be seen.
 #[derive(Debug)]
 pub struct Sighting {
-    pub name: Name,
     /// Shared by all the rounds of a loop. `None` for a field, a new record or a bare name.
     pub call: Option<Arc<Call>>,
     pub operands: Vec<Value>,
@@ -25,44 +28,90 @@ pub struct Sighting {
     pub skipped: bool,
 }
 
-pub fn scout(tests: &[Program], library: &dyn Library) -> Vec<Sighting> {
-    let called: HashSet<&str> = tests
-        .iter()
-        .flat_map(|test| walk(&test.body))
-        .filter_map(|part| match part {
-            Part::Node(Node { kind: NodeKind::Call(call), .. }) => Some(&*call.name),
-            _ => None,
-        })
-        .collect();
-    let mut scout = Scout {
-        tests,
-        library,
-        sightings: Vec::new(),
-        followed: Vec::new(),
-        calls: Default::default(),
-        steps_left: 0,
-        depth: 0,
-        row: None,
-        skipped: false,
-    };
-    let (helpers, roots): (Vec<_>, Vec<_>) =
-        tests.iter().partition(|it| called.contains(it.short_name()));
-    for program in roots.into_iter().chain(helpers) {
-        if !scout.followed.contains(&program.span) {
-            scout.steps_left = MAX_STEPS;
-            scout.run(program, Vec::new());
+/// The tests and helpers of one file.
+pub struct TestCode {
+    programs: Vec<Program>,
+    by_name: HashMap<Name, Vec<usize>>,
+    /// The programs that call or mention each name.
+    users: HashMap<Name, Vec<usize>>,
+}
+
+impl TestCode {
+    pub fn new(programs: Vec<Program>) -> Self {
+        let mut code = Self { programs, by_name: HashMap::default(), users: HashMap::default() };
+        for (at, program) in code.programs.iter().enumerate() {
+            code.by_name.entry(program.short_name().into()).or_default().push(at);
+            for name in walk(&program.body).flat_map(names).unique() {
+                code.users.entry(name.into()).or_default().push(at);
+            }
         }
+        code
     }
-    scout.sightings
+
+    /// The calls and mentions of one name. Only the tests that can lead to it are read.
+    pub fn scout(&self, name: &str, library: &dyn Library) -> Vec<Sighting> {
+        let users = |name: &str| self.users.get(name).into_iter().flatten().copied();
+        let mut leads: BTreeSet<usize> = users(name).collect();
+        for _ in 0..MAX_DEPTH {
+            leads.extend(
+                leads.iter().flat_map(|at| users(self.programs[*at].short_name())).collect_vec(),
+            );
+        }
+        let (sightings, followed, calls) = Default::default();
+        let mut scout = Scout {
+            code: self,
+            wanted: name,
+            library,
+            sightings,
+            followed,
+            calls,
+            steps_left: 0,
+            depth: 0,
+            row: None,
+            skipped: false,
+        };
+        let helpers_last = leads
+            .into_iter()
+            .sorted_by_key(|at| users(self.programs[*at].short_name()).count() > 0);
+        for at in helpers_last {
+            if !scout.followed.contains(&at) {
+                scout.steps_left = MAX_STEPS + self.programs[at].text.len() / BYTES_PER_STEP;
+                scout.run(&self.programs[at], Vec::new());
+            }
+        }
+        scout.sightings
+    }
+}
+
+/// The names under which a part of a test may use a function.
+fn names(part: Part<'_>) -> impl Iterator<Item = &str> {
+    let Part::Node(node) = part else { return [None, None].into_iter().flatten() };
+    let names = match &node.kind {
+        NodeKind::Call(call) => call_names(call),
+        NodeKind::Outside(name, _) | NodeKind::Apply(Op::Field(name), _) => {
+            [name.rsplit('.').next(), None]
+        }
+        NodeKind::Const(Value::Record(of, _)) | NodeKind::Apply(Op::MakeRecord(of), _) => {
+            [Some(&*of.name), None]
+        }
+        _ => [None, None],
+    };
+    names.into_iter().flatten()
+}
+
+/// As it is written, and as it is defined. They differ after `import f as g`.
+fn call_names(call: &Call) -> [Option<&str>; 2] {
+    [Some(&call.name), call.reference.as_ref().and_then(|it| it.name.rsplit('.').next())]
 }
 
 struct Scout<'a> {
-    tests: &'a [Program],
+    code: &'a TestCode,
+    wanted: &'a str,
     library: &'a dyn Library,
     sightings: Vec<Sighting>,
     /// The helpers that a test has called.
-    followed: Vec<Span>,
-    calls: foldhash::HashMap<*const Call, Arc<Call>>,
+    followed: BTreeSet<usize>,
+    calls: HashMap<*const Call, Arc<Call>>,
     steps_left: usize,
     depth: usize,
     row: Option<Span>,
@@ -168,7 +217,8 @@ impl Scout<'_> {
     fn repeat(&mut self, statement: &Stmt, locals: &mut Locals) -> Result<(), Jump> {
         let rest = match &statement.kind {
             StmtKind::Each { label, item, items, rows, body } => {
-                let (values, outer_row) = (self.value(items, locals).items(MAX_ITEMS), self.row);
+                let (values, outer_row) =
+                    (self.value(items, locals).items(self.steps_left), self.row);
                 for (at, value) in values.iter().flatten().enumerate() {
                     (locals[*item], self.row) =
                         (value.clone(), rows.get(at).copied().or(outer_row));
@@ -221,7 +271,9 @@ impl Scout<'_> {
             }
             NodeKind::Apply(op, parts) => {
                 let args: Vec<Value> = parts.iter().map(|part| self.value(part, locals)).collect();
-                match (op, op.apply(&args).unwrap_or(Value::Unknown)) {
+                let value = op.apply(&args).unwrap_or(Value::Unknown);
+                self.steps_left = self.steps_left.saturating_sub(weight(&value) / 16);
+                match (op, value) {
                     (Op::Field(name), Value::Unknown) => self.mention(name, args, node.span),
                     (Op::MakeRecord(_), record) => self.built(record, node.span),
                     (_, value) => value,
@@ -250,35 +302,35 @@ impl Scout<'_> {
     }
 
     fn mention(&mut self, name: &str, operands: Vec<Value>, span: Span) -> Value {
-        self.sightings.push(Sighting {
-            name: name.into(),
-            call: None,
-            operands,
-            span,
-            skipped: self.skipped,
-        });
+        if name == self.wanted {
+            self.sightings.push(Sighting { call: None, operands, span, skipped: self.skipped });
+        }
         Value::Unknown
     }
 
     fn call(&mut self, span: Span, call: &Call, locals: &mut Locals) -> Value {
         let operands: Vec<Value> = call.operands().map(|it| self.value(it, locals)).collect();
         let site = self.row.unwrap_or(span);
-        let is_own = |it: &&Program| it.short_name() == &*call.name && self.depth < MAX_DEPTH;
-        let helper = self
-            .tests
-            .iter()
-            .filter(is_own)
-            .find_map(|it| Some((it, it.arguments(call, &operands)?)));
-        let shared = self.calls.entry(call).or_insert_with(|| Arc::new(call.clone())).clone();
-        self.sightings.push(Sighting {
-            name: call.name.clone(),
-            call: Some(shared),
-            operands,
-            span: site,
-            skipped: self.skipped,
-        });
-        if let Some((helper, arguments)) = helper {
-            self.followed.push(helper.span);
+        let code = self.code;
+        let namesakes =
+            code.by_name.get(&call.name).into_iter().flatten().filter(|_| self.depth < MAX_DEPTH);
+        let fits = |at: &usize| Some((*at, code.programs[*at].arguments(call, &operands)?));
+        let helper = namesakes.into_iter().find_map(fits);
+        if call_names(call).contains(&Some(self.wanted)) {
+            let call = self.calls.entry(call).or_insert_with(|| Arc::new(call.clone())).clone();
+            self.sightings.push(Sighting {
+                call: Some(call),
+                operands,
+                span: site,
+                skipped: self.skipped,
+            });
+        }
+        // Once the steps are used up, a helper that was not followed is read on its own.
+        if self.steps_left == 0 {
+            self.followed.retain(|at| helper.as_ref().is_none_or(|it| it.0 != *at));
+        } else if let Some((at, arguments)) = helper {
+            let helper = &code.programs[at];
+            self.followed.insert(at);
             let row = self.row.replace(site);
             self.depth += 1;
             let result = self.run(helper, arguments);

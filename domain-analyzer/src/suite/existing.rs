@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 use crate::files::Sources;
 use crate::languages::{Language, SourceFile};
 use crate::model::{ExistingCase, FilePath, Library, Place, Program, Value};
-use crate::program::{Sighting, scout};
+use crate::program::{Sighting, TestCode};
 
 /// The cases of each test file that calls the function. Calls that may be of a namesake are
 /// listed only along with others, and not as sure.
@@ -32,9 +32,12 @@ pub fn existing_cases(
     let cases_in = |file: &&TestFile| {
         let read = || {
             let parsed = SourceFile::open_as(sources, &file.path, language)?;
-            Some(scout(&language.tests(sources, &parsed), sources))
+            Some(TestCode::new(language.tests(sources, &parsed)))
         };
-        let sightings = sources.memo(&file.path, "sightings", read);
+        let scout = || {
+            Some(Option::as_ref(&*sources.memo(&file.path, "tests", read)?)?.scout(name, sources))
+        };
+        let sightings = sources.memo(&file.path, name, scout);
         let is_about_it = file
             .words
             .has(class.or(function.path.file_stem().and_then(|it| it.to_str())).unwrap_or(name));
@@ -57,12 +60,6 @@ fn as_case(
     path: &FilePath,
     is_about_it: bool,
 ) -> Option<ExistingCase> {
-    let name = function.called_as();
-    let referred = sighting.call.as_ref().and_then(|call| call.reference.as_ref());
-    if *sighting.name != *name && referred.is_none_or(|it| it.name.rsplit('.').next() != Some(name))
-    {
-        return None;
-    }
     let unread = || vec![Value::Unknown; function.params.len()];
     let (inputs, is_sure) = match &sighting.call {
         None if sighting.operands.len() == function.params.len()

@@ -6,7 +6,7 @@ use crate::files::{Cache, Sources};
 use crate::fixture::{Fixture, check};
 use crate::languages::SourceFile;
 use crate::model::*;
-use crate::program::{Ending, interpret, scout};
+use crate::program::{Ending, TestCode, interpret};
 
 /// Looks at the first file of a project, or at a text as the only file.
 fn with_file<T>(project: &str, look: impl FnOnce(&Sources, &Arc<SourceFile>) -> T) -> T {
@@ -56,7 +56,7 @@ fn calls(tests: &str, expected: &str) {
          class Box:\n  def __init__(self, size): self.size = size\n  def f(self, x): pass\n"
     );
     let found = with_file(&project, |sources, file| {
-        let sightings = scout(&file.language.tests(sources, file), sources);
+        let sightings = TestCode::new(file.language.tests(sources, file)).scout("f", sources);
         let of_f = sightings.iter().filter(|it| {
             it.call.as_ref().is_some_and(|call| {
                 call.reference.as_ref().is_some_and(|it| it.name.ends_with('f'))
