@@ -203,6 +203,18 @@ fn constructors_say_what_they_accept() {
 }
 
 #[test]
+fn a_class_that_needs_no_arguments_can_be_made_whatever_it_does() {
+    let is_made = |params: &str| {
+        let code =
+            format!("class A:\n  def __init__(self, {params}): load(self, a)\ndef f(x: A): pass");
+        let ty =
+            with_file(&code, |sources, file| last_function(sources, file).params[0].ty.clone());
+        matches!(ty, Type::Record(of) if of.build != Build::Impossible)
+    };
+    assert_eq!((is_made("a=1"), is_made("a")), (true, false));
+}
+
+#[test]
 fn pytest_tables_are_read() {
     calls("def test(fixture):\n  assert f(1, LIMIT) == f(fixture)", "1,9; ?");
     calls(

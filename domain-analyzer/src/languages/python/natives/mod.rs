@@ -42,6 +42,7 @@ pub fn function(name: &str) -> Option<&'static Native> {
 pub fn method(name: &str, receiver: &Type) -> Option<&'static Native> {
     let methods = match receiver {
         Type::Text => texts::METHODS,
+        Type::Any if name == "bit_length" || name == "is_integer" => numbers::METHODS,
         // Threads and queues join too.
         Type::Any if name != "join" => texts::METHODS,
         Type::List(..) => collections::METHODS,

@@ -45,12 +45,31 @@ pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
     let Some(constructor) = constructor else {
         return RecordType { build: Build::Impossible, ..declared };
     };
-    match constructed(declared, &constructor, names.sources) {
-        record if is_literal && record.build != Build::Impossible => {
-            RecordType { build: Build::Literal, ..record }
+    let may_be_called = declared.build != Build::Impossible;
+    let record = constructed(declared, &constructor, names.sources);
+    match record.build {
+        Build::Impossible if may_be_called && needs_nothing(&constructor, class) => {
+            without_arguments(record)
         }
-        record => record,
+        Build::Constructor(_) if is_literal => RecordType { build: Build::Literal, ..record },
+        _ => record,
     }
+}
+
+/// Whether `Class()` is meant to work, whatever the constructor goes on to do.
+fn needs_nothing(constructor: &Program, class: &Class) -> bool {
+    constructor.params.iter().all(|it| it.default.is_some() || it.passing == Passing::Rest)
+        && constructor.obstacle.is_none()
+        && !["raise", "assert"]
+            .iter()
+            .any(|word| constructor.span.of(&constructor.text).contains(word))
+        && !class.definition.syntax().text().contains("NotImplementedError")
+}
+
+fn without_arguments(record: RecordType) -> RecordType {
+    let unknown = |field| Field { source: FieldSource::Initial(Value::Unknown), ..field };
+    let fields = record.fields.into_iter().map(unknown).collect();
+    RecordType { fields, build: Build::Constructor(record.name.clone()), allowed: None, ..record }
 }
 
 /// The record as the bodies of the class and its ancestors declare it, constructors aside.
