@@ -90,3 +90,14 @@ fn a_hover_says_what_is_left_open() {
     let (_, preview) = project.document().hover(project.cursor).unwrap();
     assert!(preview.to_text().contains("A test cannot set roll()"), "{}", preview.to_text());
 }
+
+#[test]
+fn the_examples_of_the_manual_get_the_findings_that_they_are_marked_with() {
+    let blocks = include_str!("../../../docs/findings.md").split("```python\n").skip(1);
+    for code in blocks.map(|block| block.split("```").next().unwrap()) {
+        let project = Fixture::new(&format!("//- a.py\n{code}"));
+        let [finding] = project.document().findings().try_into().unwrap();
+        let rest_of_line = code[finding.span.end..].lines().next().unwrap();
+        assert!(rest_of_line.ends_with(&format!("# {}", finding.code)), "{code}");
+    }
+}
