@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TIMEOUT = 300
 
 
-def run(*command, cwd, status=0, env=None):
+def run(*command, cwd, status=0, env=None, timeout=TIMEOUT):
     """Runs a program, and asserts its exit status unless that is None."""
     done = subprocess.run(
         [str(part) for part in command],
@@ -27,7 +27,7 @@ def run(*command, cwd, status=0, env=None):
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=TIMEOUT,
+        timeout=timeout,
     )
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     return done
@@ -115,8 +115,8 @@ def start_editor(project):
     """Starts a server for a client with these capabilities, by default in the project's folder."""
     editors = []
 
-    def start(capabilities=HELIX, folders=(project.root,)):
-        editors.append(Editor(project, capabilities, folders))
+    def start(capabilities=HELIX, folders=(project.root,), options=None):
+        editors.append(Editor(project, capabilities, folders, options))
         return editors[-1]
 
     yield start

@@ -58,7 +58,7 @@ def path_of(uri):
 
 
 class Editor:
-    def __init__(self, project, capabilities, folders):
+    def __init__(self, project, capabilities, folders, options=None):
         self.project = project
         self.process = subprocess.Popen(
             [project.binary, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -68,6 +68,7 @@ class Editor:
         threading.Thread(target=self._read, daemon=True).start()
         folders = [{"uri": folder.as_uri(), "name": folder.name} for folder in folders]
         hello = {"processId": None, "rootUri": None, "workspaceFolders": folders}
+        hello["initializationOptions"] = options
         self.server = self.request("initialize", capabilities=capabilities, **hello)["capabilities"]
         self.notify("initialized")
 
@@ -118,7 +119,8 @@ class Editor:
         return {"success": True} if request["method"] == "window/showDocument" else None
 
     def _read(self):
-        with self.process.stdout as output:
+        # A server that is stopped may be halfway through a message.
+        with self.process.stdout as output, contextlib.suppress(ValueError):
             while header := output.readline():
                 while output.readline().strip():
                     pass

@@ -94,7 +94,8 @@ def test_only_filters_by_kind(project, start_editor):
     editor.open("triage.py")
     for only, kinds in [
         ("quickfix", {"quickfix"}),
-        ("refactor", {"refactor.generate"}),
+        ("refactor", {"refactor.generate.tests", "refactor.generate.spec"}),
+        ("refactor.generate.spec", {"refactor.generate.spec"}),
         ("re", set()),
     ]:
         assert {it["kind"] for it in editor.actions("triage.py", TRIAGE, only=[only])} == kinds
@@ -134,6 +135,18 @@ def test_code_runs_only_when_its_action_is_chosen(project, start_editor, capabil
     assert (project / "ran").exists()
     editor.save_all()
     assert "skipped" not in project.pytest().stdout
+
+
+def test_an_untrusted_workspace_runs_no_code(project, start_editor):
+    write_telltale(project)
+    trusted, untrusted = start_editor(), start_editor(options={"untrusted": True})
+    trusted.open("code_of.py")
+    untrusted.open("code_of.py")
+    offered = untrusted.actions("code_of.py", "code(")
+    [runs] = [it for it in trusted.actions("code_of.py", "code(") if it not in offered]
+    with pytest.raises(Refusal, match="untrusted"):
+        untrusted.execute(runs["command"])
+    assert offered and not (project / "ran").exists()
 
 
 def test_a_quick_fix_repairs_a_spec_in_its_own_line_ends(project, start_editor):

@@ -14,8 +14,9 @@ use super::snapshot::{Opened, Snapshot};
 use super::{diagnostics, edits};
 
 const QUICK_FIX: &str = "quickfix";
-const GENERATE: &str = "refactor.generate";
-pub const KINDS: [&str; 2] = [QUICK_FIX, GENERATE];
+const TESTS: &str = "refactor.generate.tests";
+const SPEC: &str = "refactor.generate.spec";
+pub const KINDS: [&str; 3] = [QUICK_FIX, TESTS, SPEC];
 
 /// An action on its way to the editor and back, with the text that it was offered for.
 #[derive(Serialize, Deserialize)]
@@ -36,6 +37,7 @@ impl Ticket {
     }
 
     pub fn perform(&self, snapshot: &Snapshot) -> Result<Change> {
+        ensure!(is_allowed(snapshot, &self.action), "no code is run in an untrusted workspace");
         let opened = snapshot.open(&self.uri)?.filter(|it| it.buffer.revision == self.revision);
         Ok(opened.ok_or(Stale)?.document.perform(&self.action)?)
     }
@@ -75,12 +77,21 @@ pub fn lenses(opened: Opened) -> Vec<CodeLens> {
 }
 
 fn kind(offer: &Offer) -> &'static str {
-    if offer.fixes.is_empty() { GENERATE } else { QUICK_FIX }
+    match offer.action {
+        _ if !offer.fixes.is_empty() => QUICK_FIX,
+        Action::WriteSpec { .. } => SPEC,
+        _ => TESTS,
+    }
 }
 
 /// Tests and specs have to name the file, so it needs a place on the disk.
 fn is_possible(opened: &Opened, action: &Action) -> bool {
-    matches!(action, Action::Edit(_)) || opened.buffer.is_file()
+    (matches!(action, Action::Edit(_)) || opened.buffer.is_file())
+        && is_allowed(opened.snapshot, action)
+}
+
+fn is_allowed(snapshot: &Snapshot, action: &Action) -> bool {
+    !(action.runs_code() && snapshot.workspace.is_untrusted)
 }
 
 /// `None` for an action that turns out to have nothing to do.

@@ -57,6 +57,7 @@ fn uris(folders: Vec<WorkspaceFolder>) -> Vec<Uri> {
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = Abilities::of(&params.capabilities);
+        let options = serde_json::json!(params.initialization_options);
         let folders = match params.workspace_folders_initialize_params.workspace_folders {
             Some(WorkspaceFolders::WorkspaceFolderList(list)) if !list.is_empty() => uris(list),
             #[expect(deprecated, reason = "some clients send nothing else")]
@@ -64,6 +65,7 @@ impl LanguageServer for Server {
         };
         self.change(|state| {
             state.workspace.abilities = abilities;
+            state.workspace.is_untrusted = options["untrusted"] == true;
             state.workspace.change_folders(&folders, &[]);
         });
         tokio::spawn(self.clone().keep_editor_current());

@@ -18,6 +18,8 @@ use crate::uri;
 #[derive(Clone, Default)]
 pub struct Workspace {
     pub abilities: Abilities,
+    /// The editor has said that none of the user's code may run.
+    pub is_untrusted: bool,
     pub folders: Arc<Folders>,
     pub buffers: BTreeMap<FilePath, Arc<Buffer>>,
     revisions: u64,
