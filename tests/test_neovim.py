@@ -1,16 +1,14 @@
-"""The main job in real Neovim: open, diagnostic, hover, action, undo, save, and the tests pass."""
+"""The plugin in real Neovim: the main job, the commands, and colours with or without a compiler."""
 
-from conftest import ROOT, tool
+import pytest
+
+from neovim_driver import run_script
 from samples import OVERLAP, TRIAGE, TRIAGE_TEST, only_inserts
 
 
 def insert_tests(project, test_file):
     project.write("triage.py", f"{TRIAGE}\n\n{OVERLAP}")
-    home = str(project.root.parent / "neovim")
-    env = {f"XDG_{kind}_HOME": home for kind in ["STATE", "CACHE", "DATA"]}
-    script = ROOT / "tests" / "neovim.lua"
-    command = [tool("nvim"), "--clean", "--headless", "-l", script, project.binary, test_file]
-    project.run(*command, env=env)
+    run_script(project, "insert.lua", test_file)
 
 
 def test_cases_go_into_the_existing_test_file(project):
@@ -27,3 +25,27 @@ def test_the_test_file_and_its_folder_are_created(project):
     project.write("fencepost.toml", 'tests.python.folder = "a+b [é]"')
     insert_tests(project, "a+b [é]/test_triage.py")
     assert "passed" in project.pytest().stdout
+
+
+def test_the_lens_and_the_commands_need_no_settings(project):
+    project.copy_examples("clinic.py", "test_clinic.py")
+    health = run_script(project, "commands.lua").stderr
+    assert "OK fencepost " in health and "ERROR" not in health
+    tests = project.read("test_clinic.py")
+    assert "99" in tests and "dose_mg(" in tests
+    assert "passed" in project.pytest().stdout
+    [spec] = project.root.glob("*.fence")
+    assert "spec triage" in spec.read_text()
+
+
+def test_a_spec_is_coloured_without_a_build_step(project):
+    project.copy_examples("shipping.fence")
+    report = run_script(project, "colours.lua").stderr
+    assert "tree-sitter: keyword" in report and "WARNING" not in report
+
+
+@pytest.mark.parametrize(("compiler", "reason"), [("", "no C compiler"), ("fencepost", "failed")])
+def test_without_a_working_compiler_the_server_colours_a_spec(project, compiler, reason):
+    project.copy_examples("shipping.fence")
+    report = run_script(project, "colours.lua", path="", env={"CC": compiler}).stderr
+    assert "server: keyword" in report and "tree-sitter: " not in report and reason in report
