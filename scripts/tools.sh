@@ -36,3 +36,19 @@ conda_program() {
     --override-channels --channel conda-forge "$package" >/dev/null
   hash -r
 }
+
+# node_packages FOLDER: the packages of the folder's lock file, unless they are current.
+node_packages() {
+  [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] ||
+    (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund >&2)
+}
+
+# debian_program PROGRAM: a program from the Debian package of its name, unless there is one.
+debian_program() {
+  if ! command -v "$1" >/dev/null && [ "$EUID" = 0 ] && command -v apt-get >/dev/null; then
+    echo "Installing $1 with apt-get" >&2
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$1" >/dev/null
+  fi
+  require "$1"
+}
