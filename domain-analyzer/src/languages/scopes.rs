@@ -45,6 +45,12 @@ impl Scopes {
         self.visible.iter().rev().copied().find(|id| *self.locals[*id].name == *name)
     }
 
+    /// Whether the innermost block declares a name.
+    pub fn is_in_block(&self, name: &str) -> bool {
+        let own = &self.visible[self.blocks.last().copied().unwrap_or(0)..];
+        own.iter().any(|id| *self.locals[*id].name == *name)
+    }
+
     pub fn is_temporary(&self, local: LocalId) -> bool {
         self.locals[local].name.is_empty()
     }

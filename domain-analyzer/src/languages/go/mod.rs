@@ -1,0 +1,101 @@
+//! Go, with table-driven tests for `go test`.
+//!
+//! | part | job |
+//! |---|---|
+//! | `outline` | lists what one file declares and imports |
+//! | `names` | finds a declaration in the package, or in another package of the module |
+//! | `tables` | tells a table that never changes from a variable |
+//! | `types` | reads Go's types, which choose the operations |
+//! | `values` | gives the model's type and the zero value for each of them |
+//! | `literals` | reads numbers, runes and strings |
+//! | `lower` | turns functions and tests into programs |
+//! | `natives` | computes the library functions that have no `Op` |
+//! | `write` | places and writes tests |
+
+mod literals;
+mod lower;
+mod names;
+mod natives;
+mod outline;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod types;
+mod values;
+mod write;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Language, Site, SourceFile, TestRequest};
+use crate::files::Sources;
+use crate::model::{Call, Dialect, Fault, FileEdit, Program, Value};
+
+pub struct Go;
+
+const PANIC: &str = "panic";
+/// An error that has no name of its own.
+const ERROR: &str = "error";
+
+static DIALECT: Dialect = Dialect {
+    nothing: (Value::Null, "nil"),
+    enforces_types: true,
+    integers_are_doubles: false,
+    equality_by_value: false,
+    has_null: true,
+    errors: |fault| match fault {
+        Fault::DivisionByZero | Fault::OutOfRange => &[PANIC],
+        _ => &[],
+    },
+};
+
+impl Language for Go {
+    fn name(&self) -> &'static str {
+        "go"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["go"]
+    }
+
+    fn grammar(&self, _: &Path) -> tree_sitter::Language {
+        tree_sitter_go::LANGUAGE.into()
+    }
+
+    fn functions(&self, file: &SourceFile) -> Vec<Site> {
+        if outline::is_test(&file.path) { Vec::new() } else { outline::sites(file) }
+    }
+
+    fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
+        lower::function(&names::Names::of(sources, &file.path)?, site)
+    }
+
+    fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
+        let reference = call.reference.as_ref()?;
+        let names = names::Names::of(sources, &reference.file)?;
+        let file = &names.outline.file;
+        let site = file.functions().iter().find(|it| *it.name == *reference.name)?;
+        let name = format!("{}{}", site.name, lower::AS_HELPER);
+        Some((file.clone(), Site { name, ..*site }))
+    }
+
+    fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {
+        outline::is_test(path)
+    }
+
+    fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program> {
+        names::Names::of(sources, &file.path).map_or_else(Vec::new, |names| lower::tests(&names))
+    }
+
+    fn runners(&self) -> &'static [&'static str] {
+        &["go"]
+    }
+
+    fn test_module(&self, request: &TestRequest) -> Result<String, String> {
+        write::test_module(request)
+    }
+
+    fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
+        write::insert_tests(request)
+    }
+}
