@@ -1,5 +1,6 @@
 //! Programming languages. Each lowers its functions and tests to programs, and writes tests.
 
+mod go;
 mod layout;
 mod nodes;
 mod python;
@@ -18,7 +19,7 @@ pub use syntax::*;
 use crate::files::Sources;
 use crate::model::{Call, Expected, FileEdit, Program, Span, Suite};
 
-pub static LANGUAGES: &[&dyn Language] = &[&python::Python];
+pub static LANGUAGES: &[&dyn Language] = &[&python::Python, &go::Go];
 
 pub trait Language: Sync {
     /// As `--from` and the settings take it.

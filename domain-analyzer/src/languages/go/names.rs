@@ -53,10 +53,12 @@ impl<'a> Names<'a> {
     /// A name of the package, or of one that is imported with a dot.
     pub fn find(&self, name: &str) -> Option<Found<'a>> {
         let own = self.declared_in(&self.outline, name);
-        own.or_else(|| self.package().find_map(|file| self.declared_in(&file, name))).or_else(|| {
-            let mut merged = self.outline.imports.iter().filter(|it| &*it.name == ".");
-            merged.find_map(|import| self.find_in(import, name))
-        })
+        own.or_else(|| self.package().find_map(|file| self.declared_in(&file, name))).or_else(
+            || {
+                let mut merged = self.outline.imports.iter().filter(|it| &*it.name == ".");
+                merged.find_map(|import| self.find_in(import, name))
+            },
+        )
     }
 
     /// A name of an imported package, if that is part of the module.

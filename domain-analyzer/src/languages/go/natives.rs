@@ -54,69 +54,134 @@ pub static FROM_RUNES: Native = native!("stringOfRunes", Type::Text, |list| {
 /// Each with the types of its parameters and its result: `s`tring, `l`ist of strings, `i`nt,
 /// `r`une, `b`yte, `f`loat64, `t`ruth.
 static FUNCTIONS: &[(&str, Native)] = &[
-    ("ss i", native!("strings.Index", Type::INT, |s, part| place(s.as_text()?.find(part.as_text()?)))),
-    ("ss i", native!("strings.LastIndex", Type::INT, |s, part| {
-        place(s.as_text()?.rfind(part.as_text()?))
-    })),
-    ("sb i", native!("strings.IndexByte", Type::INT, |s, byte| {
-        place(s.as_text()?.bytes().position(|it| Some(it.into()) == byte.as_i64()))
-    })),
+    (
+        "ss i",
+        native!("strings.Index", Type::INT, |s, part| place(s.as_text()?.find(part.as_text()?))),
+    ),
+    (
+        "ss i",
+        native!("strings.LastIndex", Type::INT, |s, part| {
+            place(s.as_text()?.rfind(part.as_text()?))
+        }),
+    ),
+    (
+        "sb i",
+        native!("strings.IndexByte", Type::INT, |s, byte| {
+            place(s.as_text()?.bytes().position(|it| Some(it.into()) == byte.as_i64()))
+        }),
+    ),
     ("sr i", native!("strings.IndexRune", Type::INT, |s, r| place(s.as_text()?.find(ascii(r)?)))),
-    ("sr t", native!("strings.ContainsRune", Type::Bool, |s, r| {
-        Value::Bool(s.as_text()?.contains(ascii(r)?))
-    })),
-    ("ss t", native!("strings.ContainsAny", Type::Bool, |s, set| {
-        Value::Bool(s.as_text()?.contains(&*characters(set)?))
-    })),
-    ("ss i", native!("strings.Count", Type::INT, |s, part| {
-        Value::int(s.as_text()?.matches(part.as_text()?).count() as i64)
-    })),
-    ("ss t", native!("strings.EqualFold", Type::Bool, |a, b| {
-        Value::Bool(ascii_text(a)?.eq_ignore_ascii_case(ascii_text(b)?))
-    })),
-    ("ss s", native!("strings.TrimPrefix", Type::Text, |s, part| {
-        s.as_text()?.strip_prefix(part.as_text()?).map_or(s.clone(), Value::text)
-    })),
-    ("ss s", native!("strings.TrimSuffix", Type::Text, |s, part| {
-        s.as_text()?.strip_suffix(part.as_text()?).map_or(s.clone(), Value::text)
-    })),
-    ("ss s", native!("strings.Trim", Type::Text, |s, set| {
-        Value::text(s.as_text()?.trim_matches(&*characters(set)?))
-    })),
-    ("ss s", native!("strings.TrimLeft", Type::Text, |s, set| {
-        Value::text(s.as_text()?.trim_start_matches(&*characters(set)?))
-    })),
-    ("ss s", native!("strings.TrimRight", Type::Text, |s, set| {
-        Value::text(s.as_text()?.trim_end_matches(&*characters(set)?))
-    })),
-    ("sss s", native!("strings.ReplaceAll", Type::Text, |s, old, new| {
-        let (s, new) = (s.as_text()?, new.as_text()?);
-        (s.len() * new.len() <= MAX_ITEMS).then_some(())?;
-        Value::text(s.replace(old.as_text()?, new))
-    })),
-    ("si s", native!("strings.Repeat", Type::Text, |s, count| {
-        let (s, count) = (s.as_text()?, usize::try_from(count.as_i64()?).ok()?);
-        (s.len().checked_mul(count)? <= MAX_ITEMS).then(|| Value::text(s.repeat(count)))?
-    })),
-    ("ss l", native!("strings.Split", Type::list(Type::Text), |s, separator| {
-        let separator = separator.as_text().filter(|it| !it.is_empty())?;
-        Value::list(s.as_text()?.split(separator).map(Value::text).collect())
-    })),
-    ("s l", native!("strings.Fields", Type::list(Type::Text), |s| {
-        Value::list(s.as_text()?.split_whitespace().map(Value::text).collect())
-    })),
-    ("ls s", native!("strings.Join", Type::Text, |list, separator| {
-        let parts = list.items(MAX_ITEMS)?;
-        let parts: Vec<_> = parts.iter().map(Value::as_text).collect::<Option<_>>()?;
-        Value::text(parts.join(separator.as_text()?))
-    })),
+    (
+        "sr t",
+        native!("strings.ContainsRune", Type::Bool, |s, r| {
+            Value::Bool(s.as_text()?.contains(ascii(r)?))
+        }),
+    ),
+    (
+        "ss t",
+        native!("strings.ContainsAny", Type::Bool, |s, set| {
+            Value::Bool(s.as_text()?.contains(&*characters(set)?))
+        }),
+    ),
+    (
+        "ss i",
+        native!("strings.Count", Type::INT, |s, part| {
+            Value::int(s.as_text()?.matches(part.as_text()?).count() as i64)
+        }),
+    ),
+    (
+        "ss t",
+        native!("strings.EqualFold", Type::Bool, |a, b| {
+            Value::Bool(ascii_text(a)?.eq_ignore_ascii_case(ascii_text(b)?))
+        }),
+    ),
+    (
+        "ss s",
+        native!("strings.TrimPrefix", Type::Text, |s, part| {
+            s.as_text()?.strip_prefix(part.as_text()?).map_or(s.clone(), Value::text)
+        }),
+    ),
+    (
+        "ss s",
+        native!("strings.TrimSuffix", Type::Text, |s, part| {
+            s.as_text()?.strip_suffix(part.as_text()?).map_or(s.clone(), Value::text)
+        }),
+    ),
+    (
+        "ss s",
+        native!("strings.Trim", Type::Text, |s, set| {
+            Value::text(s.as_text()?.trim_matches(&*characters(set)?))
+        }),
+    ),
+    (
+        "ss s",
+        native!("strings.TrimLeft", Type::Text, |s, set| {
+            Value::text(s.as_text()?.trim_start_matches(&*characters(set)?))
+        }),
+    ),
+    (
+        "ss s",
+        native!("strings.TrimRight", Type::Text, |s, set| {
+            Value::text(s.as_text()?.trim_end_matches(&*characters(set)?))
+        }),
+    ),
+    (
+        "sss s",
+        native!("strings.ReplaceAll", Type::Text, |s, old, new| {
+            let (s, new) = (s.as_text()?, new.as_text()?);
+            (s.len() * new.len() <= MAX_ITEMS).then_some(())?;
+            Value::text(s.replace(old.as_text()?, new))
+        }),
+    ),
+    (
+        "si s",
+        native!("strings.Repeat", Type::Text, |s, count| {
+            let (s, count) = (s.as_text()?, usize::try_from(count.as_i64()?).ok()?);
+            (s.len().checked_mul(count)? <= MAX_ITEMS).then(|| Value::text(s.repeat(count)))?
+        }),
+    ),
+    (
+        "ss l",
+        native!("strings.Split", Type::list(Type::Text), |s, separator| {
+            let separator = separator.as_text().filter(|it| !it.is_empty())?;
+            Value::list(s.as_text()?.split(separator).map(Value::text).collect())
+        }),
+    ),
+    (
+        "s l",
+        native!("strings.Fields", Type::list(Type::Text), |s| {
+            Value::list(s.as_text()?.split_whitespace().map(Value::text).collect())
+        }),
+    ),
+    (
+        "ls s",
+        native!("strings.Join", Type::Text, |list, separator| {
+            let parts = list.items(MAX_ITEMS)?;
+            let parts: Vec<_> = parts.iter().map(Value::as_text).collect::<Option<_>>()?;
+            Value::text(parts.join(separator.as_text()?))
+        }),
+    ),
     ("r t", native!("unicode.IsDigit", Type::Bool, |r| Value::Bool(ascii(r)?.is_numeric()))),
     ("r t", native!("unicode.IsLetter", Type::Bool, |r| Value::Bool(ascii(r)?.is_alphabetic()))),
     ("r t", native!("unicode.IsUpper", Type::Bool, |r| Value::Bool(ascii(r)?.is_uppercase()))),
     ("r t", native!("unicode.IsLower", Type::Bool, |r| Value::Bool(ascii(r)?.is_lowercase()))),
     ("r t", native!("unicode.IsSpace", Type::Bool, |r| Value::Bool(ascii(r)?.is_whitespace()))),
-    ("r r", native!("unicode.ToUpper", Type::INT, |r| Value::int(ascii(r)?.to_ascii_uppercase() as i64))),
-    ("r r", native!("unicode.ToLower", Type::INT, |r| Value::int(ascii(r)?.to_ascii_lowercase() as i64))),
+    (
+        "r r",
+        native!(
+            "unicode.ToUpper",
+            Type::INT,
+            |r| Value::int(ascii(r)?.to_ascii_uppercase() as i64)
+        ),
+    ),
+    (
+        "r r",
+        native!(
+            "unicode.ToLower",
+            Type::INT,
+            |r| Value::int(ascii(r)?.to_ascii_lowercase() as i64)
+        ),
+    ),
     ("f f", native!("math.Floor", Type::Float, |x| Value::Float(x.as_f64()?.floor()))),
     ("f f", native!("math.Ceil", Type::Float, |x| Value::Float(x.as_f64()?.ceil()))),
     ("f f", native!("math.Trunc", Type::Float, |x| Value::Float(x.as_f64()?.trunc()))),
@@ -124,11 +189,19 @@ static FUNCTIONS: &[(&str, Native)] = &[
     ("f f", native!("math.Sqrt", Type::Float, |x| Value::Float(x.as_f64()?.sqrt()))),
     ("ff f", native!("math.Mod", Type::Float, |x, y| Value::Float(x.as_f64()? % y.as_f64()?))),
     ("f t", native!("math.IsNaN", Type::Bool, |x| Value::Bool(x.as_f64()?.is_nan()))),
-    ("fi t", native!("math.IsInf", Type::Bool, |x, sign| {
-        let (x, sign) = (x.as_f64()?, sign.as_f64()?);
-        Value::Bool(x.is_infinite() && (sign == 0.0 || x * sign > 0.0))
-    })),
-    ("i f", native!("math.Inf", Type::Float, |sign| Value::Float(f64::INFINITY.copysign(sign.as_f64()?)))),
+    (
+        "fi t",
+        native!("math.IsInf", Type::Bool, |x, sign| {
+            let (x, sign) = (x.as_f64()?, sign.as_f64()?);
+            Value::Bool(x.is_infinite() && (sign == 0.0 || x * sign > 0.0))
+        }),
+    ),
+    (
+        "i f",
+        native!("math.Inf", Type::Float, |sign| Value::Float(
+            f64::INFINITY.copysign(sign.as_f64()?)
+        )),
+    ),
 ];
 
 /// A function of the standard library, with the types of its parameters and its result.

@@ -68,7 +68,8 @@ impl Outline {
                 _ => declarations.extend(declared(node)),
             }
         }
-        let constrains = |line: &str| line.starts_with("//go:build") || line.starts_with("// +build");
+        let constrains =
+            |line: &str| line.starts_with("//go:build") || line.starts_with("// +build");
         let is_conditional = header.lines().any(constrains)
             || has_platform_suffix(&file.path)
             || imports.iter().any(|it| &*it.path == "C");
@@ -83,14 +84,16 @@ impl Outline {
 impl Import {
     /// Under the name that a package at this path has by convention.
     pub fn of(path: &str) -> Self {
-        let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+        let is_version =
+            |part: &&str| part.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
         let last = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
         let name = last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last);
         Self { path: path.into(), name: name.into() }
     }
 
     pub fn read(spec: Syntax) -> Self {
-        let usual = Self::of(spec.field("path").map_or("", |it| it.text().trim_matches(['"', '`'])));
+        let usual =
+            Self::of(spec.field("path").map_or("", |it| it.text().trim_matches(['"', '`'])));
         Self { name: spec.field("name").map_or(usual.name, |it| it.text().into()), ..usual }
     }
 }
@@ -125,7 +128,9 @@ pub fn is_function(node: Syntax) -> bool {
 /// The parts of an `import`, `const`, `var` or `type` declaration.
 pub fn specs(declaration: Syntax) -> Vec<Syntax> {
     let parts = declaration.children().into_iter();
-    parts.flat_map(|it| if it.kind().ends_with("_list") { it.children() } else { vec![it] }).collect()
+    parts
+        .flat_map(|it| if it.kind().ends_with("_list") { it.children() } else { vec![it] })
+        .collect()
 }
 
 pub fn names_in(spec: Syntax) -> Vec<Syntax> {

@@ -149,7 +149,9 @@ impl<'a> Names<'a> {
                 let parts = node.children();
                 let (import, name) = (self.import(parts.first()?.text())?, parts.last()?.text());
                 let foreign = Ty::Foreign(import.clone(), name.into());
-                if self.underlying(&foreign) != Ty::Unknown || foreign.is_standard("strings", "Builder") {
+                if self.underlying(&foreign) != Ty::Unknown
+                    || foreign.is_standard("strings", "Builder")
+                {
                     return Some(foreign);
                 }
                 match self.find_in(import, name) {
@@ -266,7 +268,10 @@ impl<'a> Names<'a> {
                     return Some(way);
                 }
                 for member in members.iter().filter(|it| it.is_embedded) {
-                    deeper.push((member.ty.clone(), [&way[..], std::slice::from_ref(member)].concat()));
+                    deeper.push((
+                        member.ty.clone(),
+                        [&way[..], std::slice::from_ref(member)].concat(),
+                    ));
                 }
             }
             level = deeper;
@@ -278,7 +283,8 @@ impl<'a> Names<'a> {
 fn members(declaration: Syntax, ty: &Ty) -> Vec<Member> {
     let names = names_in(declaration);
     if !names.is_empty() {
-        let member = |name: Syntax| Member { name: name.text().into(), ty: ty.clone(), is_embedded: false };
+        let member =
+            |name: Syntax| Member { name: name.text().into(), ty: ty.clone(), is_embedded: false };
         return names.into_iter().map(member).collect();
     }
     let written = declaration.field("type").and_then(|it| it.text().split('[').next());
@@ -290,7 +296,8 @@ fn members(declaration: Syntax, ty: &Ty) -> Vec<Member> {
 
 /// Those of a function, a receiver or a type. Nothing is known of them.
 pub fn type_parameters(declaration: Syntax) -> Vec<(Name, Ty)> {
-    let mut names: Vec<_> = listed(declaration, "type_parameters").into_iter().flat_map(names_in).collect();
+    let mut names: Vec<_> =
+        listed(declaration, "type_parameters").into_iter().flat_map(names_in).collect();
     if let Some(receiver) = declaration.field("receiver").filter(|it| it.text().contains('[')) {
         receiver.walk(|node| {
             names.extend(listed(node, "type_arguments"));

@@ -100,13 +100,18 @@ impl Names<'_> {
             return Field::new(member.name.clone(), ty);
         }
         // Storing into a nil map panics, which the model's empty map would not show.
-        let zero = if let Ty::Map(..) = plain { Value::Unknown } else { self.zero_within(&member.ty, 0) };
+        let zero =
+            if let Ty::Map(..) = plain { Value::Unknown } else { self.zero_within(&member.ty, 0) };
         Field { source: FieldSource::Initial(zero), ..Field::new(member.name.clone(), ty) }
     }
 
     /// `Unknown` where it is not modelled.
     pub fn zero(&self, ty: &Ty) -> Value {
-        if ty.is_standard("strings", "Builder") { Value::text("") } else { self.zero_within(ty, MAX_DEPTH) }
+        if ty.is_standard("strings", "Builder") {
+            Value::text("")
+        } else {
+            self.zero_within(ty, MAX_DEPTH)
+        }
     }
 
     fn zero_within(&self, ty: &Ty, depth: usize) -> Value {
@@ -121,10 +126,12 @@ impl Names<'_> {
             Ty::Array(length, item) if length <= MAX_ARRAY_LENGTH && depth > 0 => {
                 Value::list(vec![self.zero_within(&item, depth / 2); length])
             }
-            Ty::Struct(members) if depth > 0 => self.record(ty, depth).map_or(Value::Unknown, |of| {
-                let fields = members.iter().map(|it| self.zero_within(&it.ty, depth - 1));
-                Value::Record(of, Arc::new(fields.collect()))
-            }),
+            Ty::Struct(members) if depth > 0 => {
+                self.record(ty, depth).map_or(Value::Unknown, |of| {
+                    let fields = members.iter().map(|it| self.zero_within(&it.ty, depth - 1));
+                    Value::Record(of, Arc::new(fields.collect()))
+                })
+            }
             Ty::Array(..) | Ty::Struct(_) => Value::Unknown,
             _ => Value::Null,
         }

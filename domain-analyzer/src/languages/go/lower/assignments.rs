@@ -21,7 +21,9 @@ impl<'a> Lowering<'a> {
                     let Typed { node, ty } = self.constant(constant);
                     let local = self.declare(&name, ty);
                     self.variables.entry(local).and_modify(|it| it.value = node.value().cloned());
-                    out.extend(node.value().is_none().then(|| Stmt::assign(node.span, local, node)));
+                    out.extend(
+                        node.value().is_none().then(|| Stmt::assign(node.span, local, node)),
+                    );
                 }
                 _ => {}
             }
@@ -73,22 +75,39 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn update(&mut self, span: Span, target: Syntax<'a>, operator: &str, value: Typed, out: &mut Vec<Stmt>) {
+    fn update(
+        &mut self,
+        span: Span,
+        target: Syntax<'a>,
+        operator: &str,
+        value: Typed,
+        out: &mut Vec<Stmt>,
+    ) {
         let old = self.expression(target);
         let new = self.arithmetic(span, old, operator, value);
         self.store(target, new, out);
     }
 
     fn note_literals(&mut self, names: &[Syntax], values: &[Syntax]) {
-        for (name, value) in std::iter::zip(names, values).filter(|(_, it)| it.kind().ends_with("_literal")) {
-            if let Some(variable) = self.scopes.find(name.text()).and_then(|it| self.variables.get_mut(&it)) {
+        for (name, value) in
+            std::iter::zip(names, values).filter(|(_, it)| it.kind().ends_with("_literal"))
+        {
+            if let Some(variable) =
+                self.scopes.find(name.text()).and_then(|it| self.variables.get_mut(&it))
+            {
                 variable.literal = Some(value.span());
             }
         }
     }
 
     /// Gives each target its value, all at once.
-    pub(super) fn bind(&mut self, targets: &[Syntax<'a>], mut values: Vec<Typed>, declares: bool, out: &mut Vec<Stmt>) {
+    pub(super) fn bind(
+        &mut self,
+        targets: &[Syntax<'a>],
+        mut values: Vec<Typed>,
+        declares: bool,
+        out: &mut Vec<Stmt>,
+    ) {
         let mut targets = targets.to_vec();
         if targets.len() > 1 {
             values = values.into_iter().map(|it| self.kept(it, out)).collect();
@@ -136,20 +155,32 @@ impl<'a> Lowering<'a> {
         out.push(effect(span, vec![self.settle(value).node]));
         // A struct or an array that a local holds by value has changed with its part.
         if let Some((local, variable)) = self.variable(root(target))
-            && (self.role == Role::Test || matches!(self.plain(&variable.ty), Ty::Struct(_) | Ty::Array(..) | Ty::Unknown))
+            && (self.role == Role::Test
+                || matches!(self.plain(&variable.ty), Ty::Struct(_) | Ty::Array(..) | Ty::Unknown))
         {
-            out.push(Stmt::assign(span, local, self.opaque(span, variable.ty.clone(), Vec::new()).node));
+            out.push(Stmt::assign(
+                span,
+                local,
+                self.opaque(span, variable.ty.clone(), Vec::new()).node,
+            ));
         }
     }
 
     /// `local.field = value` and `local[key] = value`
-    fn store_part(&mut self, span: Span, target: Syntax<'a>, value: &Typed, out: &mut Vec<Stmt>) -> Option<()> {
+    fn store_part(
+        &mut self,
+        span: Span,
+        target: Syntax<'a>,
+        value: &Typed,
+        out: &mut Vec<Stmt>,
+    ) -> Option<()> {
         let owner = target.field("operand")?;
         let (local, variable) = self.variable(owner)?;
         let owner_type = variable.ty.clone();
         let (step, ty) = match (target.kind(), self.plain(&owner_type)) {
             ("selector_expression", plain) => {
-                let (name, members) = (target.field("field")?.text(), self.names.members(&owner_type));
+                let (name, members) =
+                    (target.field("field")?.text(), self.names.members(&owner_type));
                 let ty = &members.iter().find(|it| *it.name == *name)?.ty;
                 if let Ty::Struct(_) = plain {
                     // A new value, since copies of the old one must not see the change.
@@ -158,7 +189,11 @@ impl<'a> Lowering<'a> {
                         false => field(span, Node::local(span, local), other),
                     };
                     let parts = members.iter().map(|it| part(&it.name)).collect();
-                    let whole = Node::apply(span, Op::MakeRecord(self.names.record_of(&owner_type)?), parts);
+                    let whole = Node::apply(
+                        span,
+                        Op::MakeRecord(self.names.record_of(&owner_type)?),
+                        parts,
+                    );
                     self.store(owner, whole.of(owner_type), out);
                     return Some(());
                 }
@@ -182,7 +217,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn share(&mut self, expression: Syntax, is_addressed: bool) {
         let root = root(expression);
         let Some((local, variable)) = self.variable(root) else { return };
-        let is_elsewhere = matches!(self.plain(&variable.ty), Ty::Pointer(_) | Ty::Slice(_) | Ty::Map(..));
+        let is_elsewhere =
+            matches!(self.plain(&variable.ty), Ty::Pointer(_) | Ty::Slice(_) | Ty::Map(..));
         if root.span() == expression.span() || !is_elsewhere {
             self.scopes.share(local);
             self.failures.retain(|it| *it != local);

@@ -38,7 +38,9 @@ impl<'a> Lowering<'a> {
     fn found_errors(&self, test: &Node) -> Option<LocalId> {
         let NodeKind::Apply(Op::Compare(Cmp::Ne), operands) = &test.kind else { return None };
         match operands.as_slice() {
-            [Node { kind: NodeKind::Local(local), .. }, other] if other.value() == Some(&Value::Null) => {
+            [Node { kind: NodeKind::Local(local), .. }, other]
+                if other.value() == Some(&Value::Null) =>
+            {
                 Some(*local)
             }
             _ => None,
@@ -59,7 +61,9 @@ impl<'a> Lowering<'a> {
         cases.retain(|it| it.kind().ends_with("_case"));
         let label = self.scopes.enter_breakable(Breakable::Switch, name);
         // Cases that run into each other follow the choice, which only says where to enter them.
-        let falls = |at: usize| statements_of(cases[at]).last().is_some_and(|it| it.kind() == "fallthrough_statement");
+        let falls = |at: usize| {
+            statements_of(cases[at]).last().is_some_and(|it| it.kind() == "fallthrough_statement")
+        };
         let entry = self.scopes.temporary(Type::INT);
         let enter = |at: usize| Stmt::assign(span, entry, int(span, at as i64));
         let (mut arms, mut otherwise, mut chained) = (Vec::new(), None, Vec::new());
@@ -68,8 +72,12 @@ impl<'a> Lowering<'a> {
             let mut body = self.in_block(|it| it.case_body(node, case));
             if falls(at) || at.checked_sub(1).is_some_and(falls) {
                 body.extend(falls(at).then(|| enter(at + 1)));
-                let is_entered = compare(span, Node::local(span, entry), Cmp::Eq, int(span, at as i64));
-                chained.push(Stmt::implicit_if(is_entered, std::mem::replace(&mut body, vec![enter(at)])));
+                let is_entered =
+                    compare(span, Node::local(span, entry), Cmp::Eq, int(span, at as i64));
+                chained.push(Stmt::implicit_if(
+                    is_entered,
+                    std::mem::replace(&mut body, vec![enter(at)]),
+                ));
             }
             match test {
                 Some(test) if case.kind() == "expression_case" => arms.push(arm(test, body)),

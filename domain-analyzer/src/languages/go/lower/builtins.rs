@@ -1,8 +1,8 @@
 //! Go's built-in functions.
 
+use super::super::natives;
 use super::super::outline::listed;
 use super::super::types::{INT, Ty};
-use super::super::natives;
 use super::{Lowering, Typed, after, length, native, nodes};
 use crate::languages::Syntax;
 use crate::model::*;
@@ -14,7 +14,9 @@ impl<'a> Lowering<'a> {
             ("len", [only]) => {
                 let Typed { node, ty } = self.expression(*only);
                 match self.plain(&ty) {
-                    Ty::Array(count, _) => after(span, vec![node], super::int(span, count as i64)).of(INT),
+                    Ty::Array(count, _) => {
+                        after(span, vec![node], super::int(span, count as i64)).of(INT)
+                    }
                     Ty::String | Ty::Slice(_) | Ty::Map(..) => length(span, node).of(INT),
                     _ => self.opaque(span, INT, vec![node]),
                 }
@@ -24,7 +26,8 @@ impl<'a> Lowering<'a> {
                 self.opaque(span, INT, parts)
             }
             ("min" | "max", [first, rest @ ..]) => {
-                let (op, first) = (if name == "min" { Op::Min } else { Op::Max }, self.expression(*first));
+                let (op, first) =
+                    (if name == "min" { Op::Min } else { Op::Max }, self.expression(*first));
                 self.expressions(rest).into_iter().fold(first, |best, next| {
                     let (best, next, ty) = self.alike(best, next);
                     Node::apply(span, op.clone(), vec![best, next]).of(ty)
@@ -50,11 +53,17 @@ impl<'a> Lowering<'a> {
 
     fn append(&mut self, span: Span, first: Syntax<'a>, rest: &[Syntax<'a>]) -> Typed {
         let Typed { node: list, ty } = self.expression(first);
-        let item = if let Ty::Slice(item) = self.plain(&ty) { Ty::clone(&item) } else { Ty::Unknown };
+        let item =
+            if let Ty::Slice(item) = self.plain(&ty) { Ty::clone(&item) } else { Ty::Unknown };
         let added = match rest {
             [spread] if spread.kind() == "variadic_argument" => {
-                let Typed { node, ty } = self.expression(spread.children().pop().unwrap_or(*spread));
-                if self.plain(&ty) == Ty::String { native(span, &natives::TO_BYTES, node) } else { self.coerce(node.of(ty), &Ty::Slice(item.clone().into())) }
+                let Typed { node, ty } =
+                    self.expression(spread.children().pop().unwrap_or(*spread));
+                if self.plain(&ty) == Ty::String {
+                    native(span, &natives::TO_BYTES, node)
+                } else {
+                    self.coerce(node.of(ty), &Ty::Slice(item.clone().into()))
+                }
             }
             _ => {
                 let items = self.expressions(rest).into_iter().map(|it| self.coerce(it, &item));
@@ -74,8 +83,10 @@ impl<'a> Lowering<'a> {
                 // A size that is negative or huge panics, so the interpreter stops at it.
                 let checked = |size| Node::apply(span, Op::Fit(Width::unsigned(20)), vec![size]);
                 let mut sizes: Vec<Node> = sizes.into_iter().map(checked).collect();
-                let one = Node::apply(span, Op::MakeList(Shape::List), vec![self.zero(span, &item)]);
-                let items = Node::apply(span, Op::Native(&natives::MAKE), vec![one, sizes.remove(0)]);
+                let one =
+                    Node::apply(span, Op::MakeList(Shape::List), vec![self.zero(span, &item)]);
+                let items =
+                    Node::apply(span, Op::Native(&natives::MAKE), vec![one, sizes.remove(0)]);
                 after(span, sizes, items).of(ty)
             }
             Ty::Map(..) => after(span, sizes, self.zero(span, &ty)).of(ty),

@@ -18,7 +18,12 @@ struct Callee {
 
 impl<'a> Lowering<'a> {
     /// The values of a call: at least one. `count` is how many the code around it takes.
-    pub(super) fn call(&mut self, node: Syntax<'a>, count: usize, out: &mut Vec<Stmt>) -> Vec<Typed> {
+    pub(super) fn call(
+        &mut self,
+        node: Syntax<'a>,
+        count: usize,
+        out: &mut Vec<Stmt>,
+    ) -> Vec<Typed> {
         let span = node.span();
         let Some(function) = node.field("function").map(without_brackets) else {
             return vec![self.unknown(span, Ty::Unknown, Vec::new(), Effect::Any)];
@@ -46,14 +51,17 @@ impl<'a> Lowering<'a> {
                 }
                 self.method(written, receiver, &mut call)
             }
-            _ if function.kind() == "identifier" && !self.is_hidden(name) => self.callee(name.into(), self.names.find(name)),
+            _ if function.kind() == "identifier" && !self.is_hidden(name) => {
+                self.callee(name.into(), self.names.find(name))
+            }
             _ => {
                 call.receiver = Some(self.expression(function).node);
                 Callee::default()
             }
         };
         let written = listed(node, "arguments");
-        call.spread = written.iter().any(|it| it.kind() == "variadic_argument" && it.text() != "nil...");
+        call.spread =
+            written.iter().any(|it| it.kind() == "variadic_argument" && it.text() != "nil...");
         call.args = self.arguments(node, &callee.params).into_iter().map(|it| it.node).collect();
         call.reference = callee.reference;
         let mut results = callee.results;
@@ -66,7 +74,11 @@ impl<'a> Lowering<'a> {
         }
         call.result = Type::Record(self.results_record(&results));
         let all = self.scopes.keep(Node::call(span, call), out);
-        results.into_iter().enumerate().map(|(at, ty)| field(span, all.clone(), &at.to_string()).of(ty)).collect()
+        results
+            .into_iter()
+            .enumerate()
+            .map(|(at, ty)| field(span, all.clone(), &at.to_string()).of(ty))
+            .collect()
     }
 
     /// The arguments of a call, as parameters of these types receive them.
@@ -87,7 +99,9 @@ impl<'a> Lowering<'a> {
     fn named_type(&self, function: Syntax) -> Option<Ty> {
         let first = function.text().trim_start_matches(['*', '(']).split('.').next()?;
         let is_local_type = self.local_types.iter().any(|(name, _)| **name == *first);
-        self.names.ty(function, &self.local_types).filter(|_| is_local_type || !self.is_hidden(first))
+        self.names
+            .ty(function, &self.local_types)
+            .filter(|_| is_local_type || !self.is_hidden(first))
     }
 
     /// `len` for a built-in function, and the import path with the name for one of another package.
@@ -102,8 +116,10 @@ impl<'a> Lowering<'a> {
     fn method(&mut self, written: Syntax<'a>, receiver: Typed, call: &mut Call) -> Callee {
         let found = self.names.method(&receiver.ty, &call.name);
         let is_known = found.is_some();
-        let mut callee = found.map_or_else(Callee::default, |(name, found)| self.callee(name, Some(found)));
-        let is_pointer = matches!(self.plain(&receiver.ty), Ty::Pointer(_) | Ty::Interface | Ty::Error);
+        let mut callee =
+            found.map_or_else(Callee::default, |(name, found)| self.callee(name, Some(found)));
+        let is_pointer =
+            matches!(self.plain(&receiver.ty), Ty::Pointer(_) | Ty::Interface | Ty::Error);
         let is_struct = matches!(self.plain(receiver.ty.pointee()), Ty::Struct(_));
         if !is_pointer && (callee.takes_pointer || !is_known) {
             // Go takes its address. The body is only a guess, since copies must not see its changes.
@@ -124,15 +140,21 @@ impl<'a> Lowering<'a> {
         let function = match found.declaration {
             Declaration::Function(span) if found.is_sure_for(self.names) => outline.node(span),
             // A variable may be given another function, but a test calls what it starts with.
-            Declaration::Variable(spec, at) if self.role == Role::Test => match listed(outline.node(spec), "value").get(at) {
-                Some(literal) if literal.kind() == "func_literal" => *literal,
-                _ => return Callee::default(),
-            },
+            Declaration::Variable(spec, at) if self.role == Role::Test => {
+                match listed(outline.node(spec), "value").get(at) {
+                    Some(literal) if literal.kind() == "func_literal" => *literal,
+                    _ => return Callee::default(),
+                }
+            }
             _ => return Callee::default(),
         };
         let generics = type_parameters(function);
         let types = |field| -> Vec<Ty> {
-            let fixed = found.home.parameters(function, field, &generics).into_iter().filter(|it| !it.is_variadic);
+            let fixed = found
+                .home
+                .parameters(function, field, &generics)
+                .into_iter()
+                .filter(|it| !it.is_variadic);
             fixed.map(|Parameter { ty, .. }| ty).collect()
         };
         Callee {

@@ -36,13 +36,20 @@ impl<'a> Lowering<'a> {
             Ty::Slice(item) => self.items(span, &elements, &item, 0),
             Ty::Array(length, item) => self.items(span, &elements, &item, length),
             Ty::Map(key_type, item) => {
-                let pairs = elements.iter().flat_map(|(key, value)| [(key.unwrap_or(*value), &key_type), (*value, &item)]);
-                Some(Node::apply(span, Op::MakeMap, pairs.map(|(it, ty)| self.element(it, ty)).collect()))
+                let pairs = elements
+                    .iter()
+                    .flat_map(|(key, value)| [(key.unwrap_or(*value), &key_type), (*value, &item)]);
+                Some(Node::apply(
+                    span,
+                    Op::MakeMap,
+                    pairs.map(|(it, ty)| self.element(it, ty)).collect(),
+                ))
             }
             _ => None,
         };
         built.map(|it| it.of(ty.clone())).unwrap_or_else(|| {
-            let parts = elements.iter().map(|(_, value)| self.element(*value, &Ty::Unknown)).collect();
+            let parts =
+                elements.iter().map(|(_, value)| self.element(*value, &Ty::Unknown)).collect();
             self.unknown(span, ty.clone(), parts, Effect::None)
         })
     }
@@ -50,14 +57,20 @@ impl<'a> Lowering<'a> {
     /// An inner literal may leave out its type.
     fn element(&mut self, node: Syntax<'a>, ty: &Ty) -> Node {
         let node = without_brackets(node);
-        let value = if node.kind() == "literal_value" { self.elements(node, ty) } else { self.expression(node) };
+        let value = if node.kind() == "literal_value" {
+            self.elements(node, ty)
+        } else {
+            self.expression(node)
+        };
         self.coerce(value, ty)
     }
 
     fn fields(&mut self, span: Span, elements: &[Element<'a>], ty: &Ty) -> Option<Node> {
         let (record, members) = (self.names.record_of(ty)?, self.names.members(ty));
         let values = members.iter().enumerate().map(|(position, member)| {
-            let is_for_it = |(at, (key, _)): &(usize, &Element)| key.map_or(*at == position, |it| *it.text() == *member.name);
+            let is_for_it = |(at, (key, _)): &(usize, &Element)| {
+                key.map_or(*at == position, |it| *it.text() == *member.name)
+            };
             match elements.iter().enumerate().find(is_for_it) {
                 Some((_, (_, value))) => self.element(*value, &member.ty),
                 None => Node::constant(span, self.names.zero(&member.ty)),
@@ -66,7 +79,13 @@ impl<'a> Lowering<'a> {
         Some(Node::apply(span, Op::MakeRecord(record), values.collect()))
     }
 
-    fn items(&mut self, span: Span, elements: &[Element<'a>], ty: &Ty, length: usize) -> Option<Node> {
+    fn items(
+        &mut self,
+        span: Span,
+        elements: &[Element<'a>],
+        ty: &Ty,
+        length: usize,
+    ) -> Option<Node> {
         let mut places = Vec::new();
         for (key, _) in elements {
             places.push(match key {

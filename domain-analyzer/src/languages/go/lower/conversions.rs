@@ -23,18 +23,25 @@ impl<'a> Lowering<'a> {
             // An interface that holds a nil pointer is not nil.
             (_, Ty::Error, _) => match (from.pointee(), self.plain(&from)) {
                 (_, Ty::Unknown | Ty::Interface) => unknown(node),
-                (_, Ty::Pointer(inner)) if self.plain(&inner) == Ty::Unknown => after(span, vec![node], text(span, ERROR)),
+                (_, Ty::Pointer(inner)) if self.plain(&inner) == Ty::Unknown => {
+                    after(span, vec![node], text(span, ERROR))
+                }
                 (Ty::Named(name, _), _) => after(span, vec![node], text(span, name)),
                 _ => unknown(node),
             },
             (_, Ty::Interface, _) if self.plain(&from) != Ty::Interface => unknown(node),
             (Ty::Error, ..) => unknown(node),
-            (Ty::UntypedInt | Ty::UntypedFloat, plain, Some(number)) => Node::constant(span, match plain {
-                Ty::UntypedFloat => exact(number),
-                Ty::Float32 => natives::to_float32(number.to_f64()).map_or(Value::Unknown, Value::Float),
-                Ty::Float64 => Value::Float(number.to_f64()),
-                _ => Type::Any.value_at(&number),
-            }),
+            (Ty::UntypedInt | Ty::UntypedFloat, plain, Some(number)) => Node::constant(
+                span,
+                match plain {
+                    Ty::UntypedFloat => exact(number),
+                    Ty::Float32 => {
+                        natives::to_float32(number.to_f64()).map_or(Value::Unknown, Value::Float)
+                    }
+                    Ty::Float64 => Value::Float(number.to_f64()),
+                    _ => Type::Any.value_at(&number),
+                },
+            ),
             (Ty::UntypedInt, plain @ Ty::Int(..), None) => wrapped(node, &plain),
             (Ty::UntypedInt | Ty::UntypedFloat, ..) => unknown(node),
             _ => node,
@@ -65,31 +72,47 @@ impl<'a> Lowering<'a> {
         let apply = |op, node| Node::apply(span, op, vec![node]);
         let node = match (&from, &to) {
             (_, Ty::Unknown) => return self.opaque(span, ty, vec![self.settle(value).node]),
-            (Ty::Int(..) | Ty::UntypedInt, Ty::String) => native(span, &natives::FROM_RUNE, value.node),
-            _ if from.is_untyped() || matches!(to, Ty::Error | Ty::Interface) => self.coerce(value, &ty),
-            (Ty::Struct(_) | Ty::Pointer(_), _) if value.ty != ty => return self.opaque(span, ty, vec![value.node]),
+            (Ty::Int(..) | Ty::UntypedInt, Ty::String) => {
+                native(span, &natives::FROM_RUNE, value.node)
+            }
+            _ if from.is_untyped() || matches!(to, Ty::Error | Ty::Interface) => {
+                self.coerce(value, &ty)
+            }
+            (Ty::Struct(_) | Ty::Pointer(_), _) if value.ty != ty => {
+                return self.opaque(span, ty, vec![value.node]);
+            }
             _ if from == to => value.node,
-            (Ty::Int(_, Width { bits: 32, signed: false }), Ty::Int("int", _)) => native(span, &natives::TO_WORD, value.node),
-            (Ty::Int(_, old), Ty::Int(_, new)) if new.least() <= old.least() && old.greatest() <= new.greatest() => {
+            (Ty::Int(_, Width { bits: 32, signed: false }), Ty::Int("int", _)) => {
+                native(span, &natives::TO_WORD, value.node)
+            }
+            (Ty::Int(_, old), Ty::Int(_, new))
+                if new.least() <= old.least() && old.greatest() <= new.greatest() =>
+            {
                 // On a 32-bit machine this cuts, so that `int64(int(n)) != n` can hold.
                 let is_cut = to.is_word() && old.bits == 64 && !from.is_word();
                 if is_cut { wrapped(value.node, &to) } else { value.node }
             }
             (Ty::Int(..), Ty::Int(..)) => wrapped(value.node, &to),
             (Ty::Int(..), Ty::Float64) => apply(Op::ToFloat, value.node),
-            (Ty::Int(..) | Ty::Float64, Ty::Float32) => native(span, &natives::TO_FLOAT32, value.node),
+            (Ty::Int(..) | Ty::Float64, Ty::Float32) => {
+                native(span, &natives::TO_FLOAT32, value.node)
+            }
             (Ty::Float32, Ty::Float64) => native(span, &natives::FROM_FLOAT32, value.node),
             // Go leaves the result open where the integer cannot hold it.
             (Ty::Float32 | Ty::Float64, Ty::Int(_, width)) => {
                 let double = self.convert(span, value, Ty::Float64).node;
                 apply(Op::Fit(*width), apply(Op::ToInt(Rounding::TowardZero), double))
             }
-            (Ty::String, Ty::Slice(item)) => {
-                native(span, if is_byte(item) { &natives::TO_BYTES } else { &natives::TO_RUNES }, value.node)
-            }
-            (Ty::Slice(item), Ty::String) => {
-                native(span, if is_byte(item) { &natives::FROM_BYTES } else { &natives::FROM_RUNES }, value.node)
-            }
+            (Ty::String, Ty::Slice(item)) => native(
+                span,
+                if is_byte(item) { &natives::TO_BYTES } else { &natives::TO_RUNES },
+                value.node,
+            ),
+            (Ty::Slice(item), Ty::String) => native(
+                span,
+                if is_byte(item) { &natives::FROM_BYTES } else { &natives::FROM_RUNES },
+                value.node,
+            ),
             _ => return self.opaque(span, ty, vec![value.node]),
         };
         Node { span, ..node }.of(ty)

@@ -16,9 +16,13 @@ impl<'a> Lowering<'a> {
             None => self.unknown(span, ty, Vec::new(), Effect::None),
         };
         match node.kind() {
-            "int_literal" => literal(literals::integer(node.text()).map(Value::Int), Ty::UntypedInt),
+            "int_literal" => {
+                literal(literals::integer(node.text()).map(Value::Int), Ty::UntypedInt)
+            }
             "float_literal" => literal(literals::float(node.text()).map(exact), Ty::UntypedFloat),
-            "rune_literal" => literal(literals::rune(node.text()).map(|it| Value::int(it.into())), Ty::UntypedInt),
+            "rune_literal" => {
+                literal(literals::rune(node.text()).map(|it| Value::int(it.into())), Ty::UntypedInt)
+            }
             "interpreted_string_literal" | "raw_string_literal" => {
                 literal(literals::string(node.text()).map(Value::text), Ty::String)
             }
@@ -39,10 +43,13 @@ impl<'a> Lowering<'a> {
                 Node::block(span, setup, node).of(ty)
             }
             "type_conversion_expression" => {
-                let (to, value) = (self.written_type(node.field("type")), self.operand(node, "operand"));
+                let (to, value) =
+                    (self.written_type(node.field("type")), self.operand(node, "operand"));
                 match to {
                     // The parser takes `handlers[i](x)` for a conversion.
-                    Ty::Unknown => self.unknown(span, to, vec![self.settle(value).node], Effect::Any),
+                    Ty::Unknown => {
+                        self.unknown(span, to, vec![self.settle(value).node], Effect::Any)
+                    }
                     _ => self.convert(span, value, to),
                 }
             }
@@ -59,7 +66,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// So many values, of as many expressions or of one that gives several.
-    pub(super) fn values(&mut self, written: &[Syntax<'a>], count: usize, out: &mut Vec<Stmt>) -> Vec<Typed> {
+    pub(super) fn values(
+        &mut self,
+        written: &[Syntax<'a>],
+        count: usize,
+        out: &mut Vec<Stmt>,
+    ) -> Vec<Typed> {
         let ([only], 2..) = (written, count) else { return self.expressions(written) };
         let (only, span) = (without_brackets(*only), only.span());
         let mut values = match only.kind() {
@@ -98,7 +110,8 @@ impl<'a> Lowering<'a> {
     fn selector(&mut self, node: Syntax<'a>) -> Typed {
         if let Some((import, name)) = self.qualified(node) {
             let known = self.standard_constant(node.span(), &import.path, name);
-            return known.unwrap_or_else(|| self.declared(node, name, self.names.find_in(import, name)));
+            return known
+                .unwrap_or_else(|| self.declared(node, name, self.names.find_in(import, name)));
         }
         let (span, name) = (node.span(), node.field("field").map_or("", Syntax::text));
         let owner = self.operand(node, "operand");
@@ -107,7 +120,9 @@ impl<'a> Lowering<'a> {
             Some(member) => field(span, owner.node, name).of(member.ty.clone()),
             None => {
                 // A method that is taken as a value holds on to its receiver.
-                if let Some(receiver) = node.field("operand").filter(|_| self.names.method(&owner.ty, name).is_some()) {
+                if let Some(receiver) =
+                    node.field("operand").filter(|_| self.names.method(&owner.ty, name).is_some())
+                {
                     self.share(receiver, true);
                 }
                 field(span, self.opaque_owner(owner), name).of(Ty::Unknown)
@@ -126,7 +141,8 @@ impl<'a> Lowering<'a> {
     /// The embedded struct that has a field or a method, or else the value itself.
     pub(super) fn promoted(&self, span: Span, owner: Typed, name: &str) -> Typed {
         let way = self.names.way_to(&owner.ty, name).unwrap_or_default();
-        way.into_iter().fold(owner, |owner, member| field(span, owner.node, &member.name).of(member.ty))
+        way.into_iter()
+            .fold(owner, |owner, member| field(span, owner.node, &member.name).of(member.ty))
     }
 
     /// An index, a bound or a size.
@@ -137,9 +153,12 @@ impl<'a> Lowering<'a> {
 
     fn index(&mut self, node: Syntax<'a>) -> Typed {
         let (span, container) = (node.span(), self.operand(node, "operand"));
-        let item = |container, at| Node::apply(span, Op::Index(Lookup::Strict), vec![container, at]);
+        let item =
+            |container, at| Node::apply(span, Op::Index(Lookup::Strict), vec![container, at]);
         match (self.plain(&container.ty), node.field("index")) {
-            (Ty::Slice(ty) | Ty::Array(_, ty), Some(at)) => item(container.node, self.position(at)).of(Ty::clone(&ty)),
+            (Ty::Slice(ty) | Ty::Array(_, ty), Some(at)) => {
+                item(container.node, self.position(at)).of(Ty::clone(&ty))
+            }
             (Ty::String, Some(at)) => {
                 let character = item(container.node, self.position(at));
                 Node::apply(span, Op::Wrap(Width::unsigned(8)), vec![character]).of(BYTE)
@@ -175,7 +194,8 @@ impl<'a> Lowering<'a> {
 
     fn slice(&mut self, node: Syntax<'a>) -> Typed {
         let (span, whole, mut setup) = (node.span(), self.operand(node, "operand"), Vec::new());
-        let [from, mut to] = ["start", "end"].map(|it| node.field(it).map_or(nil(span), |it| self.position(it)));
+        let [from, mut to] =
+            ["start", "end"].map(|it| node.field(it).map_or(nil(span), |it| self.position(it)));
         let (mut items, ty) = match self.plain(&whole.ty) {
             Ty::String | Ty::Slice(_) if node.field("capacity").is_none() => (whole.node, whole.ty),
             plain => {
@@ -197,7 +217,12 @@ impl<'a> Lowering<'a> {
             let fits = Node::apply(span, Op::Fit(Width::unsigned(64)), vec![spare]);
             setup.push(Stmt::assign(span, self.scopes.temporary(Type::INT), fits));
         }
-        Node::block(span, setup, Node::apply(span, Op::Slice(Lookup::Strict), vec![items, from, to])).of(ty)
+        Node::block(
+            span,
+            setup,
+            Node::apply(span, Op::Slice(Lookup::Strict), vec![items, from, to]),
+        )
+        .of(ty)
     }
 
     /// `&operand`
@@ -208,13 +233,18 @@ impl<'a> Lowering<'a> {
         self.share(written, true);
         match plain {
             Ty::Struct(_) if is_new || self.role == Role::Test => Node { span, ..node }.of(pointer),
-            _ if plain.is_scalar() && self.role == Role::Test && written.kind() == "index_expression" => {
+            _ if plain.is_scalar()
+                && self.role == Role::Test
+                && written.kind() == "index_expression" =>
+            {
                 Node::apply(span, Op::MakeRecord(self.names.cell(&ty)), vec![node]).of(pointer)
             }
             _ => {
                 // A test hands it to code that may assign it.
                 let forget = self.variable(written).filter(|_| self.role == Role::Test);
-                let forget = forget.map(|(local, _)| Stmt::assign(span, local, Node::constant(span, Value::Unknown)));
+                let forget = forget.map(|(local, _)| {
+                    Stmt::assign(span, local, Node::constant(span, Value::Unknown))
+                });
                 let address = self.unknown(span, pointer.clone(), vec![node], Effect::None).node;
                 Node::block(span, forget.into_iter().collect(), address).of(pointer)
             }
@@ -239,11 +269,15 @@ impl<'a> Lowering<'a> {
         }
         literal.walk(|node| {
             let changed = match node.kind() {
-                "assignment_statement" | "range_clause" | "receive_statement" => listed(node, "left"),
+                "assignment_statement" | "range_clause" | "receive_statement" => {
+                    listed(node, "left")
+                }
                 "inc_statement" | "dec_statement" => node.children(),
                 "unary_expression" if node.text().starts_with('&') => node.children(),
                 "slice_expression" => Vec::from_iter(node.field("operand")),
-                "call_expression" => Vec::from_iter(node.field("function").filter(|it| it.field("operand").is_some())),
+                "call_expression" => Vec::from_iter(
+                    node.field("function").filter(|it| it.field("operand").is_some()),
+                ),
                 _ => Vec::new(),
             };
             changed.into_iter().for_each(|it| self.share(it, false));

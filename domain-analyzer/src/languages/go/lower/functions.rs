@@ -29,7 +29,8 @@ impl<'a> Lowering<'a> {
         self.local_types.extend(type_parameters(node));
         let is_generic = !self.local_types.is_empty();
         self.has_slicing = contains(body, |it| it.kind() == "slice_expression");
-        self.opening = statements_of(body).first().filter(|_| self.role == Role::Subject).map(|it| it.span());
+        self.opening =
+            statements_of(body).first().filter(|_| self.role == Role::Subject).map(|it| it.span());
         let [receiver, params, results] = ["receiver", "parameters", "result"]
             .map(|field| self.names.parameters(node, field, &self.local_types));
         let kind = if receiver.is_empty() { FunctionKind::Free } else { FunctionKind::Method };
@@ -40,7 +41,9 @@ impl<'a> Lowering<'a> {
         let params = params.map(|it| self.parameter(it, body, &mut statements)).collect();
         for Parameter { name, ty, .. } in &results {
             let local = name.map(|name| self.declare(name.text(), ty.clone()));
-            statements.extend(local.map(|it| Stmt::assign(site.name_span, it, self.zero(site.name_span, ty))));
+            statements.extend(
+                local.map(|it| Stmt::assign(site.name_span, it, self.zero(site.name_span, ty))),
+            );
             self.results.push((ty.clone(), local));
         }
         statements.extend(self.body(body));
@@ -89,9 +92,15 @@ impl<'a> Lowering<'a> {
             // A test passes its zero value, of which nothing is known.
             Ty::Unknown => {
                 param.ty = Type::Opaque;
-                setup.push(Stmt::assign(span, local, Node { span, kind: NodeKind::Outside(name.into(), Type::Any) }));
+                setup.push(Stmt::assign(
+                    span,
+                    local,
+                    Node { span, kind: NodeKind::Outside(name.into(), Type::Any) },
+                ));
             }
-            Ty::Pointer(_) if !is_compared_with_nil(name, body) => param.ty = param.ty.present().clone(),
+            Ty::Pointer(_) if !is_compared_with_nil(name, body) => {
+                param.ty = param.ty.present().clone()
+            }
             Ty::Array(length, _) => {
                 let count = Expr::apply(Op::Len(Unit::Bytes), vec![Expr::item(0)]);
                 param.allowed = Some(count.compare_to(Cmp::Eq, Value::int(length as i64)));
@@ -108,18 +117,24 @@ impl<'a> Lowering<'a> {
     /// Notes the names that the code around a function literal declares.
     fn capture(&mut self, literal: Syntax<'a>) {
         let mut around = std::iter::successors(literal.parent(), |it| it.parent());
-        let Some(outer) = around.find(|it| it.parent().is_some_and(|up| up.parent().is_none())) else { return };
+        let Some(outer) = around.find(|it| it.parent().is_some_and(|up| up.parent().is_none()))
+        else {
+            return;
+        };
         self.local_types.extend(type_parameters(outer));
         outer.walk(|node| {
             match node.kind() {
                 "type_spec" | "type_alias" => {
-                    self.local_types.extend(names_in(node).iter().map(|it| (it.text().into(), Ty::Unknown)));
+                    self.local_types
+                        .extend(names_in(node).iter().map(|it| (it.text().into(), Ty::Unknown)));
                 }
                 _ if is_function(node) || node.kind() == "qualified_type" => {}
                 "short_var_declaration" | "range_clause" | "receive_statement" => {
                     self.captured.extend(listed(node, "left").iter().map(|it| it.text()));
                 }
-                _ => self.captured.extend(names_in(node).iter().chain(&listed(node, "alias")).map(|it| it.text())),
+                _ => self.captured.extend(
+                    names_in(node).iter().chain(&listed(node, "alias")).map(|it| it.text()),
+                ),
             }
             node.span() != literal.span()
         });
@@ -156,7 +171,9 @@ impl<'a> Lowering<'a> {
         }
         let value = match values.len() {
             0 | 1 => values.pop(),
-            _ if self.role == Role::Subject => Some(Node::apply(span, Op::MakeList(Shape::Tuple), values)),
+            _ if self.role == Role::Subject => {
+                Some(Node::apply(span, Op::MakeList(Shape::Tuple), values))
+            }
             _ => {
                 let types: Vec<Ty> = results.into_iter().map(|(ty, _)| ty).collect();
                 Some(Node::apply(span, Op::MakeRecord(self.results_record(&types)), values))
@@ -186,9 +203,12 @@ impl<'a> Lowering<'a> {
     pub(super) fn defer(&mut self, statement: Syntax<'a>, out: &mut Vec<Stmt>) {
         let Some(call) = statement.children().pop() else { return };
         let is_result = |name: Syntax| {
-            self.variable(name).is_some_and(|(local, _)| self.results.iter().any(|it| it.1 == Some(local)))
+            self.variable(name)
+                .is_some_and(|(local, _)| self.results.iter().any(|it| it.1 == Some(local)))
         };
-        self.is_wrapped |= contains(call, |it| it.kind() == "identifier" && (it.text() == "recover" || is_result(it)));
+        self.is_wrapped |= contains(call, |it| {
+            it.kind() == "identifier" && (it.text() == "recover" || is_result(it))
+        });
         let Typed { node, .. } = self.expression(call);
         out.push(Stmt::eval(match node.kind {
             _ if self.role == Role::Test => node,
@@ -205,7 +225,9 @@ impl<'a> Lowering<'a> {
 
 fn is_compared_with_nil(name: &str, body: Syntax) -> bool {
     contains(body, |node| {
-        let has = |text| ["left", "right"].iter().any(|it| node.field(it).is_some_and(|it| it.text() == text));
+        let has = |text| {
+            ["left", "right"].iter().any(|it| node.field(it).is_some_and(|it| it.text() == text))
+        };
         node.kind() == "binary_expression" && has("nil") && has(name)
     })
 }

@@ -25,16 +25,22 @@ pub fn constant(names: &Names, expression: Syntax) -> Option<Value> {
 pub fn global(home: &Names, name: &str) -> Option<Global> {
     let read = || {
         let home = Names::of(home.sources, home.path())?;
-        let mut lowering = Lowering::new(&home, if is_test(home.path()) { Role::Test } else { Role::Subject });
+        let mut lowering =
+            Lowering::new(&home, if is_test(home.path()) { Role::Test } else { Role::Subject });
         let global = match *home.outline.declarations.get(name)? {
             Declaration::Constant(constant) => {
                 let Typed { node, ty } = lowering.constant(constant);
                 Global { ty, value: node.value().cloned() }
             }
-            Declaration::Variable(spec, position) => lowering.global_variable(name, spec, position)?,
+            Declaration::Variable(spec, position) => {
+                lowering.global_variable(name, spec, position)?
+            }
             _ => return None,
         };
-        Some(Global { value: global.value.filter(|_| !home.outline.is_conditional || is_test(home.path())), ..global })
+        Some(Global {
+            value: global.value.filter(|_| !home.outline.is_conditional || is_test(home.path())),
+            ..global
+        })
     };
     Option::clone(&*home.sources.memo(home.path(), name, read)?)
 }
@@ -49,9 +55,12 @@ impl<'a> Lowering<'a> {
 
     fn initial_value(&mut self, spec: Syntax<'a>, position: usize) -> Option<Typed> {
         let written = listed(spec, "value");
-        let is_readable = written.len() == names_in(spec).len() && !spec.has_error() && !spec.is_too_deep();
+        let is_readable =
+            written.len() == names_in(spec).len() && !spec.has_error() && !spec.is_too_deep();
         let value = self.expression(*written.get(position).filter(|_| is_readable)?);
-        let Some(ty) = spec.field("type").map(|it| self.written_type(Some(it))) else { return Some(value) };
+        let Some(ty) = spec.field("type").map(|it| self.written_type(Some(it))) else {
+            return Some(value);
+        };
         Some(self.coerce(value, &ty).of(ty))
     }
 
@@ -62,9 +71,13 @@ impl<'a> Lowering<'a> {
         };
         let Typed { node, ty } = self.settle(value);
         let value = match (node.partial_value(), self.plain(&ty)) {
-            _ if ty == Ty::Error && is_error_name(name) => return Some(Global { ty, value: Some(Value::text(name)) }),
+            _ if ty == Ty::Error && is_error_name(name) => {
+                return Some(Global { ty, value: Some(Value::text(name)) });
+            }
             (Value::Unknown, _) => None,
-            (value, _) if self.role == Role::Test => return Some(Global { ty, value: Some(value) }),
+            (value, _) if self.role == Role::Test => {
+                return Some(Global { ty, value: Some(value) });
+            }
             (value, Ty::Slice(_) | Ty::Array(..) | Ty::Map(..)) => {
                 Some(value).filter(|it| it.items(0).is_none() && is_flat_table(it))
             }
@@ -77,16 +90,25 @@ impl<'a> Lowering<'a> {
     pub(super) fn declared(&mut self, node: Syntax<'a>, name: &str, found: Option<Found>) -> Typed {
         let span = node.span();
         let Some(found) = found else {
-            let is_error = name.starts_with("Err") && is_error_name(name) || node.text() == "io.EOF";
-            return if is_error { text(span, node.text()).of(Ty::Error) } else { self.outside(node, Ty::Unknown) };
+            let is_error =
+                name.starts_with("Err") && is_error_name(name) || node.text() == "io.EOF";
+            return if is_error {
+                text(span, node.text()).of(Ty::Error)
+            } else {
+                self.outside(node, Ty::Unknown)
+            };
         };
         if let Some(table) = self.table_of_cases(&found) {
             return table;
         }
         match global(&found.home, name) {
-            Some(Global { ty: Ty::Error, value: Some(Value::Text(_)) }) => text(span, node.text()).of(Ty::Error),
+            Some(Global { ty: Ty::Error, value: Some(Value::Text(_)) }) => {
+                text(span, node.text()).of(Ty::Error)
+            }
             Some(Global { ty, value: Some(value) }) => Node::constant(span, value).of(ty),
-            Some(Global { ty, .. }) if found.is_sure_for(self.names) && !ty.is_untyped() => self.outside(node, ty),
+            Some(Global { ty, .. }) if found.is_sure_for(self.names) && !ty.is_untyped() => {
+                self.outside(node, ty)
+            }
             _ => self.outside(node, Ty::Unknown),
         }
     }
@@ -95,7 +117,11 @@ impl<'a> Lowering<'a> {
     fn table_of_cases(&mut self, found: &Found) -> Option<Typed> {
         let Declaration::Variable(spec, position) = found.declaration else { return None };
         let is_open = self.inlined.iter().any(|(it, _)| *it == spec);
-        (self.role == Role::Test && found.home.path() == self.names.path() && !is_open && self.inlined.len() < 3).then_some(())?;
+        (self.role == Role::Test
+            && found.home.path() == self.names.path()
+            && !is_open
+            && self.inlined.len() < 3)
+            .then_some(())?;
         let mut top = Lowering::new(self.names, Role::Test);
         top.inlined = [&self.inlined[..], &[(spec, 0)]].concat();
         let value = top.initial_value(self.names.outline.node(spec), position)?;

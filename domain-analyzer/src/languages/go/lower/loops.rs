@@ -21,7 +21,9 @@ impl<'a> Lowering<'a> {
         let header = node.children().into_iter().find(|it| it.kind() != "block");
         let (mut test, mut step) = (None, Vec::new());
         match header {
-            Some(clause) if clause.kind() == "range_clause" => return self.range(node, clause, name, out),
+            Some(clause) if clause.kind() == "range_clause" => {
+                return self.range(node, clause, name, out);
+            }
             Some(clause) if clause.kind() == "for_clause" => {
                 self.initializer(clause, out);
                 test = clause.field("condition").map(|it| self.expression(it).node);
@@ -45,26 +47,43 @@ impl<'a> Lowering<'a> {
         (label, body)
     }
 
-    fn range(&mut self, node: Syntax<'a>, clause: Syntax<'a>, name: Option<&str>, out: &mut Vec<Stmt>) {
+    fn range(
+        &mut self,
+        node: Syntax<'a>,
+        clause: Syntax<'a>,
+        name: Option<&str>,
+        out: &mut Vec<Stmt>,
+    ) {
         let Some(written) = clause.field("right") else { return };
-        let (targets, rows, over) = (listed(clause, "left"), self.rows(written), self.settled(written));
+        let (targets, rows, over) =
+            (listed(clause, "left"), self.rows(written), self.settled(written));
         let is_used = |at: usize| targets.get(at).is_some_and(|it| it.text() != "_");
         let item_type = match self.plain(&over.ty) {
             Ty::Slice(item) | Ty::Array(_, item) if is_used(1) => self.names.model(&item),
             _ => Type::Any,
         };
         let item = self.scopes.temporary(item_type);
-        let rounds = self.rounds(over, Node::local(written.span(), item), [is_used(0), is_used(1)], out);
+        let rounds =
+            self.rounds(over, Node::local(written.span(), item), [is_used(0), is_used(1)], out);
         let mut body = Vec::new();
         let values = std::iter::once(rounds.key).chain(rounds.value).collect();
         self.bind(&targets, values, clause.child(":=").is_some(), &mut body);
         body.extend(rounds.step);
         let (label, rest) = self.loop_body(node, name);
         body.extend(rest);
-        out.push(Stmt::new(node.span(), StmtKind::Each { label, item, items: rounds.items, rows, body }));
+        out.push(Stmt::new(
+            node.span(),
+            StmtKind::Each { label, item, items: rounds.items, rows, body },
+        ));
     }
 
-    fn rounds(&mut self, over: Typed, item: Node, [has_key, has_value]: [bool; 2], out: &mut Vec<Stmt>) -> Rounds {
+    fn rounds(
+        &mut self,
+        over: Typed,
+        item: Node,
+        [has_key, has_value]: [bool; 2],
+        out: &mut Vec<Stmt>,
+    ) -> Rounds {
         let span = item.span;
         let up_to = |end| Node::apply(span, Op::MakeRange, vec![int(span, 0), end, int(span, 1)]);
         let index = |list, at| Node::apply(span, Op::Index(Lookup::Strict), vec![list, at]);
@@ -76,18 +95,33 @@ impl<'a> Lowering<'a> {
             }
             Ty::Slice(ty) | Ty::Array(_, ty) => {
                 let (key, step) = self.counter(span, has_key, out);
-                Rounds { items: over.node, key: key.of(INT), value: Some(item.of(Ty::clone(&ty))), step }
+                Rounds {
+                    items: over.node,
+                    key: key.of(INT),
+                    value: Some(item.of(Ty::clone(&ty))),
+                    step,
+                }
             }
             Ty::String => {
-                let (whole, (count, step)) = (self.scopes.keep(over.node, out), self.counter(span, has_key, out));
+                let (whole, (count, step)) =
+                    (self.scopes.keep(over.node, out), self.counter(span, has_key, out));
                 let key = index(native(span, &natives::RUNE_OFFSETS, whole.clone()), count).of(INT);
                 let key = if has_key { key } else { int(span, 0).of(INT) };
-                Rounds { items: native(span, &natives::TO_RUNES, whole), key, value: Some(item.of(RUNE)), step }
+                Rounds {
+                    items: native(span, &natives::TO_RUNES, whole),
+                    key,
+                    value: Some(item.of(RUNE)),
+                    step,
+                }
             }
             // Go shuffles a map's entries, which does not matter to a table of cases.
             Ty::Map(key, value) if self.role == Role::Test => {
                 let part = |at, ty: &Ty| index(item.clone(), int(span, at)).of(ty.clone());
-                plain(Node::apply(span, Op::Entries, vec![over.node]), part(0, &key), Some(part(1, &value)))
+                plain(
+                    Node::apply(span, Op::Entries, vec![over.node]),
+                    part(0, &key),
+                    Some(part(1, &value)),
+                )
             }
             other => {
                 let (key, value, effect) = match other {
@@ -105,7 +139,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// The number of the round, and the statement that advances it.
-    pub(super) fn counter(&mut self, span: Span, is_needed: bool, out: &mut Vec<Stmt>) -> (Node, Option<Stmt>) {
+    pub(super) fn counter(
+        &mut self,
+        span: Span,
+        is_needed: bool,
+        out: &mut Vec<Stmt>,
+    ) -> (Node, Option<Stmt>) {
         if !is_needed {
             return (int(span, 0), None);
         }
@@ -120,9 +159,15 @@ impl<'a> Lowering<'a> {
         let outline = &self.names.outline;
         let literal = match (self.variable(table), outline.declarations.get(table.text())) {
             (Some((_, variable)), _) => variable.literal.map(|it| outline.node(it)),
-            (_, Some(&Declaration::Variable(spec, at))) => listed(outline.node(spec), "value").get(at).copied(),
+            (_, Some(&Declaration::Variable(spec, at))) => {
+                listed(outline.node(spec), "value").get(at).copied()
+            }
             _ => Some(without_brackets(table)),
         };
-        literal.map_or_else(Vec::new, |it| listed(it, "body")).into_iter().map(Syntax::span).collect()
+        literal
+            .map_or_else(Vec::new, |it| listed(it, "body"))
+            .into_iter()
+            .map(Syntax::span)
+            .collect()
     }
 }

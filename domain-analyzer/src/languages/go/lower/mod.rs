@@ -103,7 +103,8 @@ impl<'a> Lowering<'a> {
 
     fn declare(&mut self, name: &str, ty: Ty) -> LocalId {
         let local = self.scopes.declare(name, self.names.model(&ty));
-        self.variables.insert(local, Variable { ty, value: None, literal: None, is_addressed: false });
+        self.variables
+            .insert(local, Variable { ty, value: None, literal: None, is_addressed: false });
         local
     }
 

@@ -24,11 +24,17 @@ impl<'a> Lowering<'a> {
             ("-", plain) if plain.is_scalar() => {
                 // Constants have no negative zero.
                 let is_zero = operand.node.value().and_then(Value::as_f64) == Some(0.0);
-                let negated = if is_zero { operand.node } else { Node::apply(span, Op::Neg, vec![operand.node]) };
+                let negated = if is_zero {
+                    operand.node
+                } else {
+                    Node::apply(span, Op::Neg, vec![operand.node])
+                };
                 wrapped(negated, &plain).of(operand.ty)
             }
             // `^uint(0)` is how code asks for the width of the machine.
-            ("^", plain) if plain.is_integer() && !(plain.is_word() && operand.node.value().is_some()) => {
+            ("^", plain)
+                if plain.is_integer() && !(plain.is_word() && operand.node.value().is_some()) =>
+            {
                 wrapped(complement(span, operand.node), &plain).of(operand.ty)
             }
             _ => self.opaque(span, operand.ty, vec![operand.node]),
@@ -63,7 +69,9 @@ impl<'a> Lowering<'a> {
                 compare(span, left, cmp, right)
             }
             // Pointers, structs, interfaces and errors are not compared as the model holds them.
-            _ => self.opaque(span, Ty::Bool, nodes(vec![self.settle(left), self.settle(right)])).node,
+            _ => {
+                self.opaque(span, Ty::Bool, nodes(vec![self.settle(left), self.settle(right)])).node
+            }
         }
     }
 
@@ -81,10 +89,17 @@ impl<'a> Lowering<'a> {
         (self.coerce(left, &ty), self.coerce(right, &ty), ty)
     }
 
-    pub(super) fn arithmetic(&self, span: Span, left: Typed, operator: &str, right: Typed) -> Typed {
+    pub(super) fn arithmetic(
+        &self,
+        span: Span,
+        left: Typed,
+        operator: &str,
+        right: Typed,
+    ) -> Typed {
         let (left, right, ty) = match operator {
             "<<" | ">>" => {
-                let count = if right.ty.is_untyped() { self.coerce(right, &INT) } else { right.node };
+                let count =
+                    if right.ty.is_untyped() { self.coerce(right, &INT) } else { right.node };
                 let ty = if left.ty == Ty::UntypedFloat { Ty::Unknown } else { left.ty };
                 (left.node, count, ty)
             }
@@ -115,7 +130,8 @@ impl<'a> Lowering<'a> {
         let is_positive = right.value().and_then(Value::as_f64).is_some_and(|it| it > 0.0);
         let node = match operator {
             _ if plain == Ty::Float32 => {
-                let [left, right] = [left, right].map(|it| native(it.span, &natives::FROM_FLOAT32, it));
+                let [left, right] =
+                    [left, right].map(|it| native(it.span, &natives::FROM_FLOAT32, it));
                 native(span, &natives::TO_FLOAT32, apply(op, left, right))
             }
             "&^" => apply(op, left, complement(span, right)),

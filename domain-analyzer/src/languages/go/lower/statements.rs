@@ -18,8 +18,11 @@ impl<'a> Lowering<'a> {
 
     /// A `goto` ahead leaves a block that ends at its label. One back repeats a loop.
     fn sequence(&mut self, statements: &[Syntax<'a>]) -> Vec<Stmt> {
-        let mut labels = statements.iter().enumerate().filter_map(|(at, it)| Some((at, label_of(*it)?)));
-        if let Some((at, name)) = labels.clone().rfind(|(at, name)| goes_to(&statements[..*at], name)) {
+        let mut labels =
+            statements.iter().enumerate().filter_map(|(at, it)| Some((at, label_of(*it)?)));
+        if let Some((at, name)) =
+            labels.clone().rfind(|(at, name)| goes_to(&statements[..*at], name))
+        {
             let label = self.new_label();
             self.gotos.push((name, StmtKind::Break(label)));
             let before = StmtKind::Labeled(label, self.sequence(&statements[..at]));
@@ -30,7 +33,8 @@ impl<'a> Lowering<'a> {
         let is_open = |name: &str| self.gotos.iter().any(|(open, _)| *open == name);
         let back = labels.find(|(at, name)| !is_open(name) && goes_to(&statements[*at..], name));
         let Some((at, name)) = back else { return self.in_order(statements) };
-        let (mut out, span, label) = (self.in_order(&statements[..at]), statements[at].span(), self.new_label());
+        let (mut out, span, label) =
+            (self.in_order(&statements[..at]), statements[at].span(), self.new_label());
         self.gotos.push((name, StmtKind::Continue(label)));
         let mut body = self.sequence(&statements[at..]);
         self.gotos.pop();
@@ -54,7 +58,9 @@ impl<'a> Lowering<'a> {
         let (span, last) = (node.span(), node.children().pop());
         match node.kind() {
             "block" => out.extend(self.block(Some(node))),
-            "labeled_statement" => last.into_iter().for_each(|it| self.statement(it, label_of(node), out)),
+            "labeled_statement" => {
+                last.into_iter().for_each(|it| self.statement(it, label_of(node), out))
+            }
             "label_name" | "empty_statement" | "fallthrough_statement" => {}
             "expression_statement" => out.extend(last.map(|it| self.evaluation(it))),
             "return_statement" => self.leave(node, out),
@@ -69,8 +75,12 @@ impl<'a> Lowering<'a> {
                 self.is_tangled |= jump.is_none() && self.role != Role::Test;
                 out.extend(jump.map(|kind| Stmt::new(span, kind)));
             }
-            "const_declaration" | "var_declaration" | "type_declaration" => self.declaration(node, out),
-            "short_var_declaration" | "assignment_statement" | "receive_statement" => self.assignment(node, out),
+            "const_declaration" | "var_declaration" | "type_declaration" => {
+                self.declaration(node, out)
+            }
+            "short_var_declaration" | "assignment_statement" | "receive_statement" => {
+                self.assignment(node, out)
+            }
             "inc_statement" | "dec_statement" => self.step(node, out),
             "go_statement" if self.role != Role::Test => {
                 // Lowered for the locals that it shares. It does not run here.
@@ -97,7 +107,8 @@ impl<'a> Lowering<'a> {
             Some("os.Exit" | "log.Fatal" | "log.Fatalf" | "log.Fatalln") => "",
             _ => return Stmt::eval(self.expression(expression).node),
         };
-        let message = self.arguments(expression, &[]).into_iter().map(|it| self.coerce(it, &Ty::Interface));
+        let message =
+            self.arguments(expression, &[]).into_iter().map(|it| self.coerce(it, &Ty::Interface));
         Stmt::raise(expression.span(), error, message.collect())
     }
 }
@@ -111,6 +122,8 @@ fn label_of(statement: Syntax<'_>) -> Option<&str> {
 }
 
 fn goes_to(statements: &[Syntax], label: &str) -> bool {
-    let is_jump = |it: Syntax| it.kind() == "goto_statement" && it.children().iter().any(|it| it.text() == label);
+    let is_jump = |it: Syntax| {
+        it.kind() == "goto_statement" && it.children().iter().any(|it| it.text() == label)
+    };
     statements.iter().any(|it| it.text().contains("goto") && contains(*it, is_jump))
 }

@@ -14,9 +14,12 @@ const MAX_INLINED: usize = 6;
 pub fn tests(names: &Names) -> Vec<Program> {
     let programs = sites(&names.outline.file).into_iter().filter_map(|site| {
         let node = names.outline.node(site.span);
-        let is_in_function = || std::iter::successors(node.parent(), |it| it.parent()).any(|it| it.kind() == "block");
+        let is_in_function = || {
+            std::iter::successors(node.parent(), |it| it.parent()).any(|it| it.kind() == "block")
+        };
         let is_own = node.kind() != "func_literal" || !is_in_function();
-        (is_own && !node.is_too_deep()).then(|| Lowering::new(names, Role::Test).program(node, &site))?
+        (is_own && !node.is_too_deep())
+            .then(|| Lowering::new(names, Role::Test).program(node, &site))?
     });
     programs.collect()
 }
@@ -25,7 +28,8 @@ impl<'a> Lowering<'a> {
     /// A function literal is read where it stands, unless it is given a name and called by it.
     pub(super) fn callback(&mut self, literal: Syntax<'a>) -> Typed {
         let span = literal.span();
-        let body = if is_called_by_name(literal) { Vec::new() } else { self.inline(literal, Vec::new()) };
+        let body =
+            if is_called_by_name(literal) { Vec::new() } else { self.inline(literal, Vec::new()) };
         Node::block(span, body, Node::constant(span, Value::Unknown)).of(Ty::Function)
     }
 
@@ -38,7 +42,10 @@ impl<'a> Lowering<'a> {
         };
         let arguments = self.expressions(&listed(call, "arguments"));
         let body = self.inline(literal, arguments);
-        Some(Node::block(call.span(), body, Node::constant(call.span(), Value::Unknown)).of(Ty::Unknown))
+        Some(
+            Node::block(call.span(), body, Node::constant(call.span(), Value::Unknown))
+                .of(Ty::Unknown),
+        )
     }
 
     fn inline(&mut self, literal: Syntax<'a>, arguments: Vec<Typed>) -> Vec<Stmt> {
@@ -49,11 +56,22 @@ impl<'a> Lowering<'a> {
         self.inlined.push((span, label));
         let body = self.in_block(|it| {
             let (mut body, mut arguments) = (Vec::new(), arguments.into_iter());
-            for param in ["parameters", "result"].into_iter().flat_map(|field| it.names.parameters(literal, field, &it.local_types)).collect::<Vec<_>>() {
-                let value = arguments.next().filter(|_| !param.is_variadic).map(|value| it.coerce(value, &param.ty));
+            for param in ["parameters", "result"]
+                .into_iter()
+                .flat_map(|field| it.names.parameters(literal, field, &it.local_types))
+                .collect::<Vec<_>>()
+            {
+                let value = arguments
+                    .next()
+                    .filter(|_| !param.is_variadic)
+                    .map(|value| it.coerce(value, &param.ty));
                 let ty = if param.is_variadic { Ty::Slice(param.ty.into()) } else { param.ty };
                 let local = it.declare(param.name.map_or("_", Syntax::text), ty);
-                body.push(Stmt::assign(span, local, value.unwrap_or(Node::constant(span, Value::Unknown))));
+                body.push(Stmt::assign(
+                    span,
+                    local,
+                    value.unwrap_or(Node::constant(span, Value::Unknown)),
+                ));
             }
             body.extend(arguments.map(|extra| Stmt::eval(extra.node)));
             body.extend(it.block(literal.field("body")));
@@ -64,7 +82,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers a statement that may skip the test, together with the rest of its block.
-    pub(super) fn skip(&mut self, statement: Syntax<'a>, rest: &[Syntax<'a>], out: &mut Vec<Stmt>) -> bool {
+    pub(super) fn skip(
+        &mut self,
+        statement: Syntax<'a>,
+        rest: &[Syntax<'a>],
+        out: &mut Vec<Stmt>,
+    ) -> bool {
         let span = statement.span();
         if is_skip(statement) {
             out.push(Stmt::new(span, StmtKind::Skipped(self.in_order(rest))));
@@ -74,7 +97,9 @@ impl<'a> Lowering<'a> {
         let guarded = statement.field("consequence").map_or_else(Vec::new, statements_of);
         let is_marked = guarded.last().is_some_and(|it| is_skip(*it))
             && ["initializer", "alternative"].iter().all(|it| statement.field(it).is_none())
-            && statement.field("condition").is_some_and(|it| contains(it, |part| self.variable(part).is_some()));
+            && statement
+                .field("condition")
+                .is_some_and(|it| contains(it, |part| self.variable(part).is_some()));
         // The rest is copied, so the copies must not multiply.
         if !is_marked || rest.iter().any(|it| it.text().contains(".Skip")) {
             return false;
@@ -94,7 +119,10 @@ fn is_skip(statement: Syntax) -> bool {
 }
 
 fn is_called_by_name(literal: Syntax) -> bool {
-    let statement = literal.parent().and_then(Syntax::parent).filter(|it| it.kind() == "short_var_declaration");
+    let statement =
+        literal.parent().and_then(Syntax::parent).filter(|it| it.kind() == "short_var_declaration");
     let found = statement.and_then(|it| Some((it.field("left")?.text(), it.parent()?)));
-    found.is_some_and(|(name, block)| contains(block, |it| it.field("function").is_some_and(|it| it.text() == name)))
+    found.is_some_and(|(name, block)| {
+        contains(block, |it| it.field("function").is_some_and(|it| it.text() == name))
+    })
 }

@@ -32,7 +32,9 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn names(count: usize) -> Vec<String> {
-        (0..count).map(|at| if at == 0 { "want".into() } else { format!("want{}", at + 1) }).collect()
+        (0..count)
+            .map(|at| if at == 0 { "want".into() } else { format!("want{}", at + 1) })
+            .collect()
     }
 
     /// A test that holds when `got` is wrong.
@@ -40,7 +42,9 @@ impl Wanted {
         let plain = spelling.source.underlying(&self.ty);
         if self.spelled.is_some() && plain.is_float() {
             let [abs, max] = ["Abs", "Max"].map(|name| spelling.standard("math", name));
-            let double = |code: &str| if self.ty == Ty::Float64 { code.to_owned() } else { format!("float64({code})") };
+            let double = |code: &str| {
+                if self.ty == Ty::Float64 { code.to_owned() } else { format!("float64({code})") }
+            };
             let (difference, want) = (double(&format!("{got}-{want}")), double(want));
             let tolerance = if plain == Ty::Float32 { "1e-6" } else { "1e-9" };
             // Negated, so that NaN fails.
@@ -86,12 +90,15 @@ impl Outcomes {
         let values = match (self.wanted.len(), value) {
             (0, _) if self.returns_error => return Row::new(),
             (0, _) => return self.todo("it returns nothing: check what it changes"),
-            (2.., Value::List(Shape::Tuple | Shape::List, values) | Value::Record(_, values)) => values,
+            (2.., Value::List(Shape::Tuple | Shape::List, values) | Value::Record(_, values)) => {
+                values
+            }
             _ => std::slice::from_ref(value),
         };
         let row = spelling.attempt(|spelling| {
             let cells = std::iter::zip(&self.wanted, values).map(|(wanted, value)| {
-                (wanted.spelled.is_some() && wanted.ty != Ty::Error && is_comparable(value, true)).then_some(())?;
+                (wanted.spelled.is_some() && wanted.ty != Ty::Error && is_comparable(value, true))
+                    .then_some(())?;
                 Some((wanted.name.clone(), spelling.expected(value, &wanted.ty)?))
             });
             cells.collect::<Option<Row>>().filter(|row| row.len() == self.wanted.len())
@@ -111,7 +118,10 @@ impl Outcomes {
             (self.has_panics, "wantPanic", "bool"),
             (self.has_todos, "todo", "string"),
         ];
-        let wanted = self.wanted.iter().map(|it| (&*it.name, it.spelled.as_deref().unwrap_or("interface{}")));
+        let wanted = self
+            .wanted
+            .iter()
+            .map(|it| (&*it.name, it.spelled.as_deref().unwrap_or("interface{}")));
         wanted.chain(marks.into_iter().filter(|it| it.0).map(|(_, name, ty)| (name, ty)))
     }
 
@@ -124,7 +134,9 @@ impl Outcomes {
     pub fn checks(&self, call: &str, function: &str, spelling: &mut Spelling) -> String {
         let (t, tt) = (unused_name(function, "t", ""), unused_name(function, "tt", ""));
         let when = |test: &str, then: &str| format!("if {test} {{\n\t{then}\n}}\n");
-        let fail = |how: &str, message: &str, values: &str| format!("{t}.{how}(\"{function}() {message}\", {values})");
+        let fail = |how: &str, message: &str, values: &str| {
+            format!("{t}.{how}(\"{function}() {message}\", {values})")
+        };
         let mut code = String::new();
         if self.has_todos {
             code += &when(&format!("{tt}.todo != \"\""), &format!("{t}.Skip({tt}.todo)"));
@@ -132,11 +144,19 @@ impl Outcomes {
         if self.has_panics {
             let report = fail("Errorf", "panic = %v, wantPanic %v", &format!("r, {tt}.wantPanic"));
             let check = when(&format!("r := recover(); (r != nil) != {tt}.wantPanic"), &report);
-            code += &format!("defer func() {{\n{}}}()\n", check.lines().map(|it| format!("\t{it}\n")).join(""));
+            code += &format!(
+                "defer func() {{\n{}}}()\n",
+                check.lines().map(|it| format!("\t{it}\n")).join("")
+            );
         }
         let got = self.wanted.iter().map(|it| it.name.replace("want", "got")).collect_vec();
-        let results = got.iter().map(String::as_str).chain(self.returns_error.then_some("err")).join(", ");
-        code += &if results.is_empty() { format!("{call}\n") } else { format!("{results} := {call}\n") };
+        let results =
+            got.iter().map(String::as_str).chain(self.returns_error.then_some("err")).join(", ");
+        code += &if results.is_empty() {
+            format!("{call}\n")
+        } else {
+            format!("{results} := {call}\n")
+        };
         if self.asks_for_error() {
             let report = fail("Fatalf", "error = %v, wantErr %v", &format!("err, {tt}.wantErr"));
             code += &when(&format!("(err != nil) != {tt}.wantErr"), &report);
@@ -144,8 +164,12 @@ impl Outcomes {
             code += &when("err != nil", &fail("Fatalf", "error = %v", "err"));
         }
         if self.has_named_errors {
-            let test = format!("{tt}.wantIs != nil && !{}(err, {tt}.wantIs)", spelling.standard("errors", "Is"));
-            code += &when(&test, &fail("Errorf", "error = %v, want %v", &format!("err, {tt}.wantIs")));
+            let test = format!(
+                "{tt}.wantIs != nil && !{}(err, {tt}.wantIs)",
+                spelling.standard("errors", "Is")
+            );
+            code +=
+                &when(&test, &fail("Errorf", "error = %v, want %v", &format!("err, {tt}.wantIs")));
         }
         if self.asks_for_error() && !got.is_empty() {
             code += &when("err != nil", "return");
@@ -154,8 +178,10 @@ impl Outcomes {
             let want = format!("{tt}.{}", wanted.name);
             let which = if self.wanted.len() > 1 { format!("{got} ") } else { String::new() };
             // `go vet` refuses to print a function.
-            let verb = if spelling.source.underlying(&wanted.ty) == Ty::Function { "%p" } else { "%v" };
-            let report = fail("Errorf", &format!("{which}= {verb}, want {verb}"), &format!("{got}, {want}"));
+            let verb =
+                if spelling.source.underlying(&wanted.ty) == Ty::Function { "%p" } else { "%v" };
+            let report =
+                fail("Errorf", &format!("{which}= {verb}, want {verb}"), &format!("{got}, {want}"));
             code += &when(&wanted.differs(got, &want, spelling), &report);
         }
         code
@@ -169,7 +195,10 @@ fn is_comparable(value: &Value, is_whole: bool) -> bool {
         Value::Unknown => false,
         Value::Float(float) => float.is_finite(),
         Value::List(_, items) => (is_whole || !items.is_empty()) && all(items),
-        Value::Map(entries) => (is_whole || !entries.is_empty()) && entries.iter().all(|(_, it)| is_comparable(it, false)),
+        Value::Map(entries) => {
+            (is_whole || !entries.is_empty())
+                && entries.iter().all(|(_, it)| is_comparable(it, false))
+        }
         Value::Record(_, fields) => all(fields),
         _ => true,
     }

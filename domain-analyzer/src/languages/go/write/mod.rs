@@ -45,7 +45,10 @@ pub fn insert_tests(request: &TestRequest) -> Result<Vec<FileEdit>, String> {
 }
 
 /// The tests, for the first place from which they can name all that they need.
-fn write<'a>(request: &'a TestRequest, extends: bool) -> Result<(Place, String, Spelling<'a>), String> {
+fn write<'a>(
+    request: &'a TestRequest,
+    extends: bool,
+) -> Result<(Place, String, Spelling<'a>), String> {
     let function = &request.suites.first().ok_or("there are no cases to write")?.function;
     let source = Names::of(request.sources, &function.path).ok_or("the source cannot be read")?;
     for mut place in placing::candidates(request, &source) {
@@ -71,7 +74,8 @@ fn declared_names(file: &Outline) -> impl Iterator<Item = &str> {
 }
 
 fn new_file(place: &Place, code: &str, spelling: &Spelling) -> FileEdit {
-    let layout = Layout { indent: "\t".into(), ..Layout::of(&spelling.source.outline.file.text, "\t") };
+    let layout =
+        Layout { indent: "\t".into(), ..Layout::of(&spelling.source.outline.file.text, "\t") };
     FileEdit::create(FilePath::clone(&place.path), layout.fit(&whole_file(place, code, spelling)))
 }
 

@@ -28,20 +28,21 @@ pub fn candidates(request: &TestRequest, source: &Names) -> Vec<Place> {
 
     let usual = elsewhere.into_iter().chain(request.tested_in.iter().cloned()).chain([beside("")]);
     let spare = ["_internal", "_cases"].map(|ending| (beside(ending), false));
-    let places = usual.map(|path| (path, is_habit_external)).chain(spare).filter_map(|(path, external)| {
-        let existing = Outline::of(request.sources, &path);
-        let folder = path.parent().filter(|it| *it != source.folder());
-        let other = folder.and_then(|it| files(request.sources, it, true).first().cloned());
-        let package = match existing.iter().chain(&other).find(|it| !it.package.is_empty()) {
-            Some(file) => file.package.to_string(),
-            None if folder.is_some() || external && can_import => format!("{own}_test"),
-            None => own.to_owned(),
-        };
-        let is_external = folder.is_some() || package != own;
-        let is_usable = is_test(&path)
-            && existing.as_ref().is_none_or(|it| !it.is_conditional)
-            && (!is_external || can_import && own != "main");
-        is_usable.then_some(Place { path, existing, package, is_external })
-    });
+    let places =
+        usual.map(|path| (path, is_habit_external)).chain(spare).filter_map(|(path, external)| {
+            let existing = Outline::of(request.sources, &path);
+            let folder = path.parent().filter(|it| *it != source.folder());
+            let other = folder.and_then(|it| files(request.sources, it, true).first().cloned());
+            let package = match existing.iter().chain(&other).find(|it| !it.package.is_empty()) {
+                Some(file) => file.package.to_string(),
+                None if folder.is_some() || external && can_import => format!("{own}_test"),
+                None => own.to_owned(),
+            };
+            let is_external = folder.is_some() || package != own;
+            let is_usable = is_test(&path)
+                && existing.as_ref().is_none_or(|it| !it.is_conditional)
+                && (!is_external || can_import && own != "main");
+            is_usable.then_some(Place { path, existing, package, is_external })
+        });
     places.collect()
 }

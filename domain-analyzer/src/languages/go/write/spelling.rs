@@ -30,7 +30,14 @@ pub struct Spelling<'a> {
 impl<'a> Spelling<'a> {
     pub fn new(source: Names<'a>, place: &Place) -> Self {
         let (existing, is_external) = (place.existing.clone(), place.is_external);
-        Self { source, existing, is_external, added: BTreeSet::new(), is_expected: false, needs_the_package: false }
+        Self {
+            source,
+            existing,
+            is_external,
+            added: BTreeSet::new(),
+            is_expected: false,
+            needs_the_package: false,
+        }
     }
 
     pub fn missing_imports(&self) -> Vec<Import> {
@@ -44,13 +51,15 @@ impl<'a> Spelling<'a> {
     fn imported(&mut self, wanted: &Import, name: &str) -> String {
         let imports = || self.existing.iter().flat_map(|it| &it.imports).chain(&self.added);
         let is_taken = |name: &str| {
-            imports().any(|it| *it.name == *name) || !self.is_external && self.source.find(name).is_some()
+            imports().any(|it| *it.name == *name)
+                || !self.is_external && self.source.find(name).is_some()
         };
         let qualifier = match imports().find(|it| it.path == wanted.path && &*it.name != "_") {
             Some(import) => import.name.clone(),
             None => {
                 let numbered = (2..).map(|number| Name::from(format!("{}{number}", wanted.name)));
-                let free = std::iter::once(wanted.name.clone()).chain(numbered).find(|it| !is_taken(it));
+                let free =
+                    std::iter::once(wanted.name.clone()).chain(numbered).find(|it| !is_taken(it));
                 let import = Import { name: free.unwrap_or_default(), path: wanted.path.clone() };
                 self.added.insert(import.clone());
                 import.name
@@ -133,22 +142,34 @@ impl<'a> Spelling<'a> {
             (Ty::Bool, Value::Bool(truth)) => truth.to_string(),
             (Ty::String, Value::Text(text)) => quoted(text),
             (Ty::String, Value::Member(of, at)) => quoted(&of.members[*at].0),
-            (Ty::Error, Value::Text(text)) => format!("{}({})", self.standard("errors", "New"), quoted(text)),
+            (Ty::Error, Value::Text(text)) => {
+                format!("{}({})", self.standard("errors", "New"), quoted(text))
+            }
             (Ty::Int(name, width), _) => {
                 let whole = match value {
-                    Value::Time(TimeKind::Duration, seconds) if ty.is_standard("time", "Duration") => seconds.checked_mul(SECOND)?.into(),
+                    Value::Time(TimeKind::Duration, seconds)
+                        if ty.is_standard("time", "Duration") =>
+                    {
+                        seconds.checked_mul(SECOND)?.into()
+                    }
                     Value::Time(..) => return None,
                     _ => value.as_num().filter(Num::is_whole)?,
                 };
                 (width.least()..=width.greatest()).contains(&whole).then_some(())?;
                 match whole.to_i64() {
-                    Some(nanoseconds) if ty.is_standard("time", "Duration") => self.duration(nanoseconds),
-                    Some(code @ 32..=126) if matches!(*name, "byte" | "rune") => format!("{:?}", code as u8 as char),
+                    Some(nanoseconds) if ty.is_standard("time", "Duration") => {
+                        self.duration(nanoseconds)
+                    }
+                    Some(code @ 32..=126) if matches!(*name, "byte" | "rune") => {
+                        format!("{:?}", code as u8 as char)
+                    }
                     _ => Value::Int(whole).to_string(),
                 }
             }
             (Ty::Float32 | Ty::Float64, _) => self.float(value.as_f64()?, ty, &plain)?,
-            (Ty::Pointer(to), Value::Record(_, fields)) if self.source.underlying(to).is_scalar() => {
+            (Ty::Pointer(to), Value::Record(_, fields))
+                if self.source.underlying(to).is_scalar() =>
+            {
                 format!("&[]{}{{{}}}[0]", self.ty(to)?, self.value(fields.first()?, to)?)
             }
             (Ty::Pointer(to), _) if self.source.underlying(to).is_scalar() => {
@@ -167,7 +188,9 @@ impl<'a> Spelling<'a> {
                 items.iter().map(|it| self.element(it, &ty)).collect::<Option<_>>()?
             }
             (Ty::Map(key_type, ty), Value::Map(entries)) => {
-                let entry = |(key, it): &(_, _)| Some(format!("{}: {}", self.element(key, &key_type)?, self.element(it, &ty)?));
+                let entry = |(key, it): &(_, _)| {
+                    Some(format!("{}: {}", self.element(key, &key_type)?, self.element(it, &ty)?))
+                };
                 entries.iter().map(entry).collect::<Option<_>>()?
             }
             (Ty::Struct(members), Value::Record(of, values)) => {
@@ -175,7 +198,8 @@ impl<'a> Spelling<'a> {
                 for (field, value) in std::iter::zip(&of.fields, values.iter()) {
                     let member = members.iter().find(|it| it.name == field.name)?;
                     let is_zero = !value.is_compound() && *value == self.source.zero(&member.ty);
-                    if is_zero || *value == Value::Null || !field.is_settable() && !self.is_expected {
+                    if is_zero || *value == Value::Null || !field.is_settable() && !self.is_expected
+                    {
                         continue;
                     }
                     if let Ty::Named(_, home) = ty {
@@ -198,9 +222,12 @@ impl<'a> Spelling<'a> {
     /// The constant of a named type that has this value, or this name in a spec.
     fn constant(&mut self, value: &Value, ty: &Ty) -> Option<String> {
         let Ty::Named(_, home) = ty else { return None };
-        let home = Names::of(self.source.sources, home).filter(|it| it.underlying(ty).is_scalar())?;
+        let home =
+            Names::of(self.source.sources, home).filter(|it| it.underlying(ty).is_scalar())?;
         let constants = home.outline.declarations.iter().filter_map(|(name, it)| match it {
-            Declaration::Constant(constant) if &**name != "_" => Some((constant.spec, constant.iota, name)),
+            Declaration::Constant(constant) if &**name != "_" => {
+                Some((constant.spec, constant.iota, name))
+            }
             _ => None,
         });
         let is_it = |name: &&Name| {
@@ -217,7 +244,8 @@ impl<'a> Spelling<'a> {
     fn duration(&mut self, nanoseconds: i64) -> String {
         for (unit, length) in &DURATIONS[..4] {
             for (offset, suffix) in [(0, ""), (1, " + 1"), (-1, " - 1")] {
-                let round = nanoseconds.checked_sub(offset).filter(|it| *it != 0 && it % length == 0);
+                let round =
+                    nanoseconds.checked_sub(offset).filter(|it| *it != 0 && it % length == 0);
                 if let Some(count) = round.map(|it| it / length) {
                     let times = if offset == 0 { " * " } else { "*" };
                     return format!("{count}{times}{}{suffix}", self.standard("time", unit));
@@ -230,9 +258,15 @@ impl<'a> Spelling<'a> {
     fn float(&mut self, float: f64, ty: &Ty, plain: &Ty) -> Option<String> {
         let call = match float {
             _ if float.is_nan() => format!("{}()", self.standard("math", "NaN")),
-            _ if float.is_infinite() => format!("{}({})", self.standard("math", "Inf"), float.signum()),
-            0.0 if float.is_sign_negative() && !self.is_expected => format!("{}(0, -1)", self.standard("math", "Copysign")),
-            _ if *plain == Ty::Float32 && !self.is_expected && to_float32(float) != Some(float) => return None,
+            _ if float.is_infinite() => {
+                format!("{}({})", self.standard("math", "Inf"), float.signum())
+            }
+            0.0 if float.is_sign_negative() && !self.is_expected => {
+                format!("{}(0, -1)", self.standard("math", "Copysign"))
+            }
+            _ if *plain == Ty::Float32 && !self.is_expected && to_float32(float) != Some(float) => {
+                return None;
+            }
             _ => return Some(format!("{float:?}").trim_end_matches(".0").to_owned()),
         };
         Some(if *ty == Ty::Float64 { call } else { format!("{}({call})", self.ty(ty)?) })

@@ -40,11 +40,17 @@ pub fn test(suite: &Suite, spelling: &mut Spelling, taken: &str) -> Result<Strin
     }
     let [receiver, params, results] = ["receiver", "parameters", "result"]
         .map(|field| source.parameters(source.outline.node(function.span), field, &[]));
-    let mut names = format!("name todo wantErr wantIs wantPanic {}", Wanted::names(results.len()).join(" "));
-    let arguments: Option<Vec<_>> = receiver.iter().chain(&params).map(|it| argument(it, spelling, &mut names)).collect();
+    let mut names =
+        format!("name todo wantErr wantIs wantPanic {}", Wanted::names(results.len()).join(" "));
+    let arguments: Option<Vec<_>> =
+        receiver.iter().chain(&params).map(|it| argument(it, spelling, &mut names)).collect();
     let arguments = arguments.ok_or_else(|| refusal("it cannot name the type of a parameter"))?;
     let mut outcomes = Outcomes::new(results.into_iter().map(|it| it.ty).collect(), spelling);
-    let rows = suite.cases.iter().filter_map(|case| row(case, &arguments, &mut outcomes, spelling)).collect_vec();
+    let rows = suite
+        .cases
+        .iter()
+        .filter_map(|case| row(case, &arguments, &mut outcomes, spelling))
+        .collect_vec();
     if rows.is_empty() {
         return Err(refusal("no case fits the types of its parameters"));
     }
@@ -62,23 +68,29 @@ pub fn test(suite: &Suite, spelling: &mut Spelling, taken: &str) -> Result<Strin
         }
         _ => spelling.declared(&function.name, &function.path),
     };
-    let call = format!("{}({})", callee.ok_or_else(|| refusal("it is not exported"))?, passed.join(", "));
+    let call =
+        format!("{}({})", callee.ok_or_else(|| refusal("it is not exported"))?, passed.join(", "));
 
-    let inputs = arguments.iter().filter_map(|it| if let Argument::Column(column) = it { Some(column) } else { None });
+    let inputs = arguments
+        .iter()
+        .filter_map(|it| if let Argument::Column(column) = it { Some(column) } else { None });
     let mut fields = vec![("name", "string")];
     fields.extend(inputs.map(|it| (it.name.as_str(), it.spelled.as_str())));
     fields.extend(outcomes.fields());
     let width = fields.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     let fields = fields.iter().map(|(name, ty)| format!("\t\t{name:width$} {ty}\n")).join("");
-    let rows = rows.iter().map(|row| row.iter().map(|(name, it)| format!("{name}: {it}")).join(", "));
+    let rows =
+        rows.iter().map(|row| row.iter().map(|(name, it)| format!("{name}: {it}")).join(", "));
     let rows = rows.map(|row| format!("\t\t{{{row}}},\n")).join("");
     let body = outcomes.checks(&call, function.short_name(), spelling);
     let body = body.lines().map(|line| format!("\t\t\t{line}\n")).join("");
-    let is_recorded = |case: &Case| {
-        matches!(case.expected, Expected::Returns(_, origin) | Expected::Raises(_, origin) if origin != Origin::Spec)
-    };
+    let is_recorded = |case: &Case| matches!(case.expected, Expected::Returns(_, origin) | Expected::Raises(_, origin) if origin != Origin::Spec);
     let comment = if suite.cases.iter().any(is_recorded) { CURRENT_BEHAVIOUR } else { "" };
-    let name = unused_name(taken, &format!("Test{}", title(&format!("{} {}", function.name, suite.topic))), "");
+    let name = unused_name(
+        taken,
+        &format!("Test{}", title(&format!("{} {}", function.name, suite.topic))),
+        "",
+    );
     let testing = spelling.standard("testing", "T");
     Ok(format!(
         "{comment}func {name}({t} *{testing}) {{\n\
@@ -88,14 +100,24 @@ pub fn test(suite: &Suite, spelling: &mut Spelling, taken: &str) -> Result<Strin
     ))
 }
 
-fn argument(parameter: &Parameter, spelling: &mut Spelling, names: &mut String) -> Option<Argument> {
+fn argument(
+    parameter: &Parameter,
+    spelling: &mut Spelling,
+    names: &mut String,
+) -> Option<Argument> {
     let ty = parameter.ty.clone();
     if parameter.is_variadic {
         // `go vet` refuses a call that has a variable for a format, and nothing after it.
-        return Some(if ty == Ty::Interface { Argument::Fixed("nil...") } else { Argument::Omitted });
+        return Some(if ty == Ty::Interface {
+            Argument::Fixed("nil...")
+        } else {
+            Argument::Omitted
+        });
     }
     let Some(spelled) = spelling.ty(&ty) else {
-        return (spelling.source.zero(&ty) == Value::Null || matches!(ty, Ty::Slice(_) | Ty::Map(..))).then_some(Argument::Fixed("nil"));
+        return (spelling.source.zero(&ty) == Value::Null
+            || matches!(ty, Ty::Slice(_) | Ty::Map(..)))
+        .then_some(Argument::Fixed("nil"));
     };
     let wanted = parameter.name.map(|it| it.text()).filter(|it| *it != "_").unwrap_or("in");
     let name = unused_name(names, wanted, "");
@@ -104,19 +126,29 @@ fn argument(parameter: &Parameter, spelling: &mut Spelling, names: &mut String) 
 }
 
 /// `None` for a case with an input that its parameter cannot hold.
-fn row(case: &Case, arguments: &[Argument], outcomes: &mut Outcomes, spelling: &mut Spelling) -> Option<Row> {
+fn row(
+    case: &Case,
+    arguments: &[Argument],
+    outcomes: &mut Outcomes,
+    spelling: &mut Spelling,
+) -> Option<Row> {
     spelling.attempt(|spelling| {
         let mut row = vec![("name".to_owned(), quoted(&case.name))];
         for (argument, input) in std::iter::zip(arguments, &case.inputs) {
             match argument {
-                Argument::Column(Column { name, ty, .. }) => match spelling.attempt(|it| it.value(input, ty)) {
+                Argument::Column(Column { name, ty, .. }) => match spelling
+                    .attempt(|it| it.value(input, ty))
+                {
                     Some(value) => row.push((name.clone(), value)),
                     // It stays at its zero value.
-                    None if *input == Value::Null && !spelling.source.underlying(ty).is_scalar() => {}
+                    None if *input == Value::Null
+                        && !spelling.source.underlying(ty).is_scalar() => {}
                     None if !input.is_known() && matches!(case.expected, Expected::Todo(_)) => {}
                     None => return None,
                 },
-                Argument::Fixed("nil") if input.is_compound() && input.items(0).is_none() => return None,
+                Argument::Fixed("nil") if input.is_compound() && input.items(0).is_none() => {
+                    return None;
+                }
                 _ => {}
             }
         }

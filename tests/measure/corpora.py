@@ -1,0 +1,81 @@
+"""The pinned code that is measured, and how each kind of it is fetched."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Corpus:
+    language: str
+    fetch: Callable[["Corpus", Path], None]
+    name: str
+    version: str
+    # The folders to measure, within what is fetched.
+    parts: tuple[str, ...] = (".",)
+
+    def folders(self, cache: Path) -> list[Path]:
+        """Fetches it once, as a project of its own."""
+        root = cache / self.language / f"{self.name}-{self.version}".replace("/", "-")
+        if not root.exists():
+            partial = root.with_name(f"{root.name}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir(parents=True)
+            self.fetch(self, partial)
+            (partial / "fencepost.toml").touch()
+            partial.rename(root)
+        return [root / part for part in self.parts]
+
+
+def output(*command: object, cwd: Path) -> str:
+    words = [str(word) for word in command]
+    return subprocess.run(words, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def pip(corpus: Corpus, into: Path) -> None:
+    install = ["install", "--quiet", "--no-deps", "--no-compile", "--only-binary=:all:"]
+    pin = f"{corpus.name}=={corpus.version}"
+    output(sys.executable, "-m", "pip", *install, "--target", ".", pin, cwd=into)
+
+
+def npm(corpus: Corpus, into: Path) -> None:
+    pin = f"{corpus.name}@{corpus.version}"
+    archive = output("npm", "pack", "--silent", "--ignore-scripts", pin, cwd=into).strip()
+    output("tar", "--extract", "--strip-components=1", "--file", archive, cwd=into)
+
+
+def crate(corpus: Corpus, into: Path) -> None:
+    package = '[package]\nname = "fetch"\nedition = "2021"\n[lib]\npath = "none.rs"\n[workspace]\n'
+    manifest = into / "fetch" / "Cargo.toml"
+    manifest.parent.mkdir()
+    manifest.write_text(f'{package}[dependencies]\n{corpus.name} = "={corpus.version}"\n')
+    output("cargo", "vendor", "--quiet", "--respect-source-config", cwd=manifest.parent)
+    shutil.copytree(manifest.parent / "vendor" / corpus.name, into, dirs_exist_ok=True)
+    shutil.rmtree(manifest.parent)
+
+
+def maven(corpus: Corpus, into: Path) -> None:
+    artifact = f"-Dartifact={corpus.name}:{corpus.version}:jar:sources"
+    output("mvn", "--quiet", "dependency:copy", artifact, "-DoutputDirectory=.", cwd=into)
+    shutil.unpack_archive(next(into.glob("*.jar")), into / "src/main/java", "zip")
+
+
+def go_library(corpus: Corpus, into: Path) -> None:
+    version, root = output("go", "env", "GOVERSION", "GOROOT", cwd=into).splitlines()
+    if not version.startswith(f"go{corpus.version}."):
+        sys.exit(f"Go {corpus.version} is needed on PATH, and {version} is there")
+    shutil.copyfile(Path(root, "src/go.mod"), into / "go.mod")
+    for part in corpus.parts:
+        ignored = shutil.ignore_patterns("testdata")
+        shutil.copytree(Path(root, "src", part), into / part, ignore=ignored)
+
+
+GO_PACKAGES = """archive bufio bytes compress container database debug encoding fmt go html image
+    index io log math mime net path regexp sort strconv strings text time unicode"""
+
+CORPORA = [
+    Corpus("go", go_library, "std", "1.26", tuple(GO_PACKAGES.split())),
+]
