@@ -95,6 +95,15 @@ impl Expr {
                 (_, Some(true)) => test.not().or(then),
                 _ => return None,
             },
+            (Op::Field(_), [choice]) if choice.is_choice_of(&Self::is_unnamed_record) => {
+                choice.map_choice(&|record| Self::apply(op.clone(), vec![record.clone()]))
+            }
+            (Op::Compare(Cmp::Eq | Cmp::Ne), [choice, null])
+                if null.value() == Some(&Value::Null)
+                    && choice.is_choice_of(&|it| it.value().is_some()) =>
+            {
+                choice.map_choice(&|it| Self::apply(op.clone(), vec![it.clone(), null.clone()]))
+            }
             (Op::Field(name), [record]) => {
                 let (Op::MakeRecord(of), fields) = record.operation()? else { return None };
                 fields.get(of.field(name)?.0)?.clone()
@@ -105,6 +114,23 @@ impl Expr {
             }
             _ => return None,
         })
+    }
+
+    /// Whether it is a conditional, all of whose outcomes are of one kind.
+    fn is_choice_of(&self, is_outcome: &impl Fn(&Self) -> bool) -> bool {
+        let Some([_, outcomes @ ..]) = self.operands_of(&Op::If) else { return false };
+        outcomes.iter().all(|it| is_outcome(it) || it.is_choice_of(is_outcome))
+    }
+
+    fn map_choice(&self, change: &impl Fn(&Self) -> Self) -> Self {
+        let Some([test, then, otherwise]) = self.operands_of(&Op::If) else { return change(self) };
+        Self::choose(test.clone(), then.map_choice(change), otherwise.map_choice(change))
+    }
+
+    /// Such as the several results of a call.
+    fn is_unnamed_record(&self) -> bool {
+        matches!(self.value(), Some(Value::Record(of, _)) if of.name.is_empty())
+            || matches!(self.operation(), Some((Op::MakeRecord(of), _)) if of.name.is_empty())
     }
 
     pub fn all(tests: impl IntoIterator<Item = Self>) -> Self {

@@ -153,7 +153,11 @@ impl Executor<'_> {
         }
         let is_beyond_reach =
             !op.is_constructor() && args.iter().any(|arg| is_unbuildable(self.ty(arg).present()));
+        let is_null_check = self.is_null_check(op, &args);
         let value = Expr::apply(op.clone(), args);
+        if is_null_check {
+            return self.on_unbuildable(&value, state);
+        }
         if is_beyond_reach {
             self.note_escape(span, std::slice::from_ref(&value));
             return self.on_unbuildable(&value, state);
@@ -162,6 +166,16 @@ impl Executor<'_> {
             self.flow.uses.push(value.clone());
         }
         value
+    }
+
+    /// Tests build an object for a parameter that is not optional, but a caller may pass null.
+    fn is_null_check(&self, op: &Op, args: &[Expr]) -> bool {
+        let (Op::Compare(_), [object, null]) = (op, args) else { return false };
+        self.frame.program.dialect.has_null
+            && null.value() == Some(&Value::Null)
+            && object.operation().is_none_or(|(op, _)| !op.is_constructor())
+            && object.value().is_none()
+            && matches!(self.ty(object), Type::Record(_))
     }
 
     /// Whether the result depends on something that can be changed in place.

@@ -54,6 +54,18 @@ impl State {
             Some(truth) => truth.then_some(())?,
             None => self.reach.push(test.clone()),
         }
+        // Past the check of an error, the value that came with it is the plain one.
+        for local in &mut self.locals {
+            match local.operands_of(&Op::If) {
+                Some([chooser, then, _]) if test.conjuncts().contains(chooser) => {
+                    *local = then.clone()
+                }
+                Some([chooser, _, otherwise]) if chooser.not() == *test => {
+                    *local = otherwise.clone()
+                }
+                _ => {}
+            }
+        }
         Some(self)
     }
 
