@@ -273,10 +273,10 @@ fn name_uniquely(cases: &mut [Case]) {
 
 /// Names the obligations that were neither met nor proved impossible.
 fn undecided(study: &Study, obligations: &[Obligation], unmet: &[usize]) -> Option<String> {
-    const MAX_NAMED: usize = 5;
+    const MAX_NAMED: usize = 3;
     let open =
         unmet.iter().map(|at| &obligations[*at]).filter(|it| !study.solver.is_impossible(&it.goal));
-    let labels = open.map(|it| &it.label).take(MAX_NAMED).join("; ");
+    let labels = open.map(|it| crate::program::one_line(&it.label)).take(MAX_NAMED).join("; ");
     (!labels.is_empty()).then(|| format!("No input was found for: {labels}"))
 }
 

@@ -7,7 +7,7 @@ use super::{Block, Document, Preview};
 use crate::logic::Answer;
 use crate::model::*;
 use crate::program::one_line;
-use crate::study::{Edge, Study, counted, in_words, listed};
+use crate::study::{Edge, Study, counted, listed};
 use crate::suite::{Status, status};
 
 /// Rows of one table beyond which a preview only counts them.
@@ -213,14 +213,7 @@ impl Page<'_> {
             _ => self.is_in_focus(&edge.point),
         };
         let row = |edge: &Edge| {
-            let point = in_words(&edge.point);
-            let place = edge
-                .label
-                .strip_prefix(&point)
-                .unwrap_or_default()
-                .trim_start_matches(", ")
-                .to_owned();
-            (vec![point, place], edge.met_by(self.study))
+            (vec![edge.value.clone(), edge.position.clone()], edge.met_by(self.study))
         };
         self.table(
             "Edges".into(),

@@ -15,10 +15,7 @@ pub fn check(study: &Study) -> Vec<Flaw> {
     let mut flaws = Vec::new();
     for ladder in &flow.ladders {
         for ranges in Ranges::of(study, flow, ladder) {
-            let covered =
-                ranges.arms.iter().fold(Intervals::default(), |all, arm| all.union(&arm.set));
-            let holes =
-                covered.complement().split().filter(|hole| hole.bounds().is_some()).collect_vec();
+            let holes = ranges.holes().collect_vec();
             flaws.extend(holes.iter().filter_map(|hole| {
                 Hole { study, flow, ladder, ranges: &ranges, written: hole }.flaw()
             }));
@@ -57,10 +54,7 @@ impl Hole<'_> {
         let above = ranges.arms.iter().find(|arm| arm.is_range() && arm.ends().0 == end)?;
         let values = ranges.on_grid(self.written);
         let (fate, words) = self.fate(below)?;
-        if values.is_empty()
-            || !self.is_a_slip(&values, below, above, &fate)
-            || self.is_seen_to_later()
-        {
+        if !self.is_a_slip(&values, below, above, &fate) || self.is_seen_to_later() {
             return None;
         }
         let arms = self.ladder.arms.iter().map(|at| &flow.decisions[*at]);
@@ -104,10 +98,16 @@ impl Hole<'_> {
         };
         let by_value = |value: &Expr| if is_blank(value) { Fate::Refused } else { Fate::Default };
         match (&self.ladder.rest, &neighbour.decision.action) {
-            (Rest::FallsOff, Action::Returns(value)) if !is_blank(value) => Some((
-                Fate::NoResult,
-                format!("falls off the end and gives {}", self.flow.program.dialect.nothing.1),
-            )),
+            (Rest::FallsOff, Action::Returns(value)) if !is_blank(value) => {
+                // Tests for too little and too much, with nothing for all that is right, are a validator.
+                let is_validator = !self.ranges.arms.iter().any(Range::is_closed)
+                    && !self.flow.program.promises_value;
+                let may_be_absent = matches!(self.flow.program.result, Type::Optional(..));
+                let is_meant = (is_validator && self.written.as_point().is_none()) || may_be_absent;
+                let words =
+                    format!("falls off the end and gives {}", self.flow.program.dialect.nothing.1);
+                Some((if is_meant { Fate::Refused } else { Fate::NoResult }, words))
+            }
             (Rest::Otherwise { span, action, is_branch, .. }, _) => {
                 let (fate, words) = match action {
                     Action::Returns(value)
@@ -125,6 +125,7 @@ impl Hole<'_> {
                 };
                 let name = &self.flow.program.locals[*local].name;
                 match before.value()? {
+                    _ if name.is_empty() => Some((Fate::Refused, "gets no result".into())),
                     Value::Unknown => {
                         Some((Fate::NoResult, format!("leaves `{name}` without a value")))
                     }
@@ -137,7 +138,7 @@ impl Hole<'_> {
                     }
                 }
             }
-            _ => None,
+            _ => Some((Fate::Default, "no branch takes".into())),
         }
     }
 
@@ -205,8 +206,12 @@ fn falls_off(study: &Study, flow: &Flow) -> Option<Flaw> {
         .flat_map(|it| &it.arms)
         .map(|at| &flow.decisions[*at])
         .filter(|it| matches!(it.action, Action::Returns(_)));
-    let is_ladder_of_ranges =
-        tests.clone().count() > 1 && tests.clone().all(|it| is_range_test(&it.test));
+    let has_hole = |ranges: &Ranges| ranges.holes().next().is_some();
+    // A hole between ranges has been judged already, and a search of a table may find nothing.
+    let is_ladder_of_ranges = tests.clone().count() > 1
+        && tests.clone().all(|it| it.origin == Source::Own && is_range_test(&it.test))
+        && tests.clone().map(|it| it.test.input_mask()).all_equal()
+        && !ladder.is_some_and(|ladder| Ranges::of(study, flow, ladder).iter().any(has_hole));
     let may_be_absent = matches!(flow.program.result, Type::Optional(..) | Type::Opaque);
     let is_expected_to_return =
         flow.program.promises_value || (is_ladder_of_ranges && !may_be_absent);
@@ -261,6 +266,7 @@ mod tests {
         check(&ladder(": int", "n < 10", "n > 20", "return 'c'"), &[]);
         check(&ladder(": int", "n < 10", "n > 10", "return 'c'"), &[]);
         check(&ladder(": float", "n < 10", "n >= 10", ""), &[]);
+        check(&ladder("", "n < 0", "n > 100", ""), &[]);
     }
 
     #[test]

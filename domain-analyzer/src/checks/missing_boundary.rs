@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::model::{Code, ExistingCase, Finding};
-use crate::study::{Edge, Study, in_words, listed};
+use crate::study::{Edge, Study, listed};
 use crate::suite::{Status, status};
 
 pub fn check(study: &Study, tests: &[ExistingCase]) -> Vec<Finding> {
@@ -14,7 +14,7 @@ pub fn check(study: &Study, tests: &[ExistingCase]) -> Vec<Finding> {
     };
     let untested = study.edges().iter().filter(is_open).into_group_map_by(|edge| edge.limit.span);
     let finding = |(span, edges): (_, Vec<&Edge>)| {
-        let points = listed(edges.iter().map(|edge| in_words(&edge.point)).unique());
+        let points = listed(edges.iter().map(|edge| &edge.value).unique());
         let owner = &edges[0].limit.owner;
         let (owner, at) = (
             if study.flow.is_some() { format!("`{owner}`") } else { owner.clone() },

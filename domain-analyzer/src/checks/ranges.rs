@@ -60,6 +60,13 @@ impl<'a> Ranges<'a> {
         groups
     }
 
+    /// The intervals between the ranges, as they are written.
+    pub fn holes(&self) -> impl Iterator<Item = Intervals> {
+        let covered = self.arms.iter().fold(Intervals::default(), |all, arm| all.union(&arm.set));
+        let holes = covered.complement().split().collect_vec();
+        holes.into_iter().filter(|hole| hole.bounds().is_some() && !self.on_grid(hole).is_empty())
+    }
+
     pub fn on_grid(&self, set: &Intervals) -> Intervals {
         set.on_grid(self.ty.step().as_ref())
     }

@@ -283,6 +283,12 @@ mod tests {
     }
 
     #[test]
+    fn fizz_before_fizzbuzz() {
+        let body = "if n % 3 == 0:\n  return 1\nif n % 15 == 0:\n  return 2\nreturn 3";
+        check(&function("", body), &["unreachable at `n % 15 == 0`"]);
+    }
+
+    #[test]
     fn a_guard_that_cannot_fire() {
         check(
             &function("", "if n < 0 and n > 9:\n  raise E\nreturn 1"),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::compile::expand::{entry, item, length};
 use super::satisfy::Assignment;
 use super::terms::{Aim, Facet, Terms, anchor};
@@ -45,11 +47,19 @@ impl Assembler<'_> {
         }
     }
 
+    /// The inputs for which anything was found.
+    pub fn inputs(&self) -> impl Iterator<Item = usize> {
+        self.found().flat_map(Expr::inputs).unique()
+    }
+
+    fn found(&self) -> impl Iterator<Item = &Expr> {
+        let numbers = self.assignment.numbers.keys().map(|var| var.term);
+        numbers.chain(self.assignment.texts.keys().copied()).dedup().map(|id| &self.terms[id].expr)
+    }
+
     /// Whether anything was found for a term or for a part of it.
-    pub fn constrains(&self, term: &Expr) -> bool {
-        let found = self.assignment.numbers.keys().map(|var| var.term);
-        let mut found = found.chain(self.assignment.texts.keys().copied());
-        found.any(|id| self.terms[id].expr.parts().any(|part| part == term))
+    fn constrains(&self, term: &Expr) -> bool {
+        self.found().any(|found| found.parts().any(|part| part == term))
     }
 
     fn facet(&self, term: &Expr, facet: Facet) -> Option<&Num> {

@@ -4,20 +4,30 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::Budget;
 use super::assemble::plain_value;
 use crate::model::{Cmp, Expr, Input, Kind, Num, Op, Type, Value};
 
-/// Nodes evaluated, beyond which the search is given up.
-const MAX_STEPS: usize = 30_000;
+/// Steps beyond which the search is given up.
+pub const MAX_STEPS: usize = 8000;
+const NODES_PER_STEP: usize = 4;
 
 /// Inputs that satisfy a goal, found from `start`. It proves nothing when it fails.
-pub fn climb(goal: &Expr, inputs: &[Input], start: Vec<Value>) -> Option<Vec<Value>> {
+pub fn climb(
+    goal: &Expr,
+    inputs: &[Input],
+    start: Vec<Value>,
+    budget: &Budget,
+) -> Option<Vec<Value>> {
+    if goal.holds(&start) == Some(true) {
+        return Some(start);
+    }
     let constants = goal.parts().filter_map(Expr::value);
     let flattened = constants
         .flat_map(|it| it.items(16).filter(|_| it.as_text().is_none()).unwrap_or(vec![it.clone()]));
     let pool: Vec<Value> = flattened.unique().take(24).collect();
     let places: Vec<&Expr> = goal.parts().filter(|part| is_place(part)).unique().collect();
-    let mut tries_left = MAX_STEPS / goal.size();
+
     let (mut closest, mut best) = (distance(goal, true, &start), start);
     while closest > 0.0 {
         let before = closest;
@@ -30,7 +40,9 @@ pub fn climb(goal: &Expr, inputs: &[Input], start: Vec<Value>) -> Option<Vec<Val
                 .chain(other_kinds(goal, place));
             let base = best.clone();
             for candidate in candidates {
-                tries_left = tries_left.checked_sub(1)?;
+                budget
+                    .spend(1 + (goal.size() + inputs.len() + candidate.weight()) / NODES_PER_STEP)
+                    .then_some(())?;
                 let mut changed = base.clone();
                 set(&mut changed, place, candidate);
                 let now = distance(goal, true, &changed);
@@ -161,7 +173,7 @@ fn lists_near(items: &[Value], of: &Type, pool: &[Value]) -> Vec<Vec<Value>> {
     let added = neighbours(&last, of, pool).into_iter().take(2).chain([last]);
     let mut near: Vec<Vec<Value>> = added.map(|new| [items, &[new]].concat()).collect();
     near.extend(items.split_last().map(|(_, shorter)| shorter.to_vec()));
-    for (at, item) in items.iter().enumerate().take(6) {
+    for (at, item) in items.iter().enumerate().take(if items.len() > 100 { 0 } else { 6 }) {
         let with = |new: Value| [&items[..at], &[new], &items[at + 1..]].concat();
         near.extend(neighbours(item, of, pool).into_iter().map(with));
     }

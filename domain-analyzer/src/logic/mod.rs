@@ -18,7 +18,7 @@ mod tests;
 mod text;
 mod value_set;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 pub use assemble::plain_value;
 pub use climb::neighbours;
@@ -34,10 +34,14 @@ use self::satisfy::{Assignment, Search};
 use self::terms::Aim;
 use crate::model::{Expr, Input, Lookup, Op, Subject, Type, Unit, Value};
 
-/// Steps for one question, beyond which it is not decided.
-const MAX_STEPS: usize = 40_000;
-/// More steps for each node of the question, so that a large table is not cut short.
-const STEPS_PER_NODE: usize = 400;
+/// Steps for one question about a spec, and more for each of its nodes, so that a large table is
+/// not cut short. Beyond them it is not decided.
+const SPEC_STEPS: (usize, usize) = (200_000, 400);
+/// A file has many functions, and each is looked at on every edit.
+const FUNCTION_STEPS: (usize, usize) = (10_000, 10);
+/// Steps for all the questions about a function. After them, only easy ones are answered.
+const STEPS_FOR_A_FUNCTION: usize = 400_000;
+const EASY_STEPS: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer<T> {
@@ -66,6 +70,11 @@ pub struct Solver {
     domain: Expr,
     prover: RefCell<Compiler>,
     seeker: RefCell<Compiler>,
+    texts: RefCell<text::Texts>,
+    /// The value of each input where any would do.
+    plain: OnceCell<Vec<Value>>,
+    steps: (usize, usize),
+    reserve: Budget,
 }
 
 impl Solver {
@@ -84,6 +93,14 @@ impl Solver {
             domain,
             prover: Compiler::new(Aim::Proof(world), declared).into(),
             seeker: Compiler::new(Aim::Witness, subject.inputs.clone()).into(),
+            texts: RefCell::default(),
+            plain: OnceCell::new(),
+            steps: if world == World::Spec { SPEC_STEPS } else { FUNCTION_STEPS },
+            reserve: Budget(Cell::new(if world == World::Spec {
+                usize::MAX
+            } else {
+                STEPS_FOR_A_FUNCTION
+            })),
         }
     }
 
@@ -97,7 +114,7 @@ impl Solver {
     /// True only with a proof that no input satisfies the goal.
     pub fn is_impossible(&self, goal: &Expr) -> bool {
         let goal = goal.and(&self.given);
-        matches!(satisfy(&mut self.prover.borrow_mut(), &goal), Answer::None)
+        matches!(self.satisfy(&mut self.prover.borrow_mut(), &goal), Answer::None)
     }
 
     /// A value for every input, of which the goal is true. Opaque inputs keep their guesses if
@@ -144,29 +161,41 @@ impl Solver {
 
     fn seek(&self, goal: &Expr) -> Option<Vec<Value>> {
         let mut seeker = self.seeker.borrow_mut();
-        let asks_kinds =
-            || goal.parts().any(|part| matches!(part.operation(), Some((Op::Is(_), _))));
-        let assignment = match satisfy(&mut seeker, &simplified(goal)) {
+        // The formula knows only plain values, and these operations can ask for others.
+        let is_odd = |op: &Op| matches!(op, Op::Is(_) | Op::Lower | Op::Upper | Op::Trim);
+        let asks_for_odd = || goal.parts().filter_map(Expr::operation).any(|(op, _)| is_odd(op));
+        let assignment = match self.satisfy(&mut seeker, &simplified(goal)) {
             Answer::Found(assignment) => assignment,
-            Answer::None if !asks_kinds() => return None,
+            Answer::None if !asks_for_odd() => return None,
             _ => Assignment::default(),
         };
         let assembler = Assembler { terms: &seeker.terms, assignment: &assignment };
-        let value = |(at, input): (usize, &Input)| {
-            let term = Expr::input(at, input.name.clone());
-            match &input.default {
-                Some(default) if !assembler.constrains(&term) => default.clone(),
-                _ => assembler.value(&term, &input.ty),
-            }
-        };
-        climb::climb(goal, &self.inputs, self.inputs.iter().enumerate().map(value).collect())
+        let plain = |input: &Input| input.default.clone().unwrap_or_else(|| plain_value(&input.ty));
+        let mut values = self.plain.get_or_init(|| self.inputs.iter().map(plain).collect()).clone();
+        for at in assembler.inputs() {
+            values[at] = assembler
+                .value(&Expr::input(at, self.inputs[at].name.clone()), &self.inputs[at].ty);
+        }
+        self.within(climb::MAX_STEPS, |budget| climb::climb(goal, &self.inputs, values, budget))
     }
-}
 
-fn satisfy(compiler: &mut Compiler, goal: &Expr) -> Answer<Assignment> {
-    let parts: Vec<Formula> = goal.conjuncts().iter().map(|part| compiler.compile(part)).collect();
-    let budget = Budget(Cell::new(MAX_STEPS + STEPS_PER_NODE.saturating_mul(goal.size())));
-    Search { terms: &compiler.terms, budget: &budget }.satisfy(Formula::all(parts))
+    fn satisfy(&self, compiler: &mut Compiler, goal: &Expr) -> Answer<Assignment> {
+        let parts: Vec<Formula> =
+            goal.conjuncts().iter().map(|part| compiler.compile(part)).collect();
+        self.within(self.steps.0 + self.steps.1.saturating_mul(goal.size()), |budget| {
+            Search { terms: &compiler.terms, texts: &self.texts, budget }
+                .satisfy(Formula::all(parts))
+        })
+    }
+
+    /// Grants some work up to so many steps, and takes those that it uses from the reserve.
+    fn within<T>(&self, steps: usize, work: impl FnOnce(&Budget) -> T) -> T {
+        let granted = steps.min(self.reserve.0.get()).max(EASY_STEPS);
+        let budget = Budget(Cell::new(granted));
+        let result = work(&budget);
+        self.reserve.spend(granted - budget.0.get());
+        result
+    }
 }
 
 /// Drops the distinctions that plain witnesses do not show: case, padding, units of length.

@@ -1,5 +1,6 @@
 //! Satisfies a formula: narrows each variable's set, and tries the alternatives that remain.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::formula::{Formula, Relation, TextTest};
@@ -26,6 +27,7 @@ struct Chosen {
 
 pub struct Search<'a> {
     pub terms: &'a Terms,
+    pub texts: &'a RefCell<text::Texts>,
     pub budget: &'a Budget,
 }
 
@@ -144,6 +146,9 @@ impl Search<'_> {
     }
 
     fn assign(&self, chosen: &Chosen) -> Answer<Assignment> {
+        if !self.budget.spend(chosen.domains.len() + chosen.texts.len()) {
+            return Answer::Undecided;
+        }
         let relations = Relations { terms: self.terms, budget: self.budget };
         let solve = |domains: &Domains| relations.solve(&chosen.relations, domains);
         let (mut domains, mut texts) = (chosen.domains.clone(), BTreeMap::new());
@@ -228,7 +233,9 @@ impl Search<'_> {
             Value::Unknown => {
                 let taken: Vec<&str> =
                     constants.iter().filter_map(|(_, it)| it.as_text()).collect();
-                text::find(tests, lengths, &taken, self.budget)
+                self.texts
+                    .borrow_mut()
+                    .find(tests, lengths, &taken, self.budget)
                     .and_then(|it| Answer::Found((tag, Some(it))))
             }
             Value::Text(text) => match text::accepts(tests, lengths, &text) {

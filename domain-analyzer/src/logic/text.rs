@@ -1,8 +1,9 @@
 //! Finds a text that some patterns match and others do not, by walking their automata together.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
@@ -19,42 +20,84 @@ use crate::model::{MAX_ITEMS, MAX_PATTERN_BYTES, Num, Pattern, all_of};
 /// The characters to use when several would do.
 const PREFERRED: &str = "a1A0 -_.@/:,bcxyzBZ9!é";
 
+/// Steps that it takes to set one automaton going.
+const START_COST: usize = 100;
+
 pub fn accepts(tests: &[&TextTest], lengths: &Intervals, text: &str) -> Option<bool> {
     let passes = tests.iter().map(|test| Some(test.pattern.matches(text)? == test.matches));
     all_of(passes.chain([Some(lengths.contains(&Num::from(text.chars().count() as i64)))]))
 }
 
-/// A short text that passes the tests, has one of the lengths, and is none of `taken`.
-pub fn find(
-    tests: &[&TextTest],
-    lengths: &Intervals,
-    taken: &[&str],
-    budget: &Budget,
-) -> Answer<String> {
-    let Some(shortest) = lengths.simplest(Some(&Num::ONE), &Num::ONE) else { return Answer::None };
-    let Some(shortest) = shortest.to_i64().filter(|it| *it as usize <= MAX_ITEMS) else {
-        return Answer::Undecided;
-    };
-    let mut plain = ["a", "x", "1"].into_iter().map(|filler| filler.repeat(shortest as usize));
-    if let Some(text) =
-        plain.find(|it| !taken.contains(&&**it) && accepts(tests, lengths, it) == Some(true))
-    {
-        return Answer::Found(text);
+/// Keeps its automata and its answers, since a search asks the same again and again.
+#[derive(Default)]
+pub struct Texts {
+    automata: HashMap<Arc<Pattern>, Option<DFA>>,
+    answers: HashMap<(Vec<Demand>, Intervals), Answer<String>>,
+}
+
+/// A pattern, and whether it is to match.
+type Demand = (Arc<Pattern>, bool);
+
+impl Texts {
+    /// A short text that passes the tests, has one of the lengths, and is none of `taken`.
+    pub fn find(
+        &mut self,
+        tests: &[&TextTest],
+        lengths: &Intervals,
+        taken: &[&str],
+        budget: &Budget,
+    ) -> Answer<String> {
+        let Some(shortest) = lengths.simplest(Some(&Num::ONE), &Num::ONE) else {
+            return Answer::None;
+        };
+        let Some(shortest) = shortest.to_i64().filter(|it| *it as usize <= MAX_ITEMS) else {
+            return Answer::Undecided;
+        };
+        budget.spend(shortest as usize / 16);
+        let mut plain = ["a", "x", "1"].into_iter().map(|filler| filler.repeat(shortest as usize));
+        if let Some(text) =
+            plain.find(|it| !taken.contains(&&**it) && accepts(tests, lengths, it) == Some(true))
+        {
+            return Answer::Found(text);
+        }
+        let mut demands: Vec<Demand> =
+            tests.iter().map(|it| (it.pattern.clone(), it.matches)).unique().collect();
+        match self.search(demands.clone(), lengths, budget) {
+            Answer::Found(text) if taken.contains(&&*text) => {
+                let is_taken =
+                    Pattern::new(&taken.iter().map(|it| regex_syntax::escape(it)).join("|"));
+                let Ok(is_taken) = is_taken else { return Answer::Undecided };
+                demands.push((is_taken, false));
+                self.search(demands, lengths, budget)
+            }
+            answer => answer,
+        }
     }
-    let is_taken =
-        Pattern::new(&taken.iter().map(|text| regex_syntax::escape(text)).join("|")).ok();
-    let is_taken =
-        is_taken.iter().filter(|_| !taken.is_empty()).map(|pattern| (pattern.hir(), false));
-    let patterns: Vec<(&Hir, bool)> =
-        tests.iter().map(|it| (it.pattern.hir(), it.matches)).chain(is_taken).collect();
-    let automata = patterns
-        .iter()
-        .map(|(hir, matches)| Automaton::new(hir, *matches))
-        .collect::<Option<Vec<_>>>();
-    let alphabet = alphabet(patterns.iter().map(|(hir, _)| *hir));
-    automata
-        .and_then(|mut automata| walk(&mut automata, &alphabet, lengths, budget))
-        .unwrap_or(Answer::Undecided)
+
+    fn search(
+        &mut self,
+        demands: Vec<Demand>,
+        lengths: &Intervals,
+        budget: &Budget,
+    ) -> Answer<String> {
+        let key = (demands, lengths.clone());
+        if let Some(known) = self.answers.get(&key) {
+            return known.clone();
+        }
+        if !budget.spend(START_COST * key.0.len()) {
+            return Answer::Undecided;
+        }
+        let start = |(pattern, must_match): &Demand| {
+            let dfa =
+                self.automata.entry(pattern.clone()).or_insert_with(|| compile(pattern)).clone()?;
+            Some(Automaton { cache: dfa.create_cache(), dfa, must_match: *must_match })
+        };
+        let automata: Option<Vec<Automaton>> = key.0.iter().map(start).collect();
+        let alphabet = alphabet(key.0.iter().map(|(pattern, _)| pattern.hir()));
+        let answer =
+            automata.and_then(|mut automata| walk(&mut automata, &alphabet, lengths, budget));
+        self.answers.entry(key).or_insert(answer.unwrap_or(Answer::Undecided)).clone()
+    }
 }
 
 /// Breadth first. `None` when a limit is reached.
@@ -83,7 +126,7 @@ fn walk(
             ));
         }
         let longer = saturated.min(length + 1);
-        if !budget.spend(1) {
+        if !budget.spend(1 + alphabet.len() / 8) {
             return None;
         }
         for character in
@@ -109,18 +152,17 @@ struct Automaton {
     must_match: bool,
 }
 
-impl Automaton {
-    fn new(hir: &Hir, must_match: bool) -> Option<Self> {
-        let nfa_config = thompson::Config::new()
-            .nfa_size_limit(Some(MAX_PATTERN_BYTES))
-            .which_captures(thompson::WhichCaptures::None);
-        let nfa = thompson::Compiler::new().configure(nfa_config).build_from_hir(hir).ok()?;
-        // Clearing the cache would renumber the states that the walk holds, so it fails instead.
-        let config = DFA::config().match_kind(MatchKind::All).minimum_cache_clear_count(Some(0));
-        let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
-        Some(Self { cache: dfa.create_cache(), dfa, must_match })
-    }
+fn compile(pattern: &Pattern) -> Option<DFA> {
+    let nfa_config = thompson::Config::new()
+        .nfa_size_limit(Some(MAX_PATTERN_BYTES))
+        .which_captures(thompson::WhichCaptures::None);
+    let nfa = thompson::Compiler::new().configure(nfa_config).build_from_hir(pattern.hir()).ok()?;
+    // Clearing the cache would renumber the states that the walk holds, so it fails instead.
+    let config = DFA::config().match_kind(MatchKind::All).minimum_cache_clear_count(Some(0));
+    DFA::builder().configure(config).build_from_nfa(nfa).ok()
+}
 
+impl Automaton {
     fn start(&mut self) -> Option<LazyStateID> {
         self.dfa.start_state(&mut self.cache, &start::Config::new().anchored(Anchored::Yes)).ok()
     }

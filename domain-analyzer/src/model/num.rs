@@ -64,6 +64,10 @@ impl Num {
         if exponent < 0 { &Self::ONE / &power } else { power }
     }
 
+    pub fn power_of_two(exponent: u32) -> Self {
+        (IBig::ONE << exponent as usize).into()
+    }
+
     pub fn pow(&self, exponent: u32) -> Self {
         let (top, bottom) = self.ratio().into_parts();
         RBig::from_parts(top.pow(exponent as usize), bottom.pow(exponent as usize)).into()

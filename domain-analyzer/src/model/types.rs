@@ -217,15 +217,21 @@ impl Width {
 
     /// How many values there are.
     pub fn count(self) -> Num {
-        Num::from(2).pow(self.bits)
+        Num::power_of_two(self.bits)
+    }
+
+    pub fn holds(self, number: &Num) -> bool {
+        let is_plainly_small =
+            number.to_i64().is_some_and(|it| it >= 0 && number.bits() < self.bits as usize);
+        is_plainly_small || (number.is_whole() && (self.least()..=self.greatest()).contains(number))
     }
 
     pub fn least(self) -> Num {
-        if self.signed { -&Num::from(2).pow(self.bits - 1) } else { Num::ZERO }
+        if self.signed { -&Num::power_of_two(self.bits - 1) } else { Num::ZERO }
     }
 
     pub fn greatest(self) -> Num {
-        &(&self.least() + &self.count()) - &Num::ONE
+        &Num::power_of_two(self.bits - u32::from(self.signed)) - &Num::ONE
     }
 }
 

@@ -122,6 +122,16 @@ impl Value {
         matches!(self, Self::Null | Self::Undefined)
     }
 
+    /// Roughly what it costs to go through it once.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len() / 2,
+            Self::List(_, items) => items.len(),
+            Self::Map(entries) => entries.len(),
+            _ => 0,
+        }
+    }
+
     /// Whether it has parts that a program can change.
     pub fn is_compound(&self) -> bool {
         matches!(self, Self::List(..) | Self::Map(_) | Self::Record(..))

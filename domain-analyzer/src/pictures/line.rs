@@ -110,7 +110,7 @@ impl Line {
 impl Mark {
     fn of(scene: &Scene, edge: &Edge) -> Self {
         let status = scene.tests.map(|tests| status(scene.study, &edge.met_by(scene.study), tests));
-        Self { status, label: edge.label.clone(), span: edge.limit.span }
+        Self { status, label: edge.label(), span: edge.limit.span }
     }
 }
 

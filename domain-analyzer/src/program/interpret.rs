@@ -284,7 +284,7 @@ impl Machine<'_> {
             && !dialect.equality_by_value
             && args.iter().all(Value::is_compound);
         let result = op.apply(&args).map_err(Stop::Fault)?;
-        self.step(1 + args.iter().chain([&result]).map(weight).max().unwrap_or(0) / 16)?;
+        self.step(1 + args.iter().chain([&result]).map(Value::weight).max().unwrap_or(0) / 16)?;
         let is_exact = match &result {
             // Reading an unknown field, or joining unknown texts, cannot go wrong.
             Value::Unknown => match (op, args.as_slice()) {
@@ -328,15 +328,6 @@ fn is_text(node: &Node) -> bool {
         NodeKind::Apply(Op::Add, parts) => parts.iter().all(is_text),
         NodeKind::Apply(Op::ToText, _) | NodeKind::Unknown { ty: Type::Text, .. } => true,
         _ => false,
-    }
-}
-
-/// Roughly what it costs to copy a value.
-pub fn weight(value: &Value) -> usize {
-    match value {
-        Value::Text(text) => text.len() / 8,
-        Value::List(_, items) => items.len(),
-        _ => 0,
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::interpret::{store, unshared, weight};
+use super::interpret::{store, unshared};
 use super::walk::{Changes, Part, walk};
 use crate::model::*;
 
@@ -272,7 +272,13 @@ impl Scout<'_> {
             NodeKind::Apply(op, parts) => {
                 let args: Vec<Value> = parts.iter().map(|part| self.value(part, locals)).collect();
                 let value = op.apply(&args).unwrap_or(Value::Unknown);
-                self.steps_left = self.steps_left.saturating_sub(weight(&value) / 16);
+                let is_lookup = matches!(
+                    (op, args.first()),
+                    (Op::Index(_) | Op::Len(_), Some(Value::List(..)))
+                );
+                let weight =
+                    args.iter().chain([&value]).filter(|_| !is_lookup).map(Value::weight).max();
+                self.steps_left = self.steps_left.saturating_sub(weight.unwrap_or(0) / 16);
                 match (op, value) {
                     (Op::Field(name), Value::Unknown) => self.mention(name, args, node.span),
                     (Op::MakeRecord(_), record) => self.built(record, node.span),

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Study, as_cell, conditions, in_words};
+use super::{Study, as_cell, conditions, in_words, is_readable};
 use crate::logic::ValueSet;
 use crate::model::*;
 
@@ -35,7 +35,9 @@ pub fn partitions(study: &Study) -> Vec<Partition> {
         subject.inputs[*input].settable
             && subject.partitions.iter().all(|it| it.input != Some(*input))
     };
-    tested.retain(|(test, _)| test.value().is_none() && test.inputs().iter().all(is_free));
+    tested.retain(|(test, _)| {
+        test.value().is_none() && is_readable(test) && test.inputs().iter().all(is_free)
+    });
 
     let mut terms: Vec<(Expr, Span, Vec<ValueSet>)> = Vec::new();
     for input in (0..subject.inputs.len()).filter(|it| study.flow.is_none() && is_free(it)) {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Study, conditions, decides, in_words};
+use super::{Study, conditions, decides, in_words, is_readable};
 use crate::logic::{Bound, Linear};
 use crate::model::*;
 
@@ -38,9 +38,11 @@ pub struct Edge {
     pub limit: Limit,
     /// In steps from the limit.
     pub offset: i64,
-    /// `age = 13`
     pub point: Expr,
-    pub label: String,
+    /// "age = 13"
+    pub value: String,
+    /// "lower edge of adult"
+    pub position: String,
     pub witness: Vec<Value>,
     /// A test can bring it about by its arguments alone.
     pub is_settable: bool,
@@ -90,6 +92,10 @@ impl Limit {
 }
 
 impl Edge {
+    pub fn label(&self) -> String {
+        format!("{}, {}", self.value, self.position)
+    }
+
     pub fn goal(&self) -> Expr {
         self.limit.reach.and(&self.point)
     }
@@ -186,7 +192,8 @@ impl Finder<'_> {
                     crate::program::Source::Own | crate::program::Source::Implicit => {
                         flow.text(condition.span)
                     }
-                    _ => in_words(&test),
+                    _ if is_readable(&test) => in_words(&test),
+                    _ => flow.text(condition.span),
                 },
                 repeats: condition.repeats,
                 ..limit
@@ -342,8 +349,13 @@ pub fn edges(study: &Study) -> Vec<Edge> {
         known.push(witness.clone());
         let as_tested = study.solver.as_in_a_test(&witness);
         let is_settable = goal.holds(&as_tested) == Some(true);
-        let label = format!("{}, {}", in_words(&point), position(limit, offset, &witness));
-        edges.push((at, Edge { limit: limit.clone(), offset, point, label, witness, is_settable }));
+        let value =
+            if is_readable(&point) { in_words(&point) } else { study.example(&witness, &point) };
+        let position = position(limit, offset, &witness);
+        edges.push((
+            at,
+            Edge { limit: limit.clone(), offset, point, value, position, witness, is_settable },
+        ));
     }
     let first_of_term = |edge: &Edge| limits.iter().position(|it| it.left == edge.limit.left);
     let place = |edge: &Edge| edge.limit.moved(study, edge.offset).value().and_then(Value::as_num);

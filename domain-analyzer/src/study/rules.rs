@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Study, as_cell};
+use super::{Study, as_cell, is_readable};
 use crate::model::*;
-use crate::program::{ExitKind, Flow, Path, one_line, paths};
+use crate::program::{ExitKind, Flow, Path, Source, one_line, paths};
 
 /// Paths beyond which the table is cut short, and marked as incomplete.
 const MAX_RULES: usize = 64;
@@ -23,7 +23,8 @@ pub fn table(study: &Study, flow: &Flow) -> Option<Table> {
         let span = exit.map_or(flow.program.name_span, |exit| exit.span);
         let cell = |term: &&Expr| {
             let tests = row.iter().filter(|(it, _)| it == *term).map(|(_, test)| test.clone());
-            let test = study.shortened(&Expr::all(tests));
+            let test = Expr::all(tests);
+            let test = if term.is_test() { test } else { study.shortened(&test) };
             Cell { span, text: as_cell(&test, term), test }
         };
         let outcome = match exit.map(|exit| &exit.kind) {
@@ -39,9 +40,14 @@ pub fn table(study: &Study, flow: &Flow) -> Option<Table> {
         Rule { number, span, cells: terms.iter().map(cell).collect(), outcome }
     };
     let rules = (1..).zip(std::iter::zip(&paths, &rows)).map(rule).collect();
-    let columns = terms
-        .iter()
-        .map(|term| Column { name: one_line(&term.to_string()), term: Expr::clone(term) });
+    let columns = terms.iter().map(|term| {
+        let as_written = flow
+            .decisions
+            .iter()
+            .find(|it| study.likely(&it.test) == **term && it.origin == Source::Own);
+        let name = as_written.map_or_else(|| one_line(&term.to_string()), |it| flow.text(it.span));
+        Column { name, term: Expr::clone(term) }
+    });
     let (span, outputs) = (flow.program.name_span, vec!["result".into()]);
     (!terms.is_empty()).then(|| Table {
         span,
@@ -57,7 +63,10 @@ pub fn table(study: &Study, flow: &Flow) -> Option<Table> {
 fn tests_by_term(study: &Study, flow: &Flow, path: &Path) -> Row {
     let tests = path.choices.iter().filter_map(|&(decision, holds)| {
         let test = study.likely(&flow.decisions[decision].test);
-        let term = study.as_set(&test).map_or(test.clone(), |(term, _)| term);
+        let term = study
+            .as_set(&test)
+            .filter(|_| is_readable(&test))
+            .map_or(test.clone(), |(term, _)| term);
         test.value().is_none().then(|| (term, if holds { test } else { test.not() }))
     });
     tests.collect()

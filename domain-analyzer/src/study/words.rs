@@ -59,6 +59,12 @@ pub fn as_cell(test: &Expr, term: &Expr) -> String {
     }
 }
 
+/// Whether an expression reads well. One that is merged from branches does not.
+pub fn is_readable(expr: &Expr) -> bool {
+    const MAX_SIZE: usize = 24;
+    expr.size() <= MAX_SIZE && expr.parts().all(|part| part.operands_of(&Op::If).is_none())
+}
+
 /// "a", "a and b", "a, b and c"
 pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();

@@ -24,7 +24,7 @@ pub fn on_edge(study: &Study, edge: &Edge) -> Obligation {
     Obligation {
         wishes: vec![edge.limit.matters.clone()],
         met_by: edge.met_by(study),
-        ..Obligation::new(edge.label.clone(), edge.goal())
+        ..Obligation::new(edge.label(), edge.goal())
     }
 }
 

@@ -25,6 +25,9 @@ fn obligations(study: &Study) -> Vec<Obligation> {
                 .map(|(column, cell)| {
                     match cell.text.chars().all(|it| it.is_alphabetic() || "_, ".contains(it)) {
                         true if study.flow.is_none() => format!("{} {}", column.name, cell.text),
+                        _ if column.term.is_test() && study.flow.is_some() => {
+                            format!("{} is {}", column.name, cell.text)
+                        }
                         _ => in_words(&cell.test),
                     }
                 })

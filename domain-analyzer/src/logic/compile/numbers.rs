@@ -24,8 +24,13 @@ impl Compiler {
             a.terms.iter().chain(&b.terms).map(|(it, _)| self.terms.id(it)).collect();
         operands.sort_unstable();
         operands.dedup();
+        let fractional = operands
+            .iter()
+            .copied()
+            .filter(|it| self.terms.may_be_unordered(*it))
+            .collect::<Vec<_>>();
         let unordered: Vec<TermId> =
-            operands.iter().copied().filter(|it| self.terms.may_be_unordered(*it)).collect();
+            fractional.into_iter().map(|it| self.source_of_nan(it)).collect();
         // `x + 1 == x` holds for an infinity.
         if difference.terms.len() < operands.len() && !unordered.is_empty() {
             return None;
@@ -45,6 +50,19 @@ impl Compiler {
         let definitions: Vec<Formula> =
             difference.terms.iter().filter_map(|(term, _)| self.definition(term)).collect();
         Some(Formula::all(definitions.into_iter().chain([Formula::join(truth, parts)])))
+    }
+
+    /// The remainders of one number are all NaN or none of them is.
+    fn source_of_nan(&mut self, term: TermId) -> TermId {
+        let shared = match self.terms[term].expr.operation() {
+            Some((op @ Op::Remainder(_), [dividend, by]))
+                if by.value().and_then(Value::as_num).is_some_and(|it| !it.is_zero()) =>
+            {
+                Expr::apply(op.clone(), vec![dividend.clone(), Expr::int(1)])
+            }
+            _ => return term,
+        };
+        self.terms.id(&shared)
     }
 
     fn side(&self, side: &Expr) -> Option<Linear<Expr>> {

@@ -59,11 +59,12 @@ fn unary(op: &Op, operand: &Value) -> Computed {
         Op::Neg => alike(-&number),
         Op::Abs => alike(number.abs()),
         Op::ToInt(rounding) => Value::Int(rounding.round(&number)),
+        Op::Wrap(width) if width.holds(&number) => Value::Int(number),
         Op::Wrap(width) if number.is_whole() => {
             Value::Int(&number - &(&number - &width.least()).floor_to(&width.count()))
         }
-        Op::Fit(width) if (width.least()..=width.greatest()).contains(&number) => operand.clone(),
-        Op::Fit(_) => return Err(Fault::Overflow),
+        Op::Fit(width) if width.holds(&number) => operand.clone(),
+        Op::Fit(_) if number.is_whole() => return Err(Fault::Overflow),
         _ => Value::Unknown,
     })
 }
