@@ -1,6 +1,7 @@
 //! Programming languages. Each lowers its functions and tests to programs, and writes tests.
 
 mod go;
+mod java;
 mod layout;
 mod nodes;
 mod python;
@@ -19,7 +20,7 @@ pub use syntax::*;
 use crate::files::Sources;
 use crate::model::{Call, Expected, FileEdit, Program, Span, Suite};
 
-pub static LANGUAGES: &[&dyn Language] = &[&python::Python, &go::Go];
+pub static LANGUAGES: &[&dyn Language] = &[&python::Python, &go::Go, &java::Java];
 
 pub trait Language: Sync {
     /// As `--from` and the settings take it.

@@ -44,6 +44,15 @@ impl SourceFile {
         Syntax::new(self.tree.root_node(), &self.text)
     }
 
+    /// Counting from 1.
+    pub fn first_error_line(&self) -> Option<usize> {
+        let mut place = Some(self.root()).filter(|it| it.has_error())?;
+        while let Some(inner) = place.tokens().into_iter().find(|it| it.has_error()) {
+            place = inner;
+        }
+        Some(self.text[..place.span().start].matches('\n').count() + 1)
+    }
+
     pub fn functions(&self) -> &[Site] {
         self.functions.get_or_init(|| self.language.functions(self))
     }

@@ -46,7 +46,7 @@ pub fn insert_tests(request: &TestRequest) -> Result<Vec<FileEdit>, String> {
         };
     };
     let file = existing.file.clone();
-    if let Some(line) = first_error_line(file.root(), &file.text) {
+    if let Some(line) = file.first_error_line() {
         return Err(format!("{shown} has a syntax error on line {line}; mend it, then try again"));
     }
     let search_path = SearchPath::for_test(sources, source(request)?, &path, &file.text)?;
@@ -129,14 +129,6 @@ fn place(file: &Names, layout: &Layout, code: &str) -> Edit {
             None => Edit::insert(statements[0].span().start, layout.fit(&format!("{code}\n\n"))),
         },
     }
-}
-
-fn first_error_line(root: Syntax, text: &str) -> Option<usize> {
-    let mut place = Some(root).filter(|it| it.has_error())?;
-    while let Some(inner) = place.tokens().into_iter().find(|it| it.has_error()) {
-        place = inner;
-    }
-    Some(text[..place.span().start].matches('\n').count() + 1)
 }
 
 /// `open`, the items and `close`: on one line if that fits, and else each item on its own.

@@ -1,0 +1,108 @@
+//! Java, with tests for JUnit 5.
+//!
+//! | part | job |
+//! |---|---|
+//! | `outline` | lists the classes and members of a file |
+//! | `names` | finds classes, fields and overloads, through imports and inheritance |
+//! | `types` | Java's static types, and what a test can build of them |
+//! | `literals`, `regex` | read what is spelled out |
+//! | `lower` | turns methods and tests into programs |
+//! | `natives` | computes the library functions that have no `Op` |
+//! | `write` | places and writes tests |
+
+mod literals;
+mod lower;
+mod names;
+mod natives;
+mod outline;
+mod regex;
+#[cfg(test)]
+mod tests;
+mod types;
+mod write;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Language, Site, SourceFile, TestRequest};
+use crate::files::Sources;
+use crate::model::{Call, Dialect, Fault, FileEdit, Program, Value};
+use names::{Method, Unit};
+use outline::Outline;
+
+pub struct Java;
+
+static DIALECT: Dialect = Dialect {
+    nothing: (Value::Undefined, "nothing"),
+    enforces_types: true,
+    integers_are_doubles: false,
+    equality_by_value: false,
+    has_null: true,
+    errors: exceptions,
+};
+
+fn exceptions(fault: Fault) -> &'static [&'static str] {
+    macro_rules! unchecked {
+        ($($name:literal),+) => { &[$($name),+, "RuntimeException", "Exception"] };
+    }
+    match fault {
+        Fault::DivisionByZero | Fault::Overflow => unchecked!("ArithmeticException"),
+        Fault::OutOfRange => unchecked!(
+            "IndexOutOfBoundsException",
+            "ArrayIndexOutOfBoundsException",
+            "StringIndexOutOfBoundsException"
+        ),
+        Fault::BadValue => unchecked!("NumberFormatException", "IllegalArgumentException"),
+        Fault::WrongType | Fault::MissingKey => unchecked!("NullPointerException"),
+        Fault::Unassigned => &[],
+    }
+}
+
+impl Language for Java {
+    fn name(&self) -> &'static str {
+        "java"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["java"]
+    }
+
+    fn grammar(&self, _: &Path) -> tree_sitter::Language {
+        tree_sitter_java::LANGUAGE.into()
+    }
+
+    fn functions(&self, file: &SourceFile) -> Vec<Site> {
+        let outline = Outline::of(file.root());
+        if outline.is_test_code() { Vec::new() } else { outline.sites() }
+    }
+
+    fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
+        let method = Unit::of(sources, &file.path)?.method_at(site.name_span)?;
+        lower::method(sources, &method, types::MAX_DEPTH)
+    }
+
+    fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
+        let method = Method::referred(sources, call.reference.as_ref()?)?;
+        Some((method.class.unit.file.clone(), method.class.site(&method)))
+    }
+
+    fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {
+        write::is_test_path(path)
+    }
+
+    fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program> {
+        Unit::of(sources, &file.path).map_or(Vec::new(), |unit| lower::tests(sources, &unit))
+    }
+
+    fn runners(&self) -> &'static [&'static str] {
+        &["junit"]
+    }
+
+    fn test_module(&self, request: &TestRequest) -> Result<String, String> {
+        write::test_module(request)
+    }
+
+    fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
+        write::insert_tests(request)
+    }
+}

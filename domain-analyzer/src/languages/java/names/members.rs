@@ -1,0 +1,128 @@
+//! Finds fields and methods, and reads their signatures.
+
+use std::sync::Arc;
+
+use super::{Class, Found, Method, Names, Variable};
+use crate::files::Sources;
+use crate::languages::Syntax;
+use crate::languages::java::outline::{ClassKind, last_name};
+use crate::languages::java::types::Ty;
+
+pub struct Signature {
+    /// A variable number of arguments is an array here.
+    pub params: Vec<Ty>,
+    pub is_variadic: bool,
+    pub result: Ty,
+}
+
+impl Class {
+    pub fn field(&self, sources: &Sources, name: &str) -> Option<Variable> {
+        let own = |class: &Self| {
+            Some(Variable { class: class.clone(), at: *class.field_positions.get(name)? })
+        };
+        own(self).or_else(|| self.ancestry(sources).iter().find_map(own))
+    }
+
+    /// The overloads of a name, without those that are overridden.
+    pub fn methods_named(&self, sources: &Sources, name: &str) -> Vec<Method> {
+        let mut methods: Vec<Method> = Vec::new();
+        for class in self.ancestry(sources).iter() {
+            let nearer = methods.len();
+            for (at, method) in class.methods.iter().enumerate() {
+                let is_inherited = class == self || !method.modifiers.is_private;
+                if *method.name != *name || method.is_constructor || !is_inherited {
+                    continue;
+                }
+                let method = Method { class: class.clone(), at };
+                let overrides =
+                    |it: &Method| it.signature(sources).params == method.signature(sources).params;
+                if !methods[..nearer].iter().any(overrides) {
+                    methods.push(method);
+                }
+            }
+        }
+        methods
+    }
+
+    pub fn constructors(&self) -> Vec<Method> {
+        self.own_methods().filter(|method| method.is_constructor).collect()
+    }
+
+    pub fn has_constant(&self, name: &str) -> bool {
+        self.constants.iter().any(|(constant, _)| **constant == *name)
+    }
+
+    /// Whether a constant of this enum has its own version of a method.
+    pub fn constant_overrides(&self, name: &str) -> bool {
+        let overrides = |body: Self| body.methods.iter().any(|method| *method.name == *name);
+        self.kind == ClassKind::Enum
+            && self.inner().filter(|it| it.kind == ClassKind::Anonymous).any(overrides)
+    }
+}
+
+impl Method {
+    /// Their declarations. A compact constructor has those of its record.
+    pub fn parameters(&self) -> Vec<Syntax<'_>> {
+        let list =
+            self.syntax().field("parameters").or_else(|| self.class.syntax().field("parameters"));
+        let mut parameters = list.map_or(Vec::new(), Syntax::children);
+        parameters.retain(|it| matches!(it.kind(), "formal_parameter" | "spread_parameter"));
+        parameters
+    }
+
+    pub fn signature(&self, sources: &Sources) -> Arc<Signature> {
+        let read = || {
+            let (names, parameters) = (self.names(sources), self.parameters());
+            Signature {
+                params: parameters.iter().map(|it| names.declared_type(*it, *it)).collect(),
+                is_variadic: parameters.last().is_some_and(|it| it.kind() == "spread_parameter"),
+                result: match self.is_constructor {
+                    true => Ty::Void,
+                    false => names.declared_type(self.syntax(), self.syntax()),
+                },
+            }
+        };
+        let kept = sources.memo(self.class.path(), &self.reference().name, read);
+        kept.unwrap_or_else(|| Arc::new(read()))
+    }
+
+    pub fn is_overridable(&self) -> bool {
+        let modifiers = self.modifiers;
+        let is_sealed = modifiers.is_static || modifiers.is_private || modifiers.is_final;
+        let is_open = matches!(self.class.kind, ClassKind::Class | ClassKind::Interface);
+        !is_sealed && !self.is_constructor && is_open && !self.class.modifiers.is_final
+    }
+
+    /// The field, for a method that does nothing but return one.
+    pub fn gotten_field(&self, sources: &Sources) -> Option<Variable> {
+        let [statement] = self.syntax().field("body")?.children()[..] else { return None };
+        let value =
+            *statement.children().first().filter(|_| statement.kind() == "return_statement")?;
+        let field = self.class.field(sources, value.text().trim_start_matches("this."))?;
+        let signature = self.signature(sources);
+        let is_plain = signature.params.is_empty() && signature.result == field.ty(sources);
+        (is_plain && !field.modifiers.is_static).then_some(field)
+    }
+}
+
+impl Variable {
+    pub fn ty(&self, sources: &Sources) -> Ty {
+        let declarator = self.class.unit.syntax(self.declarator);
+        self.class.names(sources).declared_type(self.declaration(), declarator)
+    }
+}
+
+impl Names<'_> {
+    /// The classes that a static import may bring a member of this name from.
+    pub fn static_owners(&self, member: &str) -> Vec<Found> {
+        let unit = &self.class.unit;
+        let imports = || unit.outline.imports.iter().filter(|it| it.is_static);
+        let single = imports().filter(|it| !it.is_wildcard && last_name(&it.path) == member);
+        let mut owners: Vec<&str> =
+            single.filter_map(|it| Some(it.path.rsplit_once('.')?.0)).collect();
+        if owners.is_empty() {
+            owners.extend(imports().filter(|it| it.is_wildcard).map(|it| it.path.as_str()));
+        }
+        owners.into_iter().filter_map(|it| unit.qualified_class(self.sources, it)).collect()
+    }
+}

@@ -1,0 +1,51 @@
+//! The classes of the JDK that are known by name.
+
+/// Their meaning is built in.
+const MODELLED: &[(&str, &str)] = &[
+    (
+        "java.lang",
+        "Object String CharSequence Math StrictMath System Iterable StringBuilder \
+         Boolean Byte Short Character Integer Long Float Double",
+    ),
+    ("java.math", "BigDecimal RoundingMode"),
+    ("java.time", "LocalDate"),
+    (
+        "java.util",
+        "Collection List ArrayList Set HashSet EnumSet Map HashMap Optional \
+         Arrays Collections Objects",
+    ),
+    ("java.util.regex", "Pattern"),
+    ("java.util.stream", "Stream IntStream LongStream DoubleStream"),
+];
+
+/// A test may have to name them, though no import spells them out.
+const NAMED: &[(&str, &str)] = &[
+    (
+        "java.lang",
+        "Number Comparable Class Runnable Thread StringBuffer Appendable \
+         Throwable Error AssertionError InternalError Exception RuntimeException \
+         ArithmeticException ArrayIndexOutOfBoundsException ArrayStoreException \
+         ClassCastException ClassNotFoundException CloneNotSupportedException \
+         IllegalAccessException IllegalArgumentException IllegalStateException \
+         IndexOutOfBoundsException InterruptedException NegativeArraySizeException \
+         NullPointerException NumberFormatException OutOfMemoryError SecurityException \
+         StringIndexOutOfBoundsException UnsupportedOperationException",
+    ),
+    ("java.io", "IOException EOFException FileNotFoundException UncheckedIOException"),
+    ("java.text", "ParseException"),
+    ("java.time", "DateTimeException"),
+    ("java.util", "NoSuchElementException EmptyStackException InputMismatchException"),
+];
+
+pub fn is_modelled(qualified: &str) -> bool {
+    is_listed(MODELLED, qualified)
+}
+
+pub fn known_class(qualified: &str) -> bool {
+    is_modelled(qualified) || is_listed(NAMED, qualified)
+}
+
+fn is_listed(list: &[(&str, &str)], qualified: &str) -> bool {
+    let (package, name) = qualified.rsplit_once('.').unwrap_or_default();
+    list.iter().any(|(it, classes)| *it == package && classes.split(' ').any(|it| it == name))
+}

@@ -1,0 +1,256 @@
+//! Sorts the cases of a suite into tables: one for each way in which they are checked.
+
+use itertools::Itertools;
+
+use super::values::{Writer, cell, is_overloaded, string};
+use super::{Imports, camel_case};
+use crate::languages::java::names::{Found, Method};
+use crate::languages::java::outline::ClassKind;
+use crate::languages::java::types::{Primitive, Ty};
+use crate::model::*;
+
+pub const NAME_COLUMN: &str = "description";
+const EXPECTED: &str = "expected";
+
+pub struct Table {
+    pub form: Form,
+    pub rows: Vec<Vec<Cell>>,
+    pub throws: Option<&'static str>,
+    /// An expected value or error does not come from a spec.
+    pub is_recorded: bool,
+}
+
+/// What the cases of one test have in common.
+#[derive(Default, PartialEq)]
+pub struct Form {
+    /// Ends the test's name.
+    pub suffix: &'static str,
+    /// Their declarations.
+    pub columns: Vec<String>,
+    pub statements: Vec<String>,
+    /// Why the test is disabled.
+    pub todo: Option<String>,
+}
+
+pub struct Cell {
+    pub code: String,
+    pub csv: Option<String>,
+}
+
+struct Tabulator<'w, 'a> {
+    writer: Writer<'w, 'a>,
+    suite: &'w Suite,
+    method: &'w Method,
+    /// With the receiver first.
+    params: Vec<(String, Ty)>,
+    is_overloaded: bool,
+}
+
+/// A case is left out if its input does not fit the parameter's type.
+pub fn tables(suite: &Suite, method: &Method, imports: &mut Imports) -> Vec<Table> {
+    let (sources, class) = (imports.sources, &method.class);
+    let signature = method.signature(sources);
+    let namesakes = if method.is_constructor {
+        class.constructors()
+    } else {
+        class.methods_named(sources, &method.name)
+    };
+    let receiver = suite.function.has_receiver().then(|| Ty::Class(class.clone()));
+    let types = receiver.into_iter().chain(signature.params.iter().cloned());
+    let mut tabulator = Tabulator {
+        writer: Writer {
+            imports,
+            needs_mutable_lists: method.syntax().text().contains(".add("),
+            throws: None,
+        },
+        suite,
+        method,
+        params: column_names(suite, method).into_iter().zip(types).collect(),
+        is_overloaded: is_overloaded(&namesakes, signature.params.len()),
+    };
+    let mut tables: Vec<Table> = Vec::new();
+    for case in &suite.cases {
+        tabulator.writer.throws = None;
+        let Some((form, row)) = tabulator.row(case) else { continue };
+        let is_stated = matches!(
+            case.expected,
+            Expected::Returns(_, Origin::Spec) | Expected::Raises(_, Origin::Spec)
+        );
+        let (throws, is_recorded) = (tabulator.writer.throws, !is_stated && form.todo.is_none());
+        match tables.iter_mut().find(|table| table.form == form) {
+            Some(table) => {
+                table.rows.push(row);
+                table.throws = table.throws.max(throws);
+                table.is_recorded |= is_recorded;
+            }
+            None => tables.push(Table { form, rows: vec![row], throws, is_recorded }),
+        }
+    }
+    tables.sort_by_key(|table| table.form.suffix);
+    tables
+}
+
+fn column_names(suite: &Suite, method: &Method) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for param in &suite.function.params {
+        let mut name = match &*param.name {
+            "this" => format!("the{}", method.class.simple_name()),
+            own => own.to_owned(),
+        };
+        // A variable would hide a class or a package of its name.
+        let hides = |it: &str| it.starts_with(char::is_uppercase) || ["java", "org"].contains(&it);
+        while hides(&name)
+            || [NAME_COLUMN, EXPECTED].contains(&name.as_str())
+            || names.contains(&name)
+        {
+            name = camel_case(&format!("given {name}"));
+        }
+        names.push(name);
+    }
+    names
+}
+
+impl Tabulator<'_, '_> {
+    fn row(&mut self, case: &Case) -> Option<(Form, Vec<Cell>)> {
+        let (mut form, mut row, mut arguments) = (Form::default(), Vec::new(), Vec::new());
+        self.column(
+            NAME_COLUMN,
+            &Ty::string(),
+            &Value::text(case.name.as_str()),
+            &mut form,
+            &mut row,
+        )?;
+        for (at, ((name, ty), value)) in self.params.clone().iter().zip(&case.inputs).enumerate() {
+            let is_receiver = at == 0 && self.suite.function.has_receiver();
+            let is_fixed = self
+                .suite
+                .cases
+                .iter()
+                .all(|it| it.inputs.get(at) == Some(value) || !it.inputs[at].is_known());
+            let is_inline = !value.is_known() || is_fixed && cell(value, ty).is_none();
+            arguments.push(match value {
+                Value::Null if is_receiver => return None,
+                Value::Unknown if is_receiver => {
+                    let (class, blank) =
+                        (self.writer.ty(ty)?, self.writer.literal(value, ty, name)?);
+                    form.statements.push(format!("{class} {name} = {blank};"));
+                    name.clone()
+                }
+                _ if !is_inline && self.column(name, ty, value, &mut form, &mut row).is_some() => {
+                    name.clone()
+                }
+                _ => self.writer.argument(value, ty, name, self.is_overloaded)?,
+            });
+        }
+        let call = self.call(arguments);
+        let is_complete = case.inputs.iter().all(Value::is_known);
+        let check = match &case.expected {
+            Expected::Todo(reason) => Err(reason.clone()),
+            _ if !is_complete => {
+                Err("supply the missing arguments, and the expected result".into())
+            }
+            Expected::Raises(error, _) => self.throws(error, &call, &mut form),
+            Expected::Returns(value, _) => self.returns(value, &call, &mut form, &mut row),
+        };
+        match check {
+            Ok(assertion) => form.statements.push(assertion),
+            Err(reason) => {
+                self.writer.note_call(self.method);
+                let fail = self.writer.imports.assertion("fail");
+                form.statements.extend([
+                    format!("{call};"),
+                    format!("{fail}({});", string("check the outcome")),
+                ]);
+                (form.suffix, form.todo) = ("ToDo", Some(reason));
+            }
+        }
+        Some((form, row))
+    }
+
+    fn column(
+        &mut self,
+        name: &str,
+        ty: &Ty,
+        value: &Value,
+        form: &mut Form,
+        row: &mut Vec<Cell>,
+    ) -> Option<()> {
+        let (code, declared) = (self.writer.literal(value, ty, name)?, self.writer.ty(ty)?);
+        form.columns.push(format!("{declared} {name}"));
+        row.push(Cell { code, csv: cell(value, ty) });
+        Some(())
+    }
+
+    fn call(&mut self, arguments: Vec<String>) -> String {
+        let (mut arguments, name) = (arguments.into_iter(), &self.method.name);
+        let callee = match self.suite.function.kind {
+            FunctionKind::Constructor => {
+                format!("new {}", self.writer.imports.class(&self.method.class))
+            }
+            FunctionKind::Method => format!("{}.{name}", arguments.next().unwrap_or_default()),
+            _ => format!("{}.{name}", self.writer.imports.class(&self.method.class)),
+        };
+        format!("{callee}({})", arguments.join(", "))
+    }
+
+    /// The assertion, or else what is left to do.
+    fn throws(&mut self, error: &str, call: &str, form: &mut Form) -> Result<String, String> {
+        let found = self.method.names(self.writer.imports.sources).class_named(error);
+        let is_class =
+            |it: &Found| !matches!(it, Found::Source(class) if class.kind != ClassKind::Class);
+        let class = found.filter(is_class).and_then(|it| self.writer.ty(&Ty::of(it, &[])));
+        let class = class
+            .ok_or_else(|| format!("check that it throws {error}, which the test cannot name"))?;
+        form.suffix = "Throws";
+        Ok(format!(
+            "{}({class}.class, () -> {call});",
+            self.writer.imports.assertion("assertThrows")
+        ))
+    }
+
+    fn returns(
+        &mut self,
+        value: &Value,
+        call: &str,
+        form: &mut Form,
+        row: &mut Vec<Cell>,
+    ) -> Result<String, String> {
+        let ty = self.method.signature(self.writer.imports.sources).result.clone();
+        if ty == Ty::Void {
+            return Ok(format!(
+                "{}(() -> {call});",
+                self.writer.imports.assertion("assertDoesNotThrow")
+            ));
+        }
+        let equal = |delta: &str| format!("{EXPECTED}, {call}{delta}");
+        let comparison = match (value, ty.unboxed(), &ty) {
+            (Value::Null, ..) if self.writer.ty(&ty).is_none() => {
+                Some(("assertNull", call.to_owned()))
+            }
+            (_, _, Ty::Array(item)) => {
+                let is_comparable = value
+                    .items(MAX_ITEMS)
+                    .iter()
+                    .flatten()
+                    .all(|it| self.writer.is_comparable(it, item));
+                is_comparable.then(|| ("assertArrayEquals", equal("")))
+            }
+            (Value::Null, ..) => Some(("assertEquals", equal(""))),
+            (_, Some(Primitive::Double), _) => Some(("assertEquals", equal(", 1e-9"))),
+            (_, Some(Primitive::Float), _) => Some(("assertEquals", equal(", 1e-6f"))),
+            _ if ty.is("BigDecimal") => {
+                Some(("assertEquals", format!("0, {EXPECTED}.compareTo({call})")))
+            }
+            _ => self.writer.is_comparable(value, &ty).then(|| ("assertEquals", equal(""))),
+        };
+        let needs_mutable_lists = std::mem::take(&mut self.writer.needs_mutable_lists);
+        let comparison = comparison.filter(|(assertion, _)| {
+            *assertion == "assertNull" || self.column(EXPECTED, &ty, value, form, row).is_some()
+        });
+        self.writer.needs_mutable_lists = needs_mutable_lists;
+        let (assertion, arguments) =
+            comparison.ok_or_else(|| format!("say how to compare the result with {value}"))?;
+        self.writer.note_call(self.method);
+        Ok(format!("{}({arguments});", self.writer.imports.assertion(assertion)))
+    }
+}
