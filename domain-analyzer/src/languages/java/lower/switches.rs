@@ -193,7 +193,10 @@ impl Lowering<'_> {
         let (span, parts) = (label.span(), label.children());
         let (guards, values): (Vec<_>, Vec<_>) =
             parts.into_iter().partition(|it| it.kind() == "guard");
-        let tests: Vec<Node> = values.iter().map(|it| self.case_value(*it, selector)).collect();
+        let mut tests: Vec<Node> = values.iter().map(|it| self.case_value(*it, selector)).collect();
+        if let [only] = tests.as_mut_slice() {
+            only.span = span;
+        }
         let test = (!is_default(label)).then(|| Node::any(span, tests))?;
         let guards = guards.into_iter().flat_map(Syntax::children).map(|it| self.condition(it));
         Some(Node::all(span, std::iter::once(test).chain(guards).collect()))

@@ -38,7 +38,7 @@ pub fn test(
             String::new()
         }
         None => {
-            let name = unused_name(taken, &format!("{name}Cases"), "");
+            let name = unused_name(taken, &format!("{name}Rows"), "");
             code += &format!(
                 "\t@{}({})\n",
                 imports.library(&format!("{PROVIDERS}.MethodSource")),
@@ -77,8 +77,14 @@ fn csv_lines(rows: &[Vec<Cell>]) -> Option<String> {
 fn factory(table: &Table, name: &str, throws: &str, imports: &mut Imports) -> String {
     let class = format!("{PROVIDERS}.Arguments");
     let (stream, item) = (imports.library("java.util.stream.Stream"), imports.library(&class));
-    let row =
-        |row: &Vec<Cell>| format!("\t\t\t{item}.of({})", row.iter().map(|it| &it.code).join(", "));
+    let row = |row: &Vec<Cell>| {
+        let cells = row.iter().map(|it| it.code.as_str()).collect_vec();
+        let line = format!("{item}.of({})", cells.join(", "));
+        match 3 * INDENT.len() + line.len() < WIDTH {
+            true => format!("\t\t\t{line}"),
+            false => format!("\t\t\t{item}.of(\n\t\t\t\t{})", cells.join(",\n\t\t\t\t")),
+        }
+    };
     let rows = table.rows.iter().map(row).join(",\n");
     format!(
         "\n\tstatic {stream}<{item}> {name}(){throws} {{\n\t\treturn {stream}.of(\n{rows});\n\t}}\n"

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::languages::TestRequest;
 use crate::languages::java::names::{Class, Unit};
 use crate::languages::java::outline::ClassKind;
-use crate::model::FilePath;
+use crate::model::{FilePath, FunctionKind};
 
 pub enum Place {
     New(FilePath),
@@ -36,7 +36,10 @@ pub fn find(request: &TestRequest, tested: &Class) -> Place {
         names.iter().flat_map(|name| tested.unit.files_named(sources, name)).filter(|path| {
             request.folder.as_deref().or(module).is_none_or(|folder| path.starts_with(folder))
         });
-    let mut known = request.tested_in.iter().cloned().chain([usual.clone()]).chain(namesakes);
+    // The tests of any class may call a constructor.
+    let builds = request.suites.iter().any(|it| it.function.kind == FunctionKind::Constructor);
+    let testing = request.tested_in.iter().filter(|_| !builds).cloned();
+    let mut known = testing.chain([usual.clone()]).chain(namesakes);
     let in_file = |path: FilePath| place_in(Unit::of(sources, &path)?, tested);
     known.find_map(in_file).unwrap_or_else(|| {
         // The usual name may be taken by a class for another runner.

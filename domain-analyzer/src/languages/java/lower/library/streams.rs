@@ -73,6 +73,12 @@ impl Lowering<'_> {
         let content =
             Typed::new(self.scopes.repeatable(optional.node, &mut setup), optional.ty.argument(0));
         let is_empty = Node { span, ..is_null(content.node.clone()) };
+        let function = written.first().filter(|_| name == "map");
+        if let Some(mapped) = function.and_then(|it| self.applied(*it, &content)) {
+            let ty = Ty::library("java.util.Optional", &[mapped.ty.boxed()]);
+            let value = choice(span, is_empty, null(span), mapped.node);
+            return Typed::new(Node::block(span, setup, value), ty);
+        }
         let Typed { node, ty } = match (name, written.as_slice()) {
             ("isEmpty", []) => Typed::test(is_empty),
             ("isPresent", []) => Typed::test(is_empty.negated()),
@@ -80,20 +86,17 @@ impl Lowering<'_> {
                 setup.push(raise_if(is_empty, "java.util.NoSuchElementException"));
                 content
             }
-            ("orElseThrow", [maker])
-                if let Some(thrown) = maker.field("body").filter(|it| it.kind() != "block") =>
-            {
-                setup.push(Stmt::implicit_if(is_empty, vec![self.throw(span, thrown)]));
+            ("orElseThrow", [maker]) => {
+                let thrown = maker.field("body").filter(|it| it.kind() != "block");
+                let throw =
+                    thrown.map_or(Stmt::raise(span, "", Vec::new()), |it| self.throw(span, it));
+                setup.push(Stmt::implicit_if(is_empty, vec![throw]));
                 content
             }
             ("orElse", [other]) => {
                 let other = self.expression_as(*other, &content.ty);
                 let other = self.scopes.repeatable(other, &mut setup);
                 Typed::new(choice(span, is_empty, other, content.node), content.ty)
-            }
-            ("map", [function]) if let Some(mapped) = self.applied(*function, &content) => {
-                let ty = Ty::library("java.util.Optional", &[mapped.ty.boxed()]);
-                Typed::new(choice(span, is_empty, null(span), mapped.node), ty)
             }
             _ => {
                 let parts = [vec![content.node], nodes(&self.operands(&written))].concat();

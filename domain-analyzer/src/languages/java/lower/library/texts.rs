@@ -54,7 +54,10 @@ impl Lowering<'_> {
                 return Some(Typed::new(native(span, &natives::INDEX_OF, operands()), Ty::INT));
             }
             ("lastIndexOf", [_]) if are_parts => {
-                return Some(Typed::new(native(span, &natives::LAST_INDEX_OF, operands()), Ty::INT));
+                return Some(Typed::new(
+                    native(span, &natives::LAST_INDEX_OF, operands()),
+                    Ty::INT,
+                ));
             }
             ("toCharArray", []) => {
                 return Some(Typed::new(
