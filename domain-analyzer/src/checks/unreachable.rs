@@ -1,7 +1,7 @@
 //! A branch, a rule or a class that no input reaches. It is reported only with a proof.
 //!
-//! A test that is constant is a switch that someone set, and a last branch that only raises is
-//! there for safety. Neither is reported.
+//! A test that is constant is a switch that someone set, and a last branch that only raises, or
+//! a second test for null, is there for safety. None of them is reported.
 
 use itertools::Itertools;
 
@@ -155,7 +155,11 @@ fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Fi
         });
     }
     let is_lone_guard = ladder.arms.len() == 1 || is_impossible(&before);
-    if matches!(decision.action, Action::Raises(_)) && is_lone_guard {
+    let tests_for_null = decision
+        .test
+        .as_comparison()
+        .is_some_and(|(.., right)| right.value().is_some_and(Value::is_absent));
+    if (matches!(decision.action, Action::Raises(_)) || tests_for_null) && is_lone_guard {
         return None;
     }
     let cause = |fact: &Expr| {
