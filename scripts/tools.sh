@@ -43,12 +43,17 @@ node_packages() {
     (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund >&2)
 }
 
-# debian_program PROGRAM: a program from the Debian package of its name, unless there is one.
-debian_program() {
-  if ! command -v "$1" >/dev/null && [ "$EUID" = 0 ] && command -v apt-get >/dev/null; then
+# debian_package PACKAGE COMMAND...: a Debian package, unless COMMAND succeeds without it.
+debian_package() {
+  if ! "${@:2}" >/dev/null && [ "$EUID" = 0 ] && command -v apt-get >/dev/null; then
     echo "Installing $1 with apt-get" >&2
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$1" >/dev/null
   fi
+}
+
+# debian_program PROGRAM [PACKAGE]: a program from Debian, unless there is one.
+debian_program() {
+  debian_package "${2:-$1}" command -v "$1"
   require "$1"
 }

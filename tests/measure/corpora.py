@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,9 +74,19 @@ def go_library(corpus: Corpus, into: Path) -> None:
         shutil.copytree(Path(root, "src", part), into / part, ignore=ignored)
 
 
+def jdk_library(corpus: Corpus, into: Path) -> None:
+    home = Path(shutil.which("javac") or sys.exit("javac is needed on PATH")).resolve().parents[1]
+    if not output("javac", "--version", cwd=into).startswith(f"javac {corpus.version}."):
+        sys.exit(f"JDK {corpus.version} is needed on PATH, with its lib/src.zip")
+    with zipfile.ZipFile(home / "lib/src.zip") as sources:
+        sources.extractall(into, [it for it in sources.namelist() if it.startswith(corpus.parts)])
+
+
+JDK_PACKAGES = ("math", "net", "text", "time", "util")
 GO_PACKAGES = """archive bufio bytes compress container database debug encoding fmt go html image
     index io log math mime net path regexp sort strconv strings text time unicode"""
 
 CORPORA = [
+    Corpus("java", jdk_library, "jdk", "17", tuple(f"java.base/java/{it}" for it in JDK_PACKAGES)),
     Corpus("go", go_library, "std", "1.26", tuple(GO_PACKAGES.split())),
 ]

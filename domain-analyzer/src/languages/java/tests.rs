@@ -90,7 +90,7 @@ fn guards_that_never_or_always_hold_are_found() {
     );
     check(
         "int f(char c) { if (c >= 'a' || c <= 'z') return 1; return 0; }",
-        &["always-true at `c >= 'a' || c <= 'z'`"],
+        &["unreachable at `c >= 'a' || c <= 'z'`"],
     );
 }
 

@@ -49,8 +49,11 @@ impl Lowering<'_> {
         let mut has_fields = false;
         for class in classes.iter().rev() {
             for field in class.own_fields().filter(|it| has_word(test.syntax().text(), &it.name)) {
-                let (declaration, declarator) =
-                    (field.declaration(), class.unit.syntax(field.declarator));
+                let declaration = field.declaration();
+                let mut declarators = declaration.fields("declarator").into_iter();
+                let Some(declarator) = declarators.find(|it| it.span() == field.declarator) else {
+                    continue;
+                };
                 // Another test may have changed a static field.
                 let is_fresh = !field.modifiers.is_static || field.initializer().is_none();
                 if is_fresh && !declaration.is_too_deep() {
