@@ -5,6 +5,7 @@ mod java;
 mod layout;
 mod nodes;
 mod python;
+mod rust;
 mod scopes;
 mod source_file;
 mod syntax;
@@ -20,7 +21,7 @@ pub use syntax::*;
 use crate::files::Sources;
 use crate::model::{Call, Expected, FileEdit, Program, Span, Suite};
 
-pub static LANGUAGES: &[&dyn Language] = &[&python::Python, &go::Go, &java::Java];
+pub static LANGUAGES: &[&dyn Language] = &[&python::Python, &go::Go, &java::Java, &rust::Rust];
 
 pub trait Language: Sync {
     /// As `--from` and the settings take it.

@@ -41,6 +41,12 @@ impl Scopes {
         self.locals.len() - 1
     }
 
+    /// Brings a temporary into scope, for a variable that its own initial value cannot see.
+    pub fn name(&mut self, local: LocalId, name: &str) {
+        self.locals[local].name = name.into();
+        self.visible.push(local);
+    }
+
     pub fn find(&self, name: &str) -> Option<LocalId> {
         self.visible.iter().rev().copied().find(|id| *self.locals[*id].name == *name)
     }

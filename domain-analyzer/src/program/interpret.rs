@@ -179,7 +179,8 @@ impl Machine<'_> {
         frame: &mut Frame,
     ) -> Result<(), Stop> {
         let (names, is_whole_family) = match &stop {
-            Stop::Raise(error, _) => (vec![&**error], false),
+            // `Err(Refusal::TooYoung)` is an `Err`.
+            Stop::Raise(error, _) => (error.split('(').take(1).collect(), false),
             Stop::Fault(fault) => ((frame.program.dialect.errors)(*fault).to_vec(), true),
             _ => return Err(stop),
         };

@@ -1,0 +1,288 @@
+//! Expressions. A hint is the type that the context asks for, which settles that of a literal.
+
+use super::super::names::{Item, Namespace, Symbol};
+use super::super::outline::{Kind, gated_children};
+use super::super::records::tuple_type;
+use super::super::types::{Storage, Ty};
+use super::super::{literals, natives};
+use super::statements::is_control;
+use super::{Lowering, Sink, Typed, apply, int, nodes, null, typed};
+use crate::languages::Syntax;
+use crate::model::*;
+
+impl Lowering<'_> {
+    pub(super) fn expression(&mut self, syntax: Syntax, hint: &Ty) -> Typed {
+        let value = self.raw(syntax, hint);
+        self.held(value)
+    }
+
+    pub(super) fn test(&mut self, syntax: Syntax) -> Node {
+        self.expression(syntax, &Ty::Bool).node
+    }
+
+    /// As [`Self::expression`], but a `Result` may raise its error.
+    pub(super) fn raw(&mut self, syntax: Syntax, hint: &Ty) -> Typed {
+        self.modelled(syntax, hint).unwrap_or_else(|| {
+            let unknown = self.unknown(syntax.span(), Ty::Unknown, Vec::new(), Effect::Any);
+            unknown.after(self.forget_mentioned(syntax))
+        })
+    }
+
+    fn modelled(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
+        let span = syntax.span();
+        if let Some((mut value, ty)) = literals::value(syntax) {
+            let ty = ty.or(hint);
+            if let (Value::Float(float), Ty::Float(Some(32))) = (&value, &ty) {
+                value = natives::narrow(*float);
+            }
+            return Some(typed(Node::constant(span, value), ty));
+        }
+        let operand = || syntax.children().pop();
+        Some(match syntax.kind() {
+            "identifier" | "self" | "scoped_identifier" => self.path(syntax, hint),
+            "unit_expression" => typed(null(span), Ty::UNIT),
+            "parenthesized_expression" => self.raw(operand()?, hint),
+            "block"
+                if syntax.children().len() == 1 && operand()?.kind().ends_with("_expression") =>
+            {
+                self.raw(operand()?, hint)
+            }
+            _ if is_control(syntax) => {
+                let local =
+                    self.temporary(if hint.is_scalar() { hint.clone() } else { Ty::Unknown });
+                let statements = self.deliver(syntax, Sink::Local(local));
+                self.local(span, local).after(statements)
+            }
+            "assignment_expression" | "compound_assignment_expr" => {
+                typed(null(span), Ty::UNIT).after(self.assignment(syntax)?)
+            }
+            "reference_expression" => self.borrow(syntax, hint)?,
+            "unary_expression" => self.unary(syntax, operand()?, hint),
+            "binary_expression" => {
+                let symbol = syntax.field("operator")?.text();
+                self.binary(span, syntax.field("left")?, symbol, syntax.field("right")?, hint)
+            }
+            "type_cast_expression" => {
+                let value = self.given(syntax.field("value")?, &Ty::Unknown);
+                self.cast(span, value, self.read_type(syntax.field("type")?))
+            }
+            "field_expression" => {
+                let owner = self.expression(syntax.field("value")?, &Ty::Unknown);
+                self.field(span, owner, syntax.field("field")?.text())
+            }
+            "index_expression" => self.index(span, *syntax.children().first()?, operand()?),
+            "range_expression" => self.range(syntax, hint.item()),
+            "tuple_expression" => {
+                let hints = if let Ty::Tuple(parts) = hint.bare() { &parts[..] } else { &[] };
+                let parts = self.arguments(&syntax.children(), hints);
+                self.tuple(span, parts)
+            }
+            "array_expression" => self.array(syntax, hint)?,
+            "struct_expression" => self.structure(syntax)?,
+            "call_expression" => self.call(syntax, hint)?,
+            "macro_invocation" => self.macro_call(syntax, hint)?,
+            "try_expression" => self.question_mark(span, operand()?, hint),
+            "closure_expression" | "async_block" => self.closure(syntax),
+            "await_expression" => {
+                let future = self.expression(operand()?, &Ty::Unknown);
+                self.unknown(span, Ty::Unknown, vec![future.node], Effect::Any)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Notes what a use tells of a variable whose declaration left its type open.
+    pub(super) fn settle(&mut self, local: LocalId, hint: &Ty) {
+        let variable = &mut self.variables[local];
+        let settled = variable.ty.or(hint);
+        if variable.ty != Ty::Unknown && settled != variable.ty && variable.span != Span::default()
+        {
+            self.inferred.insert(variable.span, settled.clone());
+            variable.ty = settled;
+        }
+    }
+
+    fn path(&mut self, syntax: Syntax, hint: &Ty) -> Typed {
+        let span = syntax.span();
+        if let Some(local) = self.root(syntax) {
+            self.settle(local, hint);
+            return self.local(span, local);
+        }
+        match self.symbol(syntax, Namespace::Values) {
+            Symbol::Item(item) if item.kind == Kind::Constant => self.constant(span, &item),
+            Symbol::Item(item) if item.kind == Kind::Struct => self.record(span, &item, Vec::new()),
+            Symbol::Variant(of, name)
+                if of.variant(&name).is_some_and(|it| it.field("body").is_none()) =>
+            {
+                self.variant(span, &of, &name, Vec::new())
+            }
+            Symbol::External(name) if name == "None" => {
+                typed(null(span), Ty::Option(Ty::Unknown.into()).or(hint))
+            }
+            Symbol::External(name) => match literals::built_in(&name) {
+                Some((Value::Unknown, ty)) => self.outside(span, ty),
+                Some((value, ty)) => typed(Node::constant(span, value), ty),
+                None => self.outside(span, Ty::Unknown),
+            },
+            _ => self.outside(span, Ty::Unknown),
+        }
+    }
+
+    pub(super) fn outside(&self, span: Span, ty: Ty) -> Typed {
+        let name = span.of(&self.unit.file.text).replace("::", ".").into();
+        typed(Node { span, kind: NodeKind::Outside(name, self.model(&ty)) }, ty)
+    }
+
+    fn borrow(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
+        let place = syntax.field("value")?;
+        let value = self.expression(place, hint.bare());
+        if syntax.child("mutable_specifier").is_none() {
+            return Some(Typed { ty: Ty::Ref(value.ty.into()), ..value });
+        }
+        // A raw pointer that is made from it may outlive the loan.
+        let function = self.unit.outline.owners(self.unit.outline.scope_at(place.span())).next();
+        let is_unsafe =
+            function.is_some_and(|it| it.span.of(&self.unit.file.text).contains("unsafe"));
+        if let Some(local) = self.root(place).filter(|_| is_unsafe) {
+            self.scopes.share(local);
+        }
+        let value = self.lent(place, value);
+        Some(Typed { ty: Ty::RefMut(value.ty.into()), ..value })
+    }
+
+    /// In a test its body is read for the calls in it, as under `catch_unwind`.
+    fn closure(&mut self, syntax: Syntax) -> Typed {
+        let span = syntax.span();
+        let inlined =
+            self.is_test.then(|| self.inline(syntax, self.any(span, Ty::Unknown), &Ty::Unknown));
+        let parts = nodes(inlined.flatten().into_iter().collect());
+        self.unknown(span, Ty::Unknown, parts, Effect::None).after(self.forget_mentioned(syntax))
+    }
+
+    pub(super) fn field_type(&self, owner: &Ty, name: &str) -> Option<Ty> {
+        match owner.bare() {
+            Ty::Tuple(parts) => parts.get(name.parse::<usize>().ok()?).cloned(),
+            Ty::Named(item) if item.kind == Kind::Struct => {
+                let members = item.members(self.sources, None);
+                members.into_iter().find(|it| *it.name == *name).map(|it| it.ty)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn field(&self, span: Span, owner: Typed, name: &str) -> Typed {
+        let ty = self.field_type(&owner.ty, name).unwrap_or(Ty::Unknown);
+        typed(apply(span, Op::Field(name.into()), [owner.node]), ty)
+    }
+
+    pub(super) fn tuple(&self, span: Span, parts: Vec<Typed>) -> Typed {
+        let field = |(at, it): (usize, &Typed)| Field::new(at.to_string(), self.model(&it.ty));
+        let record = tuple_type(parts.iter().enumerate().map(field).collect());
+        let ty = Ty::Tuple(parts.iter().map(|it| it.ty.clone()).collect());
+        typed(Node::apply(span, Op::MakeRecord(record), nodes(parts)), ty)
+    }
+
+    pub(super) fn array(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
+        let (span, count) = (syntax.span(), syntax.field("length"));
+        let written = gated_children(syntax);
+        if written.iter().any(|(_, is_gated)| *is_gated) {
+            return None;
+        }
+        let (mut item, mut items) = (hint.item().clone(), Vec::new());
+        for (part, _) in written.iter().take(if count.is_some() { 1 } else { usize::MAX }) {
+            let value = self.given(*part, &item);
+            item = value.ty.or(&item);
+            items.push(value.node);
+        }
+        let mut rows = written.iter().map(|(it, _)| it.span()).collect();
+        let mut list = Node::apply(span, Op::MakeList(Shape::List), items);
+        if let Some(count) = count {
+            let count = self.expression(count, &Ty::USIZE).node;
+            (list, rows) = (apply(span, Op::Mul, [list, count]), Vec::new());
+        }
+        Some(Typed { rows, ..typed(list, Ty::list(Storage::Slice, item)) })
+    }
+
+    /// The bounds of a range, and whether it includes the upper one.
+    pub(super) fn bounds(&mut self, range: Syntax, hint: &Ty) -> ([Option<Typed>; 2], bool) {
+        let dots =
+            range.tokens().into_iter().find(|it| it.kind().starts_with("..")).unwrap_or(range);
+        let (mut bounds, mut ty) = ([None, None], hint.clone());
+        for bound in range.children() {
+            let value = self.expression(bound, &ty);
+            ty = value.ty.bare().or(&ty);
+            bounds[usize::from(bound.span().start > dots.span().start)] = Some(value);
+        }
+        (bounds, dots.kind() != "..")
+    }
+
+    fn range(&mut self, syntax: Syntax, hint: &Ty) -> Typed {
+        let span = syntax.span();
+        match self.bounds(syntax, hint) {
+            ([Some(from), Some(to)], is_closed) if matches!(from.ty.bare(), Ty::Int(_)) => {
+                let stop =
+                    if is_closed { apply(span, Op::Add, [to.node, int(span, 1)]) } else { to.node };
+                let ty = Ty::list(Storage::Iterator, from.ty.bare().or(&to.ty));
+                typed(apply(span, Op::MakeRange, [from.node, stop, int(span, 1)]), ty)
+            }
+            (bounds, _) => {
+                let parts = nodes(bounds.into_iter().flatten().collect());
+                self.unknown(span, Ty::Unknown, parts, Effect::None)
+            }
+        }
+    }
+
+    fn structure(&mut self, syntax: Syntax) -> Option<Typed> {
+        let (span, symbol) = (syntax.span(), self.symbol(syntax.field("name")?, Namespace::Types));
+        let ty = if let Symbol::Item(it) = &symbol { Ty::Named(it.clone()) } else { Ty::Unknown };
+        let mut fields = Vec::new();
+        for part in syntax.field("body")?.children() {
+            let value = part.children().pop()?;
+            let name = match part.kind() {
+                "base_field_initializer" => "..",
+                _ => part.field("field").unwrap_or(value).text(),
+            };
+            let hint = self.field_type(&ty, name).unwrap_or(Ty::Unknown);
+            fields.push((Name::from(name), self.given(value, &hint)));
+        }
+        let parts =
+            |fields: Vec<(Name, Typed)>| fields.into_iter().map(|(_, it)| it.node).collect();
+        Some(match symbol {
+            Symbol::Item(item) if item.kind == Kind::Struct => self.record(span, &item, fields),
+            Symbol::Variant(of, name) => self.variant(span, &of, &name, parts(fields)),
+            _ => self.unknown(span, Ty::Unknown, parts(fields), Effect::None),
+        })
+    }
+
+    /// A struct from its fields. The one named `..` gives the rest.
+    pub(super) fn record(&mut self, span: Span, of: &Item, fields: Vec<(Name, Typed)>) -> Typed {
+        let (ty, mut setup) = (Ty::Named(of.clone()), Vec::new());
+        let members = of.members(self.sources, None);
+        let is_in_order = fields.iter().map(|(name, _)| name).eq(members.iter().map(|it| &it.name));
+        let mut ready =
+            |(name, it)| (name, if is_in_order { it } else { self.keep(it, &mut setup) });
+        let fields: Vec<(Name, Typed)> = fields.into_iter().map(&mut ready).collect();
+        let given = |name: &str| fields.iter().find(|(it, _)| **it == *name).map(|it| it.1.clone());
+        let value = |name: &str| given(name).or_else(|| Some(self.field(span, given("..")?, name)));
+        let values: Option<Vec<Typed>> = members.iter().map(|it| value(&it.name)).collect();
+        let Some(values) = values.filter(|_| !of.varies()) else {
+            return self.unknown(span, ty, Vec::new(), Effect::MayFail).after(setup);
+        };
+        let declared = members.iter().map(|it| Field::new(it.name.clone(), self.model(&it.ty)));
+        let record = RecordType {
+            name: of.name.clone(),
+            home: Some(of.unit.file.path.clone()),
+            ..RecordType::anonymous(declared.collect(), Build::Literal)
+        };
+        typed(Node::apply(span, Op::MakeRecord(record.into()), nodes(values)), ty).after(setup)
+    }
+
+    pub(super) fn variant(&self, span: Span, of: &Item, name: &str, data: Vec<Node>) -> Typed {
+        let ty = Ty::Named(of.clone());
+        let value = match of.enum_type().and_then(|it| it.member(name)) {
+            Some(member) => typed(Node::constant(span, member), ty),
+            None => self.any(span, ty),
+        };
+        value.after(data.into_iter().filter(|it| it.value().is_none()).map(Stmt::eval).collect())
+    }
+}

@@ -1,0 +1,176 @@
+//! Whole functions and constants.
+
+use super::super::DIALECT;
+use super::super::names::{Item, Unit};
+use super::super::outline::{Kind, attribute_name, gated_children};
+use super::super::types::{Storage, Ty};
+use super::{Lowering, Sink, Typed, typed};
+use crate::files::Sources;
+use crate::languages::Syntax;
+use crate::model::*;
+
+/// Attributes that leave a function as it is written.
+const INERT: &str = "allow cfg cfg_attr cold deny deprecated doc expect export_name forbid inline \
+    instrument must_use no_mangle rustfmt::skip tracing::instrument track_caller unsafe warn";
+
+pub fn function(sources: &Sources, item: &Item) -> Option<Program> {
+    lower(sources, item, true)
+}
+
+/// A `new`, for working out how its struct is built.
+pub fn constructor(sources: &Sources, item: &Item) -> Option<Program> {
+    lower(sources, item, false)
+}
+
+fn lower(sources: &Sources, item: &Item, uses_constructors: bool) -> Option<Program> {
+    if item.syntax().has_error() || item.syntax().is_too_deep() {
+        return None;
+    }
+    let mut first = Lowering::new(sources, item, uses_constructors);
+    let program = first.function(item)?;
+    if first.inferred.is_empty() {
+        return Some(program);
+    }
+    Lowering { inferred: first.inferred, ..Lowering::new(sources, item, uses_constructors) }
+        .function(item)
+}
+
+fn parameters(function: &Item) -> Vec<(Syntax<'_>, bool)> {
+    function.syntax().field("parameters").map(gated_children).unwrap_or_default()
+}
+
+/// The receiver's comes first.
+pub fn parameter_types(sources: &Sources, function: &Item) -> Vec<Ty> {
+    let of = |(parameter, _): (Syntax, bool)| {
+        if let Some(declared) = parameter.field("type") {
+            return Ty::read(sources, &function.inside(), declared);
+        }
+        let owner = function.owner().and_then(|it| Ty::of(sources, &it, "type"));
+        let own = owner.unwrap_or(Ty::Unknown);
+        match (parameter.child("&"), parameter.child("mutable_specifier")) {
+            (None, _) => own,
+            (_, None) => Ty::Ref(own.into()),
+            _ => Ty::RefMut(own.into()),
+        }
+    };
+    parameters(function).into_iter().map(of).collect()
+}
+
+impl Lowering<'_> {
+    fn function(&mut self, item: &Item) -> Option<Program> {
+        let syntax = item.syntax();
+        self.result = Ty::of(self.sources, item, "return_type").unwrap_or(Ty::UNIT);
+        let (params, mut body) = self.parameters(item);
+        let sink = if self.result == Ty::UNIT { Sink::Discard } else { Sink::Return };
+        body.extend(self.deliver(syntax.field("body")?, sink));
+        if item.attribute("ignore").is_some() {
+            body = vec![Stmt::new(item.span, StmtKind::Skipped(body))];
+        }
+        let mut locals = std::mem::take(&mut self.scopes).into_locals();
+        for (local, variable) in std::iter::zip(&mut locals, &self.variables) {
+            local.ty = self.model(&variable.ty);
+        }
+        let is_associated = item.owner().is_some_and(|it| it.kind != Kind::Module);
+        let kind = match params.first() {
+            Some(first) if &*first.name == "self" => FunctionKind::Method,
+            _ if is_associated => FunctionKind::Static,
+            _ => FunctionKind::Free,
+        };
+        let is_inert = |it: &Name| INERT.split_whitespace().any(|name| name == attribute_name(it));
+        Some(Program {
+            path: self.unit.file.path.clone(),
+            text: self.unit.file.text.clone(),
+            name: self.unit.outline.site(item.at).name,
+            span: item.span,
+            name_span: item.name_span,
+            kind,
+            params,
+            locals,
+            body,
+            result: match &self.result {
+                Ty::Result(value, _) => self.model(value),
+                other => self.model(other),
+            },
+            result_spelled: syntax.field("return_type").map(|it| it.text().into()),
+            promises_value: sink == Sink::Return,
+            is_async: has_modifier(item, "async"),
+            obstacle: obstacle(item).map(String::from),
+            wrapped: !item.is_test && !item.attributes.iter().all(is_inert),
+            dialect: &DIALECT,
+        })
+    }
+
+    /// With the statements that take apart those that are patterns.
+    fn parameters(&mut self, item: &Item) -> (Vec<Param>, Vec<Stmt>) {
+        let (mut params, mut patterns) = (Vec::new(), Vec::new());
+        let types = parameter_types(self.sources, item);
+        for ((parameter, _), ty) in std::iter::zip(parameters(item), types) {
+            let pattern =
+                parameter.field("pattern").or(parameter.child("self")).unwrap_or(parameter);
+            let (name, span) = (pattern.text(), pattern.span());
+            let mut param = Param::new(name, span, self.modeller.ty(&ty));
+            param.spelled = parameter.field("type").map(|it| it.text().into());
+            if let Ty::List(Storage::Array(Some(count)), _) = ty.bare() {
+                let length = Expr::apply(Op::Len(crate::model::Unit::Bytes), vec![Expr::item(0)]);
+                param.allowed = Some(length.compare_to(Cmp::Eq, Value::int(*count as i64)));
+            }
+            let is_mutable = parameter.child("mutable_specifier").is_some();
+            let local = self.declare(name, span, ty, is_mutable);
+            if !matches!(pattern.kind(), "identifier" | "self") {
+                patterns.push((pattern, local));
+            }
+            params.push(param);
+        }
+        let bind =
+            |(pattern, local): (Syntax, _)| self.bind(pattern, self.local(pattern.span(), local));
+        (params, patterns.into_iter().flat_map(bind).collect())
+    }
+
+    /// A `const` or a `static`.
+    pub(super) fn constant(&self, span: Span, item: &Item) -> Typed {
+        let (sources, path) = (self.sources, &item.unit.file.path);
+        let ty = Ty::of(sources, item, "type").unwrap_or(Ty::Unknown);
+        let evaluate = || {
+            let item = &Unit::open(sources, path)?.item(item.at);
+            let syntax = item.syntax();
+            let is_fixed = syntax.child("mutable_specifier").is_none()
+                && item.attribute("cfg").is_none()
+                && !syntax.has_error()
+                && !syntax.is_too_deep();
+            let definition = syntax.field("value").filter(|_| is_fixed)?;
+            let value = Lowering::new(sources, item, false).expression(definition, &ty);
+            Some((value.node.partial_value(), value.rows)).filter(|(it, _)| *it != Value::Unknown)
+        };
+        match sources.memo(path, &format!("constant {}", item.at), evaluate).as_deref() {
+            Some(Some((value, rows))) => {
+                let rows = if *path == self.unit.file.path { rows.clone() } else { Vec::new() };
+                Typed { rows, ..typed(Node::constant(span, value.clone()), ty) }
+            }
+            _ if item.syntax().child("mutable_specifier").is_some() => self.any(span, ty),
+            _ => self.outside(span, ty),
+        }
+    }
+}
+
+fn has_modifier(function: &Item, word: &str) -> bool {
+    function.syntax().child("function_modifiers").is_some_and(|it| it.child(word).is_some())
+}
+
+fn obstacle(function: &Item) -> Option<&'static str> {
+    let owners = || function.unit.outline.owners(function.scope);
+    let takes_impl = |(it, _): &(Syntax, _)| crate::languages::has_word(it.text(), "impl");
+    let obstacles = [
+        (owners().any(|it| it.kind == Kind::Function), "it is inside a function"),
+        (owners().any(|it| it.kind == Kind::Trait), "it belongs to a trait"),
+        (has_modifier(function, "unsafe"), "it is unsafe"),
+        (has_modifier(function, "async"), "it needs an async runtime"),
+        (parameters(function).iter().any(|(_, is_gated)| *is_gated), "its parameters vary"),
+        (
+            function.is_generic()
+                || function.owner().is_some_and(|it| it.is_generic())
+                || parameters(function).iter().any(takes_impl),
+            "it is generic",
+        ),
+    ];
+    obstacles.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
+}

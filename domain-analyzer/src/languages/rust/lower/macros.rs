@@ -1,0 +1,182 @@
+//! Macros. Their arguments are only tokens, so those of the known ones are parsed again.
+
+use tree_sitter::{Parser, Point, Tree};
+
+use super::super::PANIC;
+use super::super::outline::last_name;
+use super::super::types::{Storage, Ty};
+use super::patterns::Found;
+use super::{Lowering, Typed, apply, nodes, null, typed};
+use crate::languages::Syntax;
+use crate::model::*;
+
+/// Macros in the arguments of macros.
+const MAX_DEPTH: usize = 8;
+
+/// A macro's arguments, parsed as ordinary code that keeps their places in the file.
+struct Reparsed {
+    tree: Tree,
+    offset: usize,
+}
+
+impl Reparsed {
+    /// `start` is where `inside` stands in the file.
+    fn new(before: &str, inside: &str, after: &str, start: usize) -> Option<Self> {
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_rust::LANGUAGE.into()).ok()?;
+        let tree = parser.parse(format!("{before}{inside}\n{after};"), None)?;
+        Some(Self { tree, offset: start.checked_sub(before.len())? })
+    }
+
+    fn expression<'a>(&'a self, file_text: &'a str) -> Option<Syntax<'a>> {
+        let root = self.tree.root_node_with_offset(self.offset, Point::default());
+        let root =
+            Some(Syntax::new(root, file_text)).filter(|it| !it.has_error() && !it.is_too_deep())?;
+        root.children().first()?.children().pop()
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn macro_call(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
+        let (span, name) = (syntax.span(), last_name(syntax.field("macro")?));
+        let tokens = syntax.child("token_tree")?;
+        match &*name {
+            "panic" | "unreachable" | "todo" | "unimplemented" => {
+                return Some(typed(null(span), Ty::Unknown).after(vec![Stmt::raise(
+                    span,
+                    PANIC,
+                    Vec::new(),
+                )]));
+            }
+            "bail" => {
+                let error = self.err(span, None, hint);
+                return Some(Typed { raises: false, ty: Ty::Unknown, ..error });
+            }
+            "cfg" => return Some(self.any(span, Ty::Bool)),
+            _ => {}
+        }
+        self.macro_depth += 1;
+        let known = (self.macro_depth < MAX_DEPTH).then(|| self.expand(span, &name, tokens, hint));
+        self.macro_depth -= 1;
+        Some(known.flatten().unwrap_or_else(|| self.unknown_macro(span, &name, tokens)))
+    }
+
+    fn unknown_macro(&mut self, span: Span, name: &str, tokens: Syntax) -> Typed {
+        let mut mentions = Vec::new();
+        tokens.walk(|it| {
+            mentions.extend(
+                (it.kind() == "identifier").then(|| self.outside(it.span(), Ty::Unknown).node),
+            );
+            self.is_test
+        });
+        let mut forgetting = self.forget_mentioned(tokens);
+        // One that is defined in the function sees its variables.
+        if self.unit.file.text.contains(&format!(" macro_rules! {name}")) {
+            let changing = (0..self.variables.len()).filter(|it| self.variables[*it].is_mutable);
+            forgetting.extend(changing.map(|it| self.forget_local(span, it)));
+        }
+        self.unknown(span, Ty::Unknown, mentions, Effect::Any).after(forgetting)
+    }
+
+    fn expand(&mut self, span: Span, name: &str, tokens: Syntax, hint: &Ty) -> Option<Typed> {
+        let (text, start) = (self.unit.file.text.clone(), tokens.span().start + 1);
+        let inside = text.get(start..tokens.span().end - 1)?;
+        if name == "matches" {
+            let comma = tokens.child(",")?.span().start - start;
+            let pattern = inside[comma + 1..].trim_end().trim_end_matches(',');
+            let parsed = Reparsed::new(
+                "match ",
+                &format!("{}{{{pattern}", &inside[..comma]),
+                "=>0}",
+                start,
+            )?;
+            return self.matches(span, parsed.expression(&text)?);
+        }
+        let logs = "print println eprint eprintln trace debug info warn error"
+            .split(' ')
+            .any(|it| it == name);
+        let asserts = name.trim_start_matches("debug_").starts_with("assert") || name == "ensure";
+        if !(logs || asserts || self.is_test || matches!(name, "vec" | "format")) {
+            return None;
+        }
+        let parsed = Reparsed::new("[", inside, "]", start)?;
+        let list = parsed.expression(&text)?;
+        let args = list.children();
+        let fails = match (name.trim_start_matches("debug_"), args.as_slice()) {
+            ("vec", _) => {
+                let list = self.array(list, hint)?;
+                return Some(
+                    Typed { ty: Ty::list(Storage::Vec, list.ty.item().clone()), ..list }.at(span),
+                );
+            }
+            ("format", [template, rest @ ..]) => return Some(self.format(span, *template, rest)),
+            ("assert" | "ensure", [test, ..]) => self.test(*test).negated(),
+            ("assert_eq", [a, b, ..]) => {
+                self.binary(a.span().to(b.span()), *a, "!=", *b, &Ty::Bool).node
+            }
+            ("assert_ne", [a, b, ..]) => {
+                self.binary(a.span().to(b.span()), *a, "==", *b, &Ty::Bool).node
+            }
+            _ if logs || self.is_test => {
+                let parts = self.format_arguments(&args);
+                return Some(self.unknown(span, Ty::Unknown, nodes(parts), Effect::None));
+            }
+            _ => return None,
+        };
+        let fails = match name.starts_with("debug_") {
+            true => Node::all(fails.span, vec![fails, self.any(span, Ty::Bool).node]),
+            false => fails,
+        };
+        let error = if name == "ensure" { super::super::ERR } else { PANIC };
+        let check = Stmt::implicit_if(fails, vec![Stmt::raise(span, error, Vec::new())]);
+        Some(typed(null(span), Ty::UNIT).after(vec![check]))
+    }
+
+    fn matches(&mut self, span: Span, syntax: Syntax) -> Option<Typed> {
+        let head = syntax.field("body")?.children().pop()?.field("pattern")?;
+        let mut found = Found::default();
+        let subject = self.subject(syntax.field("value")?, head, &Ty::Unknown, &mut found.setup);
+        self.scopes.enter_block();
+        let test = self.arm_test(head, subject, &mut found);
+        self.scopes.leave_block();
+        Some(typed(Node::block(span, found.setup, test), Ty::Bool))
+    }
+
+    fn format_arguments(&mut self, args: &[Syntax]) -> Vec<Typed> {
+        let value = |it: &Syntax| {
+            let named = it.field("right").filter(|_| it.kind() == "assignment_expression");
+            self.expression(named.unwrap_or(*it), &Ty::Unknown)
+        };
+        args.iter().map(value).collect()
+    }
+
+    fn format(&mut self, span: Span, template: Syntax, args: &[Syntax]) -> Typed {
+        let mut setup = Vec::new();
+        let values =
+            self.format_arguments(args).into_iter().map(|it| self.keep(it, &mut setup)).collect();
+        let is_positional = args.iter().all(|it| it.kind() != "assignment_expression");
+        let text = is_positional.then(|| self.filled(span, template, values)).flatten();
+        text.map_or(self.any(span, Ty::String), |it| typed(it, Ty::String)).after(setup)
+    }
+
+    /// The text of a template whose holes are all plain integers, characters and texts.
+    fn filled(&self, span: Span, template: Syntax, values: Vec<Typed>) -> Option<Node> {
+        let (template, _) = super::super::literals::value(template)?;
+        let mut rest = template.as_text().filter(|it| !it.contains("{{") && !it.contains("}}"))?;
+        let (mut values, mut parts) = (values.into_iter(), Vec::new());
+        while let Some((plain, hole)) = rest.split_once('{') {
+            let (name, after) = hole.split_once('}')?;
+            let value = if name.is_empty() {
+                values.next()?
+            } else {
+                self.local(span, self.scopes.find(name)?)
+            };
+            matches!(value.ty.bare(), Ty::Int(_) | Ty::Char | Ty::Str | Ty::String).then_some(())?;
+            parts.extend([Node::constant(span, Value::text(plain)), value.node]);
+            rest = after;
+        }
+        parts.push(Node::constant(span, Value::text(rest)));
+        let texts = parts.into_iter().map(|it| apply(span, Op::ToText, [it]));
+        texts.reduce(|a, b| apply(span, Op::Add, [a, b]))
+    }
+}

@@ -1,0 +1,205 @@
+//! Turns functions and tests into programs.
+//!
+//! A reference stands for the value behind it. That is sound because a `&mut` is exclusive: the
+//! owner cannot be read while it is lent, so it is enough to forget the owner when it is lent.
+
+mod branches;
+mod calls;
+mod expressions;
+mod functions;
+mod macros;
+mod numbers;
+mod operators;
+mod options;
+mod patterns;
+mod places;
+mod sequences;
+mod statements;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+pub use functions::{constructor, function, parameter_types};
+
+use super::names::{Item, Namespace, Symbol, Unit};
+use super::outline::segments;
+use super::records::Modeller;
+use super::types::Ty;
+use crate::files::Sources;
+use crate::languages::{Scopes, Syntax};
+use crate::model::*;
+
+#[derive(Clone)]
+struct Typed {
+    node: Node,
+    ty: Ty,
+    /// A `Result` whose `Err` is raised, as a call does it, and not given as null.
+    raises: bool,
+    /// Where each row of a table is written.
+    rows: Vec<Span>,
+}
+
+/// Where the value of a block or a branch goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Sink {
+    Discard,
+    Return,
+    Local(LocalId),
+}
+
+#[derive(Clone)]
+struct Variable {
+    ty: Ty,
+    is_mutable: bool,
+    /// Where its name is declared.
+    span: Span,
+    rows: Vec<Span>,
+}
+
+struct Lowering<'a> {
+    sources: &'a Sources<'a>,
+    unit: Arc<Unit>,
+    modeller: Modeller<'a>,
+    scopes: Scopes,
+    /// One for each local.
+    variables: Vec<Variable>,
+    /// Types that later uses have settled, as in `let mut n = 0`, for the second pass.
+    inferred: HashMap<Span, Ty>,
+    /// Where the value of a `break` goes.
+    sinks: HashMap<Label, Sink>,
+    result: Ty,
+    is_test: bool,
+    macro_depth: usize,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(sources: &'a Sources<'a>, item: &Item, uses_constructors: bool) -> Self {
+        Self {
+            sources,
+            unit: item.unit.clone(),
+            modeller: Modeller { sources, viewer: item.place().module(), uses_constructors },
+            scopes: Scopes::default(),
+            variables: Vec::new(),
+            inferred: HashMap::default(),
+            sinks: HashMap::default(),
+            result: Ty::Unknown,
+            is_test: item.is_test,
+            macro_depth: 0,
+        }
+    }
+
+    fn declare(&mut self, name: &str, span: Span, ty: Ty, is_mutable: bool) -> LocalId {
+        let ty = self.inferred.get(&span).map_or(ty.clone(), |later| ty.or(later));
+        self.variables.push(Variable { ty, is_mutable, span, rows: Vec::new() });
+        self.scopes.declare(name, Type::Any)
+    }
+
+    fn temporary(&mut self, ty: Ty) -> LocalId {
+        let span = Span::default();
+        self.variables.push(Variable { ty, is_mutable: false, span, rows: Vec::new() });
+        self.scopes.temporary(Type::Any)
+    }
+
+    fn local(&self, span: Span, local: LocalId) -> Typed {
+        let Variable { ty, rows, .. } = self.variables[local].clone();
+        Typed { rows, ..typed(Node::local(span, local), ty) }
+    }
+
+    /// A value that can be read many times once `setup` has run.
+    fn keep(&mut self, value: Typed, setup: &mut Vec<Stmt>) -> Typed {
+        if value.node.value().is_some() {
+            return value;
+        }
+        let (span, local) = (value.node.span, self.temporary(value.ty.clone()));
+        setup.push(Stmt::assign(span, local, value.node));
+        Typed { node: Node::local(span, local), ..value }
+    }
+
+    /// Builds a value from one that is evaluated once.
+    fn with(&mut self, value: Typed, build: impl FnOnce(&mut Self, Typed) -> Typed) -> Typed {
+        let mut setup = Vec::new();
+        let is_local = matches!(value.node.kind, NodeKind::Local(_));
+        let kept = if is_local { value } else { self.keep(value, &mut setup) };
+        build(self, kept).after(setup)
+    }
+
+    fn symbol(&self, path: Syntax, space: Namespace) -> Symbol {
+        self.unit.place_at(path.span()).resolve(self.sources, &segments(path), space)
+    }
+
+    fn read_type(&self, syntax: Syntax) -> Ty {
+        Ty::read(self.sources, &self.unit.place_at(syntax.span()), syntax)
+    }
+
+    /// The type of a computed value. One that is not known is inferred from its uses.
+    fn model(&self, ty: &Ty) -> Type {
+        if *ty.bare() == Ty::Unknown { Type::Any } else { self.modeller.ty(ty) }
+    }
+
+    fn unknown(&self, span: Span, ty: Ty, parts: Vec<Node>, effect: Effect) -> Typed {
+        typed(Node::unknown(span, self.model(&ty), parts, effect), ty)
+    }
+
+    /// A value that is not known, but is harmless to compute.
+    fn any(&self, span: Span, ty: Ty) -> Typed {
+        self.unknown(span, ty, Vec::new(), Effect::None)
+    }
+}
+
+impl Typed {
+    fn after(self, setup: Vec<Stmt>) -> Self {
+        Self { node: Node::block(self.node.span, setup, self.node), ..self }
+    }
+
+    fn at(mut self, span: Span) -> Self {
+        self.node.span = span;
+        self
+    }
+}
+
+fn typed(node: Node, ty: Ty) -> Typed {
+    Typed { node, ty, raises: false, rows: Vec::new() }
+}
+
+fn apply<const N: usize>(span: Span, op: Op, args: [Node; N]) -> Node {
+    Node::apply(span, op, args.into())
+}
+
+fn native(span: Span, native: &'static Native, operand: Node) -> Node {
+    apply(span, Op::Native(native), [operand])
+}
+
+fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
+    apply(span, Op::Compare(cmp), [left, right])
+}
+
+/// A choice that the user did not write as a branch.
+fn choose(span: Span, test: Node, then: Node, otherwise: Node) -> Node {
+    apply(span, Op::If, [Node { span, ..test }, then, Node { span, ..otherwise }])
+}
+
+fn int(span: Span, whole: i64) -> Node {
+    Node::constant(span, Value::int(whole))
+}
+
+fn truth(span: Span, truth: bool) -> Node {
+    Node::constant(span, Value::Bool(truth))
+}
+
+fn null(span: Span) -> Node {
+    Node::constant(span, Value::Null)
+}
+
+fn is_null(value: &Typed) -> Node {
+    let span = value.node.span;
+    compare(span, value.node.clone(), Cmp::Eq, null(span))
+}
+
+fn length(span: Span, of: Node) -> Node {
+    apply(span, Op::Len(crate::model::Unit::Bytes), [of])
+}
+
+fn nodes(values: Vec<Typed>) -> Vec<Node> {
+    values.into_iter().map(|it| it.node).collect()
+}

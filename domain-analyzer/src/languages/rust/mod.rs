@@ -1,0 +1,99 @@
+//! Rust, with `#[test]` functions.
+//!
+//! | part | job |
+//! |---|---|
+//! | `outline` | lists the items of a file |
+//! | `modules`, `names` | say what a path stands for |
+//! | `types`, `records` | read types, and say how a test builds their values |
+//! | `literals`, `natives` | read literals, and compute what has no `Op` |
+//! | `lower` | turns functions and tests into programs |
+//! | `write` | places and writes tests |
+
+mod literals;
+mod lower;
+mod modules;
+mod names;
+mod natives;
+mod outline;
+mod records;
+mod types;
+mod write;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Language, Site, SourceFile, TestRequest};
+use crate::files::Sources;
+use crate::model::{Call, Dialect, FileEdit, Program, Value};
+use names::Unit;
+use outline::Outline;
+
+pub struct Rust;
+
+const PANIC: &str = "panic";
+/// A returned error. Where its variant is known it is `Err(Refusal::TooYoung)`.
+const ERR: &str = "Err";
+
+static DIALECT: Dialect = Dialect {
+    nothing: (Value::Null, "()"),
+    enforces_types: true,
+    integers_are_doubles: false,
+    equality_by_value: true,
+    has_null: false,
+    errors: |_| &[],
+};
+
+impl Language for Rust {
+    fn name(&self) -> &'static str {
+        "rust"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["rs"]
+    }
+
+    fn grammar(&self, _: &Path) -> tree_sitter::Language {
+        tree_sitter_rust::LANGUAGE.into()
+    }
+
+    fn functions(&self, file: &SourceFile) -> Vec<Site> {
+        let outline = Outline::of(file);
+        outline.functions().filter(|(_, it)| !it.is_test).map(|(at, _)| outline.site(at)).collect()
+    }
+
+    fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
+        lower::function(sources, &Unit::open(sources, &file.path)?.item_at(site.span)?)
+    }
+
+    fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
+        let reference = call.reference.as_ref()?;
+        let unit = Unit::open(sources, &reference.file)?;
+        let at = reference.name.parse().ok().filter(|at| *at < unit.outline.entries.len())?;
+        Some((unit.file.clone(), unit.outline.site(at)))
+    }
+
+    fn may_hold_tests(&self, path: &Path, source: &Path) -> bool {
+        let encloses = path.parent().is_some_and(|folder| source.starts_with(folder));
+        path == source
+            || modules::has_test_name(path)
+            || (encloses && modules::owns_its_folder(path))
+    }
+
+    fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program> {
+        let Some(unit) = Unit::open(sources, &file.path) else { return Vec::new() };
+        let tests = unit.outline.functions().filter(|(_, it)| it.is_test);
+        tests.filter_map(|(at, _)| lower::function(sources, &unit.item(at))).collect()
+    }
+
+    fn runners(&self) -> &'static [&'static str] {
+        &["cargo"]
+    }
+
+    fn test_module(&self, request: &TestRequest) -> Result<String, String> {
+        write::test_module(request)
+    }
+
+    fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
+        write::insert_tests(request)
+    }
+}

@@ -1,0 +1,185 @@
+//! Structs and enums, and the model's type for each of Rust's.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::names::{Item, Place};
+use super::outline::{Kind, gated_children, is_gate};
+use super::types::{Storage, Ty};
+use super::{literals, lower};
+use crate::files::Sources;
+use crate::languages::Syntax;
+use crate::model::{Build, EnumType, Field, Name, Num, RecordType, Type, Value};
+use crate::program::constructed;
+
+/// Records inside records.
+const MAX_DEPTH: usize = 3;
+
+pub struct Member {
+    /// A number for a field of a tuple struct.
+    pub name: Name,
+    pub ty: Ty,
+    pub visibility: Name,
+}
+
+impl Item {
+    pub fn variants(&self) -> Vec<Syntax<'_>> {
+        let body = self.syntax().field("body").map(Syntax::children).unwrap_or_default();
+        body.into_iter().filter(|it| it.kind() == "enum_variant").collect()
+    }
+
+    pub fn variant(&self, name: &str) -> Option<Syntax<'_>> {
+        self.variants().into_iter().find(|it| it.field("name").is_some_and(|it| it.text() == name))
+    }
+
+    pub fn is_unit_enum(&self) -> bool {
+        self.kind == Kind::Enum && self.variants().iter().all(|it| it.field("body").is_none())
+    }
+
+    /// Whether its fields or variants depend on a `#[cfg]`.
+    pub fn varies(&self) -> bool {
+        self.syntax().field("body").is_some_and(|it| it.children().into_iter().any(is_gate))
+    }
+
+    /// The fields of this struct, or of one of this enum's variants.
+    pub fn members(&self, sources: &Sources, variant: Option<&str>) -> Vec<Member> {
+        let holder = variant.map_or(Some(self.syntax()), |name| self.variant(name));
+        let body = holder.and_then(|it| it.field("body")).map(gated_children).unwrap_or_default();
+        let (mut members, mut visibility) = (Vec::new(), "");
+        for (part, _) in body {
+            let (name, ty) = match (part.kind(), part.field("name"), part.field("type")) {
+                ("visibility_modifier", ..) => {
+                    visibility = part.text();
+                    continue;
+                }
+                ("field_declaration", Some(name), Some(ty)) => {
+                    visibility = part.child("visibility_modifier").map_or("", Syntax::text);
+                    (name.text().into(), ty)
+                }
+                ("enum_variant", ..) => continue,
+                _ => (members.len().to_string().into(), part),
+            };
+            let ty = Ty::read(sources, &self.inside(), ty);
+            members.push(Member { name, ty, visibility: std::mem::take(&mut visibility).into() });
+        }
+        members
+    }
+
+    /// A variant with data is a member too. Its data is not modelled.
+    pub fn enum_type(&self) -> Option<Arc<EnumType>> {
+        let mut next = Some(Num::ZERO);
+        let member = |variant: Syntax| {
+            let stated = |it| literals::value(it).and_then(|(value, _)| value.as_num());
+            let number = variant.field("value").map_or(next.take(), stated);
+            next = number.as_ref().map(|it| it + &Num::ONE);
+            Some((variant.field("name")?.text().into(), number.map_or(Value::Unknown, Value::Int)))
+        };
+        let members: Vec<_> = self.variants().into_iter().map(member).collect::<Option<_>>()?;
+        let (name, home) = (self.name.clone(), Some(self.unit.file.path.clone()));
+        let is_modelled = !members.is_empty() && !self.varies();
+        is_modelled.then(|| Arc::new(EnumType { name, home, members, transparent: false }))
+    }
+}
+
+/// Gives types as a test in one module can build them.
+#[derive(Clone)]
+pub struct Modeller<'a> {
+    pub sources: &'a Sources<'a>,
+    pub viewer: Place,
+    /// False while a constructor is read, which would otherwise wait for itself.
+    pub uses_constructors: bool,
+}
+
+impl Modeller<'_> {
+    pub fn ty(&self, ty: &Ty) -> Type {
+        self.nested(ty, 0)
+    }
+
+    fn nested(&self, ty: &Ty, depth: usize) -> Type {
+        match ty {
+            Ty::Ref(inner) | Ty::RefMut(inner) => self.nested(inner, depth),
+            Ty::Bool => Type::Bool,
+            Ty::Char => Type::Char,
+            Ty::Int(_) => Type::Int(ty.width()),
+            Ty::Float(_) => Type::Float,
+            Ty::Str | Ty::String => Type::Text,
+            Ty::List(Storage::Array(None), _) => Type::Opaque,
+            Ty::List(_, item) => Type::list(self.nested(item, depth)),
+            Ty::Option(inner) | Ty::Result(inner, _) if inner.may_be_null() => {
+                Type::Opaque.optional()
+            }
+            Ty::Option(inner) | Ty::Result(inner, _) => self.nested(inner, depth).optional(),
+            Ty::Tuple(parts) if !parts.is_empty() => {
+                let field =
+                    |(at, it): (usize, _)| Field::new(at.to_string(), self.nested(it, depth));
+                Type::Record(tuple_type(parts.iter().enumerate().map(field).collect()))
+            }
+            Ty::Named(item) if depth < MAX_DEPTH => self.named(item, depth).unwrap_or(Type::Opaque),
+            Ty::Named(_) | Ty::Tuple(_) | Ty::Unknown => Type::Opaque,
+        }
+    }
+
+    fn named(&self, item: &Item, depth: usize) -> Option<Type> {
+        let Place { unit, scope } = &self.viewer;
+        let key = (item.at, depth, self.uses_constructors, &unit.file.path, scope);
+        let path = &item.unit.file.path;
+        let read = || {
+            // Read again, so that the result is dropped when the file changes.
+            super::names::Unit::open(self.sources, path)?;
+            match item.kind {
+                Kind::Enum => item.enum_type().map(Type::Enum),
+                _ => Some(Type::Record(Arc::new(self.record(item, depth)))),
+            }
+        };
+        Option::clone(&*self.sources.memo(path, &format!("type {key:?}"), read)?)
+    }
+
+    fn record(&self, item: &Item, depth: usize) -> RecordType {
+        let members = item.members(self.sources, None);
+        let field = |it: &Member| Field::new(it.name.clone(), self.nested(&it.ty, depth + 1));
+        let fields = members.iter().map(field).collect_vec();
+        let is_literal = members.iter().all(|it| self.sees(item, &it.visibility))
+            && fields.iter().all(|it| can_build(&it.ty));
+        let (name, home) = (item.name.clone(), Some(item.unit.file.path.clone()));
+        let declared = RecordType { name, home, fields, build: Build::Literal, allowed: None };
+        let is_fixed = !item.is_generic() && !item.varies();
+        if is_fixed && is_literal {
+            return declared;
+        }
+        let made = self.by_constructor(item, declared.clone()).filter(|_| is_fixed);
+        made.unwrap_or(RecordType { build: Build::Impossible, ..declared })
+    }
+
+    /// The struct as its `new` makes it.
+    pub fn by_constructor(&self, item: &Item, declared: RecordType) -> Option<RecordType> {
+        let new = self.uses_constructors.then(|| self.viewer.associated(self.sources, item, "new"));
+        let new = new?.filter(|it| it.kind == Kind::Function && self.sees(it, &it.visibility))?;
+        let result = Ty::of(self.sources, &new, "return_type")?;
+        let makes_it = *result.payload().unwrap_or(&result) == Ty::Named(item.clone());
+        let is_sure =
+            makes_it && !matches!(result, Ty::Option(_)) && new.attribute("cfg").is_none();
+        let program = is_sure.then(|| lower::constructor(self.sources, &new))??;
+        let record = constructed(declared, &program, self.sources);
+        let is_callable = !program.has_receiver()
+            && record.build != Build::Impossible
+            && program.params.iter().all(|it| can_build(&it.ty));
+        is_callable.then_some(record)
+    }
+
+    fn sees(&self, item: &Item, visibility: &str) -> bool {
+        self.viewer.sees(self.sources, &item.place(), visibility)
+    }
+}
+
+/// A tuple is a record whose fields are numbers.
+pub fn tuple_type(fields: Vec<Field>) -> Arc<RecordType> {
+    Arc::new(RecordType::anonymous(fields, Build::Literal))
+}
+
+fn can_build(ty: &Type) -> bool {
+    match ty {
+        Type::Record(record) => record.build != Build::Impossible,
+        _ => *ty != Type::Opaque,
+    }
+}

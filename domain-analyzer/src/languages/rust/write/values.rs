@@ -1,0 +1,140 @@
+//! Values as Rust expressions. There is none for a value that does not fit its type.
+
+use itertools::Itertools;
+
+use super::super::lower::parameter_types;
+use super::super::names::Item;
+use super::super::natives::narrow;
+use super::super::outline::Kind;
+use super::super::types::{Storage, Ty};
+use super::paths::Writer;
+use crate::model::{Build, Name, Op, Value};
+
+impl Writer<'_> {
+    pub fn value(&mut self, value: &Value, ty: &Ty) -> Option<String> {
+        Some(match (value, ty) {
+            (Value::Text(text), Ty::Ref(inner)) if **inner == Ty::Str => format!("{text:?}"),
+            (_, Ty::Ref(inner)) => format!("&{}", self.value(value, inner)?),
+            (_, Ty::RefMut(inner)) => format!("&mut {}", self.value(value, inner)?),
+            (Value::Bool(_), Ty::Bool) | (Value::Char(_), Ty::Char) => value.to_string(),
+            (Value::Int(_), Ty::Int(Some(it))) => {
+                Op::Fit(it.width).apply(std::slice::from_ref(value)).ok()?.to_string()
+            }
+            (Value::Int(_) | Value::Float(_), Ty::Float(Some(bits))) => {
+                float(value.as_f64()?, *bits)?
+            }
+            (Value::Text(text), Ty::String) if self.has_std => format!("String::from({text:?})"),
+            (Value::Text(text), Ty::String) => format!("{text:?}.into()"),
+            (Value::Null, Ty::Option(_)) => "None".into(),
+            (_, Ty::Option(inner)) if !inner.may_be_null() => {
+                format!("Some({})", self.value(value, inner)?)
+            }
+            (Value::List(_, items), Ty::List(storage, item)) => {
+                let list = items
+                    .iter()
+                    .map(|it| self.value(it, item))
+                    .collect::<Option<Vec<_>>>()?
+                    .join(", ");
+                match storage {
+                    Storage::Slice => format!("[{list}][..]"),
+                    Storage::Vec if self.has_std => format!("vec![{list}]"),
+                    Storage::Vec => format!("[{list}].into()"),
+                    _ => (*storage == Storage::Array(Some(items.len())))
+                        .then(|| format!("[{list}]"))?,
+                }
+            }
+            (Value::Record(_, values), Ty::Tuple(parts)) if values.len() == parts.len() => tuple(
+                std::iter::zip(values.iter(), parts)
+                    .map(|(it, ty)| self.value(it, ty))
+                    .collect::<Option<_>>()?,
+            ),
+            (Value::Member(of, at), Ty::Named(item)) => {
+                // Nothing that was worked out rests on a variant's data, so any will do.
+                let name = &of.members[*at].0;
+                let members = item.members(self.sources, Some(name));
+                let data = members
+                    .into_iter()
+                    .map(|it| Some((it.name, self.value(&sample(&it.ty)?, &it.ty)?)));
+                let data = data.collect::<Option<_>>()?;
+                item.variant(name).filter(|_| !item.is_generic())?;
+                constructed(format!("{}::{name}", self.name(item)?), data)
+            }
+            (Value::Record(..), Ty::Named(item)) if item.kind == Kind::Struct => {
+                self.record(value, item)?
+            }
+            _ => return None,
+        })
+    }
+
+    fn record(&mut self, record: &Value, item: &Item) -> Option<String> {
+        let Value::Record(of, values) = record else { return None };
+        match &of.build {
+            Build::Literal
+                if !(self.is_outside() && item.attribute("non_exhaustive").is_some()) =>
+            {
+                let fields = item.members(self.sources, None).into_iter().map(|it| {
+                    let (at, _) = of.field(&it.name).filter(|_| self.sees(item, &it.visibility))?;
+                    Some((it.name, self.value(values.get(at)?, &it.ty)?))
+                });
+                let fields = fields.collect::<Option<_>>()?;
+                Some(constructed(self.name(item)?, fields))
+            }
+            Build::Constructor(name) if of.accepts(record) => {
+                let new = item
+                    .place()
+                    .associated(self.sources, item, name)
+                    .filter(|it| self.sees(it, &it.visibility))?;
+                let types = parameter_types(self.sources, &new);
+                let args = std::iter::zip(values.iter(), &types).map(|(it, ty)| self.value(it, ty));
+                let args = args.collect::<Option<Vec<_>>>()?.join(", ");
+                let may_fail = Ty::of(self.sources, &new, "return_type")?.payload().is_some();
+                Some(format!(
+                    "{}::{name}({args}){}",
+                    self.name(item)?,
+                    if may_fail { ".ok().unwrap()" } else { "" }
+                ))
+            }
+            _ => None,
+        }
+    }
+}
+
+pub fn float(float: f64, bits: u32) -> Option<String> {
+    Some(match float {
+        f64::INFINITY => format!("f{bits}::INFINITY"),
+        f64::NEG_INFINITY => format!("f{bits}::NEG_INFINITY"),
+        _ if float.is_nan() => format!("f{bits}::NAN"),
+        _ if bits == 32 && narrow(float) != Value::Float(float) => return None,
+        _ => format!("{float:?}"),
+    })
+}
+
+pub fn tuple(parts: Vec<String>) -> String {
+    format!("({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
+}
+
+/// A struct or a variant with its fields.
+fn constructed(path: String, fields: Vec<(Name, String)>) -> String {
+    match fields.first() {
+        None => path,
+        Some((name, _)) if &**name == "0" => {
+            format!("{path}({})", fields.iter().map(|it| &it.1).join(", "))
+        }
+        _ => format!(
+            "{path} {{ {} }}",
+            fields.iter().map(|(name, it)| format!("{name}: {it}")).join(", ")
+        ),
+    }
+}
+
+fn sample(ty: &Ty) -> Option<Value> {
+    Some(match ty.bare() {
+        Ty::Bool => Value::Bool(false),
+        Ty::Char => Value::Char('a'),
+        Ty::Int(_) | Ty::Float(_) => Value::int(0),
+        Ty::Str | Ty::String => Value::text(""),
+        Ty::List(..) => Value::list(Vec::new()),
+        Ty::Option(_) => Value::Null,
+        _ => return None,
+    })
+}
