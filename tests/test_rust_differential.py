@@ -34,7 +34,9 @@ def code(rng, kind, depth):
     barred = "$S" if kind == "S" else "$"
     form = rng.choice([it for it in forms if depth > 0 or barred not in it])
     inner = 2 if kind == "S" else depth - 1
-    filled = re.sub(r"\$(.)", lambda it: code(rng, it[1], depth - 1 if it[1] == "S" else inner), form)
+    filled = re.sub(
+        r"\$(.)", lambda it: code(rng, it[1], depth - 1 if it[1] == "S" else inner), form
+    )
     return filled if kind == "S" else f"({filled})"
 
 

@@ -86,7 +86,12 @@ JDK_PACKAGES = ("math", "net", "text", "time", "util")
 GO_PACKAGES = """archive bufio bytes compress container database debug encoding fmt go html image
     index io log math mime net path regexp sort strconv strings text time unicode"""
 
+CRATES = """aho-corasick=1.1.5 bytes=1.12.2 clap_builder=4.6.10 dashu-int=0.6.5 httparse=1.10.1
+    jiff=1.1.1 jiff-core=1.1.1 memchr=2.8.4 regex-automata=0.4.19 regex-syntax=0.8.12 ropey=1.6.1
+    similar=2.7.0"""
+
 CORPORA = [
     Corpus("java", jdk_library, "jdk", "17", tuple(f"java.base/java/{it}" for it in JDK_PACKAGES)),
     Corpus("go", go_library, "std", "1.26", tuple(GO_PACKAGES.split())),
+    *(Corpus("rust", crate, *pin.split("="), ("src",)) for pin in CRATES.split()),
 ]

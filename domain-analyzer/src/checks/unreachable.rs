@@ -207,6 +207,7 @@ fn dead_else(
     if matches!(action, Action::Raises(_))
         || last.origin != Source::Own
         || !has_range
+        || span.range().is_empty()
         || is_explained(reach)
     {
         return None;

@@ -172,7 +172,7 @@ pub enum StmtKind {
     /// Runs the first arm whose test holds: an if ladder, a switch or a match.
     If {
         arms: Vec<Arm>,
-        /// With the span of its `else` or `default`.
+        /// With the span of its `else` or `default`, which is empty if the compiler demands it.
         otherwise: Option<(Span, Vec<Stmt>)>,
     },
     /// While `test` holds, runs `body` and then `step`. A `Continue` goes on with `step`.

@@ -85,7 +85,15 @@ impl Lowering<'_> {
             // The compiler has checked that the last arm takes all that is left.
             let is_last = at + 1 == written.len() && !is_gated && head.field("condition").is_none();
             if is_last && test.value().is_some() && !arms.is_empty() {
-                otherwise = Some((head.span(), body));
+                // It cannot tell what guards and ranges of floats leave, so then it demands this arm.
+                let has_guard = |it: &Syntax| {
+                    it.field("pattern").is_some_and(|it| it.field("condition").is_some())
+                };
+                let is_demanded = written.iter().any(has_guard) || subject.ty.width().is_none();
+                otherwise = Some((
+                    if is_demanded { Span::at(head.span().start) } else { head.span() },
+                    body,
+                ));
                 continue;
             }
             let is_exact = matches!(subject.ty.bare(), Ty::Int(_) | Ty::Char);

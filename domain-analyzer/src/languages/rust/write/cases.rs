@@ -10,7 +10,7 @@ use super::super::{ERR, PANIC};
 use super::checks::{is_close, is_comparable};
 use super::paths::Writer;
 use super::values::tuple;
-use crate::languages::{has_word, unused_name};
+use crate::languages::unused_name;
 use crate::model::{Case, Expected, Origin, Suite, Value};
 
 const CURRENT_BEHAVIOUR: &str =
@@ -119,9 +119,7 @@ impl Writer<'_> {
         };
         let Some(implemented) = block.syntax().field("trait") else {
             self.sees(function, &function.visibility).then_some(())?;
-            let is_method =
-                suite.function.has_receiver() && !matches!(parameters.first(), Some(Ty::RefMut(_)));
-            let method = is_method.then(|| function.name.to_string());
+            let method = suite.function.has_receiver().then(|| function.name.to_string());
             return Some(Callee {
                 path: format!("{own}::{}", function.name),
                 method,
@@ -201,17 +199,20 @@ impl Writer<'_> {
 }
 
 fn table(callee: &Callee, suite: &Suite, rows: &str) -> String {
-    let mut taken = format!("case cases expected actual self {}", callee.path);
+    let mut taken = format!("case cases expected actual {}", callee.path);
     let mut column = |name: &str| {
-        let name = Some(snake_case(name)).filter(|it| it == name && !has_word("self", it));
-        let fallback = if taken.contains(" subject") { "input" } else { "subject" };
-        let name = unused_name(&taken, name.as_deref().unwrap_or(fallback), "_");
+        let name = match name {
+            "self" => "subject",
+            _ if !name.is_empty() && snake_case(name) == name => name,
+            _ => "input",
+        };
+        let name = unused_name(&taken, name, "_");
         taken += &format!(" {name}");
         name
     };
     let columns = suite.function.params.iter().map(|it| column(&it.name)).collect_vec();
     let call = match (&callee.method, columns.as_slice()) {
-        (Some(method), [receiver, rest @ ..]) if !matches!(callee.parameters[0], Ty::Ref(_)) => {
+        (Some(method), [receiver, rest @ ..]) => {
             format!("{receiver}.{method}({})", rest.join(", "))
         }
         _ => format!("{}({})", callee.path, columns.join(", ")),
