@@ -46,6 +46,10 @@ impl Axis {
         one_line(&self.term.to_string())
     }
 
+    pub fn is_untested(&self) -> bool {
+        self.conditions.is_empty()
+    }
+
     pub fn settles(&self, condition: &Expr) -> bool {
         self.sets.contains_key(condition)
     }
@@ -103,15 +107,16 @@ impl Axis {
         let slots = self.numbers(&self.stops([])).into_iter().filter(|it| self.has_values(it));
         let truths = |slot: &Slot| self.sets.values().map(|set| set.meets(&slot.set)).collect_vec();
         let alike = slots.chunk_by(truths);
-        let bands = alike.into_iter().map(|(_, slots)| {
+        let bands = alike.into_iter().filter_map(|(_, slots)| {
             let set = slots.fold(ValueSet::default(), |all, slot| all.union(&slot.set));
-            self.labelled(set.within(&self.ty))
+            let (start, end) = set.numbers.ends()?;
+            Some(self.labelled(Intervals::between(start.clone(), end.clone()).into()))
         });
         bands.chain(self.others()).collect()
     }
 
     fn labelled(&self, set: ValueSet) -> Slot {
-        let label = match set.numbers.as_point() {
+        let label = match set.within(&self.ty).numbers.as_point() {
             Some(number) => self.point(number).label,
             None if set.is_endless() => "other".into(),
             None => as_cell(&set.to_test(&self.term, &self.ty, &self.range), &self.term),

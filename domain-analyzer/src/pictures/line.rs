@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Scene;
 use super::axis::{Axis, Slot};
-use super::scheme::{Kind, Region, Scheme};
+use super::scheme::{Kind, Region, Scheme, Sort};
 use crate::logic::ValueSet;
 use crate::model::{Expr, Num, Span};
 use crate::study::{Edge, Study};
@@ -79,7 +79,7 @@ impl Line {
             .collect();
         let stops = axis.stops(edges.iter().map(|(number, _)| number.clone()));
         let others = axis.others();
-        if !(1..=MAX_TICKS).contains(&(stops.len() + others.len())) {
+        if axis.is_untested() || !(1..=MAX_TICKS).contains(&(stops.len() + others.len())) {
             return None;
         }
         let nothing = || Slot { set: ValueSet::default(), label: String::new() };
@@ -98,7 +98,7 @@ impl Line {
             .collect();
         let last_number = (!stops.is_empty()).then_some(2 * stops.len());
         let rows = Tracer::new(study, &axis, &slots, last_number).rows(scheme);
-        let title = format!("{} by {}", scheme.noun, axis.name());
+        let title = format!("{:?} by {}", scheme.sort, axis.name());
         (!rows.is_empty()).then_some(Self { title, ticks, last_number, rows })
     }
 
@@ -148,7 +148,7 @@ impl<'a> Tracer<'a> {
             let is_even = real.map(|(cover, _)| cover).all_equal();
             varies |= !is_even;
             // A result or a flaw that is the same all along is about some other term.
-            if is_even && (region.kind.is_flaw() || scheme.noun == "Results") {
+            if is_even && (region.kind.is_flaw() || scheme.sort == Sort::Results) {
                 continue;
             }
             let Region { name, kind, span, .. } = region.clone();

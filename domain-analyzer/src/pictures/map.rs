@@ -25,6 +25,7 @@ pub struct Map {
 }
 
 pub struct Scale {
+    pub term: Expr,
     pub name: String,
     pub labels: Vec<String>,
 }
@@ -82,13 +83,14 @@ impl Map {
             row.iter().map(|it| Cell { content: cell(it), tests: 0 }).collect()
         };
         let scale = |side: &Side| Scale {
+            term: side.axis.term.clone(),
             name: side.axis.name(),
             labels: side.slots.iter().map(|slot| slot.label.clone()).collect(),
         };
         let mut map = Self {
             title: format!(
-                "{} by {} and {}",
-                scheme.noun,
+                "{:?} by {} and {}",
+                scheme.sort,
                 plane.x.axis.name(),
                 plane.y.axis.name()
             ),

@@ -21,7 +21,7 @@ use map::Map;
 use scheme::Scheme;
 
 use crate::checks::Flaw;
-use crate::model::{ExistingCase, Expr};
+use crate::model::{ExistingCase, Expr, Type};
 use crate::study::Study;
 
 /// Number lines for one table or function, beyond which the lesser terms get none.
@@ -45,12 +45,23 @@ pub(crate) struct Scene<'a> {
 
 impl Scene<'_> {
     pub fn pictures(&self) -> Pictures {
-        let pictures = |scheme: &Scheme| {
-            let terms = scheme.terms(self.study);
-            let map = Map::of(self, scheme, &terms).map(Picture::Map);
-            map.into_iter().chain(self.lines(scheme, &terms)).collect::<Vec<_>>()
-        };
-        Pictures(Scheme::all(self).iter().flat_map(pictures).collect())
+        let mut pictures = Vec::new();
+        // The terms whose edges some picture shows already.
+        let mut shown: Vec<Expr> = Vec::new();
+        for scheme in Scheme::all(self) {
+            let mut terms = scheme.terms(self.study);
+            let is_alone = terms.len() == 1;
+            let map = Map::of(self, &scheme, &terms);
+            // Where there can be tests, it takes a line to show which edges have one.
+            let mapped = map.iter().filter(|_| self.tests.is_none());
+            shown.extend(mapped.flat_map(|map| [map.x.term.clone(), map.y.term.clone()]));
+            let has_flaws = map.is_none() && scheme.flaws().next().is_some();
+            terms.retain(|term| is_alone || has_flaws || !shown.contains(term));
+            pictures.extend(map.map(Picture::Map));
+            pictures.extend(self.lines(&scheme, &terms, is_alone));
+            shown.extend(terms);
+        }
+        Pictures(pictures)
     }
 
     /// The number lines of the terms that read one input.
@@ -58,15 +69,15 @@ impl Scene<'_> {
         let lines = |scheme: &Scheme| {
             let mut terms = scheme.terms(self.study);
             terms.retain(|term| term.inputs().contains(&input));
-            self.lines(scheme, &terms)
+            self.lines(scheme, &terms, terms.len() == 1)
         };
         Pictures(Scheme::all(self).iter().flat_map(lines).collect())
     }
 
-    fn lines(&self, scheme: &Scheme, terms: &[Expr]) -> Vec<Picture> {
-        let is_worth_a_line = |term: &&Expr| {
-            let is_number = self.study.ty(term).present().is_numeric();
-            terms.len() == 1 || (is_number && !scheme.leaves_to_classes(self.study, term))
+    fn lines(&self, scheme: &Scheme, terms: &[Expr], is_alone: bool) -> Vec<Picture> {
+        let is_worth_a_line = |term: &&Expr| match self.study.ty(term) {
+            Type::Bool => is_alone && scheme.flaws().next().is_some(),
+            ty => is_alone || ty.present().is_numeric(),
         };
         let line = |term: &Expr| {
             Line::of(self, scheme, term)

@@ -14,10 +14,17 @@ use crate::study::{Study, conditions, in_words};
 const MAX_REGIONS: usize = 64;
 
 pub struct Scheme {
-    /// What the regions are: "Classes", "Rules" or "Results".
-    pub noun: &'static str,
+    pub sort: Sort,
     /// The flaws come last.
     pub regions: Vec<Region>,
+}
+
+/// What the regions are, as a title says it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sort {
+    Classes,
+    Rules,
+    Results,
 }
 
 #[derive(Clone)]
@@ -68,23 +75,23 @@ impl Scheme {
         let name = one_line(&term.to_string());
         scene.study.flow.as_ref()?;
         let partition = scene.study.partitions().iter().find(|it| it.name == name)?;
-        Some(Self::new(scene, "Classes", partition.classes.iter().map(class_region), |_| true))
+        Some(Self::new(scene, Sort::Classes, partition.classes.iter().map(class_region), |_| true))
     }
 
     fn of_partition(scene: &Scene, partition: &Partition) -> Self {
         let is_own =
             |span| span == partition.span || partition.classes.iter().any(|it| it.span == span);
-        Self::new(scene, "Classes", partition.classes.iter().map(class_region), is_own)
+        Self::new(scene, Sort::Classes, partition.classes.iter().map(class_region), is_own)
     }
 
     fn of_table(scene: &Scene, table: &Table) -> Self {
         let region = |(at, rule): (usize, &Rule)| Region {
-            name: format!("{}: {}", rule.number, rule.outcome),
+            name: one_line(&format!("{} → {}", rule.number, rule.outcome)),
             test: table.region(at),
             ..rule_region(rule)
         };
         let is_own = |span| span == table.span || table.rules.iter().any(|it| it.span == span);
-        Self::new(scene, "Rules", table.rules.iter().enumerate().map(region), is_own)
+        Self::new(scene, Sort::Rules, table.rules.iter().enumerate().map(region), is_own)
     }
 
     /// The paths that give the same result make one region.
@@ -104,12 +111,12 @@ impl Scheme {
                 }
             }
         }
-        Self::new(scene, "Results", regions.into_iter(), |_| true)
+        Self::new(scene, Sort::Results, regions.into_iter(), |_| true)
     }
 
     fn new(
         scene: &Scene,
-        noun: &'static str,
+        sort: Sort,
         regions: impl Iterator<Item = Region>,
         is_own: impl Fn(Span) -> bool,
     ) -> Self {
@@ -123,7 +130,7 @@ impl Scheme {
             let test = scene.study.likely(flaw.region.as_ref()?);
             Some(Region { name: code.to_string(), kind, test, span: *span, note: message.clone() })
         });
-        Self { noun, regions: regions.chain(flaws).collect() }
+        Self { sort, regions: regions.chain(flaws).collect() }
     }
 
     pub fn claims(&self) -> impl Iterator<Item = &Region> {
@@ -158,13 +165,6 @@ impl Scheme {
             Reverse((flawed.contains(term), is_settable, is_number, counts[term]))
         };
         terms.iter().unique().sorted_by_key(rank).cloned().collect()
-    }
-
-    /// Whether a line of these rules would only repeat that of an input's written classes.
-    pub fn leaves_to_classes(&self, study: &Study, term: &Expr) -> bool {
-        let classes = study.subject.partitions.iter().flat_map(|partition| &partition.classes);
-        let mut terms = classes.filter_map(|class| study.as_set(&class.test));
-        self.noun == "Rules" && self.flaws().next().is_none() && terms.any(|it| it.0 == *term)
     }
 }
 

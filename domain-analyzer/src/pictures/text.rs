@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Layout, NO_VALUES, PARTIAL, Strip, Stroke, edge_symbol, fitted};
 use super::line::{End, Line};
-use super::map::{Cell, Map};
+use super::map::{Cell, Content, Map};
 
 const WIDTH: usize = 72;
 const MAX_LABEL: usize = 24;
@@ -74,8 +74,11 @@ fn bars(mut canvas: Vec<char>, strokes: &[Stroke]) -> Vec<char> {
 /// With names in the cells if they fit, or else with letters. `None` if even that is too wide.
 pub fn map(map: &Map) -> Option<String> {
     let mark = |cell: &Cell| if cell.tests > 0 { "✓" } else { "" };
-    let named = grid(map, "  ", |cell| {
-        format!("{} {}", fitted(map.naming(cell.content).0, WIDTH), mark(cell)).trim_end().into()
+    let name = |content: Content, width: usize| fitted(map.naming(content).0, width);
+    let are_told_apart =
+        |width: &usize| map.contents().iter().map(|it| name(*it, *width)).all_unique();
+    let named = [WIDTH, 14, 9].into_iter().filter(are_told_apart).find_map(|width| {
+        grid(map, "  ", |it| format!("{} {}", name(it.content, width), mark(it)).trim_end().into())
     });
     let (mut rows, mut key) = match named {
         Some(rows) => (rows, Vec::new()),

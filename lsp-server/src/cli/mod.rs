@@ -3,7 +3,9 @@
 mod cases;
 mod check;
 mod generate;
+mod page;
 mod report;
+mod survey;
 mod target;
 
 use std::fmt::Display;
@@ -15,8 +17,10 @@ use clap::{CommandFactory, Parser};
 /// Finds the overlaps, gaps and untested edges in specs and source code, and writes the tests.
 #[derive(Parser)]
 #[command(name = "fencepost", version, arg_required_else_help = true)]
-#[command(after_help = "Exit status: 0 clean, 1 `check` found a warning or an error, \
-                        2 wrong usage or an input that cannot be read.")]
+#[command(
+    after_help = "Exit status: 0 clean, 1 `check` found a warning, an error or too few tested edges, \
+                        2 wrong usage or an input that cannot be read."
+)]
 pub enum Command {
     /// Run the language server on standard input and output
     Lsp {
@@ -30,6 +34,8 @@ pub enum Command {
     Show(target::Target),
     /// Print test cases, or add them to the project's tests
     Gen(generate::Generate),
+    /// Write a page of findings, pictures, tested edges and cases, in HTML
+    Report(page::Page),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -49,6 +55,7 @@ impl Command {
             Self::Check(check) => check.run(),
             Self::Show(target) => show(&target),
             Self::Gen(generate) => generate.run(),
+            Self::Report(page) => page.run(),
             Self::Completions { shell } => completions(shell),
         };
         outcome.unwrap_or_else(|error| fail(format_args!("{error:#}")))

@@ -6,7 +6,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 use fencepost_analyzer::files::without_lone_returns;
 use fencepost_analyzer::model::Severity;
 
-use super::{Entry, Location, Report, severity_name};
+use super::{Entry, Location, Report, counted, severity_name};
 
 const SEVERITIES: [(Severity, &str); 4] = [
     (Severity::Error, "error"),
@@ -69,8 +69,4 @@ fn summary(report: &Report) -> String {
     let counts = counts.reduce(|all, next| format!("{all}, {next}"));
     let files = counted(report.files_checked, "file");
     format!("Checked {files}: {}.\n", counts.as_deref().unwrap_or("no findings"))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
