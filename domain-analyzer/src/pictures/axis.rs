@@ -3,11 +3,14 @@
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::scheme::Scheme;
+use super::scheme::{Scheme, is_root};
 use crate::logic::{Cut, Intervals, ValueSet};
 use crate::model::*;
 use crate::program::one_line;
 use crate::study::{Study, as_cell};
+
+/// A type's own limit ends a line if it is as near as 255 or midnight. Beyond, the line runs on.
+const MAX_NEAR_LIMIT: i64 = 100_000;
 
 pub struct Axis {
     pub term: Expr,
@@ -50,6 +53,11 @@ impl Axis {
         self.conditions.is_empty()
     }
 
+    /// Whether it is an input, a field or a length, and so can have any value in its range.
+    pub fn is_plain(&self) -> bool {
+        is_root(&self.term) || matches!(self.term.operation(), Some((Op::Len(_), _)))
+    }
+
     pub fn settles(&self, condition: &Expr) -> bool {
         self.sets.contains_key(condition)
     }
@@ -58,7 +66,8 @@ impl Axis {
     pub fn stops(&self, more: impl IntoIterator<Item = Num>) -> Vec<Num> {
         let limits = self.ty.present().limits();
         let is_far_limit = |it: &&Num| {
-            !it.is_zero() && limits.as_ref().is_some_and(|(low, high)| [low, high].contains(it))
+            it.abs() > Num::from(MAX_NEAR_LIMIT)
+                && limits.as_ref().is_some_and(|(low, high)| [low, high].contains(it))
         };
         let ends =
             bounds(&self.range.numbers).filter(|it| !is_far_limit(it)).cloned().collect_vec();
@@ -93,12 +102,14 @@ impl Axis {
     pub fn others(&self) -> Vec<Slot> {
         let mut rest = self.range.clone();
         rest.numbers = Intervals::default();
+        let in_order = rest.pieces();
         let mut groups = vec![rest];
         for set in self.conditions.iter().map(|condition| &self.sets[condition]) {
             let halves =
                 groups.iter().flat_map(|it| [set, &set.complement()].map(|by| it.intersect(by)));
             groups = halves.filter(|half| !half.is_empty()).collect();
         }
+        groups.sort_by_cached_key(|group| in_order.iter().position(|it| it.meets(group)));
         groups.into_iter().filter(|it| !it.is_empty()).map(|set| self.labelled(set)).collect()
     }
 

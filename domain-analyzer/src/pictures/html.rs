@@ -27,9 +27,10 @@ fn figure(picture: &Picture, locate: Locate) -> String {
             (&line.title, svg::line(&layout, locate), key, &[][..])
         }
         Picture::Map(map) => {
-            let (drawing, has_letters) = svg::map(map, locate);
-            let names = map.contents().into_iter().filter(|_| has_letters).map(|it| map.naming(it));
+            let (drawing, lettered) = svg::map(map, locate);
+            let names = map.contents().into_iter().map(|content| map.naming(content));
             let mut key = names.map(|(name, letter)| (letter, name)).collect_vec();
+            key.retain(|(letter, _)| lettered.iter().any(|it| map.naming(*it).1 == *letter));
             key.extend(map.has(|cell| cell.tests > 0).then_some(('●', "has a test")));
             (&map.title, drawing, key, &map.notes[..])
         }

@@ -132,7 +132,8 @@ impl<'a> Tracer<'a> {
         last_number: Option<usize>,
     ) -> Self {
         let is_allowed = |slot: &Slot| {
-            study.subject.constraints.is_empty() || !study.solver.is_impossible(&axis.test(slot))
+            (axis.is_plain() && study.subject.constraints.is_empty())
+                || study.solver.witness(&axis.test(slot)).is_some()
         };
         let has_values = slots.iter().map(|it| axis.has_values(it) && is_allowed(it)).collect();
         Self { study, axis, slots, has_values, last_number, solved: HashMap::default() }
@@ -153,6 +154,9 @@ impl<'a> Tracer<'a> {
             }
             let Region { name, kind, span, .. } = region.clone();
             let bars = self.bars(region, &covers);
+            if bars.is_empty() && !self.study.solver.is_impossible(&region.test) {
+                continue;
+            }
             match rows.iter_mut().find(|row| kind.is_flaw() && row.kind == kind) {
                 Some(row) => row.bars.extend(bars),
                 None => rows.push(Row { name, kind, span, bars }),

@@ -49,8 +49,16 @@ type Grid = Vec<Vec<Content>>;
 
 impl Map {
     pub fn of(scene: &Scene, scheme: &Scheme, terms: &[Expr]) -> Option<Self> {
-        let mut planes = Plane::candidates(scene, scheme, terms).take(MAX_TRIES);
-        planes.find_map(|plane| Self::on(scene, scheme, terms, &plane))
+        let planes = Plane::candidates(scene, scheme, terms).take(MAX_TRIES);
+        let mut second_best = None;
+        for map in planes.filter_map(|plane| Self::on(scene, scheme, terms, &plane)) {
+            let shows_flaws = map.regions.iter().any(|region| region.kind.is_flaw());
+            if shows_flaws || scheme.flaws().next().is_none() {
+                return Some(map);
+            }
+            second_best.get_or_insert(map);
+        }
+        second_best
     }
 
     fn on(scene: &Scene, scheme: &Scheme, terms: &[Expr], plane: &Plane) -> Option<Self> {

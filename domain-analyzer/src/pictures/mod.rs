@@ -21,7 +21,7 @@ use map::Map;
 use scheme::Scheme;
 
 use crate::checks::Flaw;
-use crate::model::{ExistingCase, Expr, Type};
+use crate::model::{ExistingCase, Expr, Op, Type};
 use crate::study::Study;
 
 /// Number lines for one table or function, beyond which the lesser terms get none.
@@ -77,7 +77,7 @@ impl Scene<'_> {
     fn lines(&self, scheme: &Scheme, terms: &[Expr], is_alone: bool) -> Vec<Picture> {
         let is_worth_a_line = |term: &&Expr| match self.study.ty(term) {
             Type::Bool => is_alone && scheme.flaws().next().is_some(),
-            ty => is_alone || ty.present().is_numeric(),
+            ty => is_alone || (ty.present().is_numeric() && !term.parts().any(divides)),
         };
         let line = |term: &Expr| {
             Line::of(self, scheme, term)
@@ -86,6 +86,11 @@ impl Scene<'_> {
         let lines = terms.iter().filter(is_worth_a_line).filter_map(line);
         lines.take(MAX_LINES).map(Picture::Line).collect()
     }
+}
+
+/// A ratio or a remainder says little beside the other terms.
+fn divides(expr: &Expr) -> bool {
+    matches!(expr.operation(), Some((Op::Div | Op::FloatDiv | Op::Remainder(_), _)))
 }
 
 impl Pictures {

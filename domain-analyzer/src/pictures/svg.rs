@@ -168,8 +168,8 @@ fn bar(canvas: &mut Canvas, kind: Kind, Stroke { bar, from, to }: &Stroke, y: us
     }
 }
 
-/// The picture, and whether some cells have letters for want of room for their names.
-pub fn map(map: &Map, locate: Locate) -> (String, bool) {
+/// The picture, and what it shows as a letter for want of room.
+pub fn map(map: &Map, locate: Locate) -> (String, Vec<Content>) {
     let label = |it: &String| fitted(it, MAX_LABEL);
     let widest = |labels: &[String]| labels.iter().map(|it| label(it).width()).max().unwrap_or(0);
     let (columns, rows) = (map.x.labels.len(), map.y.labels.len());
@@ -181,10 +181,12 @@ pub fn map(map: &Map, locate: Locate) -> (String, bool) {
     let (top, bottom) = (ROW, ROW + rows * height);
     let mut canvas = Canvas { body: String::new(), locate };
 
-    let mut has_letters = false;
+    let mut lettered = Vec::new();
     for (content, [x, y, across, down]) in blocks(map) {
         let area = [left + x * width, top + y * height, across * width, down * height];
-        has_letters |= !block(&mut canvas, map, content, area);
+        if !block(&mut canvas, map, content, area) {
+            lettered.push(content);
+        }
     }
     canvas.path("border", &borders(map, [left, top, width, height]));
     for (y, row) in map.cells.iter().enumerate() {
@@ -212,7 +214,7 @@ pub fn map(map: &Map, locate: Locate) -> (String, bool) {
     canvas.text("muted", (0, ROW / 2 - 2), &y_name);
     canvas.text("muted", (left, below), &format!("{x_name} →"));
     let right = left + (columns * width).max((x_name.width().max(y_name.width()) + 2) * COLUMN);
-    (canvas.finish(&map.title, right + 2, below + ROW / 2), has_letters)
+    (canvas.finish(&map.title, right + 2, below + ROW / 2), lettered)
 }
 
 /// Returns whether there was room for the name.

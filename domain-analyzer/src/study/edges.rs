@@ -10,6 +10,8 @@ use crate::model::*;
 const MAX_LIMITS: usize = 2000;
 /// A term that is equated with more constants than this is a code, and has no neighbours.
 const MAX_EQUATIONS: usize = 2;
+/// A float that is within so many steps of a limit tests its edge.
+const CLOSE_STEPS: i64 = 10;
 
 /// A comparison of numbers, in a class, a rule or a function.
 #[derive(Clone)]
@@ -46,6 +48,8 @@ pub struct Edge {
     pub witness: Vec<Value>,
     /// A test can bring it about by its arguments alone.
     pub is_settable: bool,
+    /// Another limit lies just where values stop counting as close to this one.
+    is_hemmed_in: bool,
 }
 
 impl Limit {
@@ -108,7 +112,8 @@ impl Edge {
         }
         let (beyond, within) =
             if self.offset < 0 { (Cmp::Lt, Cmp::Ge) } else { (Cmp::Gt, Cmp::Le) };
-        let near = limit.left.compare(within, &limit.moved(study, 10 * self.offset));
+        let within = if self.is_hemmed_in { beyond.mirrored() } else { within };
+        let near = limit.left.compare(within, &limit.moved(study, CLOSE_STEPS * self.offset));
         Expr::all([limit.reach.clone(), limit.left.compare(beyond, &limit.right), near])
     }
 }
@@ -352,10 +357,12 @@ pub fn edges(study: &Study) -> Vec<Edge> {
         let value =
             if is_readable(&point) { in_words(&point) } else { study.example(&witness, &point) };
         let position = position(limit, offset, &witness);
-        edges.push((
-            at,
-            Edge { limit: limit.clone(), offset, point, value, position, witness, is_settable },
-        ));
+        let is_hemmed_in = limit.is_dense && {
+            let far = limit.moved(study, CLOSE_STEPS * offset);
+            limits.iter().any(|it| it.left == limit.left && it.right == far)
+        };
+        let limit = limit.clone();
+        edges.push((at, Edge { limit, offset, point, value, position, witness, is_settable, is_hemmed_in }));
     }
     let first_of_term = |edge: &Edge| limits.iter().position(|it| it.left == edge.limit.left);
     let place = |edge: &Edge| edge.limit.moved(study, edge.offset).value().and_then(Value::as_num);

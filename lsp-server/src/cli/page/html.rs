@@ -116,7 +116,7 @@ impl Writer<'_> {
     fn finding(&mut self, path: &FilePath, finding: &Finding) -> String {
         let (place, source) = self.locate(path, finding.span);
         let (severity, code) = (severity_name(finding.severity), finding.code);
-        let message = escaped(&finding.message);
+        let message = with_code(&finding.message);
         format!(
             r#"<div class="finding {severity}"><b>{severity}: {code}</b> {message}<br><small>{place}</small> <code>{source}</code></div>"#
         )
@@ -148,7 +148,8 @@ impl Writer<'_> {
             CaseSource::SkippedTest(place) => self.locate(&place.path, place.span).0 + " (skipped)",
             CaseSource::Missing(expected) => expectation(expected),
         };
-        let covers = case.covers.iter().map(|it| escaped(it)).collect::<Vec<_>>().join("; ");
+        let covers = case.covers.iter().map(|it| format!("<span>{}</span> ", escaped(it)));
+        let covers: String = covers.collect();
         format!("<tr><td><code>{}</code><td>{covers}<td>{last}", escaped(&case.inputs))
     }
 }
@@ -161,6 +162,16 @@ fn expectation(expected: &Expected) -> String {
     };
     let origin = if *origin == Origin::Spec { "by the spec" } else { "current behaviour" };
     format!("<code>{}</code> <small>{origin}</small>", quoted(outcome.chars()))
+}
+
+/// Sets what a message has in backticks as code.
+fn with_code(message: &str) -> String {
+    let is_paired = message.matches('`').count().is_multiple_of(2);
+    let part = |(at, text): (usize, &str)| match at % 2 {
+        0 => escaped(text),
+        _ => format!("<code>{}</code>", escaped(text)),
+    };
+    if is_paired { message.split('`').enumerate().map(part).collect() } else { escaped(message) }
 }
 
 fn quoted(mut text: impl Iterator<Item = char>) -> String {

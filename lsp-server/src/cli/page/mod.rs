@@ -76,7 +76,8 @@ impl Entry {
 }
 
 fn entries(findings: Findings, mut summaries: BTreeMap<FilePath, Vec<Summary>>) -> Vec<Entry> {
-    let of_file = |(path, findings): (FilePath, Vec<Finding>)| {
+    let of_file = |(path, mut findings): (FilePath, Vec<Finding>)| {
+        findings.sort_by_key(|finding| finding.severity);
         let entry =
             |summary, findings| Entry { path: path.clone(), summary, findings, review: None };
         let summaries = summaries.remove(&path).unwrap_or_default();
