@@ -15,6 +15,8 @@ use crate::suite::{Status, status};
 
 /// Ticks beyond which a line is no help.
 const MAX_TICKS: usize = 130;
+/// Nodes in all that one line asks the solver, beyond which it is given up to keep a hover quick.
+const MAX_EFFORT: usize = 1000;
 
 pub struct Line {
     pub title: String,
@@ -122,6 +124,7 @@ struct Tracer<'a> {
     has_values: Vec<bool>,
     last_number: Option<usize>,
     solved: HashMap<(Expr, Expr), Cover>,
+    effort: usize,
 }
 
 impl<'a> Tracer<'a> {
@@ -136,7 +139,7 @@ impl<'a> Tracer<'a> {
                 || study.solver.witness(&axis.test(slot)).is_some()
         };
         let has_values = slots.iter().map(|it| axis.has_values(it) && is_allowed(it)).collect();
-        Self { study, axis, slots, has_values, last_number, solved: HashMap::default() }
+        Self { study, axis, slots, has_values, last_number, solved: HashMap::default(), effort: 0 }
     }
 
     /// From left to right, and then a row for the gaps and one for the overlaps.
@@ -145,6 +148,9 @@ impl<'a> Tracer<'a> {
         let mut varies = false;
         for region in &scheme.regions {
             let covers = self.covers(region);
+            if self.effort > MAX_EFFORT {
+                return Vec::new();
+            }
             let real = std::iter::zip(&covers, &self.has_values).filter(|(_, is_real)| **is_real);
             let is_even = real.map(|(cover, _)| cover).all_equal();
             varies |= !is_even;
@@ -194,6 +200,10 @@ impl<'a> Tracer<'a> {
             && self.study.subject.constraints.is_empty();
         let here = if is_apart { Expr::truth(true) } else { self.axis.test(slot) };
         *self.solved.entry((here, rest)).or_insert_with_key(|(here, rest)| {
+            self.effort += here.size() + rest.size();
+            if self.effort > MAX_EFFORT {
+                return Cover::None;
+            }
             match solver.witness(&here.and(rest)) {
                 None => Cover::None,
                 Some(_) if solver.witness(&here.and(&rest.not())).is_some() => Cover::Some,

@@ -70,9 +70,9 @@ impl Map {
         let others = terms.iter().flat_map(whole_or_parts).filter(|it| plane.is_apart_from(it));
         let others = others.unique().collect_vec();
         let goals = scheme.flaws().chain(scheme.regions.iter().rev());
-        let choices = goals.filter_map(|region| held_values(study, &region.test, &others));
-        let grids = choices
-            .take(if others.is_empty() { 1 } else { MAX_TRIES })
+        let goals = goals.take(if others.is_empty() { 1 } else { MAX_TRIES });
+        let grids = goals
+            .filter_map(|region| held_values(study, &region.test, &others))
             .map(|held| (grid(study, scheme, plane, &held), held));
         let (grid, held) = grids.min_by_key(|(grid, _)| {
             let shown = regions_in(grid);

@@ -83,8 +83,8 @@ impl Scene<'_> {
             Line::of(self, scheme, term)
                 .or_else(|| Line::of(self, &Scheme::of_conditions(self, term)?, term))
         };
-        let lines = terms.iter().filter(is_worth_a_line).filter_map(line);
-        lines.take(MAX_LINES).map(Picture::Line).collect()
+        let lines = terms.iter().filter(is_worth_a_line).take(MAX_LINES).filter_map(line);
+        lines.map(Picture::Line).collect()
     }
 }
 

@@ -12,6 +12,9 @@ use crate::study::{Study, conditions, in_words};
 
 /// Classes or rules beyond which a picture is no help.
 const MAX_REGIONS: usize = 64;
+/// Paths of a function, and nodes in their tests, beyond which only its classes are drawn.
+const MAX_PATHS: usize = 32;
+const MAX_SIZE: usize = 600;
 
 pub struct Scheme {
     pub sort: Sort,
@@ -96,7 +99,11 @@ impl Scheme {
 
     /// The paths that give the same result make one region.
     fn of_function(scene: &Scene, flow: &Flow) -> Self {
-        let tables = scene.study.tables().iter().filter(|table| !table.incomplete);
+        let is_small = |table: &&Table| {
+            let size: usize = table.rules.iter().map(|rule| rule.test().size()).sum();
+            !table.incomplete && table.rules.len() <= MAX_PATHS && size <= MAX_SIZE
+        };
+        let tables = scene.study.tables().iter().filter(is_small);
         let mut regions: Vec<Region> = Vec::new();
         for rule in tables.flat_map(|table| &table.rules) {
             let path = rule_region(rule);
