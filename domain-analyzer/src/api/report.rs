@@ -10,7 +10,7 @@ use crate::checks::{Flaw, flaws};
 use crate::model::*;
 use crate::pictures::{Pictures, Scene};
 use crate::program::one_line;
-use crate::study::{Study, in_words, shown};
+use crate::study::{Study, shown};
 use crate::suite::{Status, status};
 
 /// The edges that a test can reach by its arguments.
@@ -121,8 +121,10 @@ impl Document<'_> {
             let source = if test.skipped { CaseSource::SkippedTest } else { CaseSource::Test };
             traced(study, &test.inputs, source(test.place.clone()))
         });
+        let can_have_cases = study.flow.is_none() || pair.is_callable();
+        let options = Options { only_missing: true, ..Options::default() };
         // A spec with syntax errors has no cases, and its findings say so.
-        let missing = self.generate(subject, &Options { only_missing: true, ..Options::default() });
+        let missing = can_have_cases.then(|| self.generate(subject, &options).ok()).flatten();
         let missing = missing.into_iter().flat_map(|generated| generated.cases).map(|case| {
             let traced = traced(study, &case.inputs, CaseSource::Missing(case.expected));
             if traced.covers.is_empty() {
@@ -180,7 +182,7 @@ fn traced(study: &Study, inputs: &[Value], source: CaseSource) -> TracedCase {
         met.map(|(_, rule)| format!("rule {} → {}", rule.number, rule.outcome))
     });
     let edges = study.edges().iter().filter(|edge| holds(&edge.met_by(study)));
-    let edges = edges.map(|edge| format!("edge {}", in_words(&edge.point)));
+    let edges = edges.map(|edge| format!("edge {}", edge.value));
     let named = std::iter::zip(&study.subject.inputs, inputs);
     TracedCase {
         inputs: named.map(|(input, value)| format!("{} = {}", input.name, shown(value))).join(", "),

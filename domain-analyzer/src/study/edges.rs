@@ -362,7 +362,10 @@ pub fn edges(study: &Study) -> Vec<Edge> {
             limits.iter().any(|it| it.left == limit.left && it.right == far)
         };
         let limit = limit.clone();
-        edges.push((at, Edge { limit, offset, point, value, position, witness, is_settable, is_hemmed_in }));
+        edges.push((
+            at,
+            Edge { limit, offset, point, value, position, witness, is_settable, is_hemmed_in },
+        ));
     }
     let first_of_term = |edge: &Edge| limits.iter().position(|it| it.left == edge.limit.left);
     let place = |edge: &Edge| edge.limit.moved(study, edge.offset).value().and_then(Value::as_num);
