@@ -57,3 +57,11 @@ debian_program() {
   debian_package "${2:-$1}" command -v "$1"
   require "$1"
 }
+
+# node_packages FOLDER: the packages of a folder's package.json, for Node 20 or later.
+node_packages() {
+  conda_program node nodejs=20 node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'
+  mkdir -p "$tools/npm"
+  cp "$1/package.json" "$tools/npm"
+  npm install --prefix "$tools/npm" --silent --no-audit --no-fund --ignore-scripts
+}

@@ -9,6 +9,7 @@ mod rust;
 mod scopes;
 mod source_file;
 mod syntax;
+mod typescript;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +22,8 @@ pub use syntax::*;
 use crate::files::Sources;
 use crate::model::{Call, Expected, FileEdit, Program, Span, Suite};
 
-pub static LANGUAGES: &[&dyn Language] = &[&python::Python, &go::Go, &java::Java, &rust::Rust];
+pub static LANGUAGES: &[&dyn Language] =
+    &[&python::Python, &go::Go, &java::Java, &rust::Rust, &typescript::TypeScript];
 
 pub trait Language: Sync {
     /// As `--from` and the settings take it.

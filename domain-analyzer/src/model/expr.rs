@@ -359,6 +359,14 @@ impl Expr {
             Some((Op::Wrap(_) | Op::Fit(_) | Op::ToFloat | Op::Truthy(_), [inner])) => {
                 inner.as_written()
             }
+            Some((Op::If, [test, parsed, _]))
+                if matches!(
+                    (test.operation(), parsed.operation()),
+                    (Some((Op::Parses(_), _)), Some((Op::Parse(_), _)))
+                ) =>
+            {
+                parsed
+            }
             _ => self,
         }
     }

@@ -286,10 +286,17 @@ impl Program {
     /// The value of each parameter, given those of a call's operands.
     pub fn arguments(&self, call: &Call, operands: &[Value]) -> Option<Vec<Value>> {
         let value = |(param, operand): (&Param, Option<usize>)| match operand {
-            Some(at) => operands[at].clone(),
-            None => param.when_left_out(),
+            Some(at) => param.receives(operands[at].clone()),
+            None => self.omitted(param).unwrap_or_else(|| param.when_left_out()),
         };
         Some(std::iter::zip(&self.params, self.bind(call)?).map(value).collect())
+    }
+
+    /// The value of a parameter that a call leaves out. A language with `undefined` allows that for any.
+    pub fn omitted(&self, param: &Param) -> Option<Value> {
+        let is_lenient =
+            self.dialect.nothing.0 == Value::Undefined && param.passing != Passing::Rest;
+        param.default.clone().or(is_lenient.then_some(Value::Undefined))
     }
 
     /// For each parameter, the argument that a call gives it: its position among the receiver,
@@ -311,7 +318,7 @@ impl Program {
             });
         }
         let complete = std::iter::zip(&self.params, &bound).all(|(param, argument)| {
-            argument.is_some() || param.default.is_some() || param.passing == Passing::Rest
+            argument.is_some() || self.omitted(param).is_some() || param.passing == Passing::Rest
         });
         (complete && !call.spread && positional.is_empty() && named_left == 0).then_some(bound)
     }
@@ -340,6 +347,11 @@ impl Param {
     pub fn new(name: impl Into<Name>, span: Span, ty: Type) -> Self {
         let (name, passing) = (name.into(), Passing::Positional);
         Self { name, span, ty, spelled: None, default: None, allowed: None, passing }
+    }
+
+    /// The value that an argument gives it: to pass `undefined` is to ask for the default.
+    pub fn receives(&self, argument: Value) -> Value {
+        self.default.clone().filter(|_| argument == Value::Undefined).unwrap_or(argument)
     }
 }
 

@@ -186,6 +186,43 @@ impl Type {
         value.unwrap_or(Value::Unknown)
     }
 
+    /// A literal that names no type, as a value of this one: with its fields in their order,
+    /// and with those that the literal leaves out.
+    pub fn adopt(&self, value: &Value) -> Value {
+        match (self.present(), value) {
+            (Self::Record(of), Value::Record(given, values))
+                if of.build == Build::Literal && given.name.is_empty() =>
+            {
+                let field = |field: &Field| match (given.field(&field.name), &field.source) {
+                    (Some((at, _)), _) => field.ty.adopt(&values[at]),
+                    (None, FieldSource::Argument { default, .. }) => {
+                        default.clone().unwrap_or(Value::Unknown)
+                    }
+                    (None, FieldSource::Initial(value)) => value.clone(),
+                };
+                Value::Record(of.clone(), Arc::new(of.fields.iter().map(field).collect()))
+            }
+            (Self::Record(of), Value::Record(given, values))
+                if of.name == given.name && of.fields.len() == values.len() =>
+            {
+                let fields =
+                    std::iter::zip(&of.fields, values.iter()).map(|(field, it)| field.ty.adopt(it));
+                Value::Record(given.clone(), Arc::new(fields.collect()))
+            }
+            (Self::Map(_, item), Value::Record(given, values)) if given.name.is_empty() => {
+                let keys = given.fields.iter().map(|it| Value::Text(it.name.clone()));
+                Value::Map(Arc::new(keys.zip(values.iter().map(|it| item.adopt(it))).collect()))
+            }
+            (Self::List(_, item), Value::List(shape, items)) => {
+                Value::List(*shape, Arc::new(items.iter().map(|it| item.adopt(it)).collect()))
+            }
+            (Self::Enum(of), _) if of.transparent => {
+                of.values().find(|it| it.plain() == value).unwrap_or(value.clone())
+            }
+            _ => value.clone(),
+        }
+    }
+
     /// A type that holds the values of both.
     pub fn join(&self, other: &Self) -> Self {
         use Type::*;

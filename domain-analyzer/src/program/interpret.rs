@@ -69,7 +69,9 @@ impl Frame<'_> {
 
 impl Machine<'_> {
     fn run(&mut self, program: &Program, arguments: Vec<Value>) -> Result<Option<Value>, Stop> {
-        let mut frame = Frame { program, locals: arguments.into_iter().map(Some).collect() };
+        let received =
+            std::iter::zip(&program.params, arguments).map(|(param, it)| param.receives(it));
+        let mut frame = Frame { program, locals: received.map(Some).collect() };
         frame.locals.resize(program.locals.len(), None);
         let new_record = program.new_record().map(|(local, of)| {
             let fields = Arc::new(vec![Value::Unknown; of.fields.len()]);
@@ -284,7 +286,8 @@ impl Machine<'_> {
         let by_identity = matches!(op, Op::Compare(_))
             && !dialect.equality_by_value
             && args.iter().all(Value::is_compound);
-        let result = op.apply(&args).map_err(Stop::Fault)?;
+        let apply = if dialect.integers_are_doubles { Op::apply_to_doubles } else { Op::apply };
+        let result = apply(op, &args).map_err(Stop::Fault)?;
         self.step(1 + args.iter().chain([&result]).map(Value::weight).max().unwrap_or(0) / 16)?;
         let is_exact = match &result {
             // Reading an unknown field, or joining unknown texts, cannot go wrong.
@@ -294,7 +297,8 @@ impl Machine<'_> {
                 (Op::Add, [_, _]) => parts.iter().any(is_text),
                 _ => false,
             },
-            Value::Int(whole) if dialect.integers_are_doubles => {
+            // A shift is exact, since it is cut to 32 bits next.
+            Value::Int(whole) if dialect.integers_are_doubles && !matches!(op, Op::Bits(_)) => {
                 whole.to_i64().is_some_and(|it| it.unsigned_abs() <= MAX_SAFE_INTEGER)
             }
             Value::Record(of, _) if op.is_constructor() => of.accepts(&result),

@@ -78,8 +78,9 @@ fn as_case(
             }
         }
     };
+    let typed = std::iter::zip(&function.params, &inputs).map(|(param, it)| param.ty.adopt(it));
     Some(ExistingCase {
-        inputs,
+        inputs: typed.collect(),
         place: Place { path: path.clone(), span: sighting.span },
         skipped: sighting.skipped,
         is_sure,

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod collections;
+mod doubles;
 mod text;
 mod typing;
 

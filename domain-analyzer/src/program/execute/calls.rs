@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::State;
 use super::{Executor, Frame, Jump};
-use crate::model::{Call, Expr, Program, Span, Value};
+use crate::model::{Call, Cmp, Expr, Program, Span, Value};
 
 const MAX_DEPTH: usize = 3;
 const MAX_HELPER_BYTES: usize = 2000;
@@ -70,8 +70,17 @@ impl Executor<'_> {
         }
         let arguments = std::iter::zip(&helper.params, helper.bind(call)?).map(
             |(param, operand)| match operand {
-                Some(at) => operands[at].clone(),
-                None => Expr::constant(param.default.clone().unwrap_or(Value::Unknown)),
+                Some(at) => match param.receives(Value::Undefined) {
+                    default
+                        if default != Value::Undefined
+                            && helper.dialect.nothing.0 == Value::Undefined =>
+                    {
+                        let is_left_out = operands[at].compare_to(Cmp::Eq, Value::Undefined);
+                        Expr::choose(is_left_out, Expr::constant(default), operands[at].clone())
+                    }
+                    _ => operands[at].clone(),
+                },
+                None => Expr::constant(helper.omitted(param).unwrap_or(Value::Unknown)),
             },
         );
         let arguments = arguments.collect();

@@ -1,0 +1,132 @@
+//! Calls of the user's functions, methods and constructors.
+
+use super::*;
+use crate::languages::typescript::names::Symbol;
+use crate::languages::typescript::outline::*;
+use crate::program::construct;
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, node: Syntax) -> Node {
+        let (span, args) = (node.span(), arguments(node));
+        let Some(callee) = node.field("function").map(unwrapped) else {
+            return effect(span, Vec::new());
+        };
+        if let Some(test) = self.is_test.then(|| self.test_call(node)).flatten() {
+            return test;
+        }
+        // The arguments of `f?.(x)` may not be evaluated, and a tagged template has none listed.
+        if node.field("arguments").is_none_or(|it| it.kind() != "arguments")
+            || node.child("optional_chain").or(node.child("?.")).is_some()
+        {
+            let mut parts = vec![self.expression(callee)];
+            let perhaps = unknown(span, Type::Bool, Vec::new());
+            let arguments = effect(span, self.expressions(&args));
+            parts.push(implicit_choice(span, perhaps, arguments, undefined(span)));
+            return effect(span, parts);
+        }
+        let name = callee.field("property").unwrap_or(callee).text();
+        let symbol = self.names.symbol(callee);
+        if let Symbol::Global(global) | Symbol::Package(global) = &symbol
+            && let Some(built_in) = self.built_in(span, global, &args)
+        {
+            return built_in;
+        }
+        let function = symbol.definition(self.names).filter(|it| is_function(it.syntax()));
+        let mut call = Call::to(name);
+        if let Some(function) = function {
+            self.aim(&mut call, &function);
+        } else if callee.kind() == "member_expression" {
+            let receiver = self.receiver(callee);
+            match self.method_of(&receiver, name).filter(|it| it.syntax().child("get").is_none()) {
+                Some(method) => self.aim_at_method(&mut call, &method),
+                None => {
+                    if let Some(built_in) = self.method(span, callee, &receiver, &args) {
+                        return built_in;
+                    }
+                }
+            }
+            call.receiver = Some(receiver);
+        } else if callee.kind() != "identifier" {
+            return effect(span, self.expressions(&[&[callee], &args[..]].concat()));
+        }
+        self.with_arguments(span, call, &args)
+    }
+
+    fn with_arguments(&mut self, span: Span, call: Call, args: &[Syntax]) -> Node {
+        let spread = args.iter().any(|it| it.kind() == "spread_element");
+        Node::call(span, Call { args: self.expressions(args), spread, ..call })
+    }
+
+    fn aim(&self, call: &mut Call, function: &Definition) {
+        let (file, syntax) = (&function.module.file, function.syntax());
+        // One that is declared in here reads our locals as if they were outside variables.
+        let is_inner = file.path == self.names.file().path && self.span.contains(syntax.span());
+        if let Some(site) = site_at(file, syntax.span().start).filter(|_| !is_inner) {
+            call.name = site.name.rsplit('.').next().unwrap_or_default().into();
+            call.reference = Some(function.reference());
+        }
+        let plain = ["number", "string", "boolean"];
+        let result = syntax
+            .field("return_type")
+            .filter(|it| plain.contains(&it.text().trim_matches([':', ' '])));
+        call.result = result.map_or(Type::Any, |it| self.names.around(function).annotation(it).ty);
+    }
+
+    fn aim_at_method(&self, call: &mut Call, method: &Definition) {
+        self.aim(call, method);
+        let modifier = method.syntax().child("accessibility_modifier").map(Syntax::text);
+        call.overridable = !call.name.starts_with('#') && modifier != Some("private");
+    }
+
+    /// A method or a getter of the class that a value is known to be of.
+    pub(super) fn method_of(&self, receiver: &Node, name: &str) -> Option<Definition> {
+        let class = match (&receiver.kind, self.ty(receiver)) {
+            (NodeKind::Local(local), _) if Some(*local) == self.this => self.class.clone(),
+            (_, Type::Record(of)) => self.names.class_of(&of),
+            _ => None,
+        };
+        self.names.method(&class?, name)
+    }
+
+    /// A part of a record that is none of its known fields.
+    pub(super) fn property(&mut self, span: Span, owner: Node, name: &str) -> Node {
+        match self.method_of(&owner, name) {
+            Some(getter) if getter.syntax().child("get").is_some() => {
+                let mut call = Call { receiver: Some(owner), ..Call::to(name) };
+                self.aim_at_method(&mut call, &getter);
+                Node::call(span, call)
+            }
+            _ => apply(span, Op::Field(name.into()), vec![owner]),
+        }
+    }
+
+    pub(super) fn construction(&mut self, node: Syntax) -> Node {
+        let (span, args) = (node.span(), arguments(node));
+        let symbol = node.field("constructor").map_or(Symbol::Unknown, |it| self.names.symbol(it));
+        if let Symbol::Global(class) = &symbol {
+            return builtins::construction(span, class, self.expressions(&args));
+        }
+        let Some(class) =
+            symbol.definition(self.names).filter(|it| self.is_test && is_class(it.syntax()))
+        else {
+            return effect(span, self.expressions(&args));
+        };
+        // In a test it is both a call of the constructor and the receiver of other calls.
+        let Type::Record(of) = self.names.instance_type(&class) else {
+            return effect(span, Vec::new());
+        };
+        let mut setup = Vec::new();
+        let values: Vec<_> = self
+            .expressions(&args)
+            .into_iter()
+            .map(|it| self.scopes.keep(it, &mut setup))
+            .collect();
+        let reference = self.names.method(&class, "constructor").map(|it| it.reference());
+        let record = construct(span, &of, &values, &[]);
+        let spread = args.iter().any(|it| it.kind() == "spread_element");
+        let call = Call { reference, args: values, spread, ..Call::to(of.name.clone()) };
+        setup.push(Stmt::eval(Node::call(span, call)));
+        let unread = unknown(span, Type::Record(of), Vec::new());
+        Node::block(span, setup, record.filter(|_| !spread).unwrap_or(unread))
+    }
+}

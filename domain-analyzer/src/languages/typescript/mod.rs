@@ -1,0 +1,102 @@
+//! TypeScript and JavaScript, with tests for Vitest, Jest and node:test.
+//!
+//! | part | job |
+//! |---|---|
+//! | `outline` | finds the functions of a file |
+//! | `literals` | reads numbers, strings and regular expressions |
+//! | `names` | says what a name stands for, through scopes, imports and exports |
+//! | `types` | reads annotations, enums and classes |
+//! | `lower` | turns functions and tests into programs |
+//! | `natives` | computes the built-in functions that have no `Op` |
+//! | `write` | places and writes tests |
+
+mod literals;
+mod lower;
+mod names;
+mod natives;
+mod outline;
+#[cfg(test)]
+mod tests;
+mod types;
+mod write;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Language, Site, SourceFile, TestRequest};
+use crate::files::Sources;
+use crate::model::{Call, Dialect, FileEdit, Program, Value};
+use names::Names;
+
+pub struct TypeScript;
+
+static DIALECT: Dialect = Dialect {
+    nothing: (Value::Undefined, "undefined"),
+    enforces_types: false,
+    integers_are_doubles: true,
+    equality_by_value: false,
+    has_null: false,
+    // Where other languages fail, JavaScript mostly goes on with NaN or undefined.
+    errors: |_| &[],
+};
+
+impl Language for TypeScript {
+    fn name(&self) -> &'static str {
+        "typescript"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"]
+    }
+
+    fn grammar(&self, path: &Path) -> tree_sitter::Language {
+        match extension(path).as_str() {
+            "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
+            "js" | "jsx" | "mjs" | "cjs" => tree_sitter_javascript::LANGUAGE.into(),
+            _ => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        }
+    }
+
+    fn functions(&self, file: &SourceFile) -> Vec<Site> {
+        if outline::has_test_name(&file.path) { Vec::new() } else { outline::sites(file) }
+    }
+
+    fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
+        lower::function(&Names::of(sources, &file.path)?, site)
+    }
+
+    fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
+        let reference = call.reference.as_ref()?;
+        let file = Names::of(sources, &reference.file)?.module.file.clone();
+        let site = outline::site_at(&file, reference.name.parse().ok()?)?.clone();
+        Some((file, site))
+    }
+
+    fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {
+        outline::has_test_name(path) || outline::is_in_test_folder(path)
+    }
+
+    fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program> {
+        Names::of(sources, &file.path).map(|names| lower::tests(&names)).unwrap_or_default()
+    }
+
+    fn runners(&self) -> &'static [&'static str] {
+        &["vitest", "jest", "node"]
+    }
+
+    fn test_module(&self, request: &TestRequest) -> Result<String, String> {
+        write::test_module(request)
+    }
+
+    fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
+        write::insert_tests(request)
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn is_typed(path: &Path) -> bool {
+    extension(path).contains("ts")
+}

@@ -1,0 +1,134 @@
+//! Classes as records, and enums.
+
+use std::sync::Arc;
+
+use super::Declared;
+use crate::languages::Syntax;
+use crate::languages::typescript::lower;
+use crate::languages::typescript::names::{Definition, Member, Names, members};
+use crate::languages::typescript::outline::*;
+use crate::model::*;
+use crate::program::constructed;
+
+/// The most ancestors that are looked at.
+const MAX_ANCESTORS: usize = 8;
+
+/// Whether a constructor's parameter also declares a field.
+pub fn is_stored(parameter: &Parameter) -> bool {
+    ["accessibility_modifier", "readonly"].iter().any(|it| parameter.whole.child(it).is_some())
+}
+
+impl Names<'_> {
+    pub fn instance_type(&self, class: &Definition) -> Type {
+        let (path, key) = (&class.module.file.path, class.syntax().span().start.to_string());
+        let record = self.sources.memo(path, &key, || self.around(class).class_record(class));
+        let while_it_is_read = || Arc::new(RecordType::anonymous(Vec::new(), Build::Impossible));
+        Type::Record(record.unwrap_or_else(while_it_is_read))
+    }
+
+    /// The class whose instances are of this type.
+    pub fn class_of(&self, record: &RecordType) -> Option<Definition> {
+        let names = Names::of(self.sources, record.home.as_ref()?)?;
+        let class = names.lookup(&record.name, Span::at(0)).definition(&names)?;
+        is_class(class.syntax()).then_some(class)
+    }
+
+    /// A class and what it extends, as far as that is in the project.
+    pub fn ancestry(&self, class: &Definition) -> Vec<Definition> {
+        let parent = |class: &Definition| {
+            let parent = self.around(class).symbol(base(class.syntax())?).definition(self)?;
+            is_class(parent.syntax()).then_some(parent)
+        };
+        std::iter::successors(Some(class.clone()), parent).take(MAX_ANCESTORS).collect()
+    }
+
+    /// A method or a getter of a class's instances.
+    pub fn method(&self, class: &Definition, name: &str) -> Option<Definition> {
+        self.ancestry(class).iter().find_map(|class| {
+            let members = members(class.syntax());
+            let is_it = |it: &&Member| {
+                *it.name == *name && !it.is_static && it.whole.child("set").is_none()
+            };
+            let code = members.iter().find(is_it).filter(|it| is_function(it.value))?;
+            Some(self.around(class).define(code.value))
+        })
+    }
+
+    fn class_record(&self, class: &Definition) -> RecordType {
+        let (syntax, ancestry) = (class.syntax(), self.ancestry(class));
+        let constructor = self.method(class, "constructor");
+        let written = constructor.as_ref().map(Definition::syntax);
+        let name = syntax.field("name").or_else(|| given_name(syntax.parent()?));
+        let calls_unread_code = ancestry.last().is_some_and(|it| base(it.syntax()).is_some())
+            || written.is_some() && ancestry.len() > 1;
+        let can_be_built = !calls_unread_code
+            && syntax.kind() != "abstract_class_declaration"
+            && !is_decorated(syntax)
+            && name.is_some()
+            && self.access(class).is_some();
+        let mut fields: Vec<Field> = Vec::new();
+        for field in ancestry.iter().flat_map(|it| self.around(it).declared_fields(it.syntax())) {
+            if fields.iter().all(|it| it.name != field.name) {
+                fields.push(field);
+            }
+        }
+        let declared = RecordType {
+            name: name.map_or("default", Syntax::text).into(),
+            home: Some(self.file().path.clone()),
+            fields,
+            build: if can_be_built {
+                Build::Constructor("constructor".into())
+            } else {
+                Build::Impossible
+            },
+            allowed: None,
+        };
+        let Some(written) = written.filter(|_| can_be_built) else { return declared };
+        let site = site_at(self.file(), written.span().start);
+        match site.and_then(|it| self.file().lower(self.sources, it)) {
+            Some(constructor) => constructed(declared, &constructor, self.sources),
+            None => RecordType { build: Build::Impossible, ..declared },
+        }
+    }
+
+    fn declared_fields(&self, class: Syntax) -> Vec<Field> {
+        let own = members(class).into_iter().filter(|it| !it.is_static && !is_function(it.value));
+        let fields = own.map(|member| {
+            let value = member.whole.field("value");
+            let value = value.map_or(Value::Undefined, |it| lower::constant(self, it));
+            let declared = member.whole.field("type").map(|it| self.annotation(it));
+            let ty = declared.unwrap_or_else(|| Declared::like(&value)).ty;
+            Field { source: FieldSource::Initial(value), ..Field::new(member.name, ty) }
+        });
+        fields.collect()
+    }
+
+    pub fn enumeration(&self, definition: &Definition) -> Option<Arc<EnumType>> {
+        let syntax = Some(definition.syntax()).filter(|it| it.kind() == "enum_declaration")?;
+        let (path, names) = (&definition.module.file.path, self.around(definition));
+        let read = || {
+            let mut members: Vec<(Name, Value)> = Vec::new();
+            for member in syntax.field("body")?.children() {
+                let value = match (member.field("value"), members.last()) {
+                    (Some(value), _) => lower::constant(&names, value),
+                    (None, Some((_, before))) => Value::int(before.as_i64()? + 1),
+                    (None, None) => Value::int(0),
+                };
+                let name = key(member.field("name").unwrap_or(member))?;
+                members.push((name, Some(value).filter(Value::is_known)?));
+            }
+            let (name, home) = (syntax.field("name")?.text().into(), Some(path.clone()));
+            Some(Arc::new(EnumType { name, home, members, transparent: true }))
+        };
+        Option::clone(&*self.sources.memo(path, &syntax.span().start.to_string(), read)?)
+    }
+}
+
+/// What a class extends.
+fn base(class: Syntax) -> Option<Syntax> {
+    let clause = first_child(class.child("class_heritage")?)?;
+    match clause.kind() {
+        "implements_clause" => None,
+        _ => Some(clause.field("value").unwrap_or(clause)),
+    }
+}

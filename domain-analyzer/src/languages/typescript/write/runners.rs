@@ -1,0 +1,116 @@
+//! A table as a group of tests, in the words of each runner.
+
+use itertools::Itertools;
+
+use super::Imports;
+use super::table::{Check, Row, Table};
+
+const CURRENT_BEHAVIOUR: &str =
+    "// Expected values record what the code does now. Check that they are right.";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Runner {
+    Vitest,
+    Jest,
+    Node,
+}
+
+impl Runner {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "vitest" => Some(Self::Vitest),
+            "jest" => Some(Self::Jest),
+            "node" => Some(Self::Node),
+            _ => None,
+        }
+    }
+
+    pub fn package(self) -> &'static str {
+        match self {
+            Self::Vitest => "vitest",
+            Self::Jest => "@jest/globals",
+            Self::Node => "node:test",
+        }
+    }
+
+    pub fn imported_by(text: &str) -> Option<Self> {
+        let is_quoted = |it: &Self| {
+            ['"', '\'']
+                .iter()
+                .any(|quote| text.contains(&format!("{quote}{}{quote}", it.package())))
+        };
+        [Self::Vitest, Self::Jest, Self::Node].into_iter().find(is_quoted)
+    }
+}
+
+/// A `describe` with one table for each kind of check.
+pub fn group(title: &str, table: &Table, imports: &mut Imports) -> String {
+    let kinds = table.rows.iter().map(|it| it.check).sorted().dedup();
+    let mut tests = kinds.map(|check| {
+        let rows = table.rows.iter().filter(|it| it.check == check).collect_vec();
+        test(table, check, &rows, imports)
+    });
+    let tests = tests.join("\n");
+    let is_recorded = table.rows.iter().any(|it| it.is_recorded);
+    let comment = if is_recorded { format!("\t{CURRENT_BEHAVIOUR}\n") } else { String::new() };
+    format!(
+        "{}({}, () => {{\n{comment}{tests}}});\n",
+        imports.of_runner("describe"),
+        imports.style.quoted(title)
+    )
+}
+
+fn test(table: &Table, check: Check, rows: &[&Row], imports: &mut Imports) -> String {
+    let (last, last_type) = match check {
+        Check::Equals | Check::Todo => ("expected", "unknown"),
+        Check::IsClose => ("expected", "number"),
+        Check::HasFields => ("expected", "Record<string, unknown>"),
+        Check::Throws => ("error", "new (...args: any[]) => Error"),
+    };
+    let names = table.columns.iter().map(|(name, _)| name.as_str()).chain([last]).join(", ");
+    let types = table.columns.iter().map(|(_, ty)| ty.as_str()).chain([last_type]).join(", ");
+    let row = |row: &&Row| {
+        format!("\t\t[{}, {}],\n", imports.style.quoted(&row.name), row.cells.join(", "))
+    };
+    let rows: String = rows.iter().map(row).collect();
+    let test = imports.of_runner("test") + if check == Check::Todo { ".skip" } else { "" };
+    let (assertion, mark) =
+        (assertion(table, check, imports), if table.is_async { "async " } else { "" });
+    let typed = |code: String| if imports.is_typed { code } else { String::new() };
+    match imports.runner {
+        Runner::Node => format!(
+            "\tfor (const [name, {names}] of [\n{rows}\t]{}) {{\n\t\t{test}(name, {mark}() => {{\n\t\t\t{assertion};\n\t\t}});\n\t}}\n",
+            typed(format!(" as [string, {types}][]")),
+        ),
+        _ => format!(
+            "\t{test}.each{}([\n{rows}\t])({}, {mark}(_name, {names}) => {{\n\t\t{assertion};\n\t}});\n",
+            typed(format!("<[string, {types}]>")),
+            imports.style.quoted("%s"),
+        ),
+    }
+}
+
+fn assertion(table: &Table, check: Check, imports: &mut Imports) -> String {
+    let call = &table.call;
+    let actual = if table.is_async { format!("await {call}") } else { call.clone() };
+    if imports.runner == Runner::Node {
+        let assert = imports.assert();
+        return match check {
+            Check::Equals | Check::Todo => format!("{assert}.deepStrictEqual({actual}, expected)"),
+            Check::IsClose => format!("{assert}.ok(Math.abs(Number({actual}) - expected) < 1e-9)"),
+            Check::HasFields => format!(
+                "const actual = {{ ...{actual} }};\n\t\t\t{assert}.deepStrictEqual(actual, {{ ...actual, ...expected }})"
+            ),
+            Check::Throws if table.is_async => format!("await {assert}.rejects({call}, error)"),
+            Check::Throws => format!("{assert}.throws(() => {call}, error)"),
+        };
+    }
+    let expect = imports.of_runner("expect");
+    match check {
+        Check::Equals | Check::Todo => format!("{expect}({actual}).toEqual(expected)"),
+        Check::IsClose => format!("{expect}({actual}).toBeCloseTo(expected, 9)"),
+        Check::HasFields => format!("{expect}({actual}).toMatchObject(expected)"),
+        Check::Throws if table.is_async => format!("await {expect}({call}).rejects.toThrow(error)"),
+        Check::Throws => format!("{expect}(() => {call}).toThrow(error)"),
+    }
+}

@@ -1,0 +1,191 @@
+//! Values as expressions.
+
+use itertools::Itertools;
+
+use super::Imports;
+use crate::languages::typescript::names::Names;
+use crate::model::*;
+
+const KEYWORDS: &str = "arguments await break case catch class const continue debugger default \
+    delete do else enum eval export extends false finally for function if implements import in \
+    instanceof interface let new null package private protected public return static super switch \
+    this throw true try typeof var void while with yield";
+
+/// A file's quotes and semicolons.
+pub struct Style {
+    quote: char,
+    has_semicolons: bool,
+}
+
+impl Style {
+    pub fn of(text: &str) -> Self {
+        let quote =
+            if text.matches('\'').count() > text.matches('"').count() + 1 { '\'' } else { '"' };
+        let has_semicolons =
+            text.trim().is_empty() || text.lines().any(|it| it.trim_end().ends_with(';'));
+        Self { quote, has_semicolons }
+    }
+
+    pub fn finish(&self, code: &str) -> String {
+        let lines = code
+            .split('\n')
+            .map(|it| if self.has_semicolons { it } else { it.trim_end_matches(';') });
+        lines.collect_vec().join("\n")
+    }
+
+    pub fn quoted(&self, text: &str) -> String {
+        let escaped = text.chars().map(|character| match character {
+            '\n' => r"\n".into(),
+            '\t' => r"\t".into(),
+            _ if character == self.quote || character == '\\' => format!(r"\{character}"),
+            _ if character.is_control()
+                || matches!(character, '\u{2028}'..='\u{202e}' | '\u{feff}') =>
+            {
+                format!(r"\u{:04x}", character as u32)
+            }
+            _ => character.to_string(),
+        });
+        format!("{0}{1}{0}", self.quote, escaped.collect::<String>())
+    }
+
+    pub fn key(&self, name: &str) -> String {
+        match name {
+            "__proto__" => format!("[{}]", self.quoted(name)),
+            _ if is_word(name) => name.into(),
+            _ => self.quoted(name),
+        }
+    }
+
+    pub fn member(&self, owner: &str, name: &str) -> String {
+        if is_word(name) {
+            format!("{owner}.{name}")
+        } else {
+            format!("{owner}[{}]", self.quoted(name))
+        }
+    }
+}
+
+fn is_word(name: &str) -> bool {
+    name.starts_with(|it: char| !it.is_numeric())
+        && name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it))
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    is_word(name) && !KEYWORDS.split_whitespace().any(|it| it == name)
+}
+
+/// `None` for a value that a test cannot write.
+pub fn literal(value: &Value, imports: &mut Imports) -> Option<String> {
+    Some(match value {
+        Value::Null | Value::Undefined | Value::Bool(_) | Value::Int(_) | Value::Decimal(..) => {
+            value.to_string()
+        }
+        Value::Float(_) => value.to_string().trim_end_matches(".0").into(),
+        Value::Text(_) | Value::Char(_) => imports.style.quoted(&value.unquoted()),
+        Value::Member(of, at) => match class_or_enum(of.home.as_ref(), &of.name, imports) {
+            Some(name) => imports.style.member(&name, &of.members[*at].0),
+            None => literal(&of.members[*at].1, imports)?,
+        },
+        Value::List(shape, items) => {
+            let items =
+                items.iter().map(|it| literal(it, imports)).collect::<Option<Vec<_>>>()?.join(", ");
+            if *shape == Shape::Set { format!("new Set([{items}])") } else { format!("[{items}]") }
+        }
+        Value::Map(entries) => {
+            object(entries.iter().map(|(key, it)| (key.unquoted(), it)), imports)?
+        }
+        Value::Record(of, values) => {
+            let fields =
+                std::iter::zip(&of.fields, values.iter()).filter(|(it, _)| it.is_settable());
+            match of.build {
+                Build::Impossible => return None,
+                Build::Constructor(_) => {
+                    let mut passed = fields.collect_vec();
+                    while passed.pop_if(|(field, value)| is_default(field, value)).is_some() {}
+                    let class = class_or_enum(of.home.as_ref(), &of.name, imports)?;
+                    let arguments = passed.iter().map(|(field, value)| {
+                        let code = literal(value, imports)?;
+                        Some(cast(
+                            code,
+                            field.spelled.is_some() && fits(value, &field.ty, imports),
+                            imports,
+                        ))
+                    });
+                    format!("new {class}({})", arguments.collect::<Option<Vec<_>>>()?.join(", "))
+                }
+                _ => {
+                    let written = fields.filter(|(field, value)| !is_default(field, value));
+                    object(written.map(|(field, it)| (field.name.to_string(), it)), imports)?
+                }
+            }
+        }
+        Value::Unknown | Value::Time(..) | Value::Range { .. } => return None,
+    })
+}
+
+/// Tells the compiler to accept a value that it might not.
+pub fn cast(code: String, is_accepted: bool, imports: &Imports) -> String {
+    if is_accepted || !imports.is_typed { code } else { format!("{code} as never") }
+}
+
+pub fn object<'v>(
+    entries: impl Iterator<Item = (String, &'v Value)>,
+    imports: &mut Imports,
+) -> Option<String> {
+    let entries = entries.map(|(key, value)| {
+        Some(format!("{}: {}", imports.style.key(&key), literal(value, imports)?))
+    });
+    let entries = entries.collect::<Option<Vec<_>>>()?.join(", ");
+    Some(if entries.is_empty() { "{}".into() } else { format!("{{ {entries} }}") })
+}
+
+fn is_default(field: &Field, value: &Value) -> bool {
+    matches!(&field.source, FieldSource::Argument { default: Some(default), .. } if default == value)
+}
+
+pub fn class_or_enum(home: Option<&FilePath>, name: &str, imports: &mut Imports) -> Option<String> {
+    let names = Names::of(imports.project.source.sources, home?)?;
+    imports.defined(&names.lookup(name, Span::at(0)).definition(&names)?, name)
+}
+
+/// Whether the compiler takes a value's literal for this type.
+pub fn fits(value: &Value, ty: &Type, imports: &mut Imports) -> bool {
+    match (ty, value) {
+        (Type::Any, _) | (Type::Optional(_, Absent::Null | Absent::Either), Value::Null) => true,
+        (Type::Optional(_, Absent::Undefined | Absent::Either), Value::Undefined) => true,
+        (Type::Optional(inner, _), _) => fits(value, inner, imports),
+        (Type::Number | Type::Float, Value::Int(_) | Value::Float(_) | Value::Decimal(..)) => true,
+        (Type::Text, Value::Text(_)) | (Type::Bool, Value::Bool(_)) => true,
+        (Type::Enum(of), Value::Member(..)) => {
+            class_or_enum(of.home.as_ref(), &of.name, imports).is_some()
+        }
+        (Type::List(_, item), Value::List(Shape::List, items)) => {
+            items.iter().all(|it| fits(it, item, imports))
+        }
+        (Type::Map(_, item), Value::Map(entries)) => {
+            entries.iter().all(|(_, it)| fits(it, item, imports))
+        }
+        (Type::Record(of), Value::Record(given, _)) if of.home.is_some() => of.name == given.name,
+        (Type::Record(of), Value::Record(_, values)) => {
+            of.fields.len() == values.len()
+                && of.accepts(value)
+                && std::iter::zip(&of.fields, values.iter())
+                    .all(|(field, it)| fits(it, &field.ty, imports))
+        }
+        _ => false,
+    }
+}
+
+/// Whether comparing a result with the literal checks just this value.
+pub fn is_comparable(value: &Value) -> bool {
+    match value {
+        Value::List(_, items) => items.iter().all(is_comparable),
+        Value::Map(entries) => entries.iter().all(|(_, it)| is_comparable(it)),
+        Value::Record(of, values) => {
+            let is_plain =
+                |(field, it): (&Field, &Value)| !field.is_settable() || is_comparable(it);
+            of.home.is_none() && std::iter::zip(&of.fields, values.iter()).all(is_plain)
+        }
+        _ => true,
+    }
+}
