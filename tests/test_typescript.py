@@ -68,6 +68,7 @@ export default class Account<T = string> {
   }
   get isRich() { return this.balance >= 1000; }
   canPay(amount: number) { return !this.isRich && amount <= this.limit; }
+  pay(amount: number) { if (amount > 0) this.balance -= amount; return this; }
   static fee(amounts: number[]) { return amounts.length > 2 ? 0 : 1; }
 }
 """

@@ -1,6 +1,6 @@
 //! Built-in functions that have no `Op`. Texts beyond ASCII are left open, since indices differ.
 
-use crate::model::{Computed, Native, Op, Shape, Type, Value};
+use crate::model::{Build, Computed, MAX_SAFE_INTEGER, Native, Numeral, Op, Shape, Type, Value};
 
 const MAX_LENGTH: usize = 10_000;
 
@@ -11,6 +11,8 @@ macro_rules! native {
 }
 
 pub static TYPE_OF: Native = native!("typeof", Type::Text, type_of);
+/// Takes the class as it is written.
+pub static INSTANCE_OF: Native = native!("instanceof", Type::Bool, instance_of);
 /// Whether `==` holds where `===` does not.
 pub static EQUAL_IF_CONVERTED: Native = native!("equal_if_converted", Type::Bool, converts_to);
 
@@ -22,6 +24,7 @@ pub static FUNCTIONS: &[Native] = &[
     native!("Number.isFinite", Type::Bool, |args| is_number(args, f64::is_finite)),
     native!("Number.isInteger", Type::Bool, |args| is_number(args, |it| it.fract() == 0.0)),
     native!("Number.isSafeInteger", Type::Bool, |args| is_number(args, is_safe_integer)),
+    native!("Object.is", Type::Bool, is_same),
     native!("Math.round", Type::Number, |args| math(args, round)),
     native!("Math.sqrt", Type::Float, |args| math(args, f64::sqrt)),
     native!("Math.sign", Type::Number, |args| math(args, |it| if it == 0.0 {
@@ -75,6 +78,23 @@ fn type_of(args: &[Value]) -> Option<Value> {
     }))
 }
 
+fn instance_of(args: &[Value]) -> Option<Value> {
+    let [value, class] = args else { return None };
+    Some(Value::Bool(match (value, class.as_text()?) {
+        (Value::Record(of, _), _) if of.home.is_some() || of.build != Build::Literal => {
+            return None;
+        }
+        (Value::List(Shape::List, _), "Array") | (Value::List(Shape::Set, _), "Set") => true,
+        (_, class) => value.is_compound() && class == "Object",
+    }))
+}
+
+fn is_same(args: &[Value]) -> Option<Value> {
+    let [left, right] = args else { return None };
+    let normal = |it: &Value| number(it).map_or(it.plain().clone(), Value::double);
+    (!left.is_compound()).then(|| Value::Bool(normal(left) == normal(right)))
+}
+
 /// What `Number(value)` gives.
 fn converted(args: &[Value]) -> Option<f64> {
     match args.first()?.plain() {
@@ -83,7 +103,7 @@ fn converted(args: &[Value]) -> Option<f64> {
         Value::Bool(truth) => Some(f64::from(*truth)),
         Value::Text(text) if text.is_empty() => Some(0.0),
         text @ Value::Text(_) => {
-            let parse = Op::Parse(crate::model::Numeral::Float);
+            let parse = Op::Parse(Numeral::Float);
             parse.apply(std::slice::from_ref(text)).map_or(Some(f64::NAN), |it| number(&it))
         }
         other => number(other),
@@ -104,7 +124,7 @@ fn is_number(args: &[Value], test: fn(f64) -> bool) -> Option<Value> {
 }
 
 fn is_safe_integer(number: f64) -> bool {
-    number.fract() == 0.0 && number.abs() < crate::model::MAX_SAFE_INTEGER as f64
+    number.fract() == 0.0 && number.abs() < MAX_SAFE_INTEGER as f64
 }
 
 fn math(args: &[Value], function: fn(f64) -> f64) -> Option<Value> {

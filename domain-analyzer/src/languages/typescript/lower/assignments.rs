@@ -65,7 +65,7 @@ impl Lowering<'_> {
                     old = self.scopes.keep(old, out);
                     result = Some(old.clone());
                 }
-                // Subtracting, since `++` does not join texts.
+                // `++` does not join texts, as `+` would.
                 let is_numeric = self.ty(&old) != Type::Text;
                 let (symbol, by) = if is_numeric {
                     (&symbol[..1], 1)

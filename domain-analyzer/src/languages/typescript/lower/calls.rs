@@ -88,7 +88,7 @@ impl Lowering<'_> {
         self.names.method(&class?, name)
     }
 
-    /// A part of a record that is none of its known fields.
+    /// A field of a record, or a getter of its class.
     pub(super) fn property(&mut self, span: Span, owner: Node, name: &str) -> Node {
         match self.method_of(&owner, name) {
             Some(getter) if getter.syntax().child("get").is_some() => {

@@ -125,8 +125,7 @@ impl Lowering<'_> {
 
     pub(super) fn field(&mut self, span: Span, owner: Node, name: &str) -> Node {
         match (self.ty(&owner), name) {
-            (Type::Record(of), _) if of.field(name).is_none() => self.property(span, owner, name),
-            (Type::Record(_), _) => apply(span, Op::Field(name.into()), vec![owner]),
+            (Type::Record(_), _) => self.property(span, owner, name),
             (Type::Map(..), _) => apply(
                 span,
                 Op::Index(Lookup::Lenient),

@@ -115,7 +115,7 @@ fn apply(span: Span, op: Op, args: Vec<Node>) -> Node {
     let values: Option<Vec<Value>> = args.iter().map(|arg| arg.value().cloned()).collect();
     match values.map(|values| op.apply_to_doubles(&values)) {
         Some(Ok(value)) if value != Value::Unknown => Node::constant(span, value),
-        Some(_) => unknown(span, Type::Any, Vec::new()),
+        Some(_) => unknown(span, op.result_type(&[]), Vec::new()),
         None => Node { span, kind: NodeKind::Apply(op, args) },
     }
 }

@@ -1,7 +1,7 @@
 //! Operators, and values as conditions.
 
 use super::*;
-use crate::languages::typescript::natives::{EQUAL_IF_CONVERTED, TYPE_OF};
+use crate::languages::typescript::natives::{EQUAL_IF_CONVERTED, INSTANCE_OF, TYPE_OF};
 use crate::languages::typescript::outline::{operator, unwrapped};
 
 const INT32: Width = Width::signed(32);
@@ -65,7 +65,14 @@ impl Lowering<'_> {
                 }
                 object => unknown(span, Type::Bool, vec![left, object]),
             },
-            "instanceof" => unknown(span, Type::Bool, vec![left]),
+            "instanceof" => {
+                let class = node.field("right").map_or("", Syntax::text);
+                apply(
+                    span,
+                    Op::Native(&INSTANCE_OF),
+                    vec![left, Node::constant(right.span, Value::text(class))],
+                )
+            }
             _ => match Cmp::from_symbol(symbol) {
                 Some(cmp) => comparison(span, left, cmp, right),
                 None => self.arithmetic(span, symbol, left, right),

@@ -1,8 +1,8 @@
 //! Test files: the callbacks of `describe` and `test`, tables and skip marks.
 
 use super::*;
-use crate::languages::Site;
 use crate::languages::typescript::outline::*;
+use crate::languages::{Breakable, Site};
 
 const SKIP_MARKS: [&str; 6] = ["skip", "todo", "xit", "xtest", "xdescribe", "skipIf"];
 
@@ -83,7 +83,7 @@ impl Lowering<'_> {
             true => (0..).take(parameters(body).len()).map(argument).collect(),
             false => vec![row],
         };
-        let label = self.scopes.enter_breakable(crate::languages::Breakable::Block, None);
+        let label = self.scopes.enter_breakable(Breakable::Block, None);
         let body = vec![Stmt::eval(self.test_callback(body, args))];
         self.scopes.leave_breakable();
         Some(Stmt::new(span, StmtKind::Each { label, item, items, rows, body }))

@@ -151,10 +151,10 @@ impl<'a> Reader<'a> {
         }
         let block = self.blocks.last().copied().unwrap_or(span);
         match node.kind() {
-            "identifier" | "shorthand_property_identifier" => {
-                if parent.is_some_and(|it| hands_on(it, node)) {
-                    self.note(node, Use::Escapes);
-                }
+            "identifier" | "shorthand_property_identifier"
+                if parent.is_some_and(|it| hands_on(it, node)) =>
+            {
+                self.note(node, Use::Escapes)
             }
             "statement_block" | "switch_body" | "for_statement" => self.blocks.push(span),
             "for_in_statement" => {

@@ -8,6 +8,7 @@ use super::values::{Style, is_identifier};
 use super::{Project, Runner};
 use crate::files::relative;
 use crate::languages::typescript::names::{Definition, Import, Names, Symbol};
+use crate::languages::typescript::outline::ancestors;
 use crate::languages::typescript::{extension, is_typed};
 use crate::model::{FilePath, Name, Span};
 
@@ -153,8 +154,7 @@ impl<'a> Imports<'a> {
         let existing = self.existing?;
         let is_of_type = |span| {
             let name = existing.file().root().covering(span);
-            crate::languages::typescript::outline::ancestors(name)
-                .any(|it| it.child("type").is_some())
+            ancestors(name).any(|it| it.child("type").is_some())
         };
         let mut imports = existing.module.imports().into_iter();
         let (name, ..) = imports

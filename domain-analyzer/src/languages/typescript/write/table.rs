@@ -4,8 +4,10 @@ use itertools::Itertools;
 
 use super::Imports;
 use super::values::*;
+use crate::languages::has_word;
 use crate::languages::typescript::names::Symbol;
-use crate::languages::typescript::outline::{ancestors, is_class};
+use crate::languages::typescript::outline::{ancestors, is_class, parameters};
+use crate::languages::typescript::types::is_stored;
 use crate::model::*;
 
 pub struct Table {
@@ -182,8 +184,9 @@ fn row(function: &Program, passed: &[Param], case: &Case, imports: &mut Imports)
         _ if !missing.is_empty() => {
             Err(format!("supply {}, and the expected result", missing.iter().join(", ")))
         }
-        Expected::Returns(value, _) => result(function, value, imports)
-            .ok_or(format!("say how to compare the result with {value}")),
+        Expected::Returns(value, _) => {
+            result(value, imports).ok_or(format!("say how to compare the result with {value}"))
+        }
         Expected::Raises(error, _) => {
             let class = error_class(function, error, imports).map(|it| (Check::Throws, it));
             class.ok_or(format!("check that it throws {error}, which a test cannot import"))
@@ -199,14 +202,25 @@ fn row(function: &Program, passed: &[Param], case: &Case, imports: &mut Imports)
     Row { name: case.name.clone(), cells, check, is_recorded: !is_stated && check != Check::Todo }
 }
 
-fn result(function: &Program, value: &Value, imports: &mut Imports) -> Option<(Check, String)> {
+fn result(value: &Value, imports: &mut Imports) -> Option<(Check, String)> {
     let is_fraction = matches!(value, Value::Float(_) | Value::Decimal(..))
         && value.as_f64().is_some_and(|it| it.abs() < 1e6);
     match value {
-        Value::Record(of, values) if function.kind == FunctionKind::Constructor => {
+        Value::Record(of, values) if of.home.is_some() => {
+            // A record also lists the arguments that its constructor does not keep.
+            let source = &imports.project.source;
+            let constructor = source.method(&source.class_of(of)?, "constructor");
+            let is_kept = |field: &Field| {
+                let Some(written) = constructor.as_ref().map(|it| it.syntax()) else { return true };
+                !field.is_settable()
+                    || has_word(written.text(), &format!("this.{}", field.name))
+                    || parameters(written)
+                        .iter()
+                        .any(|it| is_stored(it) && *it.pattern.text() == *field.name)
+            };
             let fields = std::iter::zip(&of.fields, values.iter());
             let known = fields.filter(|(field, it)| {
-                it.is_known() && is_comparable(it) && !field.name.starts_with('#')
+                is_kept(field) && it.is_known() && is_comparable(it) && !field.name.starts_with('#')
             });
             let fields = object(known.map(|(field, it)| (field.name.to_string(), it)), imports)?;
             (fields != "{}").then_some((Check::HasFields, fields))
