@@ -49,7 +49,7 @@ pub struct Row {
 pub struct Bar {
     pub from: (usize, End),
     pub to: (usize, End),
-    /// The region holds only some of the inputs here, since it tests other things too.
+    /// The region may hold only some of the inputs here, since it tests other things too.
     pub is_partial: bool,
     pub span: Span,
     pub note: String,
@@ -206,8 +206,8 @@ impl<'a> Tracer<'a> {
             }
             match solver.witness(&here.and(rest)) {
                 None => Cover::None,
-                Some(_) if solver.witness(&here.and(&rest.not())).is_some() => Cover::Some,
-                Some(_) => Cover::All,
+                Some(_) if solver.is_impossible(&here.and(&rest.not())) => Cover::All,
+                Some(_) => Cover::Some,
             }
         })
     }

@@ -189,14 +189,14 @@ fn is_telling(grid: &Grid) -> bool {
 fn notes(plane: &Plane, others: &[Expr], held: &[Value]) -> Vec<String> {
     let values = others.iter().map(|term| (term, term.eval(held))).filter(|it| it.1.is_known());
     let values = listed(values.map(|(term, value)| match value {
-        Value::Bool(truth) if term.is_test() => format!("`{term}` is {truth}"),
+        Value::Bool(truth) => format!("{term} is {truth}"),
         value => format!("{term} = {}", shown(&value)),
     }));
     let sampled = [&plane.x, &plane.y].into_iter().filter(|side| side.is_sampled);
     let sampled = listed(sampled.map(|side| side.axis.name()));
     [
         (!values.is_empty()).then(|| format!("Where {values}.")),
-        (!sampled.is_empty()).then(|| format!("Only some values of {sampled} are shown.")),
+        (!sampled.is_empty()).then(|| format!("Cells are single values of {sampled}.")),
     ]
     .into_iter()
     .flatten()

@@ -54,10 +54,13 @@ impl Plane {
             // Two sides of one type share their values, so that `a == b` is a diagonal.
             let alike = related.iter().filter(|it| it.ty.present() == axis.ty.present());
             let is_sampled = is_related(axis);
-            let slots = match is_sampled {
+            let mut slots = match is_sampled {
                 true => samples(scene, scheme, axis, &alike.copied().collect_vec()),
                 false => axis.bands(),
             };
+            if !axis.is_plain() && slots.len() <= MAX_SLOTS {
+                slots.retain(|slot| scene.study.solver.witness(&axis.test(slot)).is_some());
+            }
             (2..=MAX_SLOTS).contains(&slots.len()).then_some((slots, is_sampled))
         };
         let sides = [side(&axes[0])?, side(&axes[1])?];

@@ -76,7 +76,7 @@ impl Scheme {
     /// The classes into which a function's conditions cut a term, for when its results tell nothing.
     pub fn of_conditions(scene: &Scene, term: &Expr) -> Option<Self> {
         let name = one_line(&term.to_string());
-        scene.study.flow.as_ref()?;
+        scene.study.flow.as_ref().filter(|_| scene.study.ty(term).present().is_numeric())?;
         let partition = scene.study.partitions().iter().find(|it| it.name == name)?;
         Some(Self::new(scene, Sort::Classes, partition.classes.iter().map(class_region), |_| true))
     }
@@ -171,7 +171,9 @@ impl Scheme {
             let is_number = study.ty(term).present().is_numeric();
             Reverse((flawed.contains(term), is_settable, is_number, counts[term]))
         };
-        terms.iter().unique().sorted_by_key(rank).cloned().collect()
+        // Each call is an input of its own, but two that are written the same would confuse.
+        let ranked = terms.iter().unique().sorted_by_key(rank);
+        ranked.unique_by(|term| term.to_string()).cloned().collect()
     }
 }
 
