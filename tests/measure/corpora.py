@@ -90,7 +90,11 @@ CRATES = """aho-corasick=1.1.5 bytes=1.12.2 clap_builder=4.6.10 dashu-int=0.6.5 
     jiff=1.1.1 jiff-core=1.1.1 memchr=2.8.4 regex-automata=0.4.19 regex-syntax=0.8.12 ropey=1.6.1
     similar=2.7.0"""
 
+NPM_PACKAGES = """@tanstack/query-core=5.59.0 d3-array=3.2.4 luxon=3.5.0 mobx=6.13.5 rxjs=7.8.1
+    three=0.160.0 zod=3.25.76"""
+
 CORPORA = [
+    *(Corpus("typescript", npm, *pin.split("="), ("src",)) for pin in NPM_PACKAGES.split()),
     Corpus("java", jdk_library, "jdk", "17", tuple(f"java.base/java/{it}" for it in JDK_PACKAGES)),
     Corpus("go", go_library, "std", "1.26", tuple(GO_PACKAGES.split())),
     *(Corpus("rust", crate, *pin.split("="), ("src",)) for pin in CRATES.split()),
