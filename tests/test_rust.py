@@ -224,3 +224,10 @@ def test_a_project_that_tests_from_outside_gets_only_the_missing_cases_there(pro
     write_twice(project, "src/lib.rs")
     assert project.read("src/lib.rs") == FEE and project.check("src") == []
     assert "2 passed" in project.run(tool("cargo"), "test", "--offline", "--test", "fees").stdout
+
+
+def test_a_macro_of_the_project_is_not_taken_for_its_namesake(project):
+    source = "macro_rules! warn { () => { return 7 }; }\n"
+    project.write("lib.rs", source + "pub fn f(n: u8) -> u8 { if n > 3 { warn!(); } 1 }\n")
+    expected = {it["inputs"]["n"]: it["expected"] for it in project.gen("lib.rs")}
+    assert (expected[3], expected[4]) == ({"returns": 1}, None)

@@ -11,6 +11,8 @@ pub struct Outline {
     pub entries: Vec<Entry>,
     /// In the order in which they start. The first is the file.
     pub scopes: Vec<Scope>,
+    /// The macros that the file defines, and whether that is inside a function.
+    pub macros: HashMap<Name, bool>,
 }
 
 #[derive(Default)]
@@ -88,12 +90,18 @@ impl Outline {
             "use_declaration" | "union_item" | "function_signature_item" => Kind::Other,
             "type_parameter" | "const_parameter" => Kind::Other,
             "block" => {
-                let words = ["const ", "static ", "fn ", "use ", "struct ", "enum ", "type "];
+                let words =
+                    ["const ", "static ", "fn ", "use ", "struct ", "enum ", "type ", "macro_"];
                 let holds_items = words.iter().any(|word| node.text().contains(word));
                 holds_items.then(|| self.open(node.span(), None));
                 return holds_items;
             }
-            other => return !matches!(other, "token_tree" | "macro_definition" | "parameters"),
+            "macro_definition" => {
+                let is_local = !self.is_module(self.scope_at(node.span()));
+                self.macros.extend(node.field("name").map(|it| (it.text().into(), is_local)));
+                return false;
+            }
+            other => return !matches!(other, "token_tree" | "parameters"),
         };
         let scope = self.scope_at(node.span());
         let named = node.field("name").or_else(|| node.field("type")).unwrap_or(node);

@@ -18,7 +18,8 @@ impl Lowering<'_> {
             body.extend(self.deliver(block, sink));
             self.scopes.leave_block();
             // The compiler cannot know that a value is there, so the user has to ask.
-            arms.push(Arm { test, body, implicit: condition.kind() == "let_condition" });
+            let implicit = condition.field("pattern").is_some_and(|it| !has_range(it));
+            arms.push(Arm { test, body, implicit });
             let Some(clause) = syntax.field("alternative") else { break None };
             syntax = clause.children().pop()?;
             if syntax.kind() != "if_expression" {
@@ -85,7 +86,7 @@ impl Lowering<'_> {
             // The compiler has checked that the last arm takes all that is left.
             let is_last = at + 1 == written.len() && !is_gated && head.field("condition").is_none();
             if is_last && test.value().is_some() && !arms.is_empty() {
-                // It cannot tell what guards and ranges of floats leave, so then it demands this arm.
+                // It cannot tell what guards and floats leave, so then it demands this arm.
                 let has_guard = |it: &Syntax| {
                     it.field("pattern").is_some_and(|it| it.field("condition").is_some())
                 };
@@ -123,5 +124,17 @@ impl Lowering<'_> {
 
 /// Whether the compiler may have asked for an arm, whatever earlier code has ruled out.
 fn is_demanded(head: Syntax, subject: &Ty) -> bool {
-    head.field("condition").is_none() && !subject.is_scalar() && !subject.is_text()
+    head.field("condition").is_none()
+        && !subject.is_scalar()
+        && !subject.is_text()
+        && !has_range(head)
+}
+
+fn has_range(pattern: Syntax) -> bool {
+    let mut found = false;
+    pattern.walk(|it| {
+        found |= it.kind() == "range_pattern";
+        !found
+    });
+    found
 }

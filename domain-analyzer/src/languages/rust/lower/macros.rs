@@ -41,6 +41,9 @@ impl Lowering<'_> {
         let (span, name) = (syntax.span(), last_name(syntax.field("macro")?));
         let tokens = syntax.child("token_tree")?;
         match &*name {
+            _ if self.unit.outline.macros.contains_key(&name) => {
+                return Some(self.unknown_macro(span, &name, tokens));
+            }
             "panic" | "unreachable" | "todo" | "unimplemented" => {
                 return Some(typed(null(span), Ty::Unknown).after(vec![Stmt::raise(
                     span,
@@ -71,7 +74,7 @@ impl Lowering<'_> {
         });
         let mut forgetting = self.forget_mentioned(tokens);
         // One that is defined in the function sees its variables.
-        if self.unit.file.text.contains(&format!(" macro_rules! {name}")) {
+        if self.unit.outline.macros.get(name) == Some(&true) {
             let changing = (0..self.variables.len()).filter(|it| self.variables[*it].is_mutable);
             forgetting.extend(changing.map(|it| self.forget_local(span, it)));
         }

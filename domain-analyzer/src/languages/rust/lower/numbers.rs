@@ -106,6 +106,10 @@ impl Lowering<'_> {
             ("saturating_", "saturating_sub") if !width.signed => {
                 typed(apply(span, Op::Max, [exact, int(span, 0)]), ty)
             }
+            ("saturating_", _) if !width.signed => {
+                let [_, greatest] = limits(span, width);
+                typed(apply(span, Op::Min, [exact, greatest]), ty)
+            }
             ("saturating_", _) => typed(saturated(span, exact, width), ty),
             ("checked_", _) => self.checked(span, exact, integer),
             (_, "abs_diff") => typed(apply(span, Op::Abs, [exact]), unsigned),

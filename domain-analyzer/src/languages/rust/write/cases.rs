@@ -78,7 +78,10 @@ impl Writer<'_> {
         if !rows.is_empty() {
             body = table(&callee, suite, &rows) + &body;
         }
-        let is_recorded = |it: &Case| matches!(it.expected, Expected::Returns(_, origin) if origin != Origin::Spec);
+        let is_recorded = |it: &Case| match it.expected {
+            Expected::Returns(_, origin) | Expected::Raises(_, origin) => origin != Origin::Spec,
+            Expected::Todo(_) => false,
+        };
         let comment = if suite.cases.iter().any(is_recorded) { CURRENT_BEHAVIOUR } else { "" };
         let main = (!body.is_empty()).then(|| ("", String::new(), body));
         let mut tests: Vec<String> = Vec::new();

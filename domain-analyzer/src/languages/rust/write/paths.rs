@@ -8,6 +8,9 @@ use crate::files::Sources;
 use crate::languages::has_word;
 use crate::model::Name;
 
+/// Bytes of imported names beyond which each gets its own line.
+const LIST_WIDTH: usize = 70;
+
 pub struct Writer<'a> {
     pub sources: &'a Sources<'a>,
     /// The module of the functions.
@@ -103,7 +106,13 @@ impl<'a> Writer<'a> {
             used.filter_map(|(_, path)| path.rsplit_once("::")).sorted().dedup().collect_vec();
         let line = |names: &[(&str, &str)]| match names {
             [(module, name)] => format!("use {module}::{name};\n"),
-            _ => format!("use {}::{{{}}};\n", names[0].0, names.iter().map(|it| it.1).join(", ")),
+            _ => {
+                let (module, list) = (names[0].0, names.iter().map(|it| it.1).join(", "));
+                if list.len() <= LIST_WIDTH {
+                    return format!("use {module}::{{{list}}};\n");
+                }
+                format!("use {module}::{{\n\t{},\n}};\n", list.replace(", ", ",\n\t"))
+            }
         };
         parts.chunk_by(|a, b| a.0 == b.0).map(line).collect()
     }
