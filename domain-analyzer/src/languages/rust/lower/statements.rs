@@ -35,7 +35,13 @@ impl Lowering<'_> {
             return statements.clone();
         }
         match sink {
-            Sink::Discard => vec![Stmt::eval(self.held(value).node)],
+            Sink::Discard => match self.held(value).node {
+                // An assignment must stand bare, for the checks to see what an arm assigns.
+                Node { kind: NodeKind::Block(statements, rest), .. } if rest.value().is_some() => {
+                    statements
+                }
+                node => vec![Stmt::eval(node)],
+            },
             Sink::Return => {
                 let is_result = matches!(self.result, Ty::Result(..));
                 let value = if is_result { self.raising(value) } else { self.held(value) };
