@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Runner;
-use crate::languages::typescript::names::Names;
+use crate::languages::typescript::names::{Definition, Names, Symbol};
 use crate::languages::typescript::outline::{TEST_FOLDERS, has_test_name, is_in_test_folder};
 use crate::languages::typescript::{TypeScript, extension, is_typed};
 use crate::languages::{Language, TestRequest, has_word};
@@ -89,7 +89,8 @@ impl<'a> Project<'a> {
                 && (it.parent() == place.parent() || folder == self.source.file().path.parent())
         };
         let named = self.tests.iter().filter(beside).chain([&place]);
-        self.request.tested_in.iter().chain(named).find_map(|path| {
+        let callers = self.request.tested_in.iter().filter(|it| self.is_imported_by(it));
+        callers.chain(named).find_map(|path| {
             let names = Names::of(self.request.sources, path)?;
             let text = &names.file().text;
             let is_foreign =
@@ -99,6 +100,17 @@ impl<'a> Project<'a> {
             let runner = Runner::imported_by(text).unwrap_or(self.runner);
             let is_wanted = self.request.runner.is_none() || runner == self.runner;
             (is_wanted && !is_foreign).then_some((names, runner))
+        })
+    }
+
+    /// A call in a file that imports nothing of the source may be of a namesake.
+    fn is_imported_by(&self, path: &FilePath) -> bool {
+        let Some(names) = Names::of(self.request.sources, path) else { return false };
+        names.module.imports().into_iter().any(|(.., import)| match names.imported(import) {
+            Symbol::Module(module) | Symbol::Defined(Definition { module, .. }) => {
+                module.file.path == self.source.file().path
+            }
+            _ => false,
         })
     }
 
