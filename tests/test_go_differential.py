@@ -10,19 +10,19 @@ HEADER = """\
 package made
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"strconv"
-	"strings"
+    "errors"
+    "fmt"
+    "math"
+    "strconv"
+    "strings"
 )
 
 const Limit = 7
 
 const (
-	low = iota * 3
-	middle
-	high
+    low = iota * 3
+    middle
+    high
 )
 
 type pair struct{ x, y int }
@@ -33,10 +33,10 @@ var bands = []pair{{low, middle}, {middle + 1, high}}
 var _, _, _, _ = fmt.Sprint, math.Abs, strconv.Itoa, strings.Trim
 
 func half(n int) (int, error) {
-	if n%2 != 0 {
-		return -1, ErrOdd
-	}
-	return n / 2, nil
+    if n%2 != 0 {
+        return -1, ErrOdd
+    }
+    return n / 2, nil
 }
 """
 PARAMETERS = "a, b int, c int8, u uint8, x float64, s string, items []int"
@@ -67,7 +67,8 @@ FORMS = {
     "T": """
         $T + $T ; $T[1:] ; strings.ToUpper($T) ; strings.TrimSpace($T) ; strconv.Itoa($I)
         strings.TrimPrefix($T, "a") ; strings.ReplaceAll($T, $T, "-") ; string(rune($U))
-        fmt.Sprintf("%d:%s", $N, $T) ; strings.Join(strings.Split($T, "a"), "b") ; string([]byte($T))
+        fmt.Sprintf("%d:%s", $N, $T) ; strings.Join(strings.Split($T, "a"), "b")
+        string([]byte($T))
     """,
     "B": """
         $I < $I ; $I == $I ; $N <= $N ; $U > $U ; $F >= $F ; $T < $T ; $T != $T ; $B && $B ; !$B

@@ -14,6 +14,7 @@ KINDS = ["wrong order", "and/or guard", "strict bounds", "sliver", "table rows"]
 BRANCHES = {"if_statement", "if_expression", "elif_clause", "expression_case"}
 LEAVING = {"return_statement", "return_expression", "raise_statement", "throw_statement"}
 ROWS = {"tuple", "list", "array", "tuple_expression", "array_initializer", "literal_value"}
+CHARACTERS = {"rune_literal", "character_literal", "char_literal"}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # A variable, a field or a length: the same value each time that it is read.
 STEADY = re.compile(r"[\w.]+(\.(len|length|size)\(\))?|len\([\w.]+\)")
@@ -58,6 +59,8 @@ def bare(node: Node) -> Node:
 
 
 def whole_number(node: Node) -> int | None:
+    if node.type in CHARACTERS and len(text(node)) == 3:
+        return ord(text(node)[1])
     try:
         return int(text(node), 0)
     except ValueError:

@@ -56,11 +56,16 @@ fn write<'a>(
         let mut spelling = Spelling::new(source.clone(), &place);
         let beside = files(request.sources, place.path.parent().unwrap_or(&place.path), true);
         let mut taken: String = beside.iter().flat_map(|it| declared_names(it)).collect();
-        let mut tests = Vec::new();
+        let (mut tests, mut refusal) = (Vec::new(), String::new());
+        // One function that cannot be called does not hold up the others.
         for suite in request.suites {
-            let test = table::test(suite, &mut spelling, &taken)?;
-            taken += &test;
-            tests.push(test);
+            let test = spelling
+                .attempt(|it| table::test(suite, it, &taken).map_err(|why| refusal = why).ok());
+            taken.extend(test.as_deref());
+            tests.extend(test);
+        }
+        if tests.is_empty() {
+            return Err(refusal);
         }
         if !spelling.needs_the_package {
             return Ok((place, tests.join("\n"), spelling));
