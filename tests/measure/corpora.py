@@ -31,6 +31,14 @@ class Corpus:
         return [root / part for part in self.parts]
 
 
+def pinned(
+    language: str, fetch: Callable[[Corpus, Path], None], pins: str, part: str = "."
+) -> list[Corpus]:
+    """A corpus for each `name=version` of a text."""
+    pairs = (pin.split("=") for pin in pins.split())
+    return [Corpus(language, fetch, name, version, (part,)) for name, version in pairs]
+
+
 def output(*command: object, cwd: Path) -> str:
     words = [str(word) for word in command]
     return subprocess.run(words, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
@@ -93,9 +101,12 @@ CRATES = """aho-corasick=1.1.5 bytes=1.12.2 clap_builder=4.6.10 dashu-int=0.6.5 
 NPM_PACKAGES = """@tanstack/query-core=5.59.0 d3-array=3.2.4 luxon=3.5.0 mobx=6.13.5 rxjs=7.8.1
     three=0.160.0 zod=3.25.76"""
 
+WHEELS = "babel=2.17.0 django=5.2.1 rich=14.0.0 tornado=6.5.1"
+
 CORPORA = [
-    *(Corpus("typescript", npm, *pin.split("="), ("src",)) for pin in NPM_PACKAGES.split()),
+    *pinned("typescript", npm, NPM_PACKAGES, "src"),
+    *pinned("python", pip, WHEELS),
     Corpus("java", jdk_library, "jdk", "17", tuple(f"java.base/java/{it}" for it in JDK_PACKAGES)),
     Corpus("go", go_library, "std", "1.26", tuple(GO_PACKAGES.split())),
-    *(Corpus("rust", crate, *pin.split("="), ("src",)) for pin in CRATES.split()),
+    *pinned("rust", crate, CRATES, "src"),
 ]
