@@ -28,7 +28,7 @@ def class_path():
 
 
 def run_tests(project):
-    """Asserts that all compiles and nothing fails. Gives how many passed and how many are skipped."""
+    """Asserts that all compiles and nothing fails. Counts what passed and what is skipped."""
     classes, sources = project.root.parent / "classes", sorted(project.root.rglob("*.java"))
     options = [f"-J{option}" for option in QUICK_START]
     project.run(tool("javac"), *options, "-nowarn", "-cp", class_path(), "-d", classes, *sources)

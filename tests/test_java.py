@@ -169,6 +169,7 @@ def test_a_maven_project_gets_tests_that_pass_and_are_read_back(project):
     written = project.files()
     assert "assertThrows(IOException.class" in project.read("src/test/java/shop/RulesTest.java")
     assert "new Order(total, tier, lines)" in project.read("src/test/java/shop/OrderTest.java")
+    assert "due = null" not in project.read("src/test/java/shop/RulesTest.java")
     passed, skipped = run_tests(project)
     assert passed >= 60
     assert skipped >= 1

@@ -57,6 +57,7 @@ impl Document<'_> {
             techniques.iter().flat_map(|it| (it.obligations)(study)).collect();
         let oracle = Oracle::new(pair.spec(), pair.function(), pair.link());
         let (mut picks, unmet) = select(study, &obligations, &oracle.flawed(study));
+        picks.retain(|pick| !oracle.is_stray_null(&pick.values));
         if options.only_missing {
             let tests = self.tests(&pair);
             picks.retain(|pick| {

@@ -94,6 +94,26 @@ impl<'a> Oracle<'a> {
         self.unbuildable(arguments).unwrap_or_else(|| current_behaviour(program, ending))
     }
 
+    /// Whether the function just fails on a null that it never tests for. Where every reference
+    /// may be null, that is no case worth listing.
+    pub fn is_stray_null(&self, values: &[Value]) -> bool {
+        let Some((function, flow)) = self.function.and_then(|it| Some((it, it.flow.as_ref()?)))
+        else {
+            return false;
+        };
+        let (program, arguments) = (&flow.program, &values[..function.arity().min(values.len())]);
+        let is_tested = |at: usize| {
+            let mut compared = flow.conditions.iter().filter_map(|it| it.test.as_comparison());
+            compared.any(|(left, _, right)| {
+                left.as_input() == Some(at) && right.value() == Some(&Value::Null)
+            })
+        };
+        program.dialect.has_null
+            && self.spec.is_none()
+            && arguments.iter().positions(|it| *it == Value::Null).any(|at| !is_tested(at))
+            && interpret(program, arguments, function.library) == Ending::Faults(Fault::WrongType)
+    }
+
     /// A value of the spec as the function would return it.
     pub fn as_result(&self, expected: &Expected, arguments: &[Value]) -> Expected {
         let (Expected::Returns(value, Origin::Spec), Some(function)) = (expected, self.function)

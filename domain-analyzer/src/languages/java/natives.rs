@@ -6,7 +6,10 @@
 use crate::model::*;
 
 macro_rules! natives {
-    ($($id:ident = $name:literal, $result:expr, $($args:pat $(if $guard:expr)? => $value:expr),+;)+) => {
+    ($(
+        $id:ident = $name:literal, $result:expr,
+        $($args:pat $(if $guard:expr)? => $value:expr),+;
+    )+) => {
         $(pub static $id: Native = Native {
             name: $name,
             result: || $result,
@@ -61,8 +64,10 @@ natives! {
     IS_LETTER = "isLetter", Type::Bool, [Char(it)] if it.is_ascii() => Bool(it.is_alphabetic());
     IS_LETTER_OR_DIGIT = "isLetterOrDigit", Type::Bool,
         [Char(it)] if it.is_ascii() => Bool(it.is_alphanumeric());
-    IS_UPPER_CASE = "isUpperCase", Type::Bool, [Char(it)] if it.is_ascii() => Bool(it.is_uppercase());
-    IS_LOWER_CASE = "isLowerCase", Type::Bool, [Char(it)] if it.is_ascii() => Bool(it.is_lowercase());
+    IS_UPPER_CASE = "isUpperCase", Type::Bool,
+        [Char(it)] if it.is_ascii() => Bool(it.is_uppercase());
+    IS_LOWER_CASE = "isLowerCase", Type::Bool,
+        [Char(it)] if it.is_ascii() => Bool(it.is_lowercase());
     IS_WHITESPACE = "isWhitespace", Type::Bool,
         [Char(it)] if it.is_ascii() => Bool(matches!(it, '\t'..='\r' | '\x1c'..=' '));
     TO_UPPER_CASE = "toUpperCase", Type::Char,
@@ -71,7 +76,8 @@ natives! {
         [Char(it)] if it.is_ascii() => Char(it.to_ascii_lowercase());
 
     NEW_ARRAY = "new array", Type::list(Type::Any), [Int(size), item] => {
-        let size = size.to_i64().and_then(|it| usize::try_from(it).ok()).filter(|it| *it <= MAX_NEW_ITEMS);
+        let size = size.to_i64().and_then(|it| usize::try_from(it).ok());
+        let size = size.filter(|it| *it <= MAX_NEW_ITEMS);
         size.map_or(Value::Unknown, |size| Value::list(vec![item.clone(); size]))
     };
     TO_CHAR_ARRAY = "toCharArray", Type::list(Type::Char),
@@ -79,9 +85,10 @@ natives! {
     INDEX_OF = "indexOf", INT, [Text(text), part @ (Text(_) | Char(_))] if text.is_ascii() => {
         position(text.find(&part.unquoted()))
     };
-    LAST_INDEX_OF = "lastIndexOf", INT, [Text(text), part @ (Text(_) | Char(_))] if text.is_ascii() => {
-        position(text.rfind(&part.unquoted()))
-    };
+    LAST_INDEX_OF = "lastIndexOf", INT,
+        [Text(text), part @ (Text(_) | Char(_))] if text.is_ascii() => {
+            position(text.rfind(&part.unquoted()))
+        };
     REPLACE = "replace", Type::Text,
         [Text(text), old @ (Text(_) | Char(_)), new @ (Text(_) | Char(_))]
             if text.is_ascii() && text.len() * new.unquoted().len() <= MAX_ITEMS => {

@@ -75,7 +75,8 @@ fn a_ladder_in_the_wrong_order_is_found_behind_an_imported_constant_and_a_getter
         "//- a/A.java\npackage a;\nimport static b.Limits.*;\nimport b.Person;\n\
          class A { int f(Person p) {\n\
            if (p.getAge() >= ADULT) return 1; else if (p.getAge() >= 65) return 2; return 0; } }\n\
-         //- b/Limits.java\npackage b;\npublic class Limits { public static final int ADULT = 9 * 2; }\n\
+         //- b/Limits.java\npackage b;\n\
+         public class Limits { public static final int ADULT = 9 * 2; }\n\
          //- b/Person.java\npackage b;\n\
          public class Person { private int age; public int getAge() { return age; } }",
         &["unreachable at `p.getAge() >= 65`"],
@@ -105,7 +106,8 @@ fn values_between_ranges_are_found() {
     let sliver = "int f(double x) { if (x >= 0 && x <= 18.4) return 1;
         else if (x >= 18.5 && x <= 24.9) return 2; else return 3; }";
     let array = "static final int[][] T = {{0, 10}, {10, 20}};
-        int f(int n) { for (int i = 0; i < T.length; i++) if (n >= T[i][0] && n <= T[i][1]) return i;
+        int f(int n) { for (int i = 0; i < T.length; i++)
+        if (n >= T[i][0] && n <= T[i][1]) return i;
         return -1; }";
     let constants = "enum B { X(0, 9), Y(11, 20); final int lo, hi;
         B(int lo, int hi) { this.lo = lo; this.hi = hi; }
@@ -113,7 +115,8 @@ fn values_between_ranges_are_found() {
         throw new Error(); } }";
     let records = "record B(int lo, int hi) {}
         static final java.util.List<B> T = java.util.List.of(new B(0, 5), new B(5, 9));
-        B f(int n) { return T.stream().filter(b -> n >= b.lo() && n <= b.hi()).findFirst().get(); }";
+        B f(int n) { return T.stream()
+        .filter(b -> n >= b.lo() && n <= b.hi()).findFirst().get(); }";
     assert_eq!(
         [strict, sliver, array, constants, records].map(codes),
         [["gap"], ["gap"], ["overlap"], ["gap"], ["overlap"]]
@@ -125,14 +128,17 @@ fn branches_that_java_can_reach_are_not_reported() {
     for members in [
         "int f(int a) { if (a > 0 && a + 1 < 0) return 1; return 0; }",
         "int f(int a) { if (Math.abs(a) < 0) return 1; return 0; }",
-        "int f(double x) { if (x < 0) return 1; if (x >= 0) return 2; if (x != x) return 3; return 0; }",
-        "int f(String s, List<Integer> l) { if (s == null || l.get(0) == null) return 1; return 0; }",
+        "int f(double x) { if (x < 0) return 1; if (x >= 0) return 2;
+         if (x != x) return 3; return 0; }",
+        "int f(String s, List<Integer> l) {
+         if (s == null || l.get(0) == null) return 1; return 0; }",
         "int f(int[] a) { if (a == null) return 0; int n = 1; n += a == null ? 0 : 1; return n; }",
         "volatile int v; int f() { if (v > 5) { if (v < 3) return 1; } return 0; }",
         "int v; int f() { if (v > 5) synchronized (this) { if (v < 3) return 1; } return 0; }",
         "static int v; int f() { if (v > 5) { v--; if (v == 5) return 1; } return 0; }",
         "int f(String a, String b) { if (a == b) return 1; if (a.equals(b)) return 2; return 0; }",
-        "int max() { return 1; } int f(int n) { if (n > max()) return 1; if (n > 5) return 2; return 0; }",
+        "int max() { return 1; }
+         int f(int n) { if (n > max()) return 1; if (n > 5) return 2; return 0; }",
         "static final int[] T = {1}; void set() { T[0] = 9; }
          int f(int n) { if (n > T[0]) return 1; if (n > 5) return 2; return 0; }",
         "int f(int n) { switch (n) { case 1: n++; case 2: if (n == 2) return 1; } return 0; }",
@@ -147,7 +153,8 @@ fn branches_that_java_can_reach_are_not_reported() {
 #[test]
 fn a_syntax_error_costs_only_its_own_method() {
     check(
-        "int g() { return 1 + ; }\nint f(int n) { if (n > 1) return 1; if (n > 2) return 2; return 0; }",
+        "int g() { return 1 + ; }
+         int f(int n) { if (n > 1) return 1; if (n > 2) return 2; return 0; }",
         &["unreachable at `n > 2`"],
     );
 }

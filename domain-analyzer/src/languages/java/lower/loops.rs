@@ -155,7 +155,8 @@ fn evaluate(node: &Node, counter: LocalId, value: &Value) -> Option<Value> {
 }
 
 fn assigns(body: &[Stmt], local: LocalId) -> bool {
-    walk(body).any(|part| {
-        matches!(part, Part::Stmt(Stmt { kind: StmtKind::Assign(target, _), .. }) if target.local == local)
+    walk(body).any(|part| match part {
+        Part::Stmt(Stmt { kind: StmtKind::Assign(target, _), .. }) => target.local == local,
+        _ => false,
     })
 }

@@ -186,7 +186,8 @@ impl Lowering<'_> {
     pub(super) fn number_method(&mut self, receiver: &Typed, call: &Invocation) -> Option<Typed> {
         let (span, own) = (call.span, &receiver.ty);
         let operands = [vec![receiver.node.clone()], nodes(&call.args)].concat();
-        let is_alike = matches!(call.args.as_slice(), [other] if other.ty.boxed() == *own || other.ty == Ty::Unknown);
+        let fits = |other: &Typed| other.ty.boxed() == *own || other.ty == Ty::Unknown;
+        let is_alike = matches!(call.args.as_slice(), [other] if fits(other));
         let op = match (own.jdk_name(), call.name, call.args.as_slice()) {
             ("BigDecimal" | "Integer" | "Long", "compareTo", _) if is_alike => {
                 return Some(Typed::new(native(span, &natives::COMPARE, operands), Ty::INT));

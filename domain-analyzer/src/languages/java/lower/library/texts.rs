@@ -6,6 +6,7 @@ use crate::languages::java::types::Ty;
 use crate::languages::java::{natives, regex};
 use crate::model::*;
 
+const PLAIN_LOCALES: &[&str] = &["Locale.ROOT", "Locale.ENGLISH", "Locale.US"];
 const BLANK: &str =
     r"[\t-\r\x1c- \x{1680}\x{2000}-\x{2006}\x{2008}-\x{200a}\x{2028}\x{2029}\x{205f}\x{3000}]*";
 
@@ -73,7 +74,7 @@ impl Lowering<'_> {
     fn derived_text(&mut self, text: Node, call: &Invocation) -> Option<Node> {
         let span = call.span;
         let is_neutral = call.args.iter().all(|locale| {
-            matches!(&locale.node.kind, NodeKind::Outside(name, _) if ["Locale.ROOT", "Locale.ENGLISH", "Locale.US"].contains(&&**name))
+            matches!(&locale.node.kind, NodeKind::Outside(name, _) if PLAIN_LOCALES.contains(&&**name))
         });
         Some(match (call.name, call.args.as_slice()) {
             ("toString", []) => self.dereferenced(text),
