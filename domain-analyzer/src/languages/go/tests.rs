@@ -20,7 +20,10 @@ fn ladders_and_guards() {
     warns_in("switch { case n > 5: return 1; case n > 9: return 2 }", &["unreachable at n > 9"]);
     warns_in("if u < 1 && u > 9 { return 1 }", &["unreachable at u < 1 && u > 9"]);
     warns_in("if n > 5 { return 1 }\nswitch m := n; m { case 7: return 2 }", &["unreachable at 7"]);
-    warns_in("if n < 10 { return 1 } else if n > 10 && n < 20 { return 2 }", &["gap at n > 10 && n < 20"]);
+    warns_in(
+        "if n < 10 { return 1 } else if n > 10 && n < 20 { return 2 }",
+        &["gap at n > 10 && n < 20"],
+    );
 }
 
 #[test]
@@ -66,6 +69,7 @@ fn what_may_change_or_overflow_is_no_dead_branch() {
         "switch { case n > 9: n = 0; fallthrough; case n > 5: if n < 3 { return 1 } }",
         "type T struct{ x int }\na := T{n}; b := a; b.x = 1; if a.x > 1 { return 1 }",
         "if int(uint32(n)) < 0 { return 1 }",
+        "if w := int64(n) * 3; int64(int(w)) != w { return 1 }",
     ] {
         warns_in(body, &[]);
     }

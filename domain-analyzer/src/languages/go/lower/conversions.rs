@@ -82,15 +82,18 @@ impl<'a> Lowering<'a> {
                 return self.opaque(span, ty, vec![value.node]);
             }
             _ if from == to => value.node,
-            (Ty::Int(_, Width { bits: 32, signed: false }), Ty::Int("int", _)) => {
-                native(span, &natives::TO_WORD, value.node)
+            // A 32-bit machine cuts it, so that `int64(int(n)) != n` can hold.
+            (Ty::Int(_, old), _)
+                if to.is_word()
+                    && !from.is_word()
+                    && old.greatest() > i64::from(i32::MAX).into() =>
+            {
+                native(span, &natives::TO_WORD, wrapped(value.node, &to))
             }
             (Ty::Int(_, old), Ty::Int(_, new))
                 if new.least() <= old.least() && old.greatest() <= new.greatest() =>
             {
-                // On a 32-bit machine this cuts, so that `int64(int(n)) != n` can hold.
-                let is_cut = to.is_word() && old.bits == 64 && !from.is_word();
-                if is_cut { wrapped(value.node, &to) } else { value.node }
+                value.node
             }
             (Ty::Int(..), Ty::Int(..)) => wrapped(value.node, &to),
             (Ty::Int(..), Ty::Float64) => apply(Op::ToFloat, value.node),
