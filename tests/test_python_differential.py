@@ -71,9 +71,12 @@ STATEMENTS = [
     "for i in $L:\n    if i > $I:\n        break\n    n += i\nelse:\n$S",
     "for low, high, name in BANDS:\n    if not low <= $I <= high:\n        continue\n    t = name",
     "k = 0\nwhile k < 3 and $B:\n    k += 1\n    n -= k",
-    "try:\n$S\nexcept (ArithmeticError, ValueError):\n    n = -1\nelse:\n    n += 1\nfinally:\n    t += '!'",
-    "match $I:\n    case 0 | -3:\n        n = 5\n    case k if k > $I:\n        n = k\n    case _:\n        t = ''",
-    "match $L:\n    case []:\n        n = 0\n    case [1, *rest]:\n        n = len(rest)\n    case [*_, k]:\n        n = k",
+    "try:\n$S\nexcept (ArithmeticError, ValueError):\n    n = -1\n"
+    "else:\n    n += 1\nfinally:\n    t += '!'",
+    "match $I:\n    case 0 | -3:\n        n = 5\n    case k if k > $I:\n        n = k\n"
+    "    case _:\n        t = ''",
+    "match $L:\n    case []:\n        n = 0\n    case [1, *rest]:\n        n = len(rest)\n"
+    "    case [*_, k]:\n        n = k",
 ]
 
 

@@ -43,7 +43,8 @@ export function shipping(weight: number, size: Size, zone: Zone = Zone.Home): nu
 }
 
 export const discount = ({ total, coupon }: Order, cap?: number | null) =>
-  coupon?.startsWith("VIP") || total >= (cap ?? 100) ? { rate: 0.1, label: "it's \\"off\\"" } : null;
+  coupon?.startsWith("VIP") || total >= (cap ?? 100)
+    ? { rate: 0.1, label: "it's \\"off\\"" } : null;
 
 export async function port(text: string): Promise<number> {
   const number = parseInt(text, 10);
@@ -148,9 +149,11 @@ def test_existing_tests_are_read_and_extended(project):
     )
     before = (
         "import { expect, it } from 'vitest'\r\nimport * as fees from '../src/fee.js'\r\n\r\n"
-        "const EDGE = 20\r\nconst costs = (n: number, fee: number) => expect(fees.fee(n)).toBe(fee)\r\n"
+        "const EDGE = 20\r\nconst costs = (n: number, fee: number) => "
+        "expect(fees.fee(n)).toBe(fee)\r\n"
         "it.each([{ n: 9, fee: 1 }, { n: 10, fee: 2 }])('$n', ({ n, fee }) => costs(n, fee))\r\n"
-        "it('edges', () => {\r\n\tfor (const n of [EDGE, 29]) costs(n, 3)\r\n\tcosts(EDGE - 1, 2)\r\n})\r\n"
+        "it('edges', () => {\r\n\tfor (const n of [EDGE, 29]) costs(n, 3)\r\n"
+        "\tcosts(EDGE - 1, 2)\r\n})\r\n"
     )
     project.write("test/fee.spec.ts", before.encode())
     assert [it["witness"] for it in project.check()] == [{"n": 30}]

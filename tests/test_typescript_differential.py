@@ -32,7 +32,8 @@ def statement(rng):
             f"if ({test}) return `${{{value}}}:${{s.slice(-2)}}` + (a / 8).toFixed(2);",
             f"if ({test}) throw new RangeError('r' + r);",
             f"for (let i = 0; i < 3; i++) {{ if ({test}) continue; r += i * {value}; }}",
-            f"switch (a) {{ case 1: r--; case 2: r *= {value}; break; default: r += 2; case 3: r++; }}",
+            f"switch (a) {{ case 1: r--; case 2: r *= {value}; break; "
+            f"default: r += 2; case 3: r++; }}",
             f"r = [a, b, 4].filter((n) => n > r).reduce((sum, n) => sum + n, {value});",
             f"try {{ if ({test}) throw new Error(); r = {value}; }} catch {{ r = r-- - 1; }}",
         ]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::document::{Content, Document, no_such, read_spec};
+use crate::checks::spec_mismatch::{self, Mismatch};
 use crate::files::relative;
 use crate::languages::{Language, SourceFile, language_of};
 use crate::model::{Binding, ExistingCase, FilePath, Program, Subject};
@@ -32,6 +33,13 @@ impl<'a> Pair<'a> {
     /// Whether there is a function that a test can call.
     pub fn is_callable(&self) -> bool {
         self.function().and_then(Study::program).is_some_and(|it| it.obstacle.is_none())
+    }
+
+    pub fn mismatches(&self) -> Vec<Mismatch> {
+        let bound = self.spec().zip(self.function()).zip(self.link());
+        bound
+            .map(|((spec, function), link)| spec_mismatch::check(spec, function, link))
+            .unwrap_or_default()
     }
 
     fn both(&self) -> impl Iterator<Item = &Study<'a>> {

@@ -2,7 +2,7 @@
 
 use super::bindings::Pair;
 use super::document::{Content, Document};
-use crate::checks::{flaws, missing_boundary, spec_mismatch};
+use crate::checks::{flaws, missing_boundary};
 use crate::model::{Code, Finding};
 use crate::settings::Settings;
 use crate::study::Study;
@@ -44,14 +44,9 @@ impl Document<'_> {
                 format!("This spec is not bound: {problem}"),
             ));
         }
-        if let (Some(spec), Some(function), Some(link)) =
-            (pair.spec(), pair.function(), pair.link())
-        {
-            let mismatches = spec_mismatch::check(spec, function, link).into_iter();
-            findings.extend(
-                mismatches.map(|it| if own.flow.is_some() { it.in_code } else { it.in_spec }),
-            );
-        }
+        let mismatches = pair.mismatches().into_iter();
+        findings
+            .extend(mismatches.map(|it| if own.flow.is_some() { it.in_code } else { it.in_spec }));
         if pair.is_callable() && !own.subject.has_broken_parts() && !own.limits().is_empty() {
             let tests = self.tests(&pair);
             if pair.other.is_some() || !tests.is_empty() {

@@ -12,7 +12,7 @@ use crate::model::*;
 use crate::settings::Settings;
 use crate::study::{Study, counted, listed};
 use crate::suite::{Oracle, Pick, Status, is_present, select, status};
-use crate::techniques::{TECHNIQUES, Technique, default_for};
+use crate::techniques::{TECHNIQUES, Technique, default_for, spare_obligations};
 
 /// Which cases to make.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,11 +53,17 @@ impl Document<'_> {
             )));
         }
         let techniques = techniques(study, &options.techniques)?;
-        let obligations: Vec<Obligation> =
+        let mut obligations: Vec<Obligation> =
             techniques.iter().flat_map(|it| (it.obligations)(study)).collect();
+        if options.techniques.is_empty() {
+            obligations.extend(disagreements(&pair));
+        }
         let oracle = Oracle::new(pair.spec(), pair.function(), pair.link());
         let (mut picks, unmet) = select(study, &obligations, &oracle.flawed(study));
         picks.retain(|pick| !oracle.is_stray_null(&pick.values));
+        if options.techniques.is_empty() && study.flow.is_some() && !options.run {
+            add_runnable(study, &oracle, &mut obligations, &mut picks);
+        }
         if options.only_missing {
             let tests = self.tests(&pair);
             picks.retain(|pick| {
@@ -215,6 +221,45 @@ fn techniques(study: &Study, names: &[String]) -> Result<Vec<&'static Technique>
     }
 }
 
+/// A suite must not pass where the function is known to disagree with its spec.
+fn disagreements(pair: &Pair) -> impl Iterator<Item = Obligation> {
+    pair.mismatches().into_iter().map(|mismatch| {
+        let values = if pair.own.flow.is_some() { mismatch.arguments } else { mismatch.inputs };
+        let given: Vec<(usize, Value)> = values.into_iter().enumerate().collect();
+        let goal = Expr::all(
+            given.iter().map(|(at, it)| pair.own.subject.term(*at).compare_to(Cmp::Eq, it.clone())),
+        );
+        let label = format!("{}, where code and spec disagreed", crate::study::in_words(&goal));
+        Obligation { given, ..Obligation::new(label, goal) }
+    })
+}
+
+/// A suite of nothing but to-dos gets a few plain or special values whose outcome is known.
+fn add_runnable(
+    study: &Study,
+    oracle: &Oracle,
+    obligations: &mut Vec<Obligation>,
+    picks: &mut Vec<Pick>,
+) {
+    const MAX_ADDED: usize = 2;
+    let arguments = |pick: &Pick| pick.values[..study.arity()].to_vec();
+    let is_runnable = |pick: &Pick| {
+        pick.is_settable
+            && !oracle.is_stray_null(&pick.values)
+            && !matches!(oracle.for_arguments(&mut arguments(pick)), Expected::Todo(_))
+    };
+    if picks.iter().any(is_runnable) {
+        return;
+    }
+    let spare = spare_obligations(study);
+    for mut pick in select(study, &spare, &[]).0.into_iter().filter(is_runnable).take(MAX_ADDED) {
+        obligations.push(spare[pick.meets[0]].clone());
+        pick.meets = vec![obligations.len() - 1];
+        picks.retain(|it| arguments(it) != arguments(&pick));
+        picks.push(pick);
+    }
+}
+
 /// A pick as a case of its subject, and as a call of the function.
 fn case(pair: &Pair, oracle: &Oracle, obligations: &[Obligation], pick: &Pick) -> (Case, Case) {
     let study = &pair.own;
@@ -232,7 +277,8 @@ fn case(pair: &Pair, oracle: &Oracle, obligations: &[Obligation], pick: &Pick) -
         let needed = listed(
             needed
                 .iter()
-                .take(3)
+                .filter(|(_, value)| value.is_known())
+                .take(2)
                 .map(|(name, value)| format!("{name} = {}", crate::study::shown(value))),
         );
         let what = if needed.is_empty() { first.label.clone() } else { needed };

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{Change, Document, Error};
+use crate::checks::flaws;
 use crate::files::relative;
 use crate::languages::Layout;
 use crate::model::*;
@@ -98,9 +99,19 @@ fn draft(study: &Study, path: &FilePath) -> Subject {
             ..partition.clone()
         }));
     }
+    // What the function does in a gap or an overlap must not become the rule.
+    let flawed: Vec<Expr> = flaws(study).into_iter().filter_map(|flaw| flaw.region).collect();
     spec.tables.extend(study.tables().iter().filter(|table| !table.incomplete).filter_map(
         |table| {
             let mut table = table.clone();
+            for rule in &mut table.rules {
+                if flawed
+                    .iter()
+                    .any(|region| study.solver.witness(&rule.test().and(region)).is_some())
+                {
+                    rule.outcome = Outcome::Open;
+                }
+            }
             for expr in
                 table.columns.iter_mut().map(|it| &mut it.term).chain(
                     table.rules.iter_mut().flat_map(|it| &mut it.cells).map(|it| &mut it.test),

@@ -1,7 +1,7 @@
 //! The main job, as an editor drives it.
 
 use crate::fixture::Fixture;
-use crate::model::Span;
+use crate::model::{Expected, Span};
 
 const TRIAGE: &str = "//- clinic.py
 def triage(pulse: int, child: bool):
@@ -100,4 +100,35 @@ fn the_examples_of_the_manual_get_the_findings_that_they_are_marked_with() {
         let rest_of_line = code[finding.span.end..].lines().next().unwrap();
         assert!(rest_of_line.ends_with(&format!("# {}", finding.code)), "{code}");
     }
+}
+
+#[test]
+fn a_function_whose_edges_are_all_opaque_still_gets_a_case_that_runs() {
+    let code = "def f(names: list[str]):\n    for name in names:\n        if age(name) > 9:\n            return 1\n    return 0\n";
+    let project = Fixture::new(&format!("//- a.py\n{code}"));
+    let cases = project.document().generate(0, &Default::default()).unwrap().cases;
+    let runnable = cases.iter().filter(|it| !matches!(it.expected, Expected::Todo(_)));
+    assert_eq!(runnable.map(|it| it.inputs[0].to_string()).collect::<Vec<_>>(), ["[]"]);
+}
+
+#[test]
+fn the_default_suite_holds_the_input_on_which_code_and_spec_disagree() {
+    let spec = "spec s for \"a.py\"::f {\ninput n: int in [1..100] {\nall: - -> 5\n}\n}";
+    let project = Fixture::new(&format!(
+        "//- a.fence\n{spec}\n//- a.py\ndef f(n): return 0 if n == 77 else 5"
+    ));
+    let cases = project.document().generate(0, &Default::default()).unwrap().cases;
+    assert_eq!(
+        cases.iter().map(|it| it.inputs[0].to_string()).collect::<Vec<_>>(),
+        ["1", "100", "77"]
+    );
+}
+
+#[test]
+fn a_drafted_spec_leaves_a_gap_open() {
+    let code =
+        "def $0f(n: int):\n  if 0 <= n < 9: return 1\n  if 9 < n <= 20: return 2\n  return 3\n";
+    let mut project = Fixture::new(&format!("//- a.py\n{code}"));
+    choose(&mut project, "Write a spec from this function");
+    assert!(project.text("a.fence").contains("| ?") && !project.text("a.fence").contains("| 3"));
 }

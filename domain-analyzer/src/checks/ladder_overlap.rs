@@ -7,14 +7,16 @@ use itertools::Itertools;
 
 use super::ranges::{Range, Ranges};
 use super::{Flaw, for_inputs};
-use crate::model::Code;
-use crate::program::{Flow, Ladder};
-use crate::study::Study;
+use crate::logic::ValueSet;
+use crate::model::{Code, Expr};
+use crate::program::{Decision, Flow, Ladder, Source};
+use crate::study::{Study, tested_term};
 
 pub fn check(study: &Study) -> Vec<Flaw> {
     let Some(flow) = &study.flow else { return Vec::new() };
     let mut flaws = Vec::new();
     for ladder in &flow.ladders {
+        flaws.extend(shared_members(study, flow, ladder));
         for ranges in Ranges::of(study, flow, ladder) {
             let pairs = ranges.arms.iter().filter(|arm| arm.is_range()).array_combinations();
             flaws.extend(pairs.filter_map(|[first, second]| {
@@ -23,6 +25,42 @@ pub fn check(study: &Study) -> Vec<Flaw> {
         }
     }
     flaws
+}
+
+/// Two lists of values with a member in common, which so never gets to the later branch.
+fn shared_members(study: &Study, flow: &Flow, ladder: &Ladder) -> Vec<Flaw> {
+    let arms = ladder
+        .arms
+        .iter()
+        .map(|at| &flow.decisions[*at])
+        .filter(|it| ladder.exclusive && it.origin == Source::Own);
+    let lists = arms.filter_map(|arm| {
+        let term = tested_term(&arm.test)?;
+        let set = ValueSet::as_written(&arm.test, &term).filter(ValueSet::is_several_values)?;
+        Some((arm, term, set))
+    });
+    let flaw = |[(first, term, earlier), (second, same, later)]: [&(&Decision, Expr, ValueSet);
+                    2]| {
+        let is_within = |a: &ValueSet, b: &ValueSet| !a.meets(&b.complement());
+        let is_nested = || is_within(earlier, later) || is_within(later, earlier);
+        if term != same
+            || !earlier.meets(later)
+            || is_nested()
+            || first.action.is_like(&second.action)
+        {
+            return None;
+        }
+        let region = Expr::all([&first.reach, &first.test, &second.test].map(Expr::clone));
+        let witness = study.solver.witness(&region)?;
+        let [earlier, later] = [first, second].map(|arm| flow.text(arm.span));
+        let message = format!(
+            "`{earlier}` and `{later}` both claim {term} = {}. The first wins",
+            term.eval(&witness)
+        );
+        let flaw = Flaw::shown_by(study, &witness, &region, Code::Overlap, second.span, message);
+        Some(flaw.with(|it| it.related(&study.subject.path, first.span, "This claims it too")))
+    };
+    lists.collect_vec().iter().array_combinations().filter_map(flaw).collect()
 }
 
 fn overlap(
@@ -76,6 +114,12 @@ mod tests {
     fn closed_ranges_that_share_a_value() {
         check(&ladder("0 <= n <= 12", "12 <= n <= 17"), &["overlap at `12 <= n <= 17`: n = 12"]);
         check(&ladder("n <= 12", "12 <= n <= 17"), &["overlap at `12 <= n <= 17`: n = 12"]);
+    }
+
+    #[test]
+    fn lists_that_share_a_member() {
+        check(&ladder("n in (1, 3, 10)", "n in (4, 10)"), &["overlap at `n in (4, 10)`: n = 10"]);
+        check(&ladder("n in (1, 3)", "n in (1, 3, 10)"), &[]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::logic::{Bound, Cut, Intervals, ValueSet};
-use crate::model::{Edit, Expr, Fix, Num, Repair, Type};
+use crate::model::{Cmp, Edit, Expr, Fix, Num, Repair, Type};
 use crate::program::{Decision, Flow, Ladder, Source};
 use crate::study::{Study, conditions};
 
@@ -97,13 +97,8 @@ impl<'a> Ranges<'a> {
 
 /// `<` for `<=`, and the other way round.
 pub fn toggled(text: &str, operator: crate::model::Span) -> Option<Edit> {
-    let other = match operator.of(text) {
-        "<" => "<=",
-        "<=" => "<",
-        ">" => ">=",
-        ">=" => ">",
-        _ => return None,
-    };
+    let other =
+        Cmp::from_symbol(operator.of(text)).filter(|cmp| cmp.is_ordering())?.toggled().symbol();
     Some(Edit::replace(operator, other))
 }
 

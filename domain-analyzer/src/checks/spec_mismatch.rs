@@ -12,6 +12,9 @@ use crate::suite::stated;
 pub struct Mismatch {
     pub in_spec: Finding,
     pub in_code: Finding,
+    /// The witness, for the spec and for the function.
+    pub inputs: Vec<Value>,
+    pub arguments: Vec<Value>,
 }
 
 pub fn check(spec: &Study, function: &Study, link: &Link) -> Vec<Mismatch> {
@@ -176,7 +179,7 @@ fn report(
             Repair::Edit(edit),
         );
     }
-    Mismatch { in_spec, in_code }
+    Mismatch { in_spec, in_code, inputs: inputs.to_vec(), arguments: arguments.to_vec() }
 }
 
 /// The comparison on the way whose limit is closest to the input, and whether the input is on it.

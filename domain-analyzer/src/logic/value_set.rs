@@ -140,6 +140,15 @@ impl ValueSet {
         self.numbers.split().map(Self::from).chain(others).collect()
     }
 
+    /// Whether it is a list of two or more single values.
+    pub fn is_several_values(&self) -> bool {
+        let are_points = self
+            .numbers
+            .pieces()
+            .all(|(start, end)| start.number().is_some() && start.number() == end.number());
+        !self.all_but && are_points && self.listed.len() + self.numbers.pieces().count() > 1
+    }
+
     pub fn contains(&self, value: &Value) -> bool {
         let is_listed = self.listed.iter().any(|it| it == value || it.equals(value) == Some(true));
         match value.as_num() {

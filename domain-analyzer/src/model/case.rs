@@ -15,15 +15,22 @@ pub struct Obligation {
     pub met_by: Expr,
     /// What a new case should also satisfy if it can, the most important first.
     pub wishes: Vec<Expr>,
-    /// The input to use, where no predicate can ask for it: a value of the wrong kind.
-    pub given: Option<(usize, Value)>,
+    /// Inputs to use as they are, where no predicate can ask for them: a value of the wrong kind.
+    pub given: Vec<(usize, Value)>,
     /// It may share a case with other obligations that allow that.
     pub shares: bool,
 }
 
 impl Obligation {
     pub fn new(label: String, goal: Expr) -> Self {
-        Self { label, met_by: goal.clone(), goal, wishes: Vec::new(), given: None, shares: false }
+        Self {
+            label,
+            met_by: goal.clone(),
+            goal,
+            wishes: Vec::new(),
+            given: Vec::new(),
+            shares: false,
+        }
     }
 }
 

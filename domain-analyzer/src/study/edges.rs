@@ -1,5 +1,7 @@
 //! Edges: the values on a limit and right next to it.
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 
 use super::{Study, conditions, decides, in_words, is_readable};
@@ -28,6 +30,8 @@ pub struct Limit {
     pub reach: Expr,
     /// What must hold for it to make a difference.
     pub matters: Expr,
+    /// For a function, the condition that makes it.
+    pub condition: Option<Expr>,
     /// The class or rule, or else the comparison's text.
     pub owner: String,
     /// The test of the class or rule.
@@ -201,6 +205,7 @@ impl Finder<'_> {
                     _ => flow.text(condition.span),
                 },
                 repeats: condition.repeats,
+                condition: Some(test.clone()),
                 ..limit
             });
         }
@@ -248,7 +253,14 @@ impl Finder<'_> {
                 };
                 let [least, most] = [sizes.minimum_len(), sizes.maximum_len()]
                     .map(|it| it.map(|it| it as i64).filter(is_length));
-                least.map(|least| within(&length, least, most)).unwrap_or_default()
+                let is_longest = |size: &i64| {
+                    self.study.solver.is_impossible(
+                        &condition.and(&length.compare_to(Cmp::Gt, Value::int(*size))),
+                    )
+                };
+                least
+                    .map(|it| within(&length, it, most.or(least.filter(is_longest))))
+                    .unwrap_or_default()
             }
             _ => Vec::new(),
         }
@@ -268,7 +280,15 @@ impl Finder<'_> {
             Some(Bound { term, cmp, limit }) => {
                 let step = ty(&term).step();
                 let on_grid = step.as_ref().map_or(limit.clone(), |step| limit.floor_to(step));
+                let at_limit =
+                    comparison.substitute(&term, &Expr::constant(ty(&term).value_at(&limit)));
                 let cmp = match cmp {
+                    // `n * 0.07 > 7` holds at 100, by rounding.
+                    _ if on_grid == limit
+                        && at_limit.as_bool() == Some(!cmp.accepts(Ordering::Equal)) =>
+                    {
+                        cmp.toggled()
+                    }
                     _ if on_grid == limit => cmp,
                     Cmp::Lt | Cmp::Le => Cmp::Le,
                     Cmp::Gt | Cmp::Ge => Cmp::Gt,
@@ -292,6 +312,7 @@ impl Finder<'_> {
             is_dense,
             reach: always.clone(),
             matters: always,
+            condition: None,
             owner: String::new(),
             region: None,
             span,
@@ -346,9 +367,13 @@ pub fn edges(study: &Study) -> Vec<Edge> {
         if known.iter().any(|witness| goal.holds(witness) == Some(true)) {
             continue;
         }
-        let Some(witness) =
-            study.solver.witness(&goal.and(&limit.matters)).or_else(|| study.solver.witness(&goal))
-        else {
+        let inside = limit.region.clone().filter(|_| limit.cmp.accepts(offset.cmp(&0)));
+        let mut wishes = inside
+            .map(|it| it.and(&limit.matters))
+            .into_iter()
+            .chain([limit.matters.clone(), Expr::truth(true)])
+            .dedup();
+        let Some(witness) = wishes.find_map(|wish| study.solver.witness(&goal.and(&wish))) else {
             continue;
         };
         known.push(witness.clone());

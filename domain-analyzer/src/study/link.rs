@@ -45,7 +45,30 @@ impl Link {
         };
         let places =
             std::iter::zip(&spec.subject.inputs, &named).map(place).collect::<Result<_, _>>()?;
-        Ok(Self { places, spec: spec.subject.inputs.clone(), params: params.to_vec() })
+        let link = Self { places, spec: spec.subject.inputs.clone(), params: params.to_vec() };
+        function.program().and_then(|it| link.misfit(it)).map_or(Ok(link), Err)
+    }
+
+    /// An input that is text where its parameter is declared a number, or the like.
+    fn misfit(&self, function: &Program) -> Option<String> {
+        let kind = |ty: &Type| match ty.present() {
+            Type::Bool => Some("a Boolean"),
+            Type::Text => Some("text"),
+            Type::List(..) => Some("a list"),
+            Type::Int(_) | Type::Decimal(_) | Type::Float | Type::Number => Some("a number"),
+            _ => None,
+        };
+        std::iter::zip(&self.places, &self.spec).filter(|(place, _)| place.1.is_none()).find_map(
+            |(place, input)| {
+                let param = &function.params[place.0];
+                let (stated, declared) =
+                    kind(&input.ty).zip(kind(&param.ty)).filter(|(a, b)| a != b)?;
+                Some(format!(
+                    "the input `{}` is {stated}, but the parameter `{}` is {declared}",
+                    input.name, param.name
+                ))
+            },
+        )
     }
 
     /// Each parameter in terms of the spec's inputs.

@@ -89,7 +89,11 @@ impl<'a> Study<'a> {
     }
 
     pub fn ty(&self, expr: &Expr) -> Type {
-        expr.ty(&self.subject.inputs)
+        match expr.ty(&self.subject.inputs) {
+            // An exact quotient is not about whole numbers.
+            Type::Number if expr.operands_of(&Op::Div).is_some() => Type::Float,
+            ty => ty,
+        }
     }
 
     /// A test as it most likely comes out, with a flag's truth as the flag itself.
@@ -111,8 +115,15 @@ impl<'a> Study<'a> {
     pub fn range(&self, term: &Expr) -> ValueSet {
         let ty = self.whole(self.ty(term));
         let mut known = self.subject.domain();
-        if let Some((Op::Len(_), _)) = term.operation() {
-            known = known.and(&term.compare_to(Cmp::Ge, Value::int(0)));
+        let is_natural = term.compare_to(Cmp::Ge, Value::int(0));
+        match term.operation() {
+            Some((Op::Len(_), _)) => known = known.and(&is_natural),
+            Some((Op::Remainder(Rounding::Floor), [_, by]))
+                if by.value().and_then(Value::as_i64) > Some(0) =>
+            {
+                known = Expr::all([known, is_natural, term.compare(Cmp::Lt, by)]);
+            }
+            _ => {}
         }
         let sets = known.conjuncts().iter().filter_map(|test| ValueSet::of(test, term, &ty));
         sets.fold(ValueSet::of_type(&ty), |range, set| range.intersect(&set))
@@ -138,6 +149,23 @@ impl<'a> Study<'a> {
         };
         let raises = flow.exits.iter().filter(|exit| matches!(exit.kind, ExitKind::Raises(_)));
         raises.map(|exit| exit.reach.not()).collect()
+    }
+
+    /// That a function would end differently if one of its conditions came out the other way.
+    pub fn shows(&self, condition: &Expr) -> Option<Expr> {
+        const MAX_SIZE: usize = 400;
+        let flow = self.flow.as_ref()?;
+        let endings = flow.exits.iter().rev().map(|exit| match &exit.kind {
+            ExitKind::Returns(value) => (exit.reach.clone(), value.clone()),
+            other => (exit.reach.clone(), Expr::constant(Value::text(format!("{other:?}")))),
+        });
+        let (_, ending) = endings.reduce(|(_, rest), (reach, value)| {
+            (reach.clone(), Expr::choose(reach, value, rest))
+        })?;
+        let ending = (ending.size() <= MAX_SIZE).then(|| self.solver.with_guesses(&ending))?;
+        let [with, without] =
+            [true, false].map(|truth| ending.substitute(condition, &Expr::truth(truth)));
+        (with != without).then(|| with.compare(Cmp::Ne, &without))
     }
 
     /// The rules and classes of a spec that state an outcome.

@@ -29,7 +29,7 @@ pub fn table(study: &Study, flow: &Flow) -> Option<Table> {
         };
         let outcome = match exit.map(|exit| &exit.kind) {
             Some(ExitKind::Returns(value)) => {
-                Outcome::Returns(vec![on_path(&study.likely(value), &path.witness)])
+                Outcome::Returns(vec![on_path(&study.solver.with_guesses(value), &path.witness)])
             }
             Some(ExitKind::Raises(error)) => Outcome::Raises(error.clone()),
             Some(ExitKind::FallsOff) => {
@@ -75,6 +75,9 @@ fn tests_by_term(study: &Study, flow: &Flow, path: &Path) -> Row {
 /// A value without the alternatives that this path does not take.
 fn on_path(value: &Expr, witness: &[Value]) -> Expr {
     value.rewrite(&mut |part| {
+        if part == value && value.is_test() {
+            return value.holds(witness).map(Expr::truth);
+        }
         let [test, then, otherwise] = part.operands_of(&Op::If)? else { return None };
         Some(on_path(if test.holds(witness)? { then } else { otherwise }, witness))
     })

@@ -62,7 +62,12 @@ pub fn as_cell(test: &Expr, term: &Expr) -> String {
 /// Whether an expression reads well. One that is merged from branches does not.
 pub fn is_readable(expr: &Expr) -> bool {
     const MAX_SIZE: usize = 24;
-    expr.size() <= MAX_SIZE && expr.parts().all(|part| part.operands_of(&Op::If).is_none())
+    let is_plain = |part: &Expr| match part.operation() {
+        Some((Op::If, _)) => false,
+        Some((Op::Matches(pattern), _)) => pattern.source().len() <= 2 * MAX_SIZE,
+        _ => part.value() != Some(&Value::Unknown),
+    };
+    expr.size() <= MAX_SIZE && expr.parts().all(is_plain)
 }
 
 /// "a", "a and b", "a, b and c"
@@ -91,10 +96,22 @@ fn bracketed(test: &Expr) -> String {
     }
 }
 
-fn as_range(lower: &Expr, upper: &Expr) -> Option<String> {
-    let ((term, above, low), (same, below, high)) =
-        (lower.as_comparison()?, upper.as_comparison()?);
-    let is_range = term == same && matches!((above, below), (Cmp::Gt | Cmp::Ge, Cmp::Lt | Cmp::Le));
-    is_range
-        .then(|| format!("{low} {} {term} {} {high}", above.mirrored().symbol(), below.symbol()))
+fn as_range(first: &Expr, second: &Expr) -> Option<String> {
+    let bound = |test: &Expr| {
+        let (inner, is_negated) =
+            test.operands_of(&Op::Not).map_or((test, false), |it| (&it[0], true));
+        let (term, cmp, limit) = inner.as_comparison()?;
+        Some((term.clone(), if is_negated { cmp.negated() } else { cmp }, limit.clone()))
+    };
+    let mut bounds = [bound(first)?, bound(second)?];
+    bounds.sort_by_key(|(_, cmp, _)| matches!(cmp, Cmp::Lt | Cmp::Le));
+    let [(term, above, low), (same, below, high)] = bounds;
+    match (above, below) {
+        _ if term != same => None,
+        (Cmp::Ge, Cmp::Le) if low == high => Some(format!("{term} = {low}")),
+        (Cmp::Gt | Cmp::Ge, Cmp::Lt | Cmp::Le) => {
+            Some(format!("{low} {} {term} {} {high}", above.mirrored().symbol(), below.symbol()))
+        }
+        _ => None,
+    }
 }

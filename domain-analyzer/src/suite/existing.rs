@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 
 use crate::files::Sources;
 use crate::languages::{Language, SourceFile};
-use crate::model::{ExistingCase, FilePath, Library, Place, Program, Value};
+use crate::model::*;
 use crate::program::{Sighting, TestCode};
 
 /// The cases of each test file that calls the function. Calls that may be of a namesake are
@@ -67,12 +67,24 @@ fn as_case(
         {
             (sighting.operands.clone(), is_about_it)
         }
-        None if function.kind == crate::model::FunctionKind::Constructor => return None,
+        None if function.kind == FunctionKind::Constructor => return None,
         None => (unread(), false),
         Some(call) => {
             match (sources.function(call), function.arguments(call, &sighting.operands)) {
                 (Some(callee), _) if !callee.is(function) => return None,
                 (Some(_), arguments) => (arguments.unwrap_or_else(unread), true),
+                // A method of some object is no free function, though `module.f()` may be one.
+                (None, Some(_))
+                    if function.kind == FunctionKind::Free
+                        && call.receiver.as_ref().is_some_and(|it| {
+                            !matches!(
+                                it.kind,
+                                NodeKind::Outside(..) | NodeKind::Apply(Op::Field(_), _)
+                            )
+                        }) =>
+                {
+                    (unread(), false)
+                }
                 (None, Some(arguments)) => (arguments, is_about_it),
                 (None, None) => (call.spread.then(unread)?, false),
             }

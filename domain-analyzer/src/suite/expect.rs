@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::checks::flaws;
 use crate::model::*;
-use crate::program::{Ending, interpret};
+use crate::program::{Ending, Exit, ExitKind, interpret};
 use crate::study::{Claim, Link, Study, convert};
 
 /// A spec, its function, or both.
@@ -89,9 +89,26 @@ impl<'a> Oracle<'a> {
         if program.dialect.has_null
             && matches!(ending, Ending::Returns(_) | Ending::FallsOff | Ending::Raises(_))
         {
-            arguments.iter_mut().for_each(|argument| *argument = with_nulls(argument));
+            let is_receiver = |at: usize, argument: &Value| {
+                at == 0 && program.has_receiver() && *argument == Value::Unknown
+            };
+            for (at, argument) in arguments.iter_mut().enumerate() {
+                if !is_receiver(at, argument) {
+                    *argument = with_nulls(argument);
+                }
+            }
         }
-        self.unbuildable(arguments).unwrap_or_else(|| current_behaviour(program, ending))
+        let tells = |exit: &Exit| match &exit.kind {
+            ExitKind::Returns(value) => value.value() != Some(&program.dialect.nothing.0),
+            kind => *kind != ExitKind::FallsOff,
+        };
+        let is_procedure = function.flow.as_ref().is_some_and(|flow| !flow.exits.iter().any(tells));
+        self.unbuildable(arguments).unwrap_or_else(|| match ending {
+            Ending::Returns(_) | Ending::FallsOff if is_procedure => {
+                Expected::Todo("it returns nothing: assert what it changes".into())
+            }
+            _ => current_behaviour(program, ending),
+        })
     }
 
     /// Whether the function just fails on a null that it never tests for. Where every reference

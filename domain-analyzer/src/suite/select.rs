@@ -4,6 +4,9 @@ use crate::logic::anchor;
 use crate::model::{Cmp, Expr, Obligation, Role, Value};
 use crate::study::Study;
 
+/// Cases that need an opaque value. Each is work for the user, so there are few.
+const MAX_OPAQUE: usize = 3;
+
 /// An input, and the obligations that it was chosen for or happens to meet.
 pub struct Pick {
     /// For all the subject's inputs, the opaque ones too.
@@ -35,7 +38,10 @@ pub fn select(
         }
         match selector.solve(at, &picks) {
             Some(pick) if pick.is_settable => add(&mut picks, pick, study.arity()),
-            Some(pick) => add(&mut opaque, pick, study.arity()),
+            Some(pick) if is_likely(study, obligation, &pick) => {
+                add(&mut opaque, pick, study.arity())
+            }
+            Some(_) => {}
             None => unmet.push(at),
         }
     }
@@ -43,8 +49,13 @@ pub fn select(
     opaque.retain(|it| {
         picks.iter().all(|pick| pick.values[..study.arity()] != it.values[..study.arity()])
     });
-    picks.extend(opaque);
+    picks.extend(opaque.into_iter().take(MAX_OPAQUE));
     (picks, unmet)
+}
+
+/// Whether a pick keeps to the guesses. One that does not mostly asks for the impossible.
+fn is_likely(study: &Study, obligation: &Obligation, pick: &Pick) -> bool {
+    study.solver.with_guesses(&obligation.goal).holds(&pick.values) == Some(true)
 }
 
 fn add(picks: &mut Vec<Pick>, new: Pick, arity: usize) {
@@ -88,7 +99,7 @@ impl Selector<'_> {
     /// An invalid value may hide all else in its case, so that serves only what needs such a value.
     fn serves(&self, pick: &Pick, obligation: &Obligation) -> bool {
         let values = self.study.solver.as_in_a_test(&pick.values);
-        obligation.given.is_none()
+        obligation.given.is_empty()
             && obligation.goal.holds(&values) == Some(true)
             && (self.valid.holds(&values) != Some(false)
                 || self.study.solver.witness(&obligation.goal.and(&self.valid)).is_none())
@@ -97,7 +108,7 @@ impl Selector<'_> {
     fn solve(&self, at: usize, earlier: &[Pick]) -> Option<Pick> {
         let (solver, obligation) = (&self.study.solver, &self.obligations[at]);
         let goal =
-            if obligation.given.is_some() { Expr::truth(true) } else { obligation.goal.clone() };
+            if obligation.given.is_empty() { obligation.goal.clone() } else { Expr::truth(true) };
         let mut draft = Draft { values: solver.witness(&goal)?, goal };
         let mut meets = vec![at];
         self.validity.iter().for_each(|wish| _ = self.grant(&mut draft, wish));
@@ -115,7 +126,7 @@ impl Selector<'_> {
         let wishes = meets.iter().flat_map(|at| &self.obligations[*at].wishes);
         wishes.chain(&self.habits).for_each(|wish| _ = self.grant(&mut draft, wish));
         let is_settable = self.is_settable(&draft.goal, &draft.values);
-        if let Some((input, value)) = &obligation.given {
+        for (input, value) in &obligation.given {
             draft.values[*input] = value.clone();
         }
         Some(Pick { values: draft.values, meets, is_settable })

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Technique;
-use crate::model::Obligation;
+use crate::model::{Expr, Obligation};
 use crate::study::{Edge, Study, in_words};
 
 pub static BOUNDARY: Technique = Technique {
@@ -20,11 +20,19 @@ pub static BOUNDARY3: Technique = Technique {
     obligations: three_values,
 };
 
+/// Where it can, the case is one in which the edge changes the result.
 pub fn on_edge(study: &Study, edge: &Edge) -> Obligation {
+    let is_met_by_a_test = |goal: &Expr| {
+        let values = study.solver.witness(goal).map(|it| study.solver.as_in_a_test(&it));
+        values.is_some_and(|values| goal.holds(&values) == Some(true))
+    };
+    let shown =
+        edge.limit.condition.as_ref().and_then(|it| Some(edge.goal().and(&study.shows(it)?)));
+    let goal = shown.filter(is_met_by_a_test).unwrap_or_else(|| edge.goal());
     Obligation {
         wishes: vec![edge.limit.matters.clone()],
         met_by: edge.met_by(study),
-        ..Obligation::new(edge.label(), edge.goal())
+        ..Obligation::new(edge.label(), goal)
     }
 }
 
@@ -58,6 +66,17 @@ mod tests {
     fn two_and_three_values_for_each_edge() {
         assert_eq!(cases(AGE, "boundary"), "0; 1; 61; 62; 120; 121");
         assert_eq!(cases(AGE, "boundary3"), "-1; 0; 1; 2; 60; 61; 62; 63; 119; 120; 121; 122");
+    }
+
+    #[test]
+    fn the_other_inputs_let_the_edge_show() {
+        let of = |body: &str| {
+            cases(&format!("//- a.py\ndef f(age: int, member: bool):\n  {body}\n"), "boundary")
+        };
+        let expected = "17, true -> false; 18, true -> true";
+        assert_eq!(of("return age >= 18 and member"), expected);
+        assert_eq!(of("if age < 18: return False\n  return member"), expected);
+        assert_eq!(of("return age * 0.07 > 7"), "99, false -> false; 100, false -> true");
     }
 
     #[test]

@@ -7,7 +7,7 @@ mod domain;
 mod special;
 mod table;
 
-use crate::model::Obligation;
+use crate::model::{Expr, Obligation};
 use crate::study::Study;
 
 pub struct Technique {
@@ -37,4 +37,10 @@ pub fn default_for(study: &Study) -> Vec<&'static Technique> {
         }
         _ => vec![&boundary::BOUNDARY, &table::TABLE, &classes::CLASSES],
     }
+}
+
+/// What is still worth testing where no edge or branch can be.
+pub fn spare_obligations(study: &Study) -> Vec<Obligation> {
+    let plain = Obligation::new("plain values".into(), Expr::truth(true));
+    std::iter::once(plain).chain(special::of_the_right_kind(study)).collect()
 }

@@ -16,29 +16,58 @@ pub static SPECIAL: Technique = Technique {
 
 fn obligations(study: &Study) -> Vec<Obligation> {
     let takes_anything = study.program().is_none_or(|program| !program.dialect.enforces_types);
-    let inputs = study.subject.inputs[..study.arity()]
-        .iter()
-        .enumerate()
-        .filter(|(_, input)| input.settable);
-    let each = inputs.flat_map(|(at, input)| {
-        let is_in_range = |value: &Value| {
+    let wrong = inputs(study).filter(|_| takes_anything).filter_map(|(at, input)| {
+        let (what, value) = wrong_kind(&input.ty)?;
+        Some(giving(study, at, format!("{} is {what}", input.name), value))
+    });
+    of_the_right_kind(study).into_iter().chain(wrong).collect()
+}
+
+/// The special values of each input, and of each field of one that is a record.
+pub fn of_the_right_kind(study: &Study) -> Vec<Obligation> {
+    let each = inputs(study).flat_map(|(at, input)| {
+        let own = of_type(&input.ty)
+            .into_iter()
+            .map(|(what, it)| (format!("{} is {what}", input.name), it));
+        let is_in_range = move |value: &Value| {
             let about_it = |domain: &Expr| {
                 domain.substitute(&study.subject.term(at), &Expr::constant(value.clone()))
             };
             input.domain.as_ref().is_none_or(|domain| about_it(domain).holds(&[]) != Some(false))
         };
-        let mut values = of_type(&input.ty);
-        values.retain(|(_, value)| value.is_known() && is_in_range(value));
-        values.extend(wrong_kind(&input.ty).filter(|_| takes_anything));
-        values.into_iter().map(move |(what, value)| {
-            let goal = study.subject.term(at).compare_to(Cmp::Eq, value.clone());
-            Obligation {
-                given: Some((at, value)),
-                ..Obligation::new(format!("{} is {what}", input.name), goal)
-            }
-        })
+        let values = own.chain(of_fields(study, at).unwrap_or_default());
+        values
+            .filter(move |(_, it)| it.is_known() && is_in_range(it))
+            .map(move |(label, it)| giving(study, at, label, it))
     });
     each.collect()
+}
+
+fn inputs<'a>(study: &'a Study) -> impl Iterator<Item = (usize, &'a Input)> {
+    study.subject.inputs[..study.arity()].iter().enumerate().filter(|(_, input)| input.settable)
+}
+
+fn giving(study: &Study, input: usize, label: String, value: Value) -> Obligation {
+    let goal = study.subject.term(input).compare_to(Cmp::Eq, value.clone());
+    Obligation { given: vec![(input, value)], ..Obligation::new(label, goal) }
+}
+
+fn of_fields(study: &Study, input: usize) -> Option<Vec<(String, Value)>> {
+    let (name, ty) = (&study.subject.inputs[input].name, &study.subject.inputs[input].ty);
+    let plain =
+        matches!(ty, Type::Record(_)).then(|| study.solver.witness(&Expr::truth(true)))??;
+    let Value::Record(of, plain) = &plain[input] else { return None };
+    let fields = of.fields.iter().enumerate().filter(|(_, field)| field.is_settable());
+    let records = fields.flat_map(|(at, field)| {
+        of_type(&field.ty).into_iter().map(move |(what, value)| {
+            let values = [&plain[..at], &[value], &plain[at + 1..]].concat();
+            (
+                format!("{name}.{} is {what}", field.name),
+                Value::Record(of.clone(), Arc::new(values)),
+            )
+        })
+    });
+    Some(records.filter(|(_, record)| of.accepts(record)).collect())
 }
 
 fn of_type(ty: &Type) -> Vec<(&'static str, Value)> {

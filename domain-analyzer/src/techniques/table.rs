@@ -55,6 +55,17 @@ mod tests {
     use crate::fixture::cases;
 
     #[test]
+    fn a_returned_predicate_has_rules() {
+        let leap = "def f(y: int):\n  return y % 4 == 0 and (y % 100 != 0 or y % 400 == 0)\n";
+        let cases = cases(&format!("//- a.py\n{leap}"), "table");
+        assert_eq!(
+            (cases.matches("true").count(), cases.matches("false").count()),
+            (2, 2),
+            "{cases}"
+        );
+    }
+
+    #[test]
     fn a_function_has_a_rule_for_each_feasible_path() {
         let function = "def f(n: int, vip: bool):\n  fee = 0\n  if n > 10: fee = 5\n  if n > 20 and vip: fee += 1\n  return fee\n";
         assert_eq!(

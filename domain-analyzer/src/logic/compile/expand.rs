@@ -110,6 +110,7 @@ impl Compiler {
             return Some(Expr::all(same_items.chain((!written).then_some(same_length))));
         }
         match (left.value(), right.value()) {
+            (Some(Value::Bool(_)), None) => self.equality(right, left),
             (None, Some(Value::Bool(truth))) if left.is_test() => {
                 Some(if *truth { left.clone() } else { left.not() })
             }

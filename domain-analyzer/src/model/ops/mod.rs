@@ -303,6 +303,11 @@ impl Cmp {
         }
     }
 
+    /// `<=` for `<`, and so on: the same but for the limit itself.
+    pub fn toggled(self) -> Self {
+        if self.is_ordering() { self.negated().mirrored() } else { self }
+    }
+
     pub fn is_ordering(self) -> bool {
         !matches!(self, Self::Eq | Self::Ne)
     }

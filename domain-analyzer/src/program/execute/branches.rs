@@ -106,6 +106,28 @@ impl Executor<'_> {
         decision
     }
 
+    /// Each condition of a returned Boolean is a decision, as if it stood in an `if`.
+    pub(super) fn decide_result(&mut self, span: Span, test: &Expr, mut reach: Expr) {
+        match test.operation() {
+            Some((op @ (Op::And | Op::Or | Op::Not), parts)) => {
+                for part in parts {
+                    self.decide_result(span, part, reach.clone());
+                    reach = reach.and(&if *op == Op::Or { part.not() } else { part.clone() });
+                }
+            }
+            _ => {
+                let (origin, action) = (Source::Implicit, Action::Other("".into()));
+                self.flow.decisions.push(Decision {
+                    span,
+                    reach,
+                    test: test.clone(),
+                    origin,
+                    action,
+                });
+            }
+        }
+    }
+
     pub(super) fn close_ladder(&mut self, rest: Rest) {
         if let Some(ladder) = self.open_ladder.take()
             && (!self.flow.ladders[ladder].rejoins

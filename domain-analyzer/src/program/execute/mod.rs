@@ -270,6 +270,9 @@ impl<'a> Executor<'a> {
             is_branch: false,
             reach,
         });
+        if self.frame.call_site.is_none() && value.is_test() {
+            self.decide_result(span, &value, state.reach());
+        }
         self.exit(span, ExitKind::Returns(value.clone()), &state);
         self.frame.jumps.push((Jump::Return(value), state));
         None

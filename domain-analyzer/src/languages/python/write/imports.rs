@@ -23,6 +23,9 @@ const KEYWORDS: &str = "False None True and as assert async await break class co
 /// A runner takes an imported function of such a name for its own.
 const HOOKS: &[&str] = &["setup", "teardown", "setup_module", "setup_function", "load_tests"];
 
+/// The variables of a written test, which would hide a function of the same name.
+const VARIABLES: &[&str] = &["expected", "error", "result", "case", "cases"];
+
 pub struct Imports<'a> {
     sources: &'a Sources<'a>,
     search_path: SearchPath,
@@ -62,7 +65,7 @@ impl<'a> Imports<'a> {
         let is_it = |symbol: &Symbol| {
             symbol.definition().is_some_and(|it| it.file.path == *file && *it.name == *top)
         };
-        if let Some(known) = self.reuse(Some(top), is_it) {
+        if let Some(known) = self.reuse(Some(top), is_it).filter(|it| !VARIABLES.contains(&&**it)) {
             return known + rest;
         }
         let module =
@@ -218,6 +221,7 @@ impl<'a> Imports<'a> {
             let is_special = BUILT_INS.split(' ').any(|it| it == name)
                 || errors::is_built_in(name)
                 || HOOKS.contains(&name.as_str())
+                || VARIABLES.contains(&name.as_str())
                 || name.to_lowercase().starts_with("test");
             !self.is_taken(name) && !may_come_from_a_star && !is_special
         };
