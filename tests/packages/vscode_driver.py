@@ -9,12 +9,14 @@ import subprocess
 import time
 from urllib.parse import urlencode, urlsplit
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from conftest import ROOT, run, tool
 
 # In milliseconds. It only turns a hang into a failure.
 PATIENCE = 60_000
+RETRY = 5_000
 ENV = {"EXTENSIONS_GALLERY": "{}"}
 QUIET_BROWSER = [
     "--disable-background-networking",
@@ -114,11 +116,14 @@ class Window:
 
     def actions(self):
         """Opens the light bulb's menu at the cursor, and gives its rows."""
-        self.find(".lightBulbWidget, .codicon-gutter-lightbulb").first.wait_for()
-        self.keys.press("Control+.")
         rows = self.find(".action-widget .monaco-list-row.action")
-        rows.first.wait_for()
-        return rows
+        # Just after the cursor has moved, VS Code cancels this request in favour of its own.
+        for _ in range(PATIENCE // RETRY):
+            self.keys.press("Control+.")
+            with contextlib.suppress(BrowserTimeout):
+                rows.first.wait_for(timeout=RETRY)
+                return rows
+        raise AssertionError("no actions were offered")
 
     def cursor_line(self):
         position = self.find("[id='status.editor.selection']").inner_text()
