@@ -12,6 +12,15 @@ def dose(age: int) -> int:
     return 500
 """
 
+# A branch that no input reaches, in each kind of source file but Python's.
+_BODY = "{ if (n > 1) { return 1; } if (n > 2) { return 2; } return 0; }"
+DEAD_BRANCHES = {
+    "Dead.java": f"class Dead {{ int f(int n) {_BODY} }}",
+    "dead.go": f"package dead\nfunc f(n int) int {_BODY.replace('} ', '}; ')}\n",
+    "dead.rs": f"fn f(n: i32) -> i32 {_BODY}",
+    **{f"dead.{it}": f"export function f(n) {_BODY}" for it in ["js", "jsx", "ts", "tsx"]},
+}
+
 TRIAGE = """\
 def triage(pulse: int) -> str:
     if pulse < 50:

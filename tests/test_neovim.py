@@ -3,7 +3,7 @@
 import pytest
 
 from neovim_driver import run_script
-from samples import OVERLAP, TRIAGE, TRIAGE_TEST, only_inserts
+from samples import DEAD_BRANCHES, OVERLAP, TRIAGE, TRIAGE_TEST, only_inserts
 
 
 def insert_tests(project, test_file):
@@ -36,6 +36,11 @@ def test_the_lens_and_the_commands_need_no_settings(project):
     assert "passed" in project.pytest().stdout
     [spec] = project.root.glob("*.fence")
     assert "spec triage" in spec.read_text()
+
+
+def test_the_server_is_started_for_each_language(project):
+    files = [project.write(name, text) for name, text in DEAD_BRANCHES.items()]
+    assert run_script(project, "languages.lua", *files).stderr.count("unreachable") == len(files)
 
 
 def test_a_spec_is_coloured_without_a_build_step(project):

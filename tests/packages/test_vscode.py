@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from vscode_driver import QUIET_BROWSER, Window, code_server, eventually, install
 
 from conftest import ROOT, run, tool
-from samples import only_inserts, write_telltale
+from samples import DEAD_BRANCHES, only_inserts, write_telltale
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +96,15 @@ def test_the_lens_and_the_commands_create_files(project, start_window):
     window.save_all()
     [spec] = project.root.rglob("*.fence")
     assert "spec ticket_price" in spec.read_text()
+
+
+def test_each_language_gets_its_warnings(project, start_window):
+    for name, text in DEAD_BRANCHES.items():
+        project.write(name, text)
+    window = start_window()
+    for count, name in enumerate(DEAD_BRANCHES, 1):
+        window.open(name)
+        expect(window.page.get_by_role("button", name=f"Warnings: {count}")).to_be_visible()
 
 
 def test_the_walkthrough_leads_to_a_spec_with_findings_and_snippets(project, start_window):

@@ -30,6 +30,7 @@ SETTINGS = {
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
     "security.workspace.trust.startupPrompt": "never",
+    "typescript.disableAutomaticTypeAcquisition": True,
     "window.autoDetectColorScheme": True,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
