@@ -37,8 +37,8 @@ conda_program() {
   hash -r
 }
 
-# node_packages FOLDER: the packages of the folder's lock file, unless they are current.
-node_packages() {
+# locked_node_packages FOLDER: the packages of a folder's lock file, in that folder.
+locked_node_packages() {
   [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] ||
     (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund >&2)
 }
