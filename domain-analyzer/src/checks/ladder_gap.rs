@@ -156,6 +156,8 @@ impl Hole<'_> {
         };
         let dwarfs = |arm: &Range| arm.set.bounds().is_none_or(|(from, to)| to - from > width);
         let is_three_way = !below.is_closed() && !above.is_closed();
+        let has_guard =
+            [below, above].iter().any(|arm| matches!(arm.decision.action, Action::Raises(_)));
         // Codes and characters come in blocks, with holes between them.
         let is_code = self.ranges.ty == Type::Char
             || [below, above]
@@ -170,7 +172,8 @@ impl Hole<'_> {
             && !is_code
             && !self.written.contains(&Num::ZERO)
             && !below.decision.action.is_like(&above.decision.action)
-            && !(is_three_way && (is_sign || (*fate == Fate::Default && low == high)))
+            && !(is_three_way
+                && (is_sign || (*fate == Fate::Default && (low == high || has_guard))))
     }
 
     /// Whether a later condition picks out the very values of the hole.

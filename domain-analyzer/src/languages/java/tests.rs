@@ -133,6 +133,8 @@ fn branches_that_java_can_reach_are_not_reported() {
         "int f(String s, List<Integer> l) {
          if (s == null || l.get(0) == null) return 1; return 0; }",
         "int f(int[] a) { if (a == null) return 0; int n = 1; n += a == null ? 0 : 1; return n; }",
+        "int size; void f(int at) { if (at >= size) throw new Error();
+         int moved = size - at - 1; if (moved > 0) shift(); }",
         "volatile int v; int f() { if (v > 5) { if (v < 3) return 1; } return 0; }",
         "int v; int f() { if (v > 5) synchronized (this) { if (v < 3) return 1; } return 0; }",
         "static int v; int f() { if (v > 5) { v--; if (v == 5) return 1; } return 0; }",

@@ -3,7 +3,7 @@
 use super::{Lowering, Typed, constant};
 use crate::languages::java::names::Method;
 use crate::languages::java::natives::shortest;
-use crate::languages::java::outline::{Annotation, arguments, declared_name};
+use crate::languages::java::outline::{Annotation, arguments, declared_name, last_name};
 use crate::languages::java::types::{Primitive, Ty, enumeration};
 use crate::languages::{Breakable, Syntax};
 use crate::model::*;
@@ -157,10 +157,10 @@ impl Lowering<'_> {
         self.in_block(|this| {
             statements.into_iter().for_each(|it| this.statement(it, out));
             let row = |row: Syntax| {
+                let maker =
+                    row.field("object").or(row.field("name")).map(|it| last_name(it.text()));
                 let is_tuple = row.kind().starts_with("array_")
-                    || ["arguments(", "Arguments.", "of("]
-                        .iter()
-                        .any(|it| row.text().starts_with(it));
+                    || matches!(maker, Some("Arguments" | "arguments" | "of"));
                 let cells = if is_tuple { listed(row).unwrap_or_default() } else { vec![row] };
                 (row.span(), this.operands(&cells.into_iter().map(unnamed).collect::<Vec<_>>()))
             };
