@@ -40,7 +40,7 @@ const SPEC_STEPS: (usize, usize) = (200_000, 400);
 /// A file has many functions, and each is looked at on every edit.
 const FUNCTION_STEPS: (usize, usize) = (10_000, 10);
 /// Steps for all the questions about a function. After them, only easy ones are answered.
-const STEPS_FOR_A_FUNCTION: usize = 400_000;
+const STEPS_FOR_A_FUNCTION: usize = 300_000;
 const EASY_STEPS: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,14 +114,16 @@ impl Solver {
     /// True only with a proof that no input satisfies the goal.
     pub fn is_impossible(&self, goal: &Expr) -> bool {
         let goal = goal.and(&self.given);
-        matches!(self.satisfy(&mut self.prover.borrow_mut(), &goal), Answer::None)
+        self.affords(&goal)
+            && matches!(self.satisfy(&mut self.prover.borrow_mut(), &goal), Answer::None)
     }
 
     /// A value for every input, of which the goal is true. Opaque inputs keep their guesses if
     /// they can.
     pub fn witness(&self, goal: &Expr) -> Option<Vec<Value>> {
         let goal = goal.and(&self.domain);
-        let guessed = self.with_guesses(&goal);
+        let guessed =
+            self.affords(&goal).then(|| self.with_guesses(&goal)).filter(|it| self.affords(it))?;
         let likely = self.seek(&guessed).map(|mut values| {
             self.apply_guesses(&mut values);
             values
@@ -186,6 +188,11 @@ impl Solver {
             Search { terms: &compiler.terms, texts: &self.texts, budget }
                 .satisfy(Formula::all(parts))
         })
+    }
+
+    /// Reading a question is work too. Once the reserve is gone, only short ones are read.
+    fn affords(&self, goal: &Expr) -> bool {
+        self.reserve.spend(goal.size() / 2) || goal.size() <= EASY_STEPS
     }
 
     /// Grants some work up to so many steps, and takes those that it uses from the reserve.

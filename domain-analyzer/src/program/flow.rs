@@ -175,8 +175,8 @@ impl Flow {
         let mut declared = self.inputs.clone();
         for input in &mut declared {
             // The widest integers vary by platform, so a guard against their limits is not dead.
-            if let Type::Int(Some(Width { bits: 64, .. })) = input.ty {
-                input.ty = Type::INT;
+            if let Type::Int(Some(width @ Width { bits: 64, .. })) = input.ty {
+                input.ty = Type::Int(Some(Width { bits: 128, ..width }));
             }
         }
         Solver::new(subject, world, declared)
