@@ -156,6 +156,10 @@ impl Hole<'_> {
         };
         let dwarfs = |arm: &Range| arm.set.bounds().is_none_or(|(from, to)| to - from > width);
         let is_three_way = !below.is_closed() && !above.is_closed();
+        // `<= 59` and `>= 60`, or `< 24.9` and `>= 25`, were meant to meet. `< 1` and `>= 2` were not.
+        let is_open = !self.written.contains(low) && !self.written.contains(high);
+        let is_between_digits =
+            self.ranges.ty.step().is_none() && low != high && (is_open || places > 0);
         let has_guard =
             [below, above].iter().any(|arm| matches!(arm.decision.action, Action::Raises(_)));
         // Codes and characters come in blocks, with holes between them.
@@ -173,7 +177,7 @@ impl Hole<'_> {
             && !self.written.contains(&Num::ZERO)
             && !below.decision.action.is_like(&above.decision.action)
             && !(is_three_way
-                && (is_sign || (*fate == Fate::Default && (low == high || has_guard))))
+                && (is_sign || (*fate == Fate::Default && (!is_between_digits || has_guard))))
     }
 
     /// Whether a later condition picks out the very values of the hole.
@@ -184,8 +188,7 @@ impl Hole<'_> {
             .conditions
             .iter()
             .filter(|it| it.origin == Source::Own && Some(it.span.start) >= last);
-        let mut bounds =
-            later.filter_map(|it| Bound::of(&self.study.solver.with_guesses(&it.test)));
+        let mut bounds = later.filter_map(|it| Bound::of(&self.study.untwinned(&it.test)));
         let is_equation = |it: &Bound| it.term == self.ranges.term && !it.cmp.is_ordering();
         bounds.any(|it| is_equation(&it) && self.written.contains(&it.limit))
     }
@@ -268,6 +271,8 @@ mod tests {
     fn a_band_or_a_three_way_comparison_is_by_design() {
         check(&ladder(": int", "n < 10", "n > 20", "return 'c'"), &[]);
         check(&ladder(": int", "n < 10", "n > 10", "return 'c'"), &[]);
+        check(&ladder(": int", "n <= 1", "n > 2", "return 'c'"), &[]);
+        check(&ladder(": float", "n < 1", "n >= 2", "return 'c'"), &[]);
         check(&ladder(": float", "n < 10", "n >= 10", ""), &[]);
         check(&ladder("", "n < 0", "n > 100", ""), &[]);
     }

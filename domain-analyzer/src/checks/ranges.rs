@@ -29,7 +29,7 @@ impl<'a> Ranges<'a> {
         for decision in decisions
             .filter(|it| ladder.arms.len() > 1 && matches!(it.origin, Source::Own | Source::Row))
         {
-            let test = study.solver.with_guesses(&decision.test);
+            let test = study.untwinned(&decision.test);
             for term in conditions(&test)
                 .into_iter()
                 .filter_map(|it| study.as_set(it))
@@ -86,7 +86,7 @@ impl<'a> Ranges<'a> {
     ) -> Option<Fix> {
         let condition =
             flow.conditions.iter().filter(|it| arm.decision.span.contains(it.span)).find(|it| {
-                let bound = Bound::of(&study.solver.with_guesses(&it.test));
+                let bound = Bound::of(&study.untwinned(&it.test));
                 bound.is_some_and(|bound| bound.term == self.term && bound.limit == *limit)
             })?;
         let edit = toggled(&flow.program.text, condition.operator?)?;

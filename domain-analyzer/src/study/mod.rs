@@ -104,6 +104,14 @@ impl<'a> Study<'a> {
         })
     }
 
+    /// A test in which each opaque twin of a value is that value, so that arms can be compared.
+    pub fn untwinned(&self, test: &Expr) -> Expr {
+        test.rewrite(&mut |part| {
+            let guess = self.subject.inputs.get(part.as_input()?)?.guess.as_ref()?;
+            (guess.input_mask() != 0 && is_readable(guess)).then(|| guess.clone())
+        })
+    }
+
     /// The one term that a test is about, with the values for which it holds.
     pub fn as_set(&self, test: &Expr) -> Option<(Expr, ValueSet)> {
         let term = tested_term(test)?;
