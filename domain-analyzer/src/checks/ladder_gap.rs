@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::ranges::{Range, Ranges};
 use super::{Flaw, for_inputs};
-use crate::logic::{Bound, Intervals};
+use crate::logic::{Bound, Cut, Intervals};
 use crate::model::*;
 use crate::program::{Action, Ending, ExitKind, Flow, Ladder, Rest, Source, interpret};
 use crate::study::{Study, conditions};
@@ -158,15 +158,26 @@ impl Hole<'_> {
         let is_three_way = !below.is_closed() && !above.is_closed();
         // `<= 59` and `>= 60`, or `< 24.9` and `>= 25`, were meant to meet. `< 1` and `>= 2` were not.
         let is_open = !self.written.contains(low) && !self.written.contains(high);
-        let is_between_digits =
-            self.ranges.ty.step().is_none() && low != high && (is_open || places > 0);
+        let is_between_digits = self.ranges.ty.step().is_none()
+            && low != high
+            && !low.is_zero()
+            && (is_open || places > 0)
+            && self.ladder.rest.is_otherwise();
         let has_guard =
             [below, above].iter().any(|arm| matches!(arm.decision.action, Action::Raises(_)));
         // Codes and characters come in blocks, with holes between them.
         let is_code = self.ranges.ty == Type::Char
             || [below, above]
                 .iter()
-                .any(|arm| self.flow.text(arm.decision.span).to_lowercase().contains("0x"));
+                .all(|arm| self.flow.text(arm.decision.span).to_lowercase().contains("0x"));
+        // Zero is often a case of its own, unless it ends up among the largest or smallest values.
+        let is_open_ended = |end: &Cut| {
+            self.ranges.arms.iter().all(|arm| arm.ends().0 != end && arm.ends().1 != end)
+        };
+        let joins_extremes = below.is_closed() != above.is_closed()
+            && [Cut::Bottom, Cut::Top].iter().any(is_open_ended);
+        let is_special_zero =
+            self.written.contains(&Num::ZERO) && !(joins_extremes && *fate == Fate::Default);
         let is_sign = [below, above].iter().all(|arm| {
             arm.decision.action.value().and_then(Value::as_i64).is_some_and(|it| it.abs() == 1)
         });
@@ -174,7 +185,7 @@ impl Hole<'_> {
             && dwarfs(below)
             && dwarfs(above)
             && !is_code
-            && !self.written.contains(&Num::ZERO)
+            && !is_special_zero
             && !below.decision.action.is_like(&above.decision.action)
             && !(is_three_way
                 && (is_sign || (*fate == Fate::Default && (!is_between_digits || has_guard))))
@@ -261,6 +272,7 @@ mod tests {
             &["gap at `60 <= n <= 69`: n = 59.5"],
         );
         check(&ladder("", "0 <= n <= 59", "60 <= n <= 69", "return 'c'"), &[]);
+        check(&ladder("", "n < 0", "0 < n < 36", "return 'c'"), &["gap at `0 < n < 36`: n = 0"]);
         check(
             &ladder("", "0 <= n < 59", "60 <= n <= 69", "return 'c'"),
             &["gap at `60 <= n <= 69`: n = 59"],
@@ -271,6 +283,7 @@ mod tests {
     fn a_band_or_a_three_way_comparison_is_by_design() {
         check(&ladder(": int", "n < 10", "n > 20", "return 'c'"), &[]);
         check(&ladder(": int", "n < 10", "n > 10", "return 'c'"), &[]);
+        check(&ladder(": float", "n <= 0", "n >= 1", "return 'c'"), &[]);
         check(&ladder(": int", "n <= 1", "n > 2", "return 'c'"), &[]);
         check(&ladder(": float", "n < 1", "n >= 2", "return 'c'"), &[]);
         check(&ladder(": float", "n < 10", "n >= 10", ""), &[]);

@@ -321,6 +321,8 @@ mod tests {
         check(&function("", &twice("pass")), &["unreachable at `n.level > 9`"]);
         check(&function("", &twice("refresh()")), &[]);
         check(&function("", &twice("n.level += 7")), &[]);
+        let guard = "n.level = 3\nrefresh()\nreturn n.level < 0 and n.level > 9";
+        check(&function("", guard), &["unreachable at `n.level < 0 and n.level > 9`"]);
     }
 
     #[test]

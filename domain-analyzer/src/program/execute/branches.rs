@@ -3,7 +3,7 @@
 use super::state::State;
 use super::{Executor, Jump};
 use crate::model::{Arm, Expr, Node, NodeKind, Op, Span, Stmt, StmtKind, Value};
-use crate::program::{Action, Decision, Ladder, Rest, Source, one_line};
+use crate::program::{Action, Decision, Ladder, Rest, Source};
 
 impl Executor<'_> {
     pub(super) fn branch(
@@ -160,7 +160,7 @@ impl Executor<'_> {
             }
             _ => {
                 let span = body.iter().map(|it| it.span).reduce(Span::to).unwrap_or_default();
-                Action::Other(one_line(span.of(&self.frame.program.text)).into())
+                Action::Other(span.of(&self.frame.program.text).into())
             }
         };
         (end, action)

@@ -144,7 +144,7 @@ impl Executor<'_> {
         state: &State,
     ) -> Expr {
         if let (Op::Field(name), [owner]) = (op, args.as_slice()) {
-            let field = self.read_field(span, owner, name, state);
+            let field = self.read_field(owner, name, state);
             self.flow.uses.push(field.clone());
             return field;
         }

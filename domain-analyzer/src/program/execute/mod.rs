@@ -236,7 +236,7 @@ impl<'a> Executor<'a> {
         for step in way.iter().chain([last].into_iter().filter(|it| !matches!(it, Step::Field(_))))
         {
             owner = match step {
-                Step::Field(name) => owner.map(|it| self.read_field(span, &it, name, state)),
+                Step::Field(name) => owner.map(|it| self.read_field(&it, name, state)),
                 Step::Index(key) => self.value(key, state).map(|_| None)?,
                 Step::Push => None,
             };

@@ -163,7 +163,18 @@ impl Executor<'_> {
         guess: Option<Expr>,
         state: &State,
     ) -> Expr {
-        let key = (of.clone(), state.epoch);
+        self.stand_in_under(of.clone(), of, ty, guess, state)
+    }
+
+    fn stand_in_under(
+        &mut self,
+        key: Expr,
+        of: &Expr,
+        ty: Type,
+        guess: Option<Expr>,
+        state: &State,
+    ) -> Expr {
+        let key = (key, state.epoch);
         if let Some(known) = self.stand_ins.get(&key) {
             return known.clone();
         }
@@ -186,29 +197,22 @@ impl Executor<'_> {
         }
     }
 
-    pub(super) fn read_field(
-        &mut self,
-        span: Span,
-        owner: &Expr,
-        name: &Name,
-        state: &State,
-    ) -> Expr {
-        let mut namesakes = state.written.iter().filter(|it| it.name == *name).peekable();
-        let is_touched = namesakes.peek().is_some();
-        match namesakes.find(|it| it.owner == *owner) {
-            Some(written) if written.sure => written.value.clone(),
-            Some(written) => {
-                self.opaque(span, self.ty(&owner.field(name)), Some(written.value.clone()), state)
+    pub(super) fn read_field(&mut self, owner: &Expr, name: &Name, state: &State) -> Expr {
+        let namesakes = state.written.iter().filter(|it| it.name == *name);
+        let likely = match namesakes.clone().find(|it| it.owner == *owner) {
+            Some(written) if written.sure => return written.value.clone(),
+            Some(written) => written.value.clone(),
+            None if namesakes.clone().next().is_none() => {
+                return self.unwritten_field(owner, name, state);
             }
-            None => {
-                let field = self.unwritten_field(owner, name, state);
-                if is_touched {
-                    self.opaque(span, self.ty(&field), Some(field), state)
-                } else {
-                    field
-                }
-            }
-        }
+            None => self.unwritten_field(owner, name, state),
+        };
+        // It reads the same until the epoch ends or a field of this name is written again.
+        let field = owner.field(name);
+        let history =
+            namesakes.flat_map(|it| [it.owner.clone(), it.value.clone()]).chain([field.clone()]);
+        let key = Expr::apply(Op::MakeList(Shape::Tuple), history.collect());
+        self.stand_in_under(key, &field, self.ty(&field), Some(likely), state)
     }
 
     fn unwritten_field(&mut self, owner: &Expr, name: &Name, state: &State) -> Expr {
