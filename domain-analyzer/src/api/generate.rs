@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use super::bindings::Pair;
 use super::document::no_such;
-use super::{Change, Document, Error};
+use super::{Analyzer, Change, Document, Error, combine};
 use crate::files::relative;
 use crate::languages::{Language, TestRequest};
 use crate::model::*;
 use crate::settings::Settings;
 use crate::study::{Study, counted, listed};
 use crate::suite::{Oracle, Pick, Status, is_present, select, status};
-use crate::techniques::{TECHNIQUES, Technique, default_for, spare_obligations};
+use crate::techniques::{self, TECHNIQUES, Technique, default_for, spare_obligations};
 
 /// Which cases to make.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,9 +52,21 @@ impl Document<'_> {
                 study.subject.name
             )));
         }
-        let techniques = techniques(study, &options.techniques)?;
-        let mut obligations: Vec<Obligation> =
-            techniques.iter().flat_map(|it| (it.obligations)(study)).collect();
+        if let Some(model) =
+            study.subject.model.as_ref().filter(|_| !options.names_other_techniques())
+        {
+            return combine::cases(&study.subject, model, options);
+        }
+        let techniques = techniques(study, options)?;
+        let (mut obligations, mut notes) = (Vec::new(), Vec::from_iter(problem));
+        for criterion in options.criteria(&study.subject) {
+            let (tests, request) = (self.tests(&pair), options.request());
+            let made =
+                techniques::combine(study, criterion, &tests, options.only_missing, request)?;
+            obligations.extend(made.obligations);
+            notes.extend(made.notes);
+        }
+        obligations.extend(techniques.iter().flat_map(|it| (it.obligations)(study)));
         if options.techniques.is_empty() {
             obligations.extend(disagreements(&pair));
         }
@@ -74,13 +86,16 @@ impl Document<'_> {
         }
         let (mut cases, calls): (Vec<Case>, Vec<Case>) =
             picks.iter().map(|it| case(&pair, &oracle, &obligations, it)).unzip();
-        let mut notes: Vec<String> =
-            problem.into_iter().chain(undecided(study, &obligations, &unmet)).collect();
+        notes.extend(undecided(study, &obligations, &unmet));
         let function = pair.function().and_then(Study::program);
         notes.extend(function.and_then(|it| {
             Some(format!("A test cannot call `{}`: {}", it.name, it.obstacle.as_ref()?))
         }));
-        let topic = if let [only] = techniques.as_slice() { only.topic } else { "cases" };
+        let topic = match techniques.as_slice() {
+            [] => "combinations",
+            [only] => only.topic,
+            _ => "cases",
+        };
         let mut suite = function.filter(|it| it.obstacle.is_none()).map(|function| Suite {
             function: function.clone(),
             topic: topic.into(),
@@ -204,20 +219,22 @@ impl Document<'_> {
     }
 }
 
-fn techniques(study: &Study, names: &[String]) -> Result<Vec<&'static Technique>, Error> {
+/// Those that are asked for, but for the combinatorial ones.
+fn techniques(study: &Study, options: &Options) -> Result<Vec<&'static Technique>, Error> {
     let named = |name: &String| {
         let known = TECHNIQUES.iter().copied().find(|it| it.name == name);
         known.ok_or_else(|| {
             Error(format!(
                 "among the techniques {}",
-                no_such(name, TECHNIQUES.iter().map(|it| it.name))
+                no_such(name, Analyzer::techniques().iter().map(|it| it.0))
             ))
         })
     };
-    if names.is_empty() {
+    let names = &options.techniques;
+    if names.is_empty() && options.criteria(&study.subject).is_empty() {
         Ok(default_for(study))
     } else {
-        names.iter().unique().map(named).collect()
+        names.iter().unique().filter(|name| combine::criterion(name).is_none()).map(named).collect()
     }
 }
 
@@ -341,7 +358,7 @@ fn suites(generated: &[Generated]) -> Result<Vec<Suite>, Error> {
         first
             .notes
             .iter()
-            .find(|note| !note.starts_with("No input"))
+            .find(|note| !note.starts_with("No input") && !note.starts_with("Seed rows"))
             .cloned()
             .unwrap_or_else(unbound),
     ))

@@ -2,6 +2,7 @@
 
 mod actions;
 mod bindings;
+mod combine;
 mod document;
 mod findings;
 mod generate;
@@ -16,6 +17,7 @@ mod tests;
 use std::path::Path;
 
 pub use actions::*;
+pub use combine::{PictOptions, PictSuite};
 pub use document::*;
 pub use generate::*;
 pub use preview::*;
@@ -25,7 +27,7 @@ use crate::files::{Cache, Host, Sources};
 use crate::languages::{LANGUAGES, language_of};
 use crate::model::FilePath;
 use crate::specs::{FORMATS, format_of};
-use crate::techniques::TECHNIQUES;
+use crate::techniques::{COMBINATIONS, TECHNIQUES};
 
 /// Keeps parses and other results from one request to the next.
 #[derive(Default)]
@@ -56,7 +58,8 @@ impl Analyzer {
 
     /// The name and a one-line summary of each technique.
     pub fn techniques() -> Vec<(&'static str, &'static str)> {
-        TECHNIQUES.iter().map(|it| (it.name, it.summary)).collect()
+        let combinations = COMBINATIONS.iter().map(|it| (it.0, it.1));
+        TECHNIQUES.iter().map(|it| (it.name, it.summary)).chain(combinations).collect()
     }
 
     /// Opens a file with the reader that `from` names, or else the one for its ending.

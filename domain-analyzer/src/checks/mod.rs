@@ -1,6 +1,7 @@
 //! The findings. Each check is a file, and knows no format and no language.
 
 mod always_true;
+pub mod excluded_choice;
 mod gap;
 mod ladder_gap;
 mod ladder_overlap;
@@ -33,6 +34,10 @@ pub struct Flaw {
 }
 
 pub fn flaws(study: &Study) -> Vec<Flaw> {
+    if let Some(model) = &study.subject.model {
+        let findings = excluded_choice::check(model, &study.subject.path);
+        return findings.into_iter().map(Flaw::from).collect();
+    }
     if study.subject.lacks_constraint {
         return Vec::new();
     }

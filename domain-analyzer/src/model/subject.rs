@@ -1,9 +1,11 @@
 //! The subject: what a spec, a table or a function is read into.
 
 use std::fmt;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::choices::{Model, Plan};
 use super::{Expr, FilePath, Name, Span, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -19,6 +21,10 @@ pub struct Subject {
     pub partitions: Vec<Partition>,
     pub tables: Vec<Table>,
     pub binding: Option<Binding>,
+    /// How its classes are combined by default. The factors of the plan's groups are inputs.
+    pub plan: Option<Plan>,
+    /// The same subject as plain choices, if it was read from a PICT, ACTS or TSL file.
+    pub model: Option<Arc<Model>>,
     /// A statement could not be read.
     pub incomplete: bool,
     /// A range or a constraint could not be read, so a witness might be an impossible input.
@@ -163,6 +169,8 @@ impl Subject {
             partitions: Vec::new(),
             tables: Vec::new(),
             binding: None,
+            plan: None,
+            model: None,
             incomplete: false,
             lacks_constraint: false,
         }

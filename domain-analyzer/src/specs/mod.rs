@@ -1,17 +1,22 @@
 //! Spec formats. Each reads its files into subjects.
 
+mod acts;
 mod editing;
 mod fence;
+mod pict;
+mod scan;
 mod term;
+mod tsl;
 mod unary;
 
 use std::path::Path;
 
 pub use editing::*;
+pub use pict::{PictSyntax, seed_rows};
 
 use crate::model::{Edit, FilePath, Finding, Repair, Subject};
 
-pub static FORMATS: &[&dyn Format] = &[&fence::Fence];
+pub static FORMATS: &[&dyn Format] = &[&fence::Fence, &pict::Pict, &acts::Acts, &tsl::Tsl];
 
 pub trait Format: Sync {
     /// As `--from` takes it.
@@ -23,11 +28,15 @@ pub trait Format: Sync {
     fn read(&self, path: &FilePath, text: &str) -> Reading;
 
     /// The edits that make a repair, if the format can express it.
-    fn repair(&self, text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>>;
+    fn repair(&self, _text: &str, _subject: &Subject, _repair: &Repair) -> Option<Vec<Edit>> {
+        None
+    }
 
     /// The text of a file that holds this subject, as if it were saved at the subject's path.
     /// The error says what the format cannot express.
-    fn write(&self, subject: &Subject) -> Result<String, String>;
+    fn write(&self, _subject: &Subject) -> Result<String, String> {
+        Err(format!("{} files are read, and not written", self.name()))
+    }
 
     /// Help with typing, for a format that has no editor support of its own.
     fn editing(&self) -> Option<&dyn Editing> {

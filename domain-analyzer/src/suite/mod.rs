@@ -1,6 +1,7 @@
 //! From obligations to cases: match them with the user's tests, solve and select the rest, and
 //! give each case its expected outcome.
 
+pub mod covering;
 mod existing;
 mod expect;
 mod matching;

@@ -1,7 +1,7 @@
 //! Equivalence classes: valid classes share cases, and each other class gets a case of its own.
 
 use super::Technique;
-use crate::model::{Obligation, Role};
+use crate::model::{Class, Obligation, Partition, Role};
 use crate::study::Study;
 use crate::suite::typical;
 
@@ -19,13 +19,6 @@ fn obligations(study: &Study) -> Vec<Obligation> {
         .flat_map(|partition| partition.classes.iter().map(move |class| (partition, class)));
     let mut obligations: Vec<Obligation> = classes
         .map(|(partition, class)| {
-            let is_derived = class.name.contains(&partition.name)
-                && !class.name.chars().all(|it| it.is_alphanumeric() || it == '_');
-            let label = if is_derived || study.flow.is_some() {
-                class.name.clone()
-            } else {
-                format!("{} is {}", partition.name, class.name)
-            };
             // A class of a function counts where the function looks at it.
             let conditions = study.flow.iter().flat_map(|flow| &flow.conditions);
             let is_read = conditions
@@ -35,12 +28,22 @@ fn obligations(study: &Study) -> Vec<Obligation> {
             Obligation {
                 wishes: is_read.chain(typical(study, &class.test)).collect(),
                 shares: class.role == Role::Valid,
-                ..Obligation::new(label, class.test.clone())
+                ..Obligation::new(label(study, partition, class), class.test.clone())
             }
         })
         .collect();
     obligations.sort_by_key(|obligation| !obligation.shares);
     obligations
+}
+
+pub fn label(study: &Study, partition: &Partition, class: &Class) -> String {
+    let is_derived = class.name.contains(&partition.name)
+        && !class.name.chars().all(|it| it.is_alphanumeric() || it == '_');
+    if is_derived || study.flow.is_some() {
+        class.name.clone()
+    } else {
+        format!("{} is {}", partition.name, class.name)
+    }
 }
 
 #[cfg(test)]

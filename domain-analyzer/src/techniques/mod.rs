@@ -3,10 +3,12 @@
 mod boundary;
 mod branch;
 mod classes;
+mod combination;
 mod domain;
 mod special;
 mod table;
 
+pub use self::combination::{COMBINATIONS, combine};
 use crate::model::{Expr, Obligation};
 use crate::study::Study;
 

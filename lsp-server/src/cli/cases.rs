@@ -1,5 +1,7 @@
 //! Cases as data: JSON, and tables for sheets and pages.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use fencepost_analyzer::Generated;
 use fencepost_analyzer::model::{Case, Expected, Value};
@@ -126,9 +128,11 @@ fn table(
     let names = inputs.iter().map(|name| &***name);
     let headings = subject.into_iter().chain(names).chain(expected).chain(covers);
     let row = |(of, case): (&Generated, &Case)| {
-        let value = |name| std::iter::zip(&of.inputs, &case.inputs).find(|it| it.0 == name);
+        let values: HashMap<_, _> = std::iter::zip(&of.inputs, &case.inputs).collect();
         let mut row = Vec::from_iter(subject.map(|_| of.subject.clone()));
-        row.extend(inputs.iter().map(|name| value(*name).map(|it| show(it.1)).unwrap_or_default()));
+        row.extend(
+            inputs.iter().map(|name| values.get(name).map(|it| show(it)).unwrap_or_default()),
+        );
         row.extend(expected.map(|_| match &case.expected {
             Expected::Returns(value, _) => show(value),
             Expected::Raises(error, _) => format!("raises {error}"),

@@ -35,7 +35,8 @@ pub struct Generate {
     /// A table, or a test runner's code [default: code if there is a function, else markdown]
     #[arg(long, value_parser = formats())]
     format: Option<String>,
-    /// Add the cases to the project's test file. Without --technique it implies --missing
+    /// Add the cases to the project's test file. It implies --missing, unless --technique names
+    /// one that is not combinatorial
     #[arg(long)]
     write: bool,
 }
@@ -46,14 +47,15 @@ impl Generate {
         if let Some(table) = format.filter(|name| self.write && cases::format(name).is_some()) {
             bail!("--write adds test code to the project, so it cannot go with --format {table}");
         }
-        let options = Options {
+        let mut options = Options {
             techniques: self.technique.clone(),
             strength: self.strength,
             shrink: self.shrink,
             seed: self.seed,
-            only_missing: self.missing || self.write && self.technique.is_empty(),
+            only_missing: self.missing,
             run: self.run,
         };
+        options.only_missing |= self.write && !options.names_other_techniques();
         self.target.open(|document, subjects| {
             let generated = generate(document, subjects, &options)?;
             match self.write {

@@ -4,6 +4,7 @@ mod cases;
 mod check;
 mod generate;
 mod page;
+mod pict;
 mod report;
 mod survey;
 mod target;
@@ -36,6 +37,8 @@ pub enum Command {
     Gen(generate::Generate),
     /// Write a page of findings, pictures, tested edges and cases, in HTML
     Report(page::Page),
+    /// Print the rows of a PICT model, given PICT's own options
+    Pict(pict::Pict),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -56,6 +59,7 @@ impl Command {
             Self::Show(target) => show(&target),
             Self::Gen(generate) => generate.run(),
             Self::Report(page) => page.run(),
+            Self::Pict(pict) => pict.run(),
             Self::Completions { shell } => completions(shell),
         };
         outcome.unwrap_or_else(|error| fail(format_args!("{error:#}")))

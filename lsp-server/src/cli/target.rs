@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use fencepost_analyzer::files::normalize;
-use fencepost_analyzer::model::{Code, FilePath, Finding};
+use fencepost_analyzer::model::{Code, FilePath, Finding, Severity};
 use fencepost_analyzer::settings::Settings;
 use fencepost_analyzer::{Analyzer, Document};
 
@@ -55,7 +55,9 @@ impl Target {
             let document = session.open(&path, self.reader.from.as_deref())?;
             let subjects = document.select(name).with_context(|| session.name(&path));
             subjects.and_then(|subjects| command(&document, &subjects)).inspect_err(|_| {
-                let errors = document.findings().into_iter().filter(|it| it.code == Code::Syntax);
+                let is_mistake =
+                    |it: &Finding| it.code == Code::Syntax || it.severity == Severity::Error;
+                let errors = document.findings().into_iter().filter(is_mistake);
                 session.explain(&path, errors.collect());
             })
         })??;
@@ -105,7 +107,7 @@ impl Session {
     }
 
     /// Shows on standard error the mistakes that keep a command from going on.
-    fn explain(&self, path: &FilePath, mistakes: Vec<Finding>) {
+    pub fn explain(&self, path: &FilePath, mistakes: Vec<Finding>) {
         Report::new(self, &[(path.clone(), mistakes)].into()).explain();
     }
 

@@ -1,5 +1,6 @@
 //! A file as it is written. What could not be parsed is `None`, and has a finding.
 
+use crate::model::choices::Criterion;
 use crate::model::{Cmp, Name, Policy, Role, Span};
 
 /// Words that mean something in an expression, so that an input needs backticks to be called so.
@@ -18,7 +19,7 @@ pub const RESERVED: &[&str] = &[
     "otherwise",
 ];
 
-pub const STATEMENTS: &[&str] = &["input", "let", "require", "partition", "table"];
+pub const STATEMENTS: &[&str] = &["input", "let", "require", "partition", "table", "combine"];
 
 pub const POLICIES: &[(&str, Policy)] =
     &[("unique", Policy::Unique), ("first", Policy::First), ("any", Policy::Any)];
@@ -41,10 +42,19 @@ pub struct Spec {
     pub requires: Vec<Node>,
     pub partitions: Vec<Partition>,
     pub tables: Vec<Table>,
+    pub combines: Vec<Combine>,
     /// Something that may have been an input or a constraint could not be parsed.
     pub incomplete: bool,
     /// What could not be read may rule inputs out.
     pub lacks_constraint: bool,
+}
+
+#[derive(Debug)]
+pub struct Combine {
+    pub criterion: Criterion,
+    /// The inputs after `of`. Without any, it is about the whole spec.
+    pub inputs: Vec<Word>,
+    pub span: Span,
 }
 
 #[derive(Debug)]

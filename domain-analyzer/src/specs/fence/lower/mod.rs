@@ -3,6 +3,7 @@
 //! A function that gives `None` has reported why, or rests on something that has.
 
 mod arithmetic;
+mod combine;
 mod definitions;
 mod functions;
 mod inputs;
@@ -113,6 +114,7 @@ impl<'a> Lowering<'a> {
         self.subject.partitions =
             (0..spec.partitions.len()).filter_map(|at| self.partition(at)).collect();
         self.subject.tables = spec.tables.iter().filter_map(|table| self.table(table)).collect();
+        self.subject.plan = self.plan();
     }
 
     /// Makes every name known before any is used, so that the order of statements is free.

@@ -2,6 +2,7 @@
 
 use super::{Parser, Within};
 use crate::model::Span;
+use crate::model::choices::Criterion;
 use crate::specs::TokenKind;
 use crate::specs::fence::ast::*;
 use crate::specs::fence::lexer::{self, Kind};
@@ -19,7 +20,7 @@ pub fn planned(keyword: &str) -> Option<Planned> {
     match keyword {
         "cause" | "effect" => Some(Planned::Defines),
         "exclusive" | "inclusive" | "at_least_one" | "one_of" => Some(Planned::Constrains),
-        "combine" | "accept" | "ensure" => Some(Planned::Other),
+        "accept" | "ensure" => Some(Planned::Other),
         _ => None,
     }
 }
@@ -72,6 +73,7 @@ impl Parser<'_> {
             requires: Vec::new(),
             partitions: Vec::new(),
             tables: Vec::new(),
+            combines: Vec::new(),
             incomplete: false,
             lacks_constraint: false,
         };
@@ -150,8 +152,40 @@ impl Parser<'_> {
                 spec.tables.push(self.table()?);
                 Some(())
             }
+            "combine" => {
+                spec.combines.push(self.combine()?);
+                Some(())
+            }
             _ => self.other_statement(spec),
         }
+    }
+
+    /// `combine pairwise`, or `combine strength 3 of a, b, c`
+    fn combine(&mut self) -> Option<Combine> {
+        let keyword = self.operator();
+        let criterion = match self.peek_in_line() {
+            "each" => Criterion::Strength(1),
+            "pairwise" => Criterion::Strength(2),
+            "base" => Criterion::Base,
+            "all" => Criterion::All,
+            "strength" => {
+                self.operator();
+                let strength = self.peek_in_line().parse().ok().filter(|strength| *strength > 0);
+                Criterion::Strength(strength.or_else(|| self.expected("a strength from 1"))?)
+            }
+            _ => return self.expected("`each`, `base`, `pairwise`, `strength N` or `all`"),
+        };
+        if self.kind() == Kind::Word {
+            self.operator()
+        } else {
+            self.bump()
+        };
+        let mut inputs = Vec::new();
+        while self.eat_operator(&[if inputs.is_empty() { "of" } else { "," }]) {
+            inputs.push(self.word("the name of an input")?);
+        }
+        let span = self.since(keyword);
+        self.finish().map(|()| Combine { criterion, inputs, span })
     }
 
     fn other_statement(&mut self, spec: &mut Spec) -> Option<()> {
@@ -172,7 +206,7 @@ impl Parser<'_> {
         // One word alone is a statement that has just been begun.
         spec.incomplete |= self.kind() != Kind::Word || !self.token(self.at + 1).starts_line;
         let message = format!("{} does not start a statement", excerpt(first));
-        let advice = "Expected `input`, `let`, `require`, `partition` or `table`";
+        let advice = "Expected `input`, `let`, `require`, `partition`, `table` or `combine`";
         self.problems.unknown((first, span), &message, STATEMENTS.iter().copied(), advice)
     }
 

@@ -18,7 +18,7 @@ fn renamed(text: &str, name: &str) -> String {
 fn completion_starts_with_what_fits_the_place() {
     let table = "input a: int { low: < 0, high: >= 0 }\ntable {\n| a | size | -> r |\n";
     let rows: &[(&str, &[&str])] = &[
-        ("$0", &["input", "let", "require", "partition", "table"]),
+        ("$0", &["input", "let", "require", "partition", "table", "combine"]),
         ("inp$0", &["input"]),
         ("input $0", &[]),
         ("input x: $0", &["int", "decimal"]),

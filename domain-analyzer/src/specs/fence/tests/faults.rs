@@ -176,10 +176,9 @@ fn what_is_not_supported_yet_leaves_the_rest_working() {
            cause paid: a > 0
            effect pour: paid
            paid masks pour
-           combine pairwise
            require a < 9
          }",
-        &["machine", "cause", "effect", "masks", "combine"],
+        &["machine", "cause", "effect", "masks"],
         &["spec s", "a: int", "require a < 9"],
     );
 }
