@@ -1,13 +1,16 @@
 return {
   cmd = { 'fencepost', 'lsp' },
   filetypes = {
+    'acts',
     'fence',
     'go',
     'java',
     'javascript',
     'javascriptreact',
+    'pict',
     'python',
     'rust',
+    'tsl',
     'typescript',
     'typescriptreact',
   },

@@ -8,7 +8,7 @@ if vim.fn.has('nvim-0.11') == 0 then
   return
 end
 
-vim.filetype.add({ extension = { fence = 'fence' } })
+vim.filetype.add({ extension = { acts = 'acts', fence = 'fence', pict = 'pict', tsl = 'tsl' } })
 vim.lsp.enable('fencepost')
 
 vim.api.nvim_create_autocmd('LspAttach', {

@@ -5,13 +5,16 @@ import * as vscode from "vscode";
 import { LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
 
 export const LANGUAGES = [
+  "acts",
   "fence",
   "go",
   "java",
   "javascript",
   "javascriptreact",
+  "pict",
   "python",
   "rust",
+  "tsl",
   "typescript",
   "typescriptreact",
 ];
