@@ -100,8 +100,9 @@ fn starts_constraint(line: &str) -> bool {
     }
     let calls = ["ISPOSITIVE", "ISNEGATIVE"].iter().any(|it| rest.starts_with(it));
     let is_prefixed = rest.len() < line.len();
+    let is_opened = line.starts_with("IF") || line.starts_with('(');
     let names_one = rest.split_once('[').is_some_and(|(before, after)| {
-        after.contains(']') && (before.is_empty() || is_prefixed && !before.contains([':', ',']))
+        after.contains(']') && (before.is_empty() || is_opened && !before.contains([':', ',']))
     });
     rest.is_empty() || names_one || calls && is_prefixed && !rest.contains(':')
 }

@@ -146,7 +146,8 @@ impl<'a> Planner<'a> {
         let (mut sizes, mut kept, mut links) = (model.sizes(), job.kept.clone(), Vec::new());
         let mut units = combined_factors(model);
         for group in &groups {
-            let family = [Family::of(group.factors.clone(), group.strength.unwrap_or(strength))];
+            let inside = Family::of(group.factors.clone(), group.strength.unwrap_or(strength));
+            let family = [inside, Family::of(neighbours(model, group), 1)];
             let own = Job { is_main: false, ..*job };
             let rows = self.array(&own, |sizes| Demand::new(&family, sizes, |_| true))?;
             let cells = |row: &Picks| {
@@ -243,6 +244,16 @@ impl<'a> Planner<'a> {
         let rows = rows.into_iter().map(picks).collect();
         space.check().map(|()| rows)
     }
+}
+
+/// The factors that rules tie to a group, whose rows must leave room for each of their choices.
+/// One with more choices than any in the group is left out, since it would add rows to it.
+fn neighbours(model: &Model, group: &Group) -> Vec<usize> {
+    let size = |factor: &usize| model.factors[*factor].choices.len();
+    let largest = group.factors.iter().map(size).max().unwrap_or(0);
+    let scopes = model.rules.iter().map(|rule| rule.condition.factors());
+    let tied = scopes.filter(|scope| scope.iter().any(|it| group.factors.contains(it))).flatten();
+    tied.filter(|it| !group.factors.contains(it) && size(it) <= largest).unique().collect()
 }
 
 /// The rows that have only kept choices, in the numbers of those.

@@ -16,7 +16,9 @@ impl Lowering<'_> {
             self.problems.report::<()>(repeated.span, "A spec has one `combine` without `of`");
         }
         let criterion = whole.first().map(|it| it.criterion).unwrap_or_default();
-        let groups = groups.into_iter().filter_map(|it| self.group(it)).collect();
+        let groups = groups.into_iter().map(|it| self.group(it)).collect_vec();
+        self.subject.incomplete |= whole.len() > 1 || groups.iter().any(Option::is_none);
+        let groups = groups.into_iter().flatten().collect();
         (!combines.is_empty()).then_some(Plan { criterion, groups })
     }
 

@@ -153,7 +153,9 @@ impl Parser<'_> {
                 Some(())
             }
             "combine" => {
-                spec.combines.push(self.combine()?);
+                let combine = self.combine();
+                spec.incomplete |= combine.is_none();
+                spec.combines.push(combine?);
                 Some(())
             }
             _ => self.other_statement(spec),
@@ -170,7 +172,7 @@ impl Parser<'_> {
             "all" => Criterion::All,
             "strength" => {
                 self.operator();
-                let strength = self.peek_in_line().parse().ok().filter(|strength| *strength > 0);
+                let strength = self.here().of(self.text).parse().ok().filter(|it| *it > 0);
                 Criterion::Strength(strength.or_else(|| self.expected("a strength from 1"))?)
             }
             _ => return self.expected("`each`, `base`, `pairwise`, `strength N` or `all`"),
