@@ -132,3 +132,14 @@ fn a_drafted_spec_leaves_a_gap_open() {
     choose(&mut project, "Write a spec from this function");
     assert!(project.text("a.fence").contains("| ?") && !project.text("a.fence").contains("| 3"));
 }
+
+#[test]
+fn rust_tests_are_read_back_whatever_their_patterns_and_names() {
+    let tuple = "pub struct P(u8);\npub fn $0f(v: u8) -> P { if v > 9 { P(9) } else { P(v) } }";
+    for code in [tuple, "pub fn $0expected(n: u8) -> bool { n > 1 }"] {
+        let mut project =
+            Fixture::new(&format!("//- src/lib.rs\n{code}\n//- Cargo.toml\n[package]"));
+        assert!(choose(&mut project, "Insert boundary tests").starts_with("Added 2 cases"));
+        assert!(choose(&mut project, "Insert boundary tests").starts_with("Nothing"), "{code}");
+    }
+}

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Flaw;
 use crate::logic::ValueSet;
-use crate::model::{Code, Expr, Finding, Op, Type};
+use crate::model::{Code, Expr, Finding, Op};
 use crate::program::{Action, Condition, Flow, Source};
 use crate::study::{Study, tested_term};
 
@@ -28,9 +28,9 @@ pub fn exhausted_term(flow: &Flow, junction: &Condition) -> Option<Expr> {
             [a, b].iter().any(|it| it.as_comparison().is_some_and(|it| it.1.is_ordering()));
         // `x < 0 or x >= 0` is how NaN is tested for, and `x == 0 or x != 0` is no range.
         let is_slip = first.meets(&second) || (step.is_some() && is_about_order);
-        let is_number = is_about_order && !matches!(term.ty(&flow.inputs), Type::Optional(..));
+
         let is_total = left_out.is_empty()
-            || (is_number && left_out.numbers.on_grid(step.as_ref()).is_empty());
+            || (is_about_order && left_out.numbers.on_grid(step.as_ref()).is_empty());
         (is_slip && is_total).then_some(term)
     })
 }

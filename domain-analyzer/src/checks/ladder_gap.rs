@@ -291,6 +291,13 @@ mod tests {
     }
 
     #[test]
+    fn a_ratio_of_untyped_numbers_has_fractions() {
+        let code = "function f(w, h) { const b = w / (h * h); \
+            if (b >= 18.5 && b <= 24.9) return 1; if (b >= 25 && b <= 29.9) return 2; return 3 }";
+        check(&format!("//- a.js\n{code}"), &["gap at `b >= 25 && b <= 29.9`: w = 24.95, h = 1"]);
+    }
+
+    #[test]
     fn a_value_without_a_result() {
         check(&ladder("", "n < 10", "n > 10", ""), &["gap at `n > 10`: n = 10"]);
         check(&ladder("", "n < 10", "n < 20", ""), &["gap at `n < 20`: n = 20"]);

@@ -10,7 +10,7 @@ use super::{Flaw, for_inputs};
 use crate::logic::ValueSet;
 use crate::model::{Code, Expr};
 use crate::program::{Decision, Flow, Ladder, Source};
-use crate::study::{Study, tested_term};
+use crate::study::{Study, same_result, tested_term};
 
 pub fn check(study: &Study) -> Vec<Flaw> {
     let Some(flow) = &study.flow else { return Vec::new() };
@@ -85,6 +85,12 @@ fn overlap(
     let shared = ranges.test(&ranges.on_grid(&written));
     let region = first.decision.reach.and(&ranges.context).and(&shared);
     let witness = study.solver.witness(&region)?;
+    // The pieces of a continuous curve meet in a point.
+    let [a, b] =
+        [first, second].map(|arm| arm.decision.action.result().map(|it| it.eval(&witness)));
+    if shares_a_bound && a.zip(b).is_some_and(|(a, b)| same_result(&a, &b) == Some(true)) {
+        return None;
+    }
     let [earlier, later] = [first, second].map(|arm| flow.text(arm.decision.span));
     let winner = if ladder.exclusive { "first" } else { "second" };
     let message = format!(

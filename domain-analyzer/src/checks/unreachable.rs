@@ -146,9 +146,7 @@ fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Fi
     }
     let code = flow.text(decision.span);
     if is_impossible(&decision.test) {
-        // A test of a value that the function has just chosen may be there for other choices.
-        let is_chosen = decision.test.parts().any(|it| it.operands_of(&Op::If).is_some());
-        return (!is_chosen
+        return (!is_chosen(&decision.test)
             && conditions(&decision.test).iter().all(|it| it.as_comparison().is_some()))
         .then(|| {
             dead(decision.span, format!("`{code}` holds for no value, so this branch never runs"))
@@ -190,6 +188,12 @@ fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Fi
     )
 }
 
+/// A test of a value that the function has just chosen may be there for other choices.
+fn is_chosen(test: &Expr) -> bool {
+    let mut choices = test.parts().filter_map(|part| part.operands_of(&Op::If)?.first());
+    choices.any(|by| !matches!(by.operation(), Some((Op::Parses(_), _))))
+}
+
 /// An `else` after ranges that leave it nothing.
 fn dead_else(
     study: &Study,
@@ -210,6 +214,15 @@ fn dead_else(
         || span.range().is_empty()
         || is_explained(reach)
     {
+        return None;
+    }
+    // A compiler that wants a result on every path makes users write a blank one.
+    let is_blank = |it: &Value| {
+        it.is_absent() || it.as_text() == Some("") || matches!(it.as_i64(), Some(0 | -1))
+    };
+    let is_demanded =
+        span.of(&flow.program.text).starts_with('_') || action.value().is_some_and(is_blank);
+    if flow.program.dialect.enforces_types && is_demanded {
         return None;
     }
     let before = Expr::all(relevant(&last.reach, &last.test));
@@ -236,7 +249,7 @@ fn contradiction(study: &Study, flow: &Flow, junction: &Condition) -> Option<Fin
     };
     let compared =
         parts.iter().filter(|it| conditions(it).iter().all(|it| it.as_comparison().is_some()));
-    let is_chosen = |it: &&Expr| it.parts().any(|part| part.operands_of(&Op::If).is_some());
+
     let compared: Vec<Expr> = compared.filter(|it| !is_chosen(it)).cloned().collect();
     let is_dead = compared.len() > 1
         && study.solver.is_impossible(&Expr::all(compared.iter().cloned()))

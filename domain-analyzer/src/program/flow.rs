@@ -124,7 +124,7 @@ impl Action {
         self.result()?.value()
     }
 
-    fn result(&self) -> Option<&Expr> {
+    pub fn result(&self) -> Option<&Expr> {
         match self {
             Self::Returns(value) | Self::Gives(value) | Self::Assigns { value, .. } => Some(value),
             _ => None,

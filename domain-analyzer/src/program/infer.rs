@@ -192,6 +192,11 @@ impl Inference<'_> {
         let passes_to = match expr.operation() {
             _ if matches!(ty, Type::Any | Type::Opaque) => return,
             Some((Op::If, [_, branches @ ..])) => branches,
+            Some((Op::Div | Op::FloatDiv, [top, by]))
+                if *ty == Type::Float && by.value().is_none() =>
+            {
+                std::slice::from_ref(top)
+            }
             Some((Op::Slice(_), [whole, ..])) => std::slice::from_ref(whole),
             Some((Op::Add | Op::Sub | Op::Neg | Op::Abs | Op::Min | Op::Max, parts @ [_, ..]))
                 if ty.is_numeric() =>

@@ -89,6 +89,12 @@ impl<'a> Study<'a> {
     }
 
     pub fn ty(&self, expr: &Expr) -> Type {
+        // A parsed number, or NaN for a text that is none.
+        if let Some([parses, number, _]) = expr.operands_of(&Op::If)
+            && matches!(parses.operation(), Some((Op::Parses(_), _)))
+        {
+            return self.ty(number);
+        }
         match expr.ty(&self.subject.inputs) {
             // An exact quotient is not about whole numbers.
             Type::Number if expr.operands_of(&Op::Div).is_some() => Type::Float,

@@ -69,6 +69,12 @@ mod tests {
     }
 
     #[test]
+    fn a_javascript_parse_gives_whole_neighbours() {
+        let code = "//- a.js\nexport function f(s) { return parseInt(s, 10) > 99 }";
+        assert_eq!(cases(code, "boundary"), "\"99\" -> false; \"100\" -> true");
+    }
+
+    #[test]
     fn the_other_inputs_let_the_edge_show() {
         let of = |body: &str| {
             cases(&format!("//- a.py\ndef f(age: int, member: bool):\n  {body}\n"), "boundary")

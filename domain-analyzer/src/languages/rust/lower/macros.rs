@@ -93,7 +93,13 @@ impl Lowering<'_> {
                 "=>0}",
                 start,
             )?;
-            return self.matches(span, parsed.expression(&text)?);
+            if let Some(whole) = parsed.expression(&text) {
+                return self.matches(span, whole);
+            }
+            // The grammar lacks some patterns, such as `P { 0: x }`. The value is still computed.
+            let value = Reparsed::new("[", &inside[..comma], "]", start)?;
+            let parts = self.format_arguments(&value.expression(&text)?.children());
+            return Some(self.unknown(span, Ty::Bool, nodes(parts), Effect::Any));
         }
         let logs = "print println eprint eprintln trace debug info warn error"
             .split(' ')

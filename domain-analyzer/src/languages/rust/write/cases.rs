@@ -13,6 +13,9 @@ use super::values::tuple;
 use crate::languages::unused_name;
 use crate::model::{Case, Expected, Origin, Suite, Value};
 
+/// The variables of a written test.
+const VARIABLES: &str = "case cases expected actual";
+
 const CURRENT_BEHAVIOUR: &str =
     "// Expected values record what the code does now. Check that they are right.\n";
 
@@ -113,7 +116,11 @@ impl Writer<'_> {
         let parameters = parameter_types(self.sources, function);
         let result = Ty::of(self.sources, function, "return_type").unwrap_or(Ty::UNIT);
         let Some(block) = function.owner().filter(|it| it.kind == Kind::Impl) else {
-            return Some(Callee { path: self.name(function)?, method: None, parameters, result });
+            let path = match self.name(function)? {
+                hidden if VARIABLES.split(' ').any(|it| it == hidden) => format!("self::{hidden}"),
+                path => path,
+            };
+            return Some(Callee { path, method: None, parameters, result });
         };
         let spelled = block.syntax().field("type")?.text();
         let own = match Ty::of(self.sources, &block, "type")? {
@@ -202,7 +209,7 @@ impl Writer<'_> {
 }
 
 fn table(callee: &Callee, suite: &Suite, rows: &str) -> String {
-    let mut taken = format!("case cases expected actual {}", callee.path);
+    let mut taken = format!("{VARIABLES} {}", callee.path);
     let mut column = |name: &str| {
         let name = match name {
             "self" => "subject",

@@ -250,7 +250,19 @@ impl Lowering<'_> {
 }
 
 fn variable(name: Syntax) -> Node {
-    Node { span: name.span(), kind: NodeKind::Outside(name.text().into(), Type::Any) }
+    const OF_A_BROWSER: [&str; 6] =
+        ["window", "document", "navigator", "location", "localStorage", "screen"];
+    let (span, text) = (name.span(), name.text());
+    let read = Node { span, kind: NodeKind::Outside(text.into(), Type::Any) };
+    match text.split_once('.') {
+        // A test runner may have none of these.
+        Some((owner, _)) if OF_A_BROWSER.contains(&owner) => Node::block(
+            span,
+            vec![Stmt::eval(Node::unknown(span, Type::Any, Vec::new(), Effect::MayFail))],
+            read,
+        ),
+        _ => read,
+    }
 }
 
 pub fn record(span: Span, fields: Vec<Field>, values: Vec<Node>) -> Node {
