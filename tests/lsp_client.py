@@ -65,6 +65,7 @@ class Editor:
         )
         self.buffers, self.versions, self.uris = {}, {}, {}
         self.received, self.inbox, self.last_id = [], queue.Queue(), 0
+        self.unanswered = set()
         threading.Thread(target=self._read, daemon=True).start()
         folders = [{"uri": folder.as_uri(), "name": folder.name} for folder in folders]
         hello = {"processId": None, "rootUri": None, "workspaceFolders": folders}
@@ -102,7 +103,7 @@ class Editor:
         while message is None:
             arrived = self.inbox.get(timeout=TIMEOUT)
             assert arrived, "the server has ended"
-            if "id" in arrived and "method" in arrived:
+            if "id" in arrived and arrived.get("method") not in {None, *self.unanswered}:
                 self.send(id=arrived["id"], result=self._answer(arrived))
             self.received.append(arrived)
             message = arrived if is_wanted(arrived) else None

@@ -75,6 +75,12 @@ def test_show_prints_the_classes(project):
     assert all(name in text for name in ["child", "adult", "senior", "too_old"])
 
 
+def test_show_says_why_there_is_nothing(project):
+    project.write("a.py", "def f(n):\n    if n < :\n        return 1\n")
+    done = project.fencepost("show", "a.py")
+    assert done.stdout == "" and "syntax error" in done.stderr
+
+
 def test_code_runs_only_with_run(project):
     write_telltale(project)
     for args in (["check"], ["show", "code_of.py"], ["gen", "code_of.py", "--write"]):

@@ -60,6 +60,20 @@ def test_a_new_folder_is_made_only_when_the_action_is_chosen(project, start_edit
     assert "passed" in project.pytest("checks/unit/test_triage.py").stdout
 
 
+def test_edits_that_the_editor_leaves_unanswered_do_not_hold_up_a_hover(project, start_editor):
+    write_triage(project)
+    editor = start_editor()
+    editor.unanswered.add("workspace/applyEdit")
+    editor.open("triage.py")
+    command = editor.about("codeLens", "triage.py")[0]["command"]
+    for _ in range(12):
+        editor.start(
+            "workspace/executeCommand", command=command["command"], arguments=command["arguments"]
+        )
+    editor.expect("workspace/applyEdit")
+    assert "99" in editor.at("hover", "triage.py", "triage")["contents"]["value"]
+
+
 def test_an_edit_fits_the_unsaved_test_file_and_names_its_version(project, start_editor):
     write_triage(project)
     editor = start_editor()

@@ -26,6 +26,7 @@ def test_the_report_lists_the_worst_first_and_traces_cases(project):
     assert '→ "slow"' in written
     assert "test_clinic.py:" in written
     assert "edge pulse = 99" in missing
+    assert any("pulse <= 49</code><td>rule 1<td>" in row for row in rows)
     assert not re.search(r"\b(src|href)=|url\(", page)
 
 

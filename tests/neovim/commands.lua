@@ -32,6 +32,10 @@ end)
 go_to('triage(')
 vim.cmd.Fencepost('show')
 t.close_float('99')
+go_to('return')
+vim.cmd.Fencepost('show')
+t.close_float('99')
+go_to('triage(')
 vim.lsp.codelens.run()
 t.wait_until_shown('test_clinic.py')
 
@@ -49,12 +53,31 @@ t.wait_for('a new server', function()
   return #clients == 1 and clients[1].id ~= old.id and clients[1].attached_buffers[source] ~= nil
 end)
 
+vim.lsp.get_clients({ name = 'fencepost' })[1]:stop(true)
+t.wait_for('the server to die', function()
+  return #vim.lsp.get_clients({ name = 'fencepost' }) == 0
+end)
+assert(t.health():find('No server is running'), 'the health report does not warn')
+vim.cmd.bwipeout()
+vim.cmd.Fencepost('restart')
+t.wait_for('a server again', function()
+  return #vim.lsp.get_clients({ name = 'fencepost', bufnr = source }) == 1
+end)
+
 go_to('triage(')
 vim.cmd.Fencepost('spec')
 t.wait_for('the spec', function()
   return vim.bo.filetype == 'fence'
 end)
 vim.cmd.wall()
+
+vim.cmd.edit('unbound.fence')
+vim.api.nvim_buf_set_lines(0, 0, -1, false, { 'spec a {', '  input n: int in [1..5]', '}' })
+t.wait_for('the server for the spec', function()
+  return #vim.lsp.get_clients({ name = 'fencepost', bufnr = 0 }) == 1
+end)
+vim.cmd.Fencepost('tests')
+expect_message('a spec needs `for`')
 
 vim.cmd.Fencepost('log')
 assert(vim.api.nvim_buf_get_name(0) == vim.lsp.log.get_filename(), 'the log is not shown')

@@ -69,6 +69,14 @@ impl Document<'_> {
         (preview.blocks.len() > 1).then_some((here.unwrap_or(span), preview))
     }
 
+    /// The hover at an offset, or else that of the function or spec around it.
+    pub fn hover_around(&self, offset: usize) -> Option<(Span, Preview)> {
+        self.hover(offset).or_else(|| {
+            let study = self.study_if_conditional(self.subject_at(Span::at(offset))?)?;
+            self.hover(study.subject.name_span.start)
+        })
+    }
+
     fn preview_of(&self, pair: &Pair, focus: Focus) -> Preview {
         let tests = self.possible_tests(pair);
         let input = match focus {

@@ -10,7 +10,7 @@ use crate::checks::{Flaw, flaws};
 use crate::model::*;
 use crate::pictures::{Pictures, Scene};
 use crate::program::one_line;
-use crate::study::{Study, shown};
+use crate::study::{Study, in_words, shown};
 use crate::suite::{Status, status};
 
 /// The edges that a test can reach by its arguments.
@@ -35,8 +35,16 @@ pub struct Summary {
 
 pub struct Review {
     pub pictures: Pictures,
+    /// Those of a function, whose source does not number them.
+    pub rules: Vec<ListedRule>,
     /// The user's cases, and then those that are missing.
     pub cases: Vec<TracedCase>,
+}
+
+pub struct ListedRule {
+    pub number: usize,
+    pub condition: String,
+    pub outcome: String,
 }
 
 pub struct TracedCase {
@@ -134,7 +142,11 @@ impl Document<'_> {
             }
         });
         let cases = written.chain(missing).collect();
-        Some(Review { pictures: self.pictures(study, tests.as_deref(), None), cases })
+        Some(Review {
+            pictures: self.pictures(study, tests.as_deref(), None),
+            rules: listed_rules(study),
+            cases,
+        })
     }
 
     /// `None` for a spec without a function, which cannot have any.
@@ -162,6 +174,16 @@ impl Document<'_> {
         flaws.retain(|flaw| is_reported(&flaw.finding));
         flaws
     }
+}
+
+fn listed_rules(study: &Study) -> Vec<ListedRule> {
+    let tables = study.tables().iter().filter(|_| study.flow.is_some());
+    let listed = |rule: &Rule| ListedRule {
+        number: rule.number,
+        condition: one_line(&in_words(&rule.test())),
+        outcome: one_line(&rule.outcome.to_string()),
+    };
+    tables.flat_map(|table| &table.rules).map(listed).collect()
 }
 
 fn traced(study: &Study, inputs: &[Value], source: CaseSource) -> TracedCase {

@@ -7,7 +7,7 @@ use super::scheme::{Scheme, is_root};
 use crate::logic::{Cut, Intervals, ValueSet};
 use crate::model::*;
 use crate::program::one_line;
-use crate::study::{Study, as_cell};
+use crate::study::{Edge, Study, as_cell};
 
 /// A type's own limit ends a line if it is as near as 255 or midnight. Beyond, the line runs on.
 const MAX_NEAR_LIMIT: i64 = 100_000;
@@ -60,6 +60,13 @@ impl Axis {
 
     pub fn settles(&self, condition: &Expr) -> bool {
         self.sets.contains_key(condition)
+    }
+
+    /// The edges of the term that a test can reach, each with its number.
+    pub fn edges<'a>(&self, study: &'a Study) -> Vec<(Num, &'a Edge)> {
+        let own = study.edges().iter().filter(|it| it.limit.left == self.term && it.is_settable);
+        own.filter_map(|it| Some((it.limit.moved(study, it.offset).value()?.as_num()?, it)))
+            .collect()
     }
 
     /// The numbers at which a test changes or the range ends, and some more, in order.

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::layout::PARTIAL;
 use super::{Picture, Pictures, svg};
 use crate::model::Span;
 
@@ -22,16 +21,14 @@ fn figure(picture: &Picture, locate: Locate) -> String {
     let (title, drawing, key, notes) = match picture {
         Picture::Line(line) => {
             let layout = svg::layout(line);
-            let mut key = layout.key();
-            key.extend(line.has_partial_bars().then_some(('╌', PARTIAL)));
-            (&line.title, svg::line(&layout, locate), key, &[][..])
+            (&line.title, svg::line(&layout, locate), layout.key(), &[][..])
         }
         Picture::Map(map) => {
             let (drawing, lettered) = svg::map(map, locate);
             let names = map.contents().into_iter().map(|content| map.naming(content));
             let mut key = names.map(|(name, letter)| (letter, name)).collect_vec();
             key.retain(|(letter, _)| lettered.iter().any(|it| map.naming(*it).1 == *letter));
-            key.extend(map.has(|cell| cell.tests > 0).then_some(('●', "has a test")));
+            key.extend(map.has(|cell| !cell.tests.is_empty()).then_some(('●', "a test")));
             (&map.title, drawing, key, &map.notes[..])
         }
     };

@@ -5,11 +5,12 @@ use std::ops::Range;
 use itertools::Itertools;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::line::{Bar, End, Line, Row};
+use super::line::{Bar, End, Line, Mark, Row};
 use super::map::{Content, Map};
 use super::scheme::Kind;
 use crate::suite::Status;
 
+const LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789@&";
 const MAX_NAME: usize = 24;
 const MAX_LABEL: usize = 22;
 /// The least and the greatest distance between ticks.
@@ -63,26 +64,57 @@ impl<'a> Layout<'a> {
         starts.map(move |at| Strip { layout: self, ticks: at..count.min(at + self.per_strip) })
     }
 
+    /// A name that is cut short starts with its letter in the key.
     pub fn name(&self, row: &Row) -> String {
-        fitted(&row.name, MAX_NAME)
+        match self.lettered().find(|(_, name)| *name == row.name) {
+            Some((letter, name)) => fitted(&format!("{letter} {name}"), MAX_NAME),
+            None => fitted(&row.name, MAX_NAME),
+        }
+    }
+
+    fn lettered(&self) -> impl Iterator<Item = (char, &'a str)> {
+        let names = self.line.rows.iter().map(|row| row.name.as_str());
+        LETTERS.chars().zip(names.filter(|name| name.width() > MAX_NAME))
     }
 
     pub fn label(&self, tick: usize) -> String {
         fitted(&self.line.ticks[tick].label, MAX_LABEL)
     }
 
-    /// The symbols of edges that the line uses, with their meanings.
-    pub fn key(&self) -> Vec<(char, &'static str)> {
+    /// The symbols and letters that the line uses, with their meanings.
+    pub fn key(&self) -> Vec<(char, &'a str)> {
         let marks = self.line.ticks.iter().filter_map(|tick| tick.edge.as_ref());
-        marks
-            .filter_map(|mark| mark.status)
-            .sorted()
-            .rev()
-            .dedup()
-            .map(Some)
-            .map(edge_symbol)
-            .collect()
+        let marks = marks.sorted_by_key(|mark| (mark.status, mark.is_partly_tested)).rev();
+        let partial = self.line.has_partial_bars().then_some(('╌', "for some inputs only"));
+        marks.map(|mark| mark.symbol()).unique().chain(partial).chain(self.lettered()).collect()
     }
+}
+
+/// How the end of a bar is drawn. Where ends meet, the last of these shows.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cap {
+    Left,
+    Right,
+    Open,
+    /// Some of the inputs with this value belong.
+    Half,
+    Closed,
+}
+
+/// The one cap that shows in each column where a bar ends.
+pub fn caps<'a>(strokes: &[Stroke<'a>]) -> Vec<(usize, Cap, &'a Bar)> {
+    let ends =
+        strokes.iter().flat_map(|it| [(it.from, Cap::Left, it.bar), (it.to, Cap::Right, it.bar)]);
+    let caps = ends.filter_map(|((column, end), arrow, bar)| {
+        let cap = match end? {
+            End::Endless => arrow,
+            End::Open => Cap::Open,
+            End::Closed if bar.is_partial => Cap::Half,
+            End::Closed => Cap::Closed,
+        };
+        Some((column, cap, bar))
+    });
+    caps.sorted_by_key(|(_, cap, _)| *cap).rev().unique_by(|(column, ..)| *column).collect()
 }
 
 impl<'a> Strip<'a> {
@@ -133,22 +165,23 @@ impl<'a> Strip<'a> {
 }
 
 pub const NO_VALUES: &str = "(no values)";
-pub const PARTIAL: &str = "for some inputs only";
 
-pub fn edge_symbol(status: Option<Status>) -> (char, &'static str) {
-    match status {
-        None => ('▲', "edge"),
-        Some(Status::Tested) => ('✓', "tested"),
-        Some(Status::Todo) => ('…', "to do"),
-        Some(Status::Perhaps) => ('?', "not known"),
-        Some(Status::Untested) => ('✗', "untested"),
+impl Mark {
+    pub fn symbol(&self) -> (char, &'static str) {
+        match self.status {
+            None => ('▲', "edge"),
+            _ if self.is_partly_tested => ('±', "partly tested"),
+            Some(Status::Tested) => ('✓', "tested"),
+            Some(Status::Todo) => ('…', "to do"),
+            Some(Status::Perhaps) => ('?', "not known"),
+            Some(Status::Untested) => ('✗', "untested"),
+        }
     }
 }
 
 impl Map {
     /// A cell's name, and the one character that stands for it where there is no room.
     pub fn naming(&self, content: Content) -> (&str, char) {
-        const LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789@&";
         match content {
             Content::Impossible => ("cannot occur", '·'),
             Content::Open => ("depends on more", '?'),

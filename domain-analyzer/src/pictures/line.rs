@@ -35,6 +35,8 @@ pub struct Tick {
 pub struct Mark {
     /// `None` where there can be no tests.
     pub status: Option<Status>,
+    /// Another edge at this value has a test.
+    pub is_partly_tested: bool,
     pub label: String,
     pub span: Span,
 }
@@ -73,12 +75,7 @@ impl Line {
     /// `None` unless the term makes a difference to some region.
     pub fn of(scene: &Scene, scheme: &Scheme, term: &Expr) -> Option<Self> {
         let (study, axis) = (scene.study, Axis::new(scene.study, scheme, term));
-        let edges: Vec<(Num, &Edge)> = study
-            .edges()
-            .iter()
-            .filter(|edge| edge.limit.left == *term && edge.is_settable)
-            .filter_map(|it| Some((it.limit.moved(study, it.offset).value()?.as_num()?, it)))
-            .collect();
+        let edges = axis.edges(study);
         let stops = axis.stops(edges.iter().map(|(number, _)| number.clone()));
         let others = axis.others();
         if axis.is_untested() || !(1..=MAX_TICKS).contains(&(stops.len() + others.len())) {
@@ -89,7 +86,13 @@ impl Line {
         slots.extend(others.into_iter().flat_map(|slot| [slot, nothing()]));
         let mark = |stop: &Num| {
             let here = edges.iter().filter(|(number, _)| number == stop);
-            here.map(|(_, edge)| Mark::of(scene, edge)).min_by_key(|mark| mark.status)
+            let marks = here.map(|(_, edge)| Mark::of(scene, edge)).collect_vec();
+            let has_test = marks.iter().any(|mark| mark.status == Some(Status::Tested));
+            let least = marks.into_iter().min_by_key(|mark| mark.status)?;
+            Some(Mark {
+                is_partly_tested: has_test && least.status != Some(Status::Tested),
+                ..least
+            })
         };
         let ticks = slots.iter().skip(1).step_by(2).enumerate();
         let ticks = ticks
@@ -112,7 +115,7 @@ impl Line {
 impl Mark {
     fn of(scene: &Scene, edge: &Edge) -> Self {
         let status = scene.tests.map(|tests| status(scene.study, &edge.met_by(scene.study), tests));
-        Self { status, label: edge.label(), span: edge.limit.span }
+        Self { status, is_partly_tested: false, label: edge.label(), span: edge.limit.span }
     }
 }
 
@@ -145,7 +148,7 @@ impl<'a> Tracer<'a> {
     /// From left to right, and then a row for the gaps and one for the overlaps.
     fn rows(&mut self, scheme: &Scheme) -> Vec<Row> {
         let mut rows: Vec<Row> = Vec::new();
-        let mut varies = false;
+        let (mut varies, mut is_telling) = (false, false);
         for region in &scheme.regions {
             let covers = self.covers(region);
             if self.effort > MAX_EFFORT {
@@ -155,14 +158,16 @@ impl<'a> Tracer<'a> {
             let is_even = real.map(|(cover, _)| cover).all_equal();
             varies |= !is_even;
             // A result or a flaw that is the same all along is about some other term.
-            if is_even && (region.kind.is_flaw() || scheme.sort == Sort::Results) {
+            let is_aside = is_even && (region.kind.is_flaw() || scheme.sort == Sort::Results);
+            if is_aside && region.kind.is_flaw() {
                 continue;
             }
             let Region { name, kind, span, .. } = region.clone();
             let bars = self.bars(region, &covers);
-            if bars.is_empty() && !self.study.solver.is_impossible(&region.test) {
+            if bars.is_empty() && (is_aside || !self.study.solver.is_impossible(&region.test)) {
                 continue;
             }
+            is_telling |= !is_aside && !kind.is_flaw();
             match rows.iter_mut().find(|row| kind.is_flaw() && row.kind == kind) {
                 Some(row) => row.bars.extend(bars),
                 None => rows.push(Row { name, kind, span, bars }),
@@ -170,7 +175,7 @@ impl<'a> Tracer<'a> {
         }
         let start = |row: &Row| row.bars.first().map_or(usize::MAX, |bar| bar.from.0);
         rows.sort_by_key(|row| (row.kind.is_flaw(), start(row)));
-        if varies && rows.iter().any(|row| !row.kind.is_flaw()) { rows } else { Vec::new() }
+        if varies && is_telling { rows } else { Vec::new() }
     }
 
     fn covers(&mut self, region: &Region) -> Vec<Cover> {

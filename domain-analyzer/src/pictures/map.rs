@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::Scene;
+use super::axis::Slot;
 use super::plane::{Plane, Side};
 use super::scheme::{Region, Scheme, numbers_in};
 use crate::logic::anchor;
-use crate::model::{Cmp, Expr, Value};
+use crate::model::{Cmp, Expr, Num, Value};
 use crate::study::{Study, listed, shown};
 
 /// Pairs of terms, and values for the other terms, that are tried for the best map.
@@ -30,10 +31,37 @@ pub struct Scale {
     pub labels: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
 pub struct Cell {
     pub content: Content,
-    pub tests: usize,
+    pub tests: Vec<Point>,
+}
+
+/// A test in its cell.
+pub struct Point {
+    pub x: Spot,
+    pub y: Spot,
+    /// "weight = 5.0, zone = home"
+    pub label: String,
+}
+
+/// Where a value lies in the range of a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spot {
+    LowEdge,
+    Inside,
+    HighEdge,
+}
+
+impl Spot {
+    fn of(value: &Value, slot: &Slot, edges: &[Num]) -> Option<Self> {
+        let (number, numbers) = (value.as_num()?, &slot.set.numbers);
+        let (start, end) = numbers.ends().filter(|_| numbers.as_point().is_none())?;
+        let ends = [(start, Self::LowEdge), (end, Self::HighEdge)].into_iter();
+        let distances =
+            ends.filter_map(|(cut, spot)| Some(((cut.number()? - &number).abs(), spot)));
+        let (distance, spot) = distances.min_by_key(|(distance, _)| distance.clone())?;
+        (distance.is_zero() || edges.contains(&number)).then_some(spot)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -88,7 +116,7 @@ impl Map {
             other => *other,
         };
         let row = |row: &Vec<Content>| {
-            row.iter().map(|it| Cell { content: cell(it), tests: 0 }).collect()
+            row.iter().map(|it| Cell { content: cell(it), tests: Vec::new() }).collect()
         };
         let scale = |side: &Side| Scale {
             term: side.axis.term.clone(),
@@ -118,16 +146,24 @@ impl Map {
 
     /// A test is left off if its other inputs take it to another region than the cell's.
     fn place_tests(&mut self, scene: &Scene, plane: &Plane) {
+        let edges =
+            |side: &Side| side.axis.edges(scene.study).into_iter().map(|it| it.0).collect_vec();
+        let (x_edges, y_edges) = (edges(&plane.x), edges(&plane.y));
         for test in scene.tests.into_iter().flatten().filter(|it| it.is_sure && !it.skipped) {
             let values = scene.study.solver.as_in_a_test(&test.inputs);
-            let place = |side: &Side| {
+            let place = |side: &Side, edges: &[Num]| {
                 let value = Some(side.axis.term.eval(&values)).filter(Value::is_known)?;
-                side.slots.iter().position(|slot| slot.set.contains(&value))
+                let (at, slot) = side.slots.iter().find_position(|it| it.set.contains(&value))?;
+                let spot = Spot::of(&value, slot, edges).unwrap_or(Spot::Inside);
+                Some((at, spot, format!("{} = {}", side.axis.name(), shown(&value))))
             };
-            let Some((x, y)) = place(&plane.x).zip(place(&plane.y)) else { continue };
-            let cell = &mut self.cells[y][x];
-            if let Content::Region(at) = cell.content {
-                cell.tests += usize::from(self.regions[at].test.holds(&values) == Some(true));
+            let Some((column, x, across)) = place(&plane.x, &x_edges) else { continue };
+            let Some((row, y, down)) = place(&plane.y, &y_edges) else { continue };
+            let cell = &mut self.cells[row][column];
+            if let Content::Region(at) = cell.content
+                && self.regions[at].test.holds(&values) == Some(true)
+            {
+                cell.tests.push(Point { x, y, label: format!("{across}, {down}") });
             }
         }
     }

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::html::{Locate, escaped_html};
-use super::layout::{Layout, NO_VALUES, Strip, Stroke, edge_symbol, fitted};
-use super::line::{End, Line};
-use super::map::{Content, Map};
+use super::layout::{Cap, Layout, NO_VALUES, Strip, Stroke, caps, fitted};
+use super::line::Line;
+use super::map::{Content, Map, Point, Spot};
 use super::scheme::Kind;
 use crate::model::Span;
 use crate::suite::Status;
@@ -115,6 +115,10 @@ fn strip(canvas: &mut Canvas, layout: &Layout, strip: &Strip, top: usize) -> usi
             let (span, note) = (Some(stroke.bar.span), &stroke.bar.note);
             canvas.group(class, span, note, |canvas| bar(canvas, row.kind, stroke, y));
         }
+        for (column, shape, bar) in caps(strokes) {
+            canvas
+                .group(class, Some(bar.span), &bar.note, |it| cap(it, shape, (column * COLUMN, y)));
+        }
     }
     if let Some((from, to)) = strip.axis() {
         canvas.path("axis", &format!("M{} {axis}H{}", from * COLUMN, to * COLUMN));
@@ -126,7 +130,7 @@ fn strip(canvas: &mut Canvas, layout: &Layout, strip: &Strip, top: usize) -> usi
         canvas.path("axis", &format!("M{x} {axis}v5"));
         canvas.text("middle", (x, below(row)), &layout.label(tick));
         let Some(mark) = &layout.line.ticks[tick].edge else { continue };
-        let (symbol, word) = edge_symbol(mark.status);
+        let (symbol, word) = mark.symbol();
         let class = match mark.status {
             Some(Status::Tested) => "valid",
             Some(Status::Untested) => "flaw",
@@ -151,20 +155,18 @@ fn bar(canvas: &mut Canvas, kind: Kind, Stroke { bar, from, to }: &Stroke, y: us
     }
     canvas
         .path(if bar.is_partial { "bar partial" } else { "bar" }, &format!("M{left} {y}H{right}"));
-    for (x, end, arrow) in
-        [(left, from.1, "m6 -6l-10 6l10 6z"), (right, to.1, "m-6 -6l10 6l-10 6z")]
-    {
-        match end {
-            Some(End::Endless) => canvas.path("end", &format!("M{x} {y}{arrow}")),
-            Some(End::Closed) if bar.is_partial && left == right => {
-                canvas.circle("end open", (x, y));
-                canvas.path("end", &format!("M{x} {y}m0 -4a4 4 0 0 0 0 8z"));
-                break;
-            }
-            Some(End::Closed) => canvas.circle("end", (x, y)),
-            Some(End::Open) => canvas.circle("end open", (x, y)),
-            None => {}
+}
+
+fn cap(canvas: &mut Canvas, cap: Cap, (x, y): (usize, usize)) {
+    match cap {
+        Cap::Left => canvas.path("end", &format!("M{x} {y}m6 -6l-10 6l10 6z")),
+        Cap::Right => canvas.path("end", &format!("M{x} {y}m-6 -6l10 6l-10 6z")),
+        Cap::Open => canvas.circle("end open", (x, y)),
+        Cap::Half => {
+            canvas.circle("end open", (x, y));
+            canvas.path("end", &format!("M{x} {y}m0 -4a4 4 0 0 0 0 8z"));
         }
+        Cap::Closed => canvas.circle("end", (x, y)),
     }
 }
 
@@ -191,10 +193,8 @@ pub fn map(map: &Map, locate: Locate) -> (String, Vec<Content>) {
     canvas.path("border", &borders(map, [left, top, width, height]));
     for (y, row) in map.cells.iter().enumerate() {
         canvas.text("right", (left - 6, top + y * height + height / 2), &label(&map.y.labels[y]));
-        for (x, cell) in row.iter().enumerate().filter(|(_, cell)| cell.tests > 0) {
-            let corner = (left + (x + 1) * width - 7, top + y * height + 7);
-            let tip = crate::study::counted(cell.tests, "test");
-            canvas.group("test", None, &tip, |canvas| canvas.circle("end", corner));
+        for (x, cell) in row.iter().enumerate() {
+            points(&mut canvas, &cell.tests, [left + x * width, top + y * height, width, height]);
         }
     }
     let label_width = widest(&map.x.labels) * COLUMN;
@@ -215,6 +215,28 @@ pub fn map(map: &Map, locate: Locate) -> (String, Vec<Content>) {
     canvas.text("muted", (left, below), &format!("{x_name} →"));
     let right = left + (columns * width).max((x_name.width().max(y_name.width()) + 2) * COLUMN);
     (canvas.finish(&map.title, right + 2, below + ROW / 2), lettered)
+}
+
+/// The tests of one cell. Those in the same place share a dot.
+fn points(canvas: &mut Canvas, tests: &[Point], [left, top, width, height]: Rectangle) {
+    const INSET: usize = 4;
+    for (x, y) in tests.iter().map(|test| (test.x, test.y)).unique() {
+        let across = match x {
+            Spot::LowEdge => INSET,
+            Spot::Inside => width / 2,
+            Spot::HighEdge => width - INSET,
+        };
+        let down = match y {
+            Spot::HighEdge => INSET,
+            // The very middle is the name's.
+            Spot::Inside if x == Spot::Inside => height * 3 / 4,
+            Spot::Inside => height / 2,
+            Spot::LowEdge => height - INSET,
+        };
+        let here = tests.iter().filter(|test| (test.x, test.y) == (x, y));
+        let tip = fitted(&here.map(|test| &test.label).unique().join("; "), 2 * WIDTH);
+        canvas.group("test", None, &tip, |it| it.circle("end", (left + across, top + down)));
+    }
 }
 
 /// Returns whether there was room for the name.

@@ -1,7 +1,8 @@
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::Pictures;
+use super::map::Spot;
+use super::{Picture, Pictures};
 use crate::fixture::Fixture;
 
 fn pictures(project: &str) -> Pictures {
@@ -65,11 +66,70 @@ fn many_classes_of_dates_keep_within_the_width_and_keep_their_labels() {
     let classes =
         (2001..2020).map(|it| format!("year_{it}: [{}]", dates(it).join(".."))).join("\n");
     let text = drawn(&spec(&format!("input day: date {{\n{classes}\n}}")));
-    assert!(text.lines().all(|line| line.width() <= 72), "{text}");
+    assert!(text.lines().all(|line| line.width() <= 62), "{text}");
     assert!(
         (2001..2020).flat_map(dates).all(|it| text.split_whitespace().contains(&&*it)),
         "{text}"
     );
+}
+
+const CORNER: &str = "//- a.py
+def $0f(x: int, y: int):
+    if x < 0 or y < 0:
+        raise ValueError()
+    if x < 10 and y < 10:
+        return 1
+    return 2
+";
+
+fn with_calls(source: &str, calls: &str) -> String {
+    format!("{source}//- test_a.py\nfrom a import f\ndef test_f():\n    assert {calls}\n")
+}
+
+#[test]
+fn a_bound_that_belongs_for_some_inputs_only_is_half_filled() {
+    let text = drawn(CORNER);
+    assert!(text.lines().any(|row| row.starts_with("raises") && row.contains("━◐╌")), "{text}");
+    assert!(pictures(CORNER).to_html(&|_| None).contains("a4 4"));
+}
+
+#[test]
+fn a_test_lies_on_its_edge_or_inside_its_cell() {
+    let pictures = pictures(&with_calls(CORNER, "f(0, 9) and f(5, 5) and f(10, 4)"));
+    let Some(Picture::Map(map)) = pictures.0.first() else { panic!("no map") };
+    let tests = map.cells.iter().flatten().flat_map(|cell| &cell.tests);
+    assert_eq!(
+        tests.map(|it| (&*it.label, it.x, it.y)).collect_vec(),
+        [
+            ("x = 0, y = 9", Spot::LowEdge, Spot::HighEdge),
+            ("x = 5, y = 5", Spot::Inside, Spot::Inside),
+            ("x = 10, y = 4", Spot::LowEdge, Spot::Inside),
+        ]
+    );
+}
+
+#[test]
+fn every_result_has_a_row_and_a_value_can_be_partly_tested() {
+    let source = "//- a.py
+def $0f(w: int, z: int):
+    if w <= 5 and z < 3:
+        return 'A'
+    if w > 5 and z >= 3:
+        return 'B'
+    return 'C'
+";
+    let text = drawn(&with_calls(source, "f(5, 0)"));
+    assert_eq!(text.lines().filter(|row| row.starts_with("\"C\"")).count(), 2, "{text}");
+    assert!(text.contains("± partly tested"), "{text}");
+}
+
+#[test]
+fn the_key_explains_edges_and_names_that_are_cut_short() {
+    let name = "a_name_that_is_far_too_long_for_a_row";
+    let text = drawn(&spec(&format!("input n: int {{\n{name}_1: < 5\n{name}_2: >= 5\n}}")));
+    let wanted = ["▲ edge".into(), format!("A {name}_1"), format!("B {name}_2")];
+    assert!(wanted.iter().all(|it| text.contains(it)), "{text}");
+    assert_eq!(text.matches("B a_name").count(), 2, "{text}");
 }
 
 #[test]

@@ -3,20 +3,20 @@
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::layout::{Layout, NO_VALUES, PARTIAL, Strip, Stroke, edge_symbol, fitted};
-use super::line::{End, Line};
-use super::map::{Cell, Content, Map};
+use super::layout::{Cap, Layout, NO_VALUES, Strip, Stroke, caps, fitted};
+use super::line::Line;
+use super::map::{Cell, Map};
 
-const WIDTH: usize = 72;
+/// What fits a hover in half of an editor's window.
+const WIDTH: usize = 62;
+/// A map cannot go on in further strips, so it gets more room.
+const MAP_WIDTH: usize = 72;
 const MAX_LABEL: usize = 24;
 
 pub fn line(line: &Line) -> String {
     let layout = Layout::new(line, WIDTH);
     let mut text = layout.strips().map(|it| strip(&layout, &it).join("\n")).join("\n\n");
-    let partial = line.has_partial_bars().then_some(('╌', PARTIAL));
-    let key =
-        layout.key().into_iter().chain(partial).map(|(symbol, word)| format!("{symbol} {word}"));
-    text.extend(wrapped(key, "   ").iter().map(|row| format!("\n{row}")));
+    text.extend(key(layout.key()).iter().map(|row| format!("\n{row}")));
     text
 }
 
@@ -44,7 +44,7 @@ fn strip(layout: &Layout, strip: &Strip) -> Vec<String> {
         let row = &mut labels[(tick - strip.ticks.start) % layout.label_rows];
         *row = padded(row, column.saturating_sub(label.width() / 2)) + &label;
         if let Some(mark) = &layout.line.ticks[tick].edge {
-            edges[column] = edge_symbol(mark.status).0;
+            edges[column] = mark.symbol().0;
         }
     }
     rows.push(named("", axis));
@@ -57,39 +57,35 @@ fn bars(mut canvas: Vec<char>, strokes: &[Stroke]) -> Vec<char> {
     for Stroke { bar, from, to } in strokes {
         canvas[from.0..=to.0].fill(if bar.is_partial { '╌' } else { '━' });
     }
-    // Where two ends meet, the closed one shows.
-    let ends = strokes.iter().flat_map(|it| [(it.from, '<', it.bar), (it.to, '>', it.bar)]);
-    for ((column, end), arrow, bar) in ends.sorted_by_key(|(it, _, bar)| (it.1, !bar.is_partial)) {
-        match end {
-            Some(End::Endless) => canvas[column] = arrow,
-            Some(End::Open) => canvas[column] = '○',
-            Some(End::Closed) if bar.is_partial && bar.from == bar.to => canvas[column] = '◐',
-            Some(End::Closed) => canvas[column] = '●',
-            None => {}
-        }
+    for (column, cap, _) in caps(strokes) {
+        canvas[column] = match cap {
+            Cap::Left => '<',
+            Cap::Right => '>',
+            Cap::Open => '○',
+            Cap::Half => '◐',
+            Cap::Closed => '●',
+        };
     }
     canvas
 }
 
 /// With names in the cells if they fit, or else with letters. `None` if even that is too wide.
 pub fn map(map: &Map) -> Option<String> {
-    let mark = |cell: &Cell| if cell.tests > 0 { "✓" } else { "" };
-    let name = |content: Content, width: usize| fitted(map.naming(content).0, width);
-    let are_told_apart =
-        |width: &usize| map.contents().iter().map(|it| name(*it, *width)).all_unique();
-    let named = [WIDTH, 14, 9].into_iter().filter(are_told_apart).find_map(|width| {
-        grid(map, "  ", |it| format!("{} {}", name(it.content, width), mark(it)).trim_end().into())
-    });
-    let (mut rows, mut key) = match named {
+    let mark = |cell: &Cell| if cell.tests.is_empty() { "" } else { "✓" };
+    let named = |cell: &Cell| {
+        let name = fitted(map.naming(cell.content).0, MAP_WIDTH);
+        format!("{name} {}", mark(cell)).trim_end().into()
+    };
+    let (mut rows, mut entries) = match grid(map, "  ", named) {
         Some(rows) => (rows, Vec::new()),
         None => {
-            let entry = |(name, letter)| format!("{letter} {}", fitted(name, WIDTH - 2));
-            let key = map.contents().into_iter().map(|it| entry(map.naming(it))).collect();
-            (grid(map, " ", |cell| format!("{}{}", map.naming(cell.content).1, mark(cell)))?, key)
+            let names = map.contents().into_iter().map(|content| map.naming(content));
+            let rows = grid(map, " ", |it| format!("{}{}", map.naming(it.content).1, mark(it)))?;
+            (rows, names.map(|(name, letter)| (letter, name)).collect())
         }
     };
-    key.extend(map.has(|cell| cell.tests > 0).then(|| "✓ has a test".into()));
-    rows.extend(wrapped(key.into_iter(), "   "));
+    entries.extend(map.has(|cell| !cell.tests.is_empty()).then_some(('✓', "has a test")));
+    rows.extend(key(entries));
     let words = map.notes.iter().flat_map(|note| note.split_whitespace());
     rows.extend(wrapped(words.map(|word| fitted(word, WIDTH)), " "));
     Some(rows.join("\n"))
@@ -110,11 +106,24 @@ fn grid(map: &Map, space: &str, text: impl Fn(&Cell) -> String) -> Option<Vec<St
             .to_owned()
     };
     let mut rows = table.iter().map(row).collect_vec();
-    let widest = rows.iter().map(|row| row.width()).max().filter(|widest| *widest <= WIDTH)?;
+    let widest = rows.iter().map(|row| row.width()).max().filter(|widest| *widest <= MAP_WIDTH)?;
     let rule = format!("{}┼{}", "─".repeat(widths[0] + 1), "─".repeat(widest - widths[0] - 2));
     rows.insert(1, rule);
     rows.insert(0, format!("{} │ {}", padded("", widths[0]), label(&map.x.name)));
     Some(rows)
+}
+
+/// Short entries share a row, and a long one takes several.
+fn key(entries: Vec<(char, &str)>) -> Vec<String> {
+    let rows = |(symbol, meaning): (char, &str)| {
+        let entry = fitted(&format!("{symbol} {meaning}"), 3 * WIDTH);
+        wrapped(entry.split(' ').map(|word| fitted(word, WIDTH)), " ")
+    };
+    let entries = entries.into_iter().map(rows).collect_vec();
+    match entries.iter().all(|rows| rows.len() == 1) {
+        true => wrapped(entries.into_iter().flatten(), "   "),
+        false => entries.concat(),
+    }
 }
 
 fn padded(text: &str, width: usize) -> String {

@@ -73,6 +73,9 @@ fn serve() -> Result<Status> {
 
 fn show(target: &target::Target) -> Result<Status> {
     target.open(|document, subjects| {
+        if subjects.is_empty() {
+            tell("Nothing to show: no spec, and no function that has conditions and no syntax error.");
+        }
         let text = |&subject| format!("{}\n", document.preview(subject).to_text().trim_end());
         print(&subjects.iter().map(text).collect::<Vec<_>>().join("\n"))
     })

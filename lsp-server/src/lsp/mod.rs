@@ -46,6 +46,7 @@ pub fn serve() -> Result<bool> {
         .build()?;
     let (service, socket) = LspService::build(Server::new)
         .custom_method(partitions::METHOD, Server::partitions)
+        .custom_method(names::PREVIEW, Server::preview)
         .finish();
     let server = service.inner().clone();
     runtime.block_on(async {

@@ -1,6 +1,7 @@
 //! Requests about the name at the cursor.
 
 use anyhow::{Result, anyhow};
+use fencepost_analyzer::Preview;
 use fencepost_analyzer::model::{FileEdit, Span};
 use fencepost_analyzer::specs::Occurrences;
 use tower_lsp_server::gen_lsp_types::{
@@ -12,16 +13,23 @@ use tower_lsp_server::gen_lsp_types::{
 use super::snapshot::Opened;
 use super::{edits, outline};
 
-pub fn hover(Opened { snapshot, buffer, document }: Opened, at: Position) -> Option<Hover> {
-    let (span, preview) = document.hover(buffer.lines.offset(at))?;
+/// A hover that also answers between the names of a function or spec.
+pub const PREVIEW: &str = "fencepost/preview";
+
+pub fn hover(opened: Opened, at: Position) -> Option<Hover> {
+    Some(as_hover(&opened, opened.document.hover(opened.buffer.lines.offset(at))?))
+}
+
+pub fn preview(opened: Opened, at: Position) -> Option<Hover> {
+    Some(as_hover(&opened, opened.document.hover_around(opened.buffer.lines.offset(at))?))
+}
+
+fn as_hover(Opened { snapshot, buffer, .. }: &Opened, (span, preview): (Span, Preview)) -> Hover {
     let content = match snapshot.workspace.abilities.markdown_hover {
         true => MarkupContent { kind: MarkupKind::Markdown, value: preview.to_markdown() },
         false => MarkupContent { kind: MarkupKind::PlainText, value: preview.to_text() },
     };
-    Some(Hover {
-        contents: Contents::MarkupContent(content),
-        range: Some(buffer.lines.range(span)),
-    })
+    Hover { contents: Contents::MarkupContent(content), range: Some(buffer.lines.range(span)) }
 }
 
 pub fn completions(

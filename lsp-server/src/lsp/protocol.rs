@@ -40,6 +40,10 @@ impl Server {
     ) -> Result<Option<Partitions>> {
         self.at(place, partitions::at).await
     }
+
+    pub async fn preview(&self, params: TextDocumentPositionParams) -> Result<Option<Hover>> {
+        self.at(params, names::preview).await
+    }
 }
 
 fn refusal(error: anyhow::Error) -> Error {

@@ -12,7 +12,11 @@ local function check_server()
     return vim.health.error(('%s does not start: %s'):format(program, result.stderr))
   end
   vim.health.ok(('%s at %s'):format(vim.trim(result.stdout), vim.fn.exepath(program)))
-  for _, client in ipairs(vim.lsp.get_clients({ name = 'fencepost' })) do
+  local clients = vim.lsp.get_clients({ name = 'fencepost' })
+  if #clients == 0 then
+    vim.health.warn('No server is running', 'Open a spec or a source file, or :Fencepost restart')
+  end
+  for _, client in ipairs(clients) do
     vim.health.info('Running for ' .. (client.root_dir or 'files outside a project'))
   end
 end

@@ -6,8 +6,11 @@ local function warn(message)
   vim.notify('Fencepost: ' .. message, vim.log.levels.WARN)
 end
 
+local NOTHING = 'nothing to do here; put the cursor in a function or spec that has conditions'
+local UNBOUND = 'no tests to write here; a spec needs `for` and the function that it describes'
+
 --- Asks the server about the cursor's place, and passes on an answer that is not empty.
-local function ask(method, more_params, on_answer)
+local function ask(method, more_params, if_empty, on_answer)
   local client = vim.lsp.get_clients({ name = 'fencepost', bufnr = 0 })[1]
   if not client then
     return warn('the server is not running for this buffer; see :checkhealth fencepost')
@@ -18,7 +21,7 @@ local function ask(method, more_params, on_answer)
     if failure then
       warn(failure.message)
     elseif not answer or vim.tbl_isempty(answer) then
-      warn('nothing to do here; put the cursor in a function or spec that has conditions')
+      warn(if_empty)
     else
       on_answer(answer)
     end
@@ -26,9 +29,9 @@ local function ask(method, more_params, on_answer)
 end
 
 --- Applies the server's first action of a kind.
-local function act(kind)
+local function act(kind, if_none)
   local context = { only = { kind }, diagnostics = {} }
-  ask('textDocument/codeAction', { context = context }, function(actions)
+  ask('textDocument/codeAction', { context = context }, if_none, function(actions)
     local function is_first(action)
       return action.title == actions[1].title
     end
@@ -39,15 +42,15 @@ end
 local commands = {}
 
 function commands.tests()
-  act('refactor.generate.tests')
+  act('refactor.generate.tests', vim.bo.filetype == 'fence' and UNBOUND or NOTHING)
 end
 
 function commands.spec()
-  act('refactor.generate.spec')
+  act('refactor.generate.spec', NOTHING)
 end
 
 function commands.show()
-  ask('textDocument/hover', {}, function(hover)
+  ask('fencepost/preview', {}, NOTHING, function(hover)
     local lines = vim.lsp.util.convert_input_to_markdown_lines(hover.contents)
     vim.lsp.util.open_floating_preview(lines, 'markdown', { focus_id = 'fencepost' })
   end)
@@ -58,7 +61,14 @@ function commands.restart()
     client:stop()
     for buffer in pairs(client.attached_buffers) do
       vim.lsp.buf_detach_client(buffer, client.id)
-      vim.lsp.start(client.config, { bufnr = buffer })
+    end
+  end
+  -- As when a file is opened, so that it also works after the server has died.
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_is_loaded(buffer) then
+      vim.api.nvim_buf_call(buffer, function()
+        vim.api.nvim_exec_autocmds('FileType', { group = 'nvim.lsp.enable', buffer = buffer })
+      end)
     end
   end
 end

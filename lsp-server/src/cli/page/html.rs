@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fencepost_analyzer::model::{Expected, FilePath, Finding, Origin, Severity, Span};
 use fencepost_analyzer::{
-    CaseSource, EdgeCount, PICTURE_STYLE, TracedCase, escaped_html as escaped,
+    CaseSource, EdgeCount, ListedRule, PICTURE_STYLE, TracedCase, escaped_html as escaped,
 };
 use ropey::Rope;
 
@@ -102,6 +102,7 @@ impl Writer<'_> {
             entry.findings.iter().map(|it| self.finding(&entry.path, it)).collect();
         if let Some(review) = &entry.review {
             body += &review.pictures.to_html(&|_| None);
+            body += &rules(&review.rules);
             body += &self.cases(&review.cases);
         }
         if body.is_empty() {
@@ -152,6 +153,18 @@ impl Writer<'_> {
         let covers: String = covers.collect();
         format!("<tr><td><code>{}</code><td>{covers}<td>{last}", escaped(&case.inputs))
     }
+}
+
+fn rules(rules: &[ListedRule]) -> String {
+    if rules.is_empty() {
+        return String::new();
+    }
+    let row = |ListedRule { number, condition, outcome }: &ListedRule| {
+        let (condition, outcome) = (escaped(condition), quoted(outcome.chars()));
+        format!("<tr><td><code>{condition}</code><td>rule {number}<td><code>{outcome}</code>")
+    };
+    let (count, rows) = (rules.len(), rules.iter().map(row).collect::<String>());
+    format!("<table><caption>Rules ({count})</caption><tr><th>When<th>Rule<th>Result{rows}</table>")
 }
 
 fn expectation(expected: &Expected) -> String {
