@@ -307,6 +307,14 @@ mod tests {
     }
 
     #[test]
+    fn a_javascript_length_may_be_missing() {
+        check(
+            "//- a.js\nfunction f(a) { if (!(Math.floor(a.length) >= 0)) return 1; return 2 }",
+            &[],
+        );
+    }
+
+    #[test]
     fn a_guard_that_cannot_fire() {
         check(
             &function("", "if n < 0 and n > 9:\n  raise E\nreturn 1"),

@@ -41,7 +41,7 @@ const SPEC_STEPS: (usize, usize) = (200_000, 400);
 const FUNCTION_STEPS: (usize, usize) = (10_000, 10);
 /// Steps for all the questions about a function. After them, only easy ones are answered.
 const STEPS_FOR_A_FUNCTION: usize = 300_000;
-const EASY_STEPS: usize = 300;
+const EASY_STEPS: usize = 400;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer<T> {

@@ -85,6 +85,7 @@ impl Search<'_> {
         let mut open: Vec<Vec<Formula>> = Vec::new();
         while !pending.is_empty() {
             while let Some(formula) = pending.pop() {
+                self.budget.spend(1).then_some(())?;
                 match formula {
                     Formula::Const(truth) => truth.then_some(())?,
                     Formula::In(var, set) => {

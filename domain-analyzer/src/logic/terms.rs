@@ -165,13 +165,15 @@ impl Terms {
     pub fn may_be_unordered(&self, term: TermId) -> bool {
         let term = &self.all[term];
         // In JavaScript a value may have no length, and NaN rounds to NaN.
-        let is_loosely_whole = || match term.expr.operation() {
+        let is_loosely_whole = |part: &Expr| match part.operation() {
             Some((Op::Len(Unit::Utf16), [of])) => *of.ty(&self.inputs).present() == Type::Any,
             Some((Op::ToInt(_), [of])) => of.ty(&self.inputs).present().step().is_none(),
             _ => false,
         };
         self.aim != Aim::Witness
-            && (term.step.is_none() || (self.aim == Aim::Proof(World::Loose) && is_loosely_whole()))
+            && (term.step.is_none()
+                || (self.aim == Aim::Proof(World::Loose)
+                    && term.expr.parts().any(is_loosely_whole)))
     }
 
     pub fn domain(&self, var: Var) -> &Intervals {

@@ -139,3 +139,13 @@ fn the_search_finds_what_exact_steps_cannot() {
         apply(Op::Mul, &[&spec.term(0), &spec.term(1)]).compare_to(Cmp::Eq, Value::int(391));
     assert_eq!(product.holds(&Solver::for_spec(&spec).witness(&product).unwrap()), Some(true));
 }
+
+#[test]
+fn a_long_chain_of_checked_arithmetic_stays_small() {
+    let spec = subject(&[("n", Type::Int(Some(Width::signed(64))))]);
+    for op in [Op::Fit(Width::signed(64)), Op::Wrap(Width::signed(64))] {
+        let step = |sum: Expr, _| apply(op.clone(), &[&apply(Op::Add, &[&sum, &Expr::int(1)])]);
+        let goal = (0..60).fold(spec.term(0), step).compare_to(Cmp::Eq, Value::int(100));
+        assert_eq!(shown(Solver::for_spec(&spec).solve(&goal)), "40");
+    }
+}

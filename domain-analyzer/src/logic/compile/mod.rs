@@ -4,6 +4,7 @@ pub mod expand;
 mod numbers;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::World;
 use super::formula::{Formula, TextTest};
@@ -16,13 +17,20 @@ const MAX_SPLITS: usize = 400;
 
 pub struct Compiler {
     pub terms: Terms,
-    compiled: HashMap<(Expr, bool), Formula>,
+    compiled: HashMap<(Expr, bool, bool), Formula>,
+    /// The needs of a condition hold those of its parts, so they get none of their own.
+    is_in_needs: bool,
     splits_left: usize,
 }
 
 impl Compiler {
     pub fn new(aim: Aim, inputs: Vec<Input>) -> Self {
-        Self { terms: Terms::new(aim, inputs), compiled: HashMap::default(), splits_left: 0 }
+        Self {
+            terms: Terms::new(aim, inputs),
+            compiled: HashMap::default(),
+            is_in_needs: false,
+            splits_left: 0,
+        }
     }
 
     pub fn compile(&mut self, test: &Expr) -> Formula {
@@ -40,7 +48,7 @@ impl Compiler {
 
     /// The formula for `test` being `truth`.
     fn formula(&mut self, test: &Expr, truth: bool) -> Formula {
-        let key = (test.clone(), truth);
+        let key = (test.clone(), truth, self.is_in_needs);
         if let Some(known) = self.compiled.get(&key) {
             return known.clone();
         }
@@ -73,8 +81,13 @@ impl Compiler {
             return Formula::Const(false);
         }
         let atom = self.atom(test, truth).unwrap_or_else(|| self.opaque(test, truth));
-        let needs = if self.seeks_witness() { self.needs(test) } else { Vec::new() };
-        Formula::all(needs.iter().map(|need| self.formula(need, true)).chain([atom]))
+        if !self.seeks_witness() || self.is_in_needs {
+            return atom;
+        }
+        self.is_in_needs = true;
+        let needs = Formula::all(self.needs(test).iter().unique().map(|it| self.formula(it, true)));
+        self.is_in_needs = false;
+        Formula::all([needs, atom])
     }
 
     fn atom(&mut self, test: &Expr, truth: bool) -> Option<Formula> {

@@ -114,6 +114,15 @@ impl Compiler {
 
     /// What is known of a term that is a quotient, a remainder, a rounding or an overflow.
     fn definition(&mut self, term: &Expr) -> Option<Formula> {
+        // Each level of nesting triples the formula.
+        const MAX_NESTING: usize = 4;
+        let is_defined =
+            |op: &Op| matches!(op, Op::Wrap(_) | Op::Quotient(_) | Op::Remainder(_) | Op::ToInt(_));
+        if term.parts().filter_map(Expr::operation).filter(|(op, _)| is_defined(op)).count()
+            > MAX_NESTING
+        {
+            return None;
+        }
         let (rounding, dividend, divisor) = match term.operation()? {
             (Op::Wrap(width), [inner]) => {
                 let overflows = self.formula(&fits(inner, *width), false);
