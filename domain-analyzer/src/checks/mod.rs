@@ -41,6 +41,7 @@ pub fn flaws(study: &Study) -> Vec<Flaw> {
     if study.subject.lacks_constraint {
         return Vec::new();
     }
+    study.solver.renew();
     CHECKS.iter().flat_map(|check| check(study)).collect()
 }
 

@@ -7,10 +7,10 @@ use itertools::Itertools;
 
 use super::Flaw;
 use super::always_true::exhausted_term;
-use crate::logic::connected;
+use crate::logic::{ValueSet, connected};
 use crate::model::*;
 use crate::program::{Action, Condition, Decision, Flow, Ladder, Rest, Source};
-use crate::study::{Study, conditions, listed};
+use crate::study::{Study, conditions, listed, tested_term};
 
 pub fn check(study: &Study) -> Vec<Flaw> {
     let findings = match &study.flow {
@@ -250,11 +250,17 @@ fn contradiction(study: &Study, flow: &Flow, junction: &Condition) -> Option<Fin
     let compared =
         parts.iter().filter(|it| conditions(it).iter().all(|it| it.as_comparison().is_some()));
 
+    // Bounds that exclude each other are a fault, however their term was chosen.
+    let are_bounds = parts.iter().all(|it| it.as_comparison().is_some_and(|it| it.1.is_ordering()));
+    let bounded = tested_term(&junction.test).filter(|_| are_bounds).filter(|term| {
+        ValueSet::as_written(&junction.test, term).is_some_and(|set| set.is_empty())
+    });
     let compared: Vec<Expr> = compared.filter(|it| !is_chosen(it)).cloned().collect();
-    let is_dead = compared.len() > 1
-        && study.solver.is_impossible(&Expr::all(compared.iter().cloned()))
-        && !compared.iter().any(|it| study.solver.is_impossible(it))
-        && flow.junctions.iter().all(is_innermost);
+    let is_dead = (bounded.is_some() && parts.len() == 2)
+        || (compared.len() > 1
+            && study.solver.is_impossible(&Expr::all(compared.iter().cloned()))
+            && !compared.iter().any(|it| study.solver.is_impossible(it))
+            && flow.junctions.iter().all(is_innermost));
     let message = || {
         format!(
             "`{}` holds for no value: its conditions contradict each other",
@@ -322,6 +328,8 @@ mod tests {
         );
         check(&function(": int", "return 5 < n < 6"), &["unreachable at `5 < n < 6`"]);
         check(&function("", "return 5 < n < 6"), &[]);
+        let chosen = "m = n if n > 3 else -n\nreturn m < -5 and m > 5";
+        check(&function("", chosen), &["unreachable at `m < -5 and m > 5`"]);
     }
 
     #[test]

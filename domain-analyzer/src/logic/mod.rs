@@ -133,6 +133,11 @@ impl Solver {
             .or_else(|| (guessed != goal).then(|| self.seek(&goal))?)
     }
 
+    /// Fills the reserve of steps again, so that one job does not starve the next.
+    pub fn renew(&self) {
+        self.reserve.0.set(self.reserve.0.get().max(STEPS_FOR_A_FUNCTION));
+    }
+
     /// Whether these values can occur together.
     pub fn admits(&self, values: &[Value]) -> bool {
         self.domain.holds(values) != Some(false)

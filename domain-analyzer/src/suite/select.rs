@@ -22,6 +22,7 @@ pub fn select(
     obligations: &[Obligation],
     avoid: &[Expr],
 ) -> (Vec<Pick>, Vec<usize>) {
+    study.solver.renew();
     let mut validity = study.validity();
     let valid = Expr::all(validity.iter().cloned());
     validity.extend(avoid.iter().map(Expr::not));

@@ -42,7 +42,11 @@ module.exports = grammar({
     definition: ($) =>
       seq(choice("let", "cause", "effect"), field("name", $.identifier), $.expression),
     constraint: ($) =>
-      seq(choice("require", "exclusive", "at_least_one", "one_of", "combine"), $.expression),
+      choice(
+        seq(choice("require", "exclusive", "at_least_one", "one_of"), $.expression),
+        seq("combine", $.criterion, optional($.number), optional(seq("of", $.expression))),
+      ),
+    criterion: () => choice("each", "base", "pairwise", "all", "strength"),
 
     _type: ($) => choice($.enum, $.record, $.container, alias($.identifier, $.type_name)),
     enum: ($) => seq("enum", "(", repeat(choice(field("member", $._label), ",")), ")"),

@@ -16,7 +16,7 @@
   "machine" "events" "initial" "final" "on"
 ] @keyword
 [(keyword) "in"] @keyword.operator
-[(role) (policy)] @keyword.modifier
+[(role) (policy) (criterion)] @keyword.modifier
 
 [(type_name) "enum" "record" "list" "optional"] @type.builtin
 (container "<" @operator)
