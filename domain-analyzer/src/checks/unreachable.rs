@@ -10,7 +10,7 @@ use super::always_true::exhausted_term;
 use crate::logic::{ValueSet, connected};
 use crate::model::*;
 use crate::program::{Action, Condition, Decision, Flow, Ladder, Rest, Source};
-use crate::study::{Study, conditions, listed, tested_term};
+use crate::study::{Study, conditions, listed};
 
 pub fn check(study: &Study) -> Vec<Flaw> {
     let findings = match &study.flow {
@@ -251,9 +251,15 @@ fn contradiction(study: &Study, flow: &Flow, junction: &Condition) -> Option<Fin
         parts.iter().filter(|it| conditions(it).iter().all(|it| it.as_comparison().is_some()));
 
     // Bounds that exclude each other are a fault, however their term was chosen.
-    let are_bounds = parts.iter().all(|it| it.as_comparison().is_some_and(|it| it.1.is_ordering()));
-    let bounded = tested_term(&junction.test).filter(|_| are_bounds).filter(|term| {
-        ValueSet::as_written(&junction.test, term).is_some_and(|set| set.is_empty())
+    let is_bound_of = |term: &Expr, part: &Expr| {
+        part.as_comparison().is_some_and(|(a, cmp, b)| {
+            cmp.is_ordering()
+                && ((a == term && b.value().is_some()) || (b == term && a.value().is_some()))
+        })
+    };
+    let bounded = parts[0].operation().into_iter().flat_map(|(_, sides)| sides).find(|term| {
+        parts.iter().all(|part| is_bound_of(term, part))
+            && ValueSet::as_written(&junction.test, term).is_some_and(|set| set.is_empty())
     });
     let compared: Vec<Expr> = compared.filter(|it| !is_chosen(it)).cloned().collect();
     let is_dead = (bounded.is_some() && parts.len() == 2)
@@ -318,6 +324,12 @@ mod tests {
             "//- a.js\nfunction f(a) { if (!(Math.floor(a.length) >= 0)) return 1; return 2 }",
             &[],
         );
+    }
+
+    #[test]
+    fn a_check_for_overflow_can_fire() {
+        let code = "package a\nfunc f(n, d int64) bool { sum := n + d; return d < 0 && sum > n }";
+        check(&format!("//- a.go\n{code}"), &[]);
     }
 
     #[test]
