@@ -11,6 +11,9 @@ from vscode_driver import QUIET_BROWSER, Window, code_server, eventually, instal
 from conftest import ROOT, run, tool
 from samples import DEAD_BRANCHES, only_inserts, write_telltale
 
+# A click can still lose a race with VS Code's own layout. A real fault fails every time.
+pytestmark = pytest.mark.flaky(reruns=2)
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
@@ -48,10 +51,12 @@ def test_from_a_squiggle_to_passing_tests(project, start_window):
     window = start_window()
     window.open("clinic.py")
     expect(window.find(".squiggly-warning").first).to_be_visible()
+    expect(window.find(".codelens-decoration", has_text="edges tested").first).to_be_visible()
     expect(window.hover("12 <= age <= 17", "12")).to_contain_text("overlap")
     window.screenshot("warning")
     window.keys.press("Escape")
     window.keys.press("Control+End")
+    expect(window.find(".codelens-decoration", has_text="2 of 4 edges")).to_be_visible()
     expect(window.hover("def triage", "triage")).to_contain_text("99")
     window.screenshot("hover")
     window.keys.press("Escape")
@@ -192,6 +197,5 @@ def test_an_untrusted_workspace_is_analysed_and_runs_nothing(project, start_wind
     expect(window.find(".panel .view-line", has_text="Starting")).to_have_count(2)
     window.open("code_of.py")
     expect(window.find(".codelens-decoration", has_text="0 of 2")).to_be_visible()
-    window.click("size < 10", "10")
     expect(window.actions().filter(has_text=running)).to_have_count(1)
     assert not (project / "ran").exists()

@@ -111,9 +111,15 @@ class Window:
 
     def hover(self, line, word):
         self.click(line, word)
-        self.keys.press("Control+k")
-        self.keys.press("Control+i")
-        return self.find(".monaco-hover:visible")
+        hover = self.find(".monaco-hover:visible")
+        # A hover closes when lenses arrive and move the text.
+        for _ in range(PATIENCE // RETRY):
+            self.keys.press("Control+k")
+            self.keys.press("Control+i")
+            with contextlib.suppress(BrowserTimeout):
+                hover.wait_for(timeout=RETRY)
+                return hover
+        raise AssertionError("no hover was shown")
 
     def actions(self):
         """Opens the light bulb's menu at the cursor, and gives its rows."""
