@@ -48,7 +48,7 @@ debian_package() {
   if ! "${@:2}" >/dev/null && [ "$EUID" = 0 ] && command -v apt-get >/dev/null; then
     echo "Installing $1 with apt-get" >&2
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$1" >/dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq "$1" >/dev/null
   fi
 }
 
