@@ -143,3 +143,11 @@ fn rust_tests_are_read_back_whatever_their_patterns_and_names() {
         assert!(choose(&mut project, "Insert boundary tests").starts_with("Nothing"), "{code}");
     }
 }
+
+#[test]
+fn a_test_file_that_parametrizes_every_test_is_left_alone() {
+    let project = Fixture::new(&format!("{TRIAGE}pytestmark = pytest.mark.parametrize('n', [1])"));
+    let document = project.document();
+    let cases = document.generate(0, &Default::default()).unwrap();
+    assert!(document.insertion(&[cases], None).unwrap_err().0.contains("parametrizes all"));
+}

@@ -49,6 +49,14 @@ pub fn insert_tests(request: &TestRequest) -> Result<Vec<FileEdit>, String> {
     if let Some(line) = file.first_error_line() {
         return Err(format!("{shown} has a syntax error on line {line}; mend it, then try again"));
     }
+    // Its arguments would be forced on our tests, and pytest would then collect none of the file.
+    let parametrizes_all =
+        |code: &str| code.starts_with("pytestmark") && code.contains("parametrize");
+    if file.root().children().iter().any(|statement| parametrizes_all(statement.text())) {
+        return Err(format!(
+            "{shown} parametrizes all its tests; put the output of `gen` elsewhere"
+        ));
+    }
     let search_path = SearchPath::for_test(sources, source(request)?, &path, &file.text)?;
     let mut imports = Imports::new(sources, search_path, Some(existing.clone()));
     let code = tests(request, runner, &mut imports, &file.text);
