@@ -1,7 +1,7 @@
 //! Desugarings that several languages need.
 
 use super::Scopes;
-use crate::model::{Label, LocalId, Node, NodeKind, Op, Span, Stmt, StmtKind, Truth, Type, Value};
+use crate::model::*;
 
 /// Levels of operations up to which an expression is repeated instead of kept in a temporary.
 const MAX_REPEATED_DEPTH: usize = 3;
@@ -113,4 +113,26 @@ impl Scopes {
         let (then, otherwise) = if op == Op::Or { (again, right) } else { (right, again) };
         Node::apply(span, Op::If, vec![first.truthy(truth), then, otherwise])
     }
+}
+
+/// A value that is not modelled, and whose making changes nothing.
+pub fn unknown(span: Span, ty: Type, parts: Vec<Node>) -> Node {
+    Node::unknown(span, ty, parts, Effect::MayFail)
+}
+
+/// Code that is not modelled, and may change anything.
+pub fn effect(span: Span, parts: Vec<Node>) -> Node {
+    Node::unknown(span, Type::Any, parts, Effect::Any)
+}
+
+pub fn int(span: Span, whole: i64) -> Node {
+    Node::constant(span, Value::int(whole))
+}
+
+pub fn null(span: Span) -> Node {
+    Node::constant(span, Value::Null)
+}
+
+pub fn truth(span: Span, truth: bool) -> Node {
+    Node::constant(span, Value::Bool(truth))
 }

@@ -6,7 +6,7 @@ use tree_sitter::{InputEdit, Parser, Point, Tree};
 
 use super::{Language, Site, Syntax, language_of};
 use crate::files::{Sources, without_lone_returns};
-use crate::model::{Call, FilePath, Library, Program};
+use crate::model::*;
 
 pub struct SourceFile {
     pub path: FilePath,
@@ -62,6 +62,34 @@ impl SourceFile {
             return None;
         }
         self.language.lower(sources, self, site).map(Arc::new)
+    }
+
+    /// A function of this file with no parameters and no declared result, for a lowering to fill in.
+    pub fn plain_program(
+        &self,
+        site: &Site,
+        locals: Vec<Local>,
+        body: Vec<Stmt>,
+        dialect: &'static Dialect,
+    ) -> Program {
+        Program {
+            path: self.path.clone(),
+            text: self.text.clone(),
+            name: site.name.clone(),
+            span: site.span,
+            name_span: site.name_span,
+            kind: FunctionKind::Free,
+            params: Vec::new(),
+            locals,
+            body,
+            result: Type::Any,
+            result_spelled: None,
+            promises_value: false,
+            is_async: false,
+            obstacle: None,
+            wrapped: false,
+            dialect,
+        }
     }
 
     /// This tree, told of the one stretch of bytes in which the new text differs.

@@ -24,6 +24,7 @@ pub use test_code::tests;
 
 use super::names::Names;
 use super::types::Ty;
+use crate::languages::nodes::int;
 use crate::languages::{Scopes, Syntax};
 use crate::model::*;
 
@@ -183,10 +184,6 @@ fn effect(span: Span, parts: Vec<Node>) -> Stmt {
 fn after(span: Span, mut parts: Vec<Node>, value: Node) -> Node {
     parts.retain(|it| it.value().is_none());
     Node::block(span, parts.into_iter().map(Stmt::eval).collect(), value)
-}
-
-fn int(span: Span, whole: i64) -> Node {
-    Node::constant(span, Value::int(whole))
 }
 
 fn nil(span: Span) -> Node {

@@ -23,6 +23,7 @@ use super::names::{Names, Variable};
 use super::natives;
 use super::types::{Ty, model};
 use crate::files::Sources;
+use crate::languages::nodes::{int, null};
 use crate::languages::{Scopes, Syntax};
 use crate::model::*;
 use switches::Yielding;
@@ -153,14 +154,6 @@ fn nodes(values: &[Typed]) -> Vec<Node> {
 
 fn native(span: Span, function: &'static Native, args: Vec<Node>) -> Node {
     Node::apply(span, Op::Native(function), args)
-}
-
-fn int(span: Span, whole: i64) -> Node {
-    Node::constant(span, Value::int(whole))
-}
-
-fn null(span: Span) -> Node {
-    Node::constant(span, Value::Null)
 }
 
 fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {

@@ -179,24 +179,7 @@ impl<'a> Lowering<'a> {
 
     /// A plain function without parameters.
     pub(super) fn into_program(self, site: &Site, body: Vec<Stmt>) -> Program {
-        Program {
-            path: self.names.file.path.clone(),
-            text: self.names.file.text.clone(),
-            name: site.name.clone(),
-            span: site.span,
-            name_span: site.name_span,
-            kind: FunctionKind::Free,
-            params: Vec::new(),
-            locals: self.scopes.into_locals(),
-            body,
-            result: Type::Any,
-            result_spelled: None,
-            promises_value: false,
-            is_async: false,
-            obstacle: None,
-            wrapped: false,
-            dialect: &DIALECT,
-        }
+        self.names.file.plain_program(site, self.scopes.into_locals(), body, &DIALECT)
     }
 
     pub(super) fn class_of_method(&self, method: &Site) -> Option<Class> {

@@ -21,6 +21,7 @@ pub use functions::{AS_METHOD, function, generated_constructor};
 pub use test_code::tests;
 
 use super::names::{Binding, Bindings, Class, Names, Symbol, dotted};
+use crate::languages::nodes::{effect, int, null, truth, unknown};
 use crate::languages::{Breakable, Scopes, Syntax};
 use crate::model::*;
 
@@ -137,28 +138,6 @@ impl<'a> Lowering<'a> {
     fn expressions(&mut self, expressions: &[Syntax]) -> Vec<Node> {
         expressions.iter().map(|it| self.expression(*it)).collect()
     }
-}
-
-/// A value that is not modelled, and whose making changes nothing.
-fn unknown(span: Span, ty: Type, parts: Vec<Node>) -> Node {
-    Node::unknown(span, ty, parts, Effect::MayFail)
-}
-
-/// Code that is not modelled, and may change anything.
-fn effect(span: Span, parts: Vec<Node>) -> Node {
-    Node::unknown(span, Type::Any, parts, Effect::Any)
-}
-
-fn int(span: Span, whole: i64) -> Node {
-    Node::constant(span, Value::int(whole))
-}
-
-fn null(span: Span) -> Node {
-    Node::constant(span, Value::Null)
-}
-
-fn truth(span: Span, truth: bool) -> Node {
-    Node::constant(span, Value::Bool(truth))
 }
 
 fn text(span: Span, text: &str) -> Node {

@@ -27,6 +27,7 @@ use super::outline::segments;
 use super::records::Modeller;
 use super::types::Ty;
 use crate::files::Sources;
+use crate::languages::nodes::{int, null, truth};
 use crate::languages::{Scopes, Syntax};
 use crate::model::*;
 
@@ -177,18 +178,6 @@ fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
 /// A choice that the user did not write as a branch.
 fn choose(span: Span, test: Node, then: Node, otherwise: Node) -> Node {
     apply(span, Op::If, [Node { span, ..test }, then, Node { span, ..otherwise }])
-}
-
-fn int(span: Span, whole: i64) -> Node {
-    Node::constant(span, Value::int(whole))
-}
-
-fn truth(span: Span, truth: bool) -> Node {
-    Node::constant(span, Value::Bool(truth))
-}
-
-fn null(span: Span) -> Node {
-    Node::constant(span, Value::Null)
 }
 
 fn is_null(value: &Typed) -> Node {

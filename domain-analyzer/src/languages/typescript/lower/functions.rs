@@ -84,24 +84,7 @@ impl Lowering<'_> {
     /// A plain function without parameters.
     pub(super) fn into_program(mut self, site: &Site, body: Vec<Stmt>) -> Program {
         self.hoisted.extend(body);
-        Program {
-            path: self.names.file().path.clone(),
-            text: self.names.file().text.clone(),
-            name: site.name.clone(),
-            span: site.span,
-            name_span: site.name_span,
-            kind: FunctionKind::Free,
-            params: Vec::new(),
-            locals: self.scopes.into_locals(),
-            body: self.hoisted,
-            result: Type::Any,
-            result_spelled: None,
-            promises_value: false,
-            is_async: false,
-            obstacle: None,
-            wrapped: false,
-            dialect: &DIALECT,
-        }
+        self.names.file().plain_program(site, self.scopes.into_locals(), self.hoisted, &DIALECT)
     }
 
     /// `spelled` is set only if the compiler accepts every value that the model allows.

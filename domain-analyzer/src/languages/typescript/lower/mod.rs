@@ -17,6 +17,7 @@ pub use functions::function;
 pub use test_code::tests;
 
 use super::names::{Bound, Definition, Names};
+use crate::languages::nodes::{effect, int, unknown};
 use crate::languages::{Scopes, Syntax};
 use crate::model::*;
 
@@ -123,20 +124,6 @@ fn apply(span: Span, op: Op, args: Vec<Node>) -> Node {
 /// A value that is not modelled, and whose making cannot go wrong.
 fn harmless(span: Span, ty: Type, parts: Vec<Node>) -> Node {
     Node::unknown(span, ty, parts, Effect::None)
-}
-
-/// A value that is not modelled, and whose making changes nothing.
-fn unknown(span: Span, ty: Type, parts: Vec<Node>) -> Node {
-    Node::unknown(span, ty, parts, Effect::MayFail)
-}
-
-/// Code that is not modelled, and may change anything.
-fn effect(span: Span, parts: Vec<Node>) -> Node {
-    Node::unknown(span, Type::Any, parts, Effect::Any)
-}
-
-fn int(span: Span, whole: i64) -> Node {
-    Node::constant(span, Value::int(whole))
 }
 
 fn undefined(span: Span) -> Node {
