@@ -2,9 +2,10 @@
 
     pip install --requirement tests/measure/requirements.txt
     cargo build --release
-    python tests/measure/measure.py [LANGUAGE...]
+    python tests/measure/measure.py [LANGUAGE...] [--only FIGURE]
 
-It needs Python 3.10, and for their languages npm, cargo, mvn and go. No measured code is run.
+It needs Python 3.10, and for their languages npm, cargo, mvn and go. No measured code is run,
+unless `--run` is given.
 """
 
 import argparse
@@ -25,6 +26,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # Seconds for one command, after which it counts as hanging.
 TIME_LIMIT = 900
 FILES_A_COMMAND = 500
+FIGURES = ["warnings", "cases", "faults"]
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -44,11 +46,13 @@ class Measurement:
     planted: Counter[str] = field(default_factory=Counter)
     reported: Counter[str] = field(default_factory=Counter)
     missed: list[str] = field(default_factory=list)
+    only_todos: list[str] = field(default_factory=list)
+    unplanted: dict[Path, list[Json]] = field(default_factory=dict)
 
     def fencepost(self, command: str, *paths: Path) -> list[Json]:
         """What a command prints. A refusal, as of a file without branches, gives nothing."""
         names = [str(path.relative_to(self.cache)) for path in paths]
-        words = [str(self.binary), command, "--format", "json", *names]
+        words = [str(self.binary), *command.split(), "--format", "json", *names]
         try:
             done = subprocess.run(words, cwd=self.cache, capture_output=True, timeout=TIME_LIMIT)
         except subprocess.TimeoutExpired:
@@ -67,14 +71,21 @@ class Measurement:
         for start in range(0, len(files), FILES_A_COMMAND):
             self.warnings += self.warnings_in(*files[start : start + FILES_A_COMMAND])
 
-    def generate(self, path: Path) -> None:
+    def generate(self, path: Path, run: bool) -> None:
         """Counts the functions with a comparison, and those with a case that is no to-do."""
         names = Counter(name for name, it in functions(parse(path)) if has_comparison(it))
         cases = self.fencepost("gen", path) if names else []
+        if run and any(case["expected"] is None for case in cases):
+            cases += self.fencepost("gen --run", path)
         subjects = {case["subject"] for case in cases if case["expected"] is not None}
-        short = Counter(it.partition("(")[0].replace("::", ".").split(".")[-1] for it in subjects)
+        runnable = names & Counter(map(short_name, subjects))
         self.compared += names.total()
-        self.runnable += (names & short).total()
+        self.runnable += runnable.total()
+        open_cases = [case for case in reversed(cases) if case["subject"] not in subjects]
+        reasons = {short_name(case["subject"]): case.get("todo") for case in open_cases}
+        place = path.relative_to(self.cache)
+        for name in (names - runnable).elements():
+            self.only_todos.append(f"{place}: {name}: {reasons.get(name, 'no case')}")
 
     def plant(self, fault: Fault) -> None:
         """A fault is reported if its function has more warnings than it had."""
@@ -84,10 +95,12 @@ class Measurement:
             own = (it for it in warnings if self.cache / it["path"] == fault.path)
             return sum(first <= it["line"] <= last for it in own)
 
+        if fault.path not in self.unplanted:
+            self.unplanted[fault.path] = self.warnings_in(fault.path)
         original = fault.path.read_bytes()
         try:
             fault.path.write_bytes(fault.planted())
-            is_reported = count(self.warnings_in(fault.path)) > count(self.warnings)
+            is_reported = count(self.warnings_in(fault.path)) > count(self.unplanted[fault.path])
         finally:
             fault.path.write_bytes(original)
         self.planted[fault.kind] += 1
@@ -98,8 +111,12 @@ class Measurement:
             self.missed.append(f"{place}: {fault.kind}: `{code}`")
 
 
-def sample(items: list[T], count: int) -> list[T]:
-    return random.Random(0).sample(items, min(count, len(items)))
+def short_name(subject: str) -> str:
+    return subject.partition("(")[0].replace("::", ".").split(".")[-1]
+
+
+def sample(items: list[T], count: int, seed: int) -> list[T]:
+    return random.Random(seed).sample(items, min(count, len(items)))
 
 
 def measure(language: str, options: argparse.Namespace) -> Measurement:
@@ -108,13 +125,17 @@ def measure(language: str, options: argparse.Namespace) -> Measurement:
     folders = [folder for corpus in corpora for folder in corpus.folders(result.cache)]
     files = [path for folder in folders for path in source_files(folder, language)]
     print(f"{language}: {len(files)} files", file=sys.stderr)
-    result.check(files)
-    for path in sample(files, options.files):
-        result.generate(path)
-    possible = [fault for path in files for fault in faults(path)]
-    for kind in KINDS:
-        for fault in sample([it for it in possible if it.kind == kind], options.faults):
-            result.plant(fault)
+    if "warnings" in options.only:
+        result.check(files)
+    if "cases" in options.only:
+        for path in sample(files, options.files, options.seed):
+            result.generate(path, options.run)
+    if "faults" in options.only:
+        possible = [fault for path in files for fault in faults(path)]
+        for kind in KINDS:
+            of_kind = [it for it in possible if it.kind == kind]
+            for fault in sample(of_kind, options.faults, options.seed):
+                result.plant(fault)
     return result
 
 
@@ -122,17 +143,25 @@ def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / whole:.0%})" if whole else "no place for one"
 
 
-def report(results: dict[str, Measurement]) -> None:
+def report(results: dict[str, Measurement], only: list[str]) -> None:
     def figures(it: Measurement) -> dict[str, str]:
-        return {
-            "Lines": f"{it.lines:,}",
-            "Warnings": str(len(it.warnings)),
-            "Warnings in 10,000 lines": f"{len(it.warnings) * 10_000 / max(it.lines, 1):.2f}",
-            "Crashes and hangs": str(len(it.crashes)),
-            "Functions with a comparison that get a runnable case": share(it.runnable, it.compared),
-            "Planted faults reported": share(it.reported.total(), it.planted.total()),
-            **{f"of them: {kind}": share(it.reported[kind], it.planted[kind]) for kind in KINDS},
+        rate = len(it.warnings) * 10_000 / max(it.lines, 1)
+        kinds = {f"of them: {kind}": share(it.reported[kind], it.planted[kind]) for kind in KINDS}
+        runnable = share(it.runnable, it.compared)
+        rows = {
+            "warnings": {
+                "Lines": f"{it.lines:,}",
+                "Warnings": str(len(it.warnings)),
+                "Warnings in 10,000 lines": f"{rate:.2f}",
+            },
+            "cases": {"Functions with a comparison that get a runnable case": runnable},
+            "faults": {
+                "Planted faults reported": share(it.reported.total(), it.planted.total()),
+                **kinds,
+            },
         }
+        chosen = {label: cell for figure in only for label, cell in rows[figure].items()}
+        return {**chosen, "Crashes and hangs": str(len(it.crashes))}
 
     columns = [figures(it) for it in results.values()]
     print("| |", " | ".join(results), "|\n|---" + "|---" * len(results) + "|")
@@ -140,7 +169,12 @@ def report(results: dict[str, Measurement]) -> None:
         print(f"| {label} |", " | ".join(column[label] for column in columns), "|")
     for language, it in results.items():
         warnings = ["{path}:{line}: {code}: {message}".format_map(each) for each in it.warnings]
-        lists = {"warnings": warnings, "crashes": it.crashes, "faults not reported": it.missed}
+        lists = {
+            "warnings": warnings,
+            "crashes": it.crashes,
+            "faults not reported": it.missed,
+            "functions without a runnable case": it.only_todos,
+        }
         for title, lines in lists.items():
             if lines:
                 print(f"\n## {language}: {title}\n", *(f"- {line}" for line in lines), sep="\n")
@@ -154,10 +188,14 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=ROOT / "target/corpora")
     parser.add_argument("--files", type=int, default=100, help="files a language to make cases for")
     parser.add_argument("--faults", type=int, default=40, help="faults of each kind a language")
+    parser.add_argument("--only", action="append", choices=FIGURES, help="may be given again")
+    parser.add_argument("--seed", type=int, default=0, help="chooses the files and the faults")
+    parser.add_argument("--run", action="store_true", help="runs the code, to make its cases")
     options = parser.parse_args()
+    options.only = options.only or FIGURES
     if unknown := set(options.languages) - set(known):
         parser.error(f"there is no corpus for {', '.join(sorted(unknown))}")
-    report({language: measure(language, options) for language in options.languages})
+    report({language: measure(language, options) for language in options.languages}, options.only)
 
 
 if __name__ == "__main__":
