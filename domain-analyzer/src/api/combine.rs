@@ -66,7 +66,7 @@ pub(super) fn cases(
         Case {
             name: format!("row {number}"),
             inputs: std::iter::zip(row, &typed).map(value).collect(),
-            expected: Expected::Todo("a model states no expected result".into()),
+            expected: Expected::todo("a model states no expected result"),
             covers: vec![format!("row {number}")],
         }
     };
@@ -75,7 +75,7 @@ pub(super) fn cases(
         inputs: subject.inputs.iter().map(|input| input.name.clone()).collect(),
         cases: (1..).zip(named(&model, &rows)).map(case).collect(),
         suite: None,
-        notes: broken_seeds(&model, &rows).into_iter().collect(),
+        notes: broken_seeds(&model, &rows).map(Note::Remark).into_iter().collect(),
     })
 }
 

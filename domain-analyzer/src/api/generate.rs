@@ -1,17 +1,16 @@
-//! Makes the cases of a subject, and puts them into tests.
+//! Makes the cases of a subject.
+
+use std::cell::LazyCell;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::bindings::Pair;
 use super::document::no_such;
-use super::{Analyzer, Change, Document, Error, combine};
-use crate::files::relative;
-use crate::languages::{Language, TestRequest};
+use super::{Analyzer, Document, Error, combine};
 use crate::model::*;
-use crate::settings::Settings;
-use crate::study::{Study, counted, listed};
-use crate::suite::{Oracle, Pick, Status, is_present, select, status};
+use crate::study::{Study, listed};
+use crate::suite::{Oracle, Pick, Status, select, status};
 use crate::techniques::{self, TECHNIQUES, Technique, default_for, spare_obligations};
 
 /// Which cases to make.
@@ -39,7 +38,7 @@ pub struct Generated {
     /// The same cases as calls of the subject's function, where it has one that tests can call.
     pub suite: Option<Suite>,
     /// What was left out, and why.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Document<'_> {
@@ -58,9 +57,11 @@ impl Document<'_> {
             return combine::cases(&study.subject, model, options);
         }
         let techniques = techniques(study, options)?;
-        let (mut obligations, mut notes) = (Vec::new(), Vec::from_iter(problem));
+        let (mut obligations, mut notes) =
+            (Vec::new(), Vec::from_iter(problem.map(Note::Obstacle)));
+        let tests = LazyCell::new(|| self.tests(&pair));
         for criterion in options.criteria(&study.subject) {
-            let (tests, request) = (self.tests(&pair), options.request());
+            let request = options.request();
             let made =
                 techniques::combine(study, criterion, &tests, options.only_missing, request)?;
             obligations.extend(made.obligations);
@@ -77,7 +78,6 @@ impl Document<'_> {
             add_runnable(study, &oracle, &mut obligations, &mut picks);
         }
         if options.only_missing {
-            let tests = self.tests(&pair);
             picks.retain(|pick| {
                 pick.meets
                     .iter()
@@ -89,7 +89,8 @@ impl Document<'_> {
         notes.extend(undecided(study, &obligations, &unmet));
         let function = pair.function().and_then(Study::program);
         notes.extend(function.and_then(|it| {
-            Some(format!("A test cannot call `{}`: {}", it.name, it.obstacle.as_ref()?))
+            let why = it.obstacle.as_ref()?;
+            Some(Note::Obstacle(format!("A test cannot call `{}`: {why}", it.name)))
         }));
         let topic = match techniques.as_slice() {
             [] => "combinations",
@@ -113,7 +114,7 @@ impl Document<'_> {
 
     /// Settles the to-dos that lack nothing but the function's result.
     fn run(&self, suite: &mut Suite, cases: &mut [Case]) -> Result<(), Error> {
-        let is_open = |case: &Case| matches!(&case.expected, Expected::Todo(why) if why.starts_with(Expected::NOT_MODELLED));
+        let is_open = |case: &Case| matches!(case.expected, Expected::Todo(Todo::NotModelled(_)));
         let open: Vec<usize> = suite.cases.iter().positions(is_open).collect();
         let Some(language) = self.language_of(&suite.function).filter(|_| !open.is_empty()) else {
             return Ok(());
@@ -128,94 +129,6 @@ impl Document<'_> {
             (suite.cases[at].expected, cases[at].expected) = (observed.clone(), observed);
         }
         Ok(())
-    }
-
-    /// A whole test file, for the runner named or else the project's.
-    pub fn test_module(&self, cases: &[Generated], runner: Option<&str>) -> Result<String, Error> {
-        let suites = suites(cases)?;
-        let modules = by_file(suites)
-            .into_iter()
-            .map(|suites| self.write(&suites, runner, |it, request| it.test_module(request)));
-        Ok(modules.collect::<Result<Vec<_>, _>>()?.join("\n"))
-    }
-
-    /// Adds to the project's tests those of the cases that they do not hold yet.
-    pub fn insertion(&self, cases: &[Generated], runner: Option<&str>) -> Result<Change, Error> {
-        let mut suites = suites(cases)?;
-        for suite in &mut suites {
-            let tests = self.calls_of(&suite.function);
-            suite.cases.retain(|case| !is_present(&case.inputs, &tests));
-        }
-        let mut edits: Vec<FileEdit> = Vec::new();
-        for suites in by_file(suites.clone()) {
-            edits.extend(
-                self.write(&suites, runner, |language, request| language.insert_tests(request))?,
-            );
-        }
-        edits.retain(|edit| !edit.edits.is_empty());
-        if !edits.iter().map(|edit| &edit.path).all_unique() {
-            return Err(Error("these specs share a test file: name one of them at a time".into()));
-        }
-        let added = suites.iter().flat_map(|suite| &suite.cases);
-        let todos = added.clone().filter(|case| matches!(case.expected, Expected::Todo(_))).count();
-        let files =
-            listed(edits.iter().map(|edit| relative(&self.sources.root(&self.path), &edit.path)));
-        let message = match todos {
-            _ if edits.is_empty() => "Nothing to add: the tests already hold these cases".into(),
-            0 => format!("Added {} to {files}", counted(added.count(), "case")),
-            _ => format!(
-                "Added {} to {files}, with {} to fill in",
-                counted(added.count(), "case"),
-                counted(todos, "to-do")
-            ),
-        };
-        Ok(Change { edits, message })
-    }
-
-    /// Hands suites of one source file to its language.
-    fn write<T>(
-        &self,
-        suites: &[Suite],
-        runner: Option<&str>,
-        write: fn(&dyn Language, &TestRequest) -> Result<T, String>,
-    ) -> Result<T, Error> {
-        let function = &suites[0].function;
-        let language = self
-            .language_of(function)
-            .ok_or(Error("the function's language is not known".into()))?;
-        let settings = Settings::of(&self.sources, &function.path)
-            .tests
-            .get(language.name())
-            .cloned()
-            .unwrap_or_default();
-        let runner = runner.or(settings.runner.as_deref());
-        if let Some(runner) = runner.filter(|runner| !language.runners().contains(runner)) {
-            let fitting = listed(language.runners());
-            return Err(Error(format!(
-                "{runner} does not run {} tests; there is {fitting}",
-                language.name()
-            )));
-        }
-        let calls = suites
-            .iter()
-            .flat_map(|suite| self.calls_of(&suite.function))
-            .filter(|case| case.is_sure);
-        let counts = calls.counts_by(|case| case.place.path).into_iter();
-        let tested_in = counts
-            .sorted_by_key(|(path, count)| (std::cmp::Reverse(*count), path.clone()))
-            .map(|it| it.0)
-            .collect();
-        write(
-            language,
-            &TestRequest {
-                sources: &self.sources,
-                suites,
-                runner,
-                folder: settings.folder,
-                tested_in,
-            },
-        )
-        .map_err(Error)
     }
 }
 
@@ -299,7 +212,7 @@ fn case(pair: &Pair, oracle: &Oracle, obligations: &[Obligation], pick: &Pick) -
                 .map(|(name, value)| format!("{name} = {}", crate::study::shown(value))),
         );
         let what = if needed.is_empty() { first.label.clone() } else { needed };
-        expected = Expected::Todo(format!("arrange for {what}, and supply the expected result"));
+        expected = Expected::todo(format!("arrange for {what}, and supply the expected result"));
     }
     let covers: Vec<String> =
         pick.meets.iter().map(|at| obligations[*at].label.clone()).unique().collect();
@@ -336,36 +249,8 @@ fn name_uniquely(cases: &mut [Case]) {
 }
 
 /// Names the obligations that were neither met nor proved impossible.
-fn undecided(study: &Study, obligations: &[Obligation], unmet: &[usize]) -> Option<String> {
-    const MAX_NAMED: usize = 3;
+fn undecided(study: &Study, obligations: &[Obligation], unmet: &[usize]) -> Option<Note> {
     let open =
         unmet.iter().map(|at| &obligations[*at]).filter(|it| !study.solver.is_impossible(&it.goal));
-    let labels = open.map(|it| crate::program::one_line(&it.label)).take(MAX_NAMED).join("; ");
-    (!labels.is_empty()).then(|| format!("No input was found for: {labels}"))
-}
-
-/// The error says why there are none, if any subject has cases that no test can run.
-fn suites(generated: &[Generated]) -> Result<Vec<Suite>, Error> {
-    let suites: Vec<Suite> = generated.iter().filter_map(|it| it.suite.clone()).collect();
-    let Some(first) = generated.first().filter(|_| suites.is_empty()) else { return Ok(suites) };
-    let unbound = || {
-        format!(
-            "`{0}` is bound to no function: write `spec {0} for \"file\"::function`",
-            first.subject
-        )
-    };
-    Err(Error(
-        first
-            .notes
-            .iter()
-            .find(|note| !note.starts_with("No input") && !note.starts_with("Seed rows"))
-            .cloned()
-            .unwrap_or_else(unbound),
-    ))
-}
-
-fn by_file(suites: Vec<Suite>) -> Vec<Vec<Suite>> {
-    let filled = suites.into_iter().filter(|suite| !suite.cases.is_empty());
-    let groups = filled.into_group_map_by(|suite| suite.function.path.clone());
-    groups.into_iter().sorted_by_key(|(path, _)| path.clone()).map(|(_, suites)| suites).collect()
+    Note::undecided(open.map(|it| crate::program::one_line(&it.label)))
 }

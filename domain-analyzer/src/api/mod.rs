@@ -7,6 +7,7 @@ mod document;
 mod findings;
 mod generate;
 mod hover;
+mod insert;
 mod preview;
 mod report;
 mod scope;

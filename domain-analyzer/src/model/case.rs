@@ -1,5 +1,6 @@
 //! Obligations, and the cases that meet them.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::{Expr, Name, Place, Program, Value};
@@ -49,13 +50,62 @@ pub struct Case {
 pub enum Expected {
     Returns(Value, Origin),
     Raises(Name, Origin),
-    /// Why there is no expected value, and what the user can do about it.
-    Todo(String),
+    Todo(Todo),
+}
+
+/// Why there is no expected value, and what the user can do about it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Todo {
+    /// Running the function would settle it. With the code that is not modelled, if that is known.
+    NotModelled(Option<String>),
+    Other(String),
 }
 
 impl Expected {
-    /// How the reason of a to-do starts when running the function would settle it.
-    pub const NOT_MODELLED: &str = "fill in the expected result";
+    /// A to-do that only the user can settle.
+    pub fn todo(reason: impl Into<String>) -> Self {
+        Self::Todo(Todo::Other(reason.into()))
+    }
+}
+
+impl fmt::Display for Todo {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotModelled(None) => f.write_str("fill in the expected result"),
+            Self::NotModelled(Some(code)) => {
+                write!(f, "{}: it depends on {code}", Self::NotModelled(None))
+            }
+            Self::Other(reason) => f.write_str(reason),
+        }
+    }
+}
+
+/// What a suite leaves out, or what else its reader should know.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    /// Why no test can be written for the cases.
+    Obstacle(String),
+    /// The first labels of the obligations that were neither met nor proved impossible.
+    Undecided(Vec<String>),
+    Remark(String),
+}
+
+impl Note {
+    /// `None` if there are no labels.
+    pub fn undecided(labels: impl IntoIterator<Item = String>) -> Option<Self> {
+        const MAX_NAMED: usize = 5;
+        let labels: Vec<String> = labels.into_iter().take(MAX_NAMED).collect();
+        (!labels.is_empty()).then_some(Self::Undecided(labels))
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Obstacle(text) | Self::Remark(text) => f.write_str(text),
+            Self::Undecided(labels) => write!(f, "No input was found for: {}", labels.join("; ")),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -73,12 +73,12 @@ impl<'a> Oracle<'a> {
                 return self.unbuildable(arguments).unwrap_or(expected);
             }
             if claims.iter().any(|claim| claim.region.holds(inputs) == Some(true)) {
-                return Expected::Todo("the spec does not settle the outcome".into());
+                return Expected::todo("the spec does not settle the outcome");
             }
         }
         let Some((function, program)) = self.function.and_then(|it| Some((it, it.program()?)))
         else {
-            return Expected::Todo("the spec states no outcome".into());
+            return Expected::todo("the spec states no outcome");
         };
         if let Some(todo) =
             in_flaw(&self.flawed[1], &function.solver.as_in_a_test(arguments), "function")
@@ -105,7 +105,7 @@ impl<'a> Oracle<'a> {
         let is_procedure = function.flow.as_ref().is_some_and(|flow| !flow.exits.iter().any(tells));
         self.unbuildable(arguments).unwrap_or_else(|| match ending {
             Ending::Returns(_) | Ending::FallsOff if is_procedure => {
-                Expected::Todo("it returns nothing: assert what it changes".into())
+                Expected::todo("it returns nothing: assert what it changes")
             }
             _ => current_behaviour(program, ending),
         })
@@ -156,14 +156,14 @@ impl<'a> Oracle<'a> {
             .filter(|(param, it)| param.passing != Passing::Rest && !it.is_known());
         let names = crate::study::listed(missing.map(|(param, _)| &param.name));
         (!names.is_empty())
-            .then(|| Expected::Todo(format!("supply a value for {names}, and the expected result")))
+            .then(|| Expected::todo(format!("supply a value for {names}, and the expected result")))
     }
 }
 
 fn in_flaw(flawed: &[(Code, Expr)], values: &[Value], kind: &str) -> Option<Expected> {
     let (code, _) = flawed.iter().find(|(_, region)| region.holds(values) == Some(true))?;
     let article = if *code == Code::Overlap { "an" } else { "a" };
-    Some(Expected::Todo(format!(
+    Some(Expected::todo(format!(
         "this input is in {article} {code} of the {kind}: decide what it should give"
     )))
 }
@@ -178,15 +178,13 @@ fn current_behaviour(program: &Program, ending: Ending) -> Expected {
         }
         Ending::Raises(error) => Expected::Raises(error, Origin::CurrentBehaviour),
         Ending::FallsOff => {
-            Expected::Todo("the function returns no value here: decide what it should give".into())
+            Expected::todo("the function returns no value here: decide what it should give")
         }
         Ending::Faults(fault) => {
-            Expected::Todo(format!("the function fails with {fault}, which is likely a fault"))
+            Expected::todo(format!("the function fails with {fault}, which is likely a fault"))
         }
-        Ending::Returns(_) => Expected::Todo(Expected::NOT_MODELLED.into()),
-        Ending::Stuck(code) => {
-            Expected::Todo(format!("{}: it depends on {code}", Expected::NOT_MODELLED))
-        }
+        Ending::Returns(_) => Expected::Todo(Todo::NotModelled(None)),
+        Ending::Stuck(code) => Expected::Todo(Todo::NotModelled(Some(code))),
     }
 }
 

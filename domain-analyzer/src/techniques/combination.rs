@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::classes::{CLASSES, label};
 use crate::model::choices::*;
-use crate::model::{Class, ExistingCase, Expr, Obligation, Partition, Role};
+use crate::model::{Class, ExistingCase, Expr, Note, Obligation, Partition, Role};
 use crate::study::Study;
 use crate::suite::covering::{Cell, Refusal, Request, cover, needed, tuples_held};
 use crate::suite::typical;
@@ -26,7 +26,7 @@ pub static COMBINATIONS: [(&str, &str, Criterion); 4] = [
 
 pub struct Combinations {
     pub obligations: Vec<Obligation>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// With `only_missing`, what the tests hold is not asked for again.
@@ -47,10 +47,9 @@ pub fn combine(
     let held = |rows: &[Picks]| tuples_held(&combiner.model, rows);
     let coverage = (!tested.is_empty()).then(|| {
         let (held, all) = (held(&tested)?, held(&[&tested[..], &rows].concat())?);
-        Some(format!("The tests hold {held} of the {all} combinations"))
+        Some(Note::Remark(format!("The tests hold {held} of the {all} combinations")))
     });
-    let undecided = combiner.undecided.iter().take(5).join("; ");
-    let undecided = (!undecided.is_empty()).then(|| format!("No input was found for: {undecided}"));
+    let undecided = Note::undecided(combiner.undecided.iter().cloned());
     Ok(Combinations {
         obligations,
         notes: coverage.flatten().into_iter().chain(undecided).collect(),

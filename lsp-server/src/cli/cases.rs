@@ -33,7 +33,7 @@ fn json(generated: &[Generated]) -> Result<String> {
                 object["expected"] = json!({ "returns": value.to_json() })
             }
             Expected::Raises(error, _) => object["expected"] = json!({ "raises": **error }),
-            Expected::Todo(reason) => object["todo"] = json!(reason),
+            Expected::Todo(reason) => object["todo"] = json!(reason.to_string()),
         }
         object
     };

@@ -171,7 +171,9 @@ fn expectation(expected: &Expected) -> String {
     let (outcome, origin) = match expected {
         Expected::Returns(value, origin) => (value.to_string(), origin),
         Expected::Raises(error, origin) => (format!("raises {error}"), origin),
-        Expected::Todo(why) => return format!("<small>to do: {}</small>", escaped(why)),
+        Expected::Todo(why) => {
+            return format!("<small>to do: {}</small>", escaped(&why.to_string()));
+        }
     };
     let origin = if *origin == Origin::Spec { "by the spec" } else { "current behaviour" };
     format!("<code>{}</code> <small>{origin}</small>", quoted(outcome.chars()))

@@ -7,7 +7,7 @@ use super::super::types::Ty;
 use super::spelling::Spelling;
 use super::table::Row;
 use crate::languages::unused_name;
-use crate::model::{Expected, Shape, Value};
+use crate::model::{Shape, Todo, Value};
 
 /// What the rows so far have asked for.
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl Outcomes {
             });
             cells.collect::<Option<Row>>().filter(|row| row.len() == self.wanted.len())
         });
-        let Some(row) = row else { return self.todo(Expected::NOT_MODELLED) };
+        let Some(row) = row else { return self.todo(&Todo::NotModelled(None).to_string()) };
         for (wanted, value) in std::iter::zip(&mut self.wanted, values) {
             wanted.may_be_empty |= value.is_compound() && value.items(0).is_some();
         }

@@ -153,7 +153,7 @@ fn row(
             }
         }
         row.extend(match &case.expected {
-            Expected::Todo(reason) => outcomes.todo(reason),
+            Expected::Todo(reason) => outcomes.todo(&reason.to_string()),
             Expected::Raises(error, _) if &**error == PANIC => outcomes.panic(),
             Expected::Raises(error, _) => outcomes.error(error, spelling),
             Expected::Returns(value, _) => outcomes.values(value, spelling),

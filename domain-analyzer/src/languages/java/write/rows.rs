@@ -145,7 +145,7 @@ impl Tabulator<'_, '_> {
         let call = self.call(arguments);
         let is_complete = case.inputs.iter().all(Value::is_known);
         let check = match &case.expected {
-            Expected::Todo(reason) => Err(reason.clone()),
+            Expected::Todo(reason) => Err(reason.to_string()),
             _ if !is_complete => {
                 Err("supply the missing arguments, and the expected result".into())
             }

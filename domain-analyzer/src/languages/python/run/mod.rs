@@ -45,7 +45,7 @@ pub fn run(sources: &Sources, suite: &Suite) -> Result<Vec<Expected>, String> {
     let names = Names::of(sources, &function.path).ok_or("the file cannot be read")?;
     if let Some(effect) = effects::of(&names, function.span) {
         let reason = format!("not run, since it {effect}; supply the expected value");
-        return Ok(vec![Expected::Todo(reason); suite.cases.len()]);
+        return Ok(vec![Expected::todo(reason); suite.cases.len()]);
     }
     let search_path = SearchPath::of(sources, &function.path)?;
     let (root, mut imports) = (search_path.root.clone(), Imports::new(sources, search_path, None));
@@ -62,17 +62,17 @@ pub fn run(sources: &Sources, suite: &Suite) -> Result<Vec<Expected>, String> {
     let mut expectations = first.into_iter().map(|outcome| match outcome {
         Outcome::Lost => expected(&names, outcome),
         _ if second.pop().as_ref() == Some(&outcome) => expected(&names, outcome),
-        _ => Expected::Todo("the result differs from run to run; say what must hold of it".into()),
+        _ => Expected::todo("the result differs from run to run; say what must hold of it"),
     });
     let expect = |call: &Result<String, String>| match call {
         Ok(_) => expectations.next(),
-        Err(reason) => Some(Expected::Todo(reason.clone())),
+        Err(reason) => Some(Expected::todo(reason.clone())),
     };
     Ok(calls.iter().filter_map(expect).collect())
 }
 
 fn expected(names: &Names, outcome: Outcome) -> Expected {
-    Expected::Todo(match outcome {
+    Expected::todo(match outcome {
         Outcome::Returns(encoded) => match results::decode(names, &encoded) {
             Ok(value) => return Expected::Returns(value, Origin::Run),
             Err(kind) => format!("no test can write its result ({kind}); say what must hold of it"),

@@ -156,7 +156,7 @@ fn missing(function: &Program, passed: &[usize], case: &Case) -> Option<String> 
     let names = blanks.map(|at| column_name(function, *at)).join(", ");
     let reason = match &case.expected {
         _ if names.is_empty() => return None,
-        Expected::Todo(reason) => reason.clone(),
+        Expected::Todo(reason) => reason.to_string(),
         _ => format!("supply {names} and the expected value"),
     };
     // Nothing else in the test says which class a blank receiver is of.
@@ -212,7 +212,7 @@ fn check(
     imports: &mut Imports,
 ) -> Check {
     match expected {
-        Expected::Todo(reason) => Check::Todo(reason.clone()),
+        Expected::Todo(reason) => Check::Todo(reason.to_string()),
         Expected::Raises(error, _) => match imports.error(&function.path, error) {
             Some(error) => Check::Raises(error),
             None => {

@@ -116,7 +116,7 @@ fn mixed() -> Vec<Case> {
         case(-1, Expected::Raises("TooYoung".into(), Origin::CurrentBehaviour)),
         returns(0, Value::Float(0.5)),
         returns(1, Value::text("a \"b\"\n")),
-        case(2, Expected::Todo("it lies in a gap;\nsay what it gives".into())),
+        case(2, Expected::todo("it lies in a gap;\nsay what it gives")),
     ]
 }
 

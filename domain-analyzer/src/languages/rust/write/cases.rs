@@ -171,7 +171,7 @@ impl Writer<'_> {
         let call = format!("{}({})", callee.path, args.join(", "));
         let matches = |pattern: String| Check::Assertion(format!("matches!({call}, {pattern})"));
         let check = match (&case.expected, &callee.result) {
-            (Expected::Todo(reason), _) => return Some(Check::Todo(call, reason.clone())),
+            (Expected::Todo(reason), _) => return Some(Check::Todo(call, reason.to_string())),
             _ if !missing.is_empty() => {
                 return Some(Check::Todo(call, format!("supply {}", missing.iter().join(" and "))));
             }

@@ -180,7 +180,7 @@ fn row(function: &Program, passed: &[Param], case: &Case, imports: &mut Imports)
         cells.push(cast(code, is_accepted, imports));
     }
     let checked = match &case.expected {
-        Expected::Todo(reason) => Err(reason.clone()),
+        Expected::Todo(reason) => Err(reason.to_string()),
         _ if !missing.is_empty() => {
             Err(format!("supply {}, and the expected result", missing.iter().join(", ")))
         }

@@ -1,0 +1,121 @@
+//! Puts cases into tests: a whole module, or an edit of the project's own.
+
+use itertools::Itertools;
+
+use super::{Change, Document, Error, Generated};
+use crate::files::relative;
+use crate::languages::{Language, TestRequest};
+use crate::model::*;
+use crate::settings::Settings;
+use crate::study::{counted, listed};
+use crate::suite::is_present;
+
+impl Document<'_> {
+    /// A whole test file, for the runner named or else the project's.
+    pub fn test_module(&self, cases: &[Generated], runner: Option<&str>) -> Result<String, Error> {
+        let suites = suites(cases)?;
+        let modules = by_file(suites)
+            .into_iter()
+            .map(|suites| self.write(&suites, runner, |it, request| it.test_module(request)));
+        Ok(modules.collect::<Result<Vec<_>, _>>()?.join("\n"))
+    }
+
+    /// Adds to the project's tests those of the cases that they do not hold yet.
+    pub fn insertion(&self, cases: &[Generated], runner: Option<&str>) -> Result<Change, Error> {
+        let mut suites = suites(cases)?;
+        for suite in &mut suites {
+            let tests = self.calls_of(&suite.function);
+            suite.cases.retain(|case| !is_present(&case.inputs, &tests));
+        }
+        let mut edits: Vec<FileEdit> = Vec::new();
+        for suites in by_file(suites.clone()) {
+            edits.extend(
+                self.write(&suites, runner, |language, request| language.insert_tests(request))?,
+            );
+        }
+        edits.retain(|edit| !edit.edits.is_empty());
+        if !edits.iter().map(|edit| &edit.path).all_unique() {
+            return Err(Error("these specs share a test file: name one of them at a time".into()));
+        }
+        let added = suites.iter().flat_map(|suite| &suite.cases);
+        let todos = added.clone().filter(|case| matches!(case.expected, Expected::Todo(_))).count();
+        let files =
+            listed(edits.iter().map(|edit| relative(&self.sources.root(&self.path), &edit.path)));
+        let message = match todos {
+            _ if edits.is_empty() => "Nothing to add: the tests already hold these cases".into(),
+            0 => format!("Added {} to {files}", counted(added.count(), "case")),
+            _ => format!(
+                "Added {} to {files}, with {} to fill in",
+                counted(added.count(), "case"),
+                counted(todos, "to-do")
+            ),
+        };
+        Ok(Change { edits, message })
+    }
+
+    /// Hands suites of one source file to its language.
+    fn write<T>(
+        &self,
+        suites: &[Suite],
+        runner: Option<&str>,
+        write: fn(&dyn Language, &TestRequest) -> Result<T, String>,
+    ) -> Result<T, Error> {
+        let function = &suites[0].function;
+        let language = self
+            .language_of(function)
+            .ok_or(Error("the function's language is not known".into()))?;
+        let settings = Settings::of(&self.sources, &function.path)
+            .tests
+            .get(language.name())
+            .cloned()
+            .unwrap_or_default();
+        let runner = runner.or(settings.runner.as_deref());
+        if let Some(runner) = runner.filter(|runner| !language.runners().contains(runner)) {
+            let fitting = listed(language.runners());
+            return Err(Error(format!(
+                "{runner} does not run {} tests; there is {fitting}",
+                language.name()
+            )));
+        }
+        let calls = suites
+            .iter()
+            .flat_map(|suite| self.calls_of(&suite.function))
+            .filter(|case| case.is_sure);
+        let counts = calls.counts_by(|case| case.place.path).into_iter();
+        let tested_in = counts
+            .sorted_by_key(|(path, count)| (std::cmp::Reverse(*count), path.clone()))
+            .map(|it| it.0)
+            .collect();
+        write(
+            language,
+            &TestRequest {
+                sources: &self.sources,
+                suites,
+                runner,
+                folder: settings.folder,
+                tested_in,
+            },
+        )
+        .map_err(Error)
+    }
+}
+
+/// The error says why there are none, if any subject has cases that no test can run.
+fn suites(generated: &[Generated]) -> Result<Vec<Suite>, Error> {
+    let suites: Vec<Suite> = generated.iter().filter_map(|it| it.suite.clone()).collect();
+    let Some(first) = generated.first().filter(|_| suites.is_empty()) else { return Ok(suites) };
+    let unbound = || {
+        format!(
+            "`{0}` is bound to no function: write `spec {0} for \"file\"::function`",
+            first.subject
+        )
+    };
+    let obstacle = first.notes.iter().find(|note| matches!(note, Note::Obstacle(_)));
+    Err(Error(obstacle.map_or_else(unbound, Note::to_string)))
+}
+
+fn by_file(suites: Vec<Suite>) -> Vec<Vec<Suite>> {
+    let filled = suites.into_iter().filter(|suite| !suite.cases.is_empty());
+    let groups = filled.into_group_map_by(|suite| suite.function.path.clone());
+    groups.into_iter().sorted_by_key(|(path, _)| path.clone()).map(|(_, suites)| suites).collect()
+}
