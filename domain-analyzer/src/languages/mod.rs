@@ -20,7 +20,7 @@ pub use source_file::*;
 pub use syntax::*;
 
 use crate::files::Sources;
-use crate::model::{Call, Expected, FileEdit, Program, Span, Suite};
+use crate::model::{Call, Expected, FileEdit, Meaning, Need, Program, Span, Suite, Value};
 
 pub static LANGUAGES: &[&dyn Language] =
     &[&python::Python, &go::Go, &java::Java, &rust::Rust, &typescript::TypeScript];
@@ -42,6 +42,18 @@ pub trait Language: Sync {
 
     /// Follows a call's reference through imports, to a file and the function in it.
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)>;
+
+    /// What a run needs to know that depends on its values: the method of an object's own class, or
+    /// what a built-in method does to a list.
+    fn meaning(
+        &self,
+        _sources: &Sources,
+        _caller: &Program,
+        _need: Need,
+        _operands: &[Value],
+    ) -> Option<Meaning> {
+        None
+    }
 
     /// Whether a file at this path may hold tests for functions of the file `source`.
     fn may_hold_tests(&self, path: &Path, source: &Path) -> bool;

@@ -118,6 +118,10 @@ impl SourceFile {
 }
 
 impl Library for Sources<'_> {
+    fn meaning(&self, caller: &Program, need: Need, operands: &[Value]) -> Option<Meaning> {
+        language_of(&caller.path)?.meaning(self, caller, need, operands)
+    }
+
     fn function(&self, call: &Call) -> Option<Arc<Program>> {
         let language = language_of(&call.reference.as_ref()?.file)?;
         let (file, site) = language.resolve(self, call)?;

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Fault, FilePath, Name, Op, RecordType, Span, Type, Value};
+use super::{Expr, Fault, FilePath, Meaning, Name, Need, Op, RecordType, Span, Type, Value};
 
 /// A function, or the body of a test.
 #[derive(Clone, Debug)]
@@ -94,6 +94,9 @@ pub struct Dialect {
     pub integers_are_doubles: bool,
     /// `==` compares lists by their items and not by identity.
     pub equality_by_value: bool,
+    /// Lists, maps and records are never copied, so a change is seen under all their names.
+    /// Without it, a run stops at a change to one that has several.
+    pub shares_objects: bool,
     /// A test can pass null for a parameter of a type that it cannot build.
     pub has_null: bool,
     /// The error that a fault raises, then the errors that it derives from. Empty where the
@@ -249,6 +252,11 @@ pub struct Handler {
 /// Finds the functions that a program calls.
 pub trait Library {
     fn function(&self, call: &Call) -> Option<Arc<Program>>;
+
+    /// What some code of `caller` does with these very operands.
+    fn meaning(&self, _caller: &Program, _need: Need, _operands: &[Value]) -> Option<Meaning> {
+        None
+    }
 }
 
 impl Program {

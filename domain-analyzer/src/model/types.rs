@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Expr, FilePath, Name, Num, Value};
+use super::{Expr, FilePath, Maker, Name, Num, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -82,6 +82,8 @@ pub struct RecordType {
     pub build: Build,
     /// What must hold of `Expr::item(0)`, the record, for it to be built without an error.
     pub allowed: Option<Expr>,
+    /// A run calls it, for the fields that it works out.
+    pub maker: Option<Maker>,
 }
 
 /// How a test makes a record.
@@ -291,7 +293,7 @@ impl EnumType {
 impl RecordType {
     /// A record that is known only by its fields.
     pub fn anonymous(fields: Vec<Field>, build: Build) -> Self {
-        Self { name: Name::default(), home: None, fields, build, allowed: None }
+        Self { name: Name::default(), home: None, fields, build, allowed: None, maker: None }
     }
 
     /// Whether a record of this type is sure to be built without an error.

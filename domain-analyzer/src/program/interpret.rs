@@ -1,7 +1,12 @@
 //! Runs a program on values. It stops at the first thing that it does not model exactly.
 
+mod calls;
+mod heap;
+mod objects;
+
 use std::sync::Arc;
 
+use self::heap::Heap;
 use crate::model::*;
 
 /// Statements and operations for one run.
@@ -20,27 +25,41 @@ pub enum Ending {
     Stuck(String),
 }
 
+/// What a run shows.
+pub struct Observation {
+    pub ending: Ending,
+    /// Each argument once it is built, and after the call. Only for a language that shares objects.
+    pub arguments: Vec<(Value, Value)>,
+    /// The last field that a literal was asked for and did not have.
+    pub missing_field: Option<Name>,
+    pub steps: usize,
+}
+
 /// Takes one argument for each parameter.
 pub fn interpret(program: &Program, arguments: &[Value], library: &dyn Library) -> Ending {
-    if program.wrapped {
-        return Ending::Stuck(program.name.clone());
-    }
-    let mut machine = Machine { library, steps_left: MAX_STEPS, depth: 0 };
-    match machine.run(program, arguments.iter().map(unshared).collect()) {
-        Ok(Some(value)) => Ending::Returns(value),
-        Ok(None) => Ending::FallsOff,
-        Err(Stop::Raise(error, program_file))
-            if program_file == program.path || !error.contains('.') =>
-        {
-            Ending::Raises(error)
-        }
-        Err(Stop::Fault(fault)) => Ending::Faults(fault),
-        Err(Stop::Stuck(code)) => Ending::Stuck(code),
-        Err(_) => Ending::Stuck(program.name.clone()),
+    observe(program, arguments, library).ending
+}
+
+pub fn observe(program: &Program, arguments: &[Value], library: &dyn Library) -> Observation {
+    let mut machine = Machine {
+        library,
+        steps_left: MAX_STEPS,
+        depth: 0,
+        heap: Heap::default(),
+        missing_field: None,
+    };
+    let (ending, arguments) = machine.test_call(program, arguments);
+    Observation {
+        ending,
+        arguments,
+        missing_field: machine.missing_field,
+        steps: MAX_STEPS - machine.steps_left,
     }
 }
 
 struct Machine<'a> {
+    heap: Heap,
+    missing_field: Option<Name>,
     library: &'a dyn Library,
     steps_left: usize,
     depth: usize,
@@ -68,16 +87,63 @@ impl Frame<'_> {
 }
 
 impl Machine<'_> {
-    fn run(&mut self, program: &Program, arguments: Vec<Value>) -> Result<Option<Value>, Stop> {
+    /// Builds the arguments and calls the function, as a test does.
+    fn test_call(
+        &mut self,
+        program: &Program,
+        arguments: &[Value],
+    ) -> (Ending, Vec<(Value, Value)>) {
+        let mut built = Vec::new();
+        for (param, argument) in std::iter::zip(&program.params, arguments) {
+            let is_default = param.default.as_ref() == Some(argument);
+            match self.admit(argument, is_default, program.dialect) {
+                Ok(value) if !program.wrapped => built.push(value),
+                Err(Stop::Stuck(code)) => return (Ending::Stuck(code), Vec::new()),
+                _ if program.wrapped => break,
+                _ => return (Ending::Stuck(format!("building {}", param.name)), Vec::new()),
+            }
+        }
+        let shared = if program.dialect.shares_objects { built.clone() } else { Vec::new() };
+        let before: Vec<Value> = shared.iter().map(|it| self.heap.snapshot(it, true)).collect();
+        let outcome = match program.wrapped {
+            true => Err(Stop::Stuck(program.name.clone())),
+            false => self.run(program, built, None),
+        };
+        let ending = match outcome {
+            Ok(Some(value)) => Ending::Returns(self.heap.snapshot(&value, true)),
+            Ok(None) => Ending::FallsOff,
+            Err(Stop::Raise(error, file)) if file == program.path || !error.contains('.') => {
+                Ending::Raises(error)
+            }
+            Err(Stop::Fault(fault)) => Ending::Faults(fault),
+            Err(Stop::Stuck(code)) => Ending::Stuck(code),
+            Err(_) => Ending::Stuck(program.name.clone()),
+        };
+        let after = shared.iter().map(|it| self.heap.snapshot(it, true));
+        (ending, before.into_iter().zip(after).collect())
+    }
+
+    /// A constructor fills in `object`, or else a new one.
+    fn run(
+        &mut self,
+        program: &Program,
+        arguments: Vec<Value>,
+        object: Option<Value>,
+    ) -> Result<Option<Value>, Stop> {
         let received =
             std::iter::zip(&program.params, arguments).map(|(param, it)| param.receives(it));
         let mut frame = Frame { program, locals: received.map(Some).collect() };
         frame.locals.resize(program.locals.len(), None);
-        let new_record = program.new_record().map(|(local, of)| {
-            let fields = Arc::new(vec![Value::Unknown; of.fields.len()]);
-            frame.locals[local] = Some(Value::Record(of.clone(), fields));
-            local
+        let blank = program.new_record().map(|(_, of)| match program.dialect.has_open_objects() {
+            true => of.blank(),
+            false => Value::Record(of.clone(), Arc::new(vec![Value::Unknown; of.fields.len()])),
         });
+        let object = object.or(blank).filter(|_| program.kind == FunctionKind::Constructor);
+        let new_record =
+            object.zip(frame.locals.get_mut(program.params.len())).map(|(object, local)| {
+                *local = Some(object);
+                program.params.len()
+            });
         match self.block(&program.body, &mut frame) {
             Ok(()) | Err(Stop::Return(_)) if new_record.is_some() => {
                 Ok(new_record.and_then(|local| frame.locals[local].take()))
@@ -123,7 +189,8 @@ impl Machine<'_> {
             }
             StmtKind::Each { label, item, items, body, .. } => {
                 // Held during the loop, so that a change to the list is seen to be shared.
-                let list = self.value(items, frame)?;
+                let whole = self.value(items, frame)?;
+                let list = self.heap.snapshot(&whole, false);
                 let is_ordered =
                     !matches!(&list, Value::List(Shape::Set, items) if items.len() > 1);
                 for value in list
@@ -134,6 +201,14 @@ impl Machine<'_> {
                     frame.locals[*item] = Some(value);
                     if !self.round(*label, body, frame)? {
                         break;
+                    }
+                    // The real loop would go on with the new items.
+                    let now = self.heap.contents(&whole);
+                    if heap::address(now) != heap::address(&list) {
+                        self.step(now.weight() / 16)?;
+                        if self.heap.snapshot(&whole, false) != list {
+                            return Err(frame.stuck(items.span));
+                        }
                     }
                 }
                 Ok(())
@@ -206,13 +281,16 @@ impl Machine<'_> {
         frame: &mut Frame,
     ) -> Result<(), Stop> {
         let value = self.value(node, frame)?;
-        let value = if node.value().is_some() { unshared(&value) } else { value };
+
         if target.path.is_empty() {
             frame.locals[target.local] = Some(value);
             return Ok(());
         }
         let keys =
             target.keys().map(|key| self.known(key, frame)).collect::<Result<Vec<_>, _>>()?;
+        if frame.program.dialect.shares_objects {
+            return self.change(span, target, &keys, value, frame);
+        }
         let stored = frame.locals[target.local]
             .as_mut()
             .and_then(|whole| store(whole, &target.path, &keys, value));
@@ -231,7 +309,7 @@ impl Machine<'_> {
 
     fn value(&mut self, node: &Node, frame: &mut Frame) -> Result<Value, Stop> {
         match &node.kind {
-            NodeKind::Const(value) => Ok(value.clone()),
+            NodeKind::Const(value) => self.admit(value, true, frame.program.dialect),
             NodeKind::Local(local) => {
                 frame.locals[*local].clone().ok_or(Stop::Fault(Fault::Unassigned))
             }
@@ -263,6 +341,7 @@ impl Machine<'_> {
                 let result = self.value(value, frame);
                 // A temporary would go on sharing a list that was built in it.
                 if let NodeKind::Local(local) = value.kind
+                    && !frame.program.dialect.shares_objects
                     && frame.program.locals[local].name.is_empty()
                     && result.as_ref().is_ok_and(Value::is_compound)
                 {
@@ -280,50 +359,38 @@ impl Machine<'_> {
         parts: &[Node],
         frame: &mut Frame,
     ) -> Result<Value, Stop> {
-        let args =
-            parts.iter().map(|part| self.value(part, frame)).collect::<Result<Vec<_>, _>>()?;
         let dialect = frame.program.dialect;
-        let by_identity = matches!(op, Op::Compare(_))
-            && !dialect.equality_by_value
-            && args.iter().all(Value::is_compound);
-        let apply = if dialect.integers_are_doubles { Op::apply_to_doubles } else { Op::apply };
-        let result = apply(op, &args).map_err(Stop::Fault)?;
-        self.step(1 + args.iter().chain([&result]).map(Value::weight).max().unwrap_or(0) / 16)?;
-        let is_exact = match &result {
-            // Reading an unknown field, or joining unknown texts, cannot go wrong.
-            Value::Unknown => match (op, args.as_slice()) {
-                (Op::Field(name), [Value::Record(of, _)]) => of.field(name).is_some(),
-                (Op::ToText, _) => true,
-                (Op::Add, [_, _]) => parts.iter().any(is_text),
-                _ => false,
-            },
-            // A shift is exact, since it is cut to 32 bits next.
-            Value::Int(whole) if dialect.integers_are_doubles && !matches!(op, Op::Bits(_)) => {
-                whole.to_i64().is_some_and(|it| it.unsigned_abs() <= MAX_SAFE_INTEGER)
-            }
-            Value::Record(of, _) if op.is_constructor() => of.accepts(&result),
-            _ => !by_identity,
+        // A table is not copied just to look something up in it.
+        let is_lookup = matches!(op, Op::Index(_) | Op::Contains | Op::Len(_));
+        let table = parts.first().and_then(Node::value).filter(|_| is_lookup);
+        let mut args = Vec::from_iter(table.cloned());
+        for part in &parts[args.len()..] {
+            args.push(self.value(part, frame)?);
+        }
+        let Some(result) = self.compute(op, &args, frame)? else {
+            // Joining unknown texts cannot go wrong, and no more can arithmetic on doubles.
+            let is_arithmetic = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::FloatDiv);
+            let cannot_fail = *op == Op::ToText
+                || *op == Op::Add && parts.iter().any(is_text)
+                || is_arithmetic && dialect.integers_are_doubles && args.contains(&Value::Unknown);
+            return if cannot_fail { Ok(Value::Unknown) } else { Err(frame.stuck(span)) };
         };
-        if is_exact { Ok(result) } else { Err(frame.stuck(span)) }
-    }
-
-    fn call(&mut self, span: Span, call: &Call, frame: &mut Frame) -> Result<Value, Stop> {
-        let operands =
-            call.operands().map(|it| self.value(it, frame)).collect::<Result<Vec<_>, _>>()?;
-        let callee =
-            self.library.function(call).filter(|it| it.is_plain() && self.depth < MAX_CALL_DEPTH);
-        let is_dispatched = call.overridable
-            && call.receiver.is_some()
-            && operands.first() == Some(&Value::Unknown);
-        let bound = callee
-            .filter(|_| !is_dispatched)
-            .and_then(|it| Some((it.arguments(call, &operands)?, it)));
-        let (arguments, callee) = bound.ok_or_else(|| frame.stuck(span))?;
-        self.step(10)?;
-        self.depth += 1;
-        let result = self.run(&callee, arguments);
-        self.depth -= 1;
-        Ok(result?.unwrap_or_else(|| callee.dialect.nothing.0.clone()))
+        match &result {
+            // A shift is exact, since it is cut to 32 bits next.
+            Value::Int(whole)
+                if dialect.integers_are_doubles
+                    && !matches!(op, Op::Bits(_))
+                    && whole.to_i64().is_none_or(|it| it.unsigned_abs() > MAX_SAFE_INTEGER) =>
+            {
+                Err(frame.stuck(span))
+            }
+            Value::Record(of, _) if op.is_constructor() && !of.accepts(&result) => {
+                Err(frame.stuck(span))
+            }
+            _ if op.is_constructor() => self.build(result, dialect),
+            _ if table.is_some() => self.admit(&result, true, dialect),
+            _ => Ok(result),
+        }
     }
 }
 

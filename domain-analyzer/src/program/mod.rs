@@ -10,7 +10,7 @@ mod scout;
 mod walk;
 
 pub use flow::*;
-pub use interpret::{Ending, interpret};
+pub use interpret::{Ending, Observation, interpret, observe};
 pub use objects::{construct, constructed};
 pub use paths::{Path, paths};
 pub use scout::{Sighting, TestCode};

@@ -12,7 +12,8 @@ pub fn constructed(
     constructor: &Program,
     library: &dyn Library,
 ) -> RecordType {
-    let (flow, mut assigned) = execute::execute(&Arc::new(constructor.clone()), library);
+    let program = Arc::new(constructor.clone());
+    let (flow, mut assigned) = execute::execute(&program, library);
     if constructor.kind != FunctionKind::Constructor {
         assigned = returned_fields(&flow).unwrap_or_default();
     }
@@ -53,15 +54,21 @@ pub fn constructed(
             });
         }
     }
-    let is_callable =
-        flow.escape.is_none() && !constructor.wrapped && constructor.obstacle.is_none();
-    let build = match &allowed {
-        Some(_) if is_callable && declared.build != Build::Impossible => {
-            Build::Constructor(constructor.short_name().into())
-        }
-        _ => Build::Impossible,
+    let is_callable = !constructor.wrapped && constructor.obstacle.is_none();
+    let is_foreseen = flow.escape.is_none() && allowed.is_some();
+    let always_raises = flow.exits.iter().all(|it| matches!(it.kind, ExitKind::Raises(_)));
+    let build = match is_callable && !always_raises && declared.build != Build::Impossible {
+        true => Build::Constructor(constructor.short_name().into()),
+        false => Build::Impossible,
     };
-    RecordType { fields, build, allowed: allowed.filter(|it| it.value().is_none()), ..declared }
+    let maker = Some(Maker { program, is_foreseen });
+    RecordType {
+        fields,
+        build,
+        allowed: allowed.filter(|it| it.value().is_none()),
+        maker,
+        ..declared
+    }
 }
 
 /// The fields of the record that a factory returns, if it has one way to do so.
@@ -111,6 +118,10 @@ pub fn construct(
         }
     };
     let values = record.fields.iter().map(&mut value_of).collect::<Option<Vec<Node>>>()?;
-    let fits = record.build != Build::Impossible && positional.next().is_none() && named_left == 0;
+    let is_foreseen = record.maker.as_ref().is_none_or(|it| it.is_foreseen);
+    let fits = record.build != Build::Impossible
+        && is_foreseen
+        && positional.next().is_none()
+        && named_left == 0;
     fits.then(|| Node::apply(span, Op::MakeRecord(record.clone()), values))
 }

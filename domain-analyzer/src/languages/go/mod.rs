@@ -42,6 +42,7 @@ static DIALECT: Dialect = Dialect {
     enforces_types: true,
     integers_are_doubles: false,
     equality_by_value: false,
+    shares_objects: false,
     has_null: true,
     errors: |fault| match fault {
         Fault::DivisionByZero | Fault::OutOfRange => &[PANIC],

@@ -78,7 +78,14 @@ impl Names<'_> {
             let Ty::Struct(members) = names.underlying(ty) else { return None };
             let fields = members.iter().map(|it| names.field(it, depth, is_ours)).collect();
             let (name, home) = (name.clone(), Some(home.clone()));
-            Some(Arc::new(RecordType { name, home, fields, build: Build::Literal, allowed: None }))
+            Some(Arc::new(RecordType {
+                name,
+                home,
+                fields,
+                build: Build::Literal,
+                allowed: None,
+                maker: None,
+            }))
         };
         Option::clone(&*self.sources.memo(home, &format!("{name} {depth} {is_ours}"), read)?)
     }

@@ -35,6 +35,7 @@ static DIALECT: Dialect = Dialect {
     enforces_types: false,
     integers_are_doubles: false,
     equality_by_value: true,
+    shares_objects: false,
     has_null: false,
     errors: errors::of_fault,
 };

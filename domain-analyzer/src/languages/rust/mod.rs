@@ -39,6 +39,7 @@ static DIALECT: Dialect = Dialect {
     enforces_types: true,
     integers_are_doubles: false,
     equality_by_value: true,
+    shares_objects: false,
     has_null: false,
     errors: |_| &[],
 };

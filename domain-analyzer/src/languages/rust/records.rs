@@ -142,7 +142,8 @@ impl Modeller<'_> {
         let is_literal = members.iter().all(|it| self.sees(item, &it.visibility))
             && fields.iter().all(|it| can_build(&it.ty));
         let (name, home) = (item.name.clone(), Some(item.unit.file.path.clone()));
-        let declared = RecordType { name, home, fields, build: Build::Literal, allowed: None };
+        let declared =
+            RecordType { name, home, fields, build: Build::Literal, allowed: None, maker: None };
         let is_fixed = !item.is_generic() && !item.varies();
         if is_fixed && is_literal {
             return declared;

@@ -35,6 +35,7 @@ static DIALECT: Dialect = Dialect {
     enforces_types: false,
     integers_are_doubles: true,
     equality_by_value: false,
+    shares_objects: false,
     has_null: false,
     // Where other languages fail, JavaScript mostly goes on with NaN or undefined.
     errors: |_| &[],

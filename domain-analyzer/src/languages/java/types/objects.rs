@@ -216,7 +216,14 @@ fn declared(sources: &Sources, class: &Class, constructor: Option<&Method>) -> R
         }
     }
     let (name, home) = (class.name.clone(), Some(class.path().clone()));
-    RecordType { name: name.clone(), home, fields, build: Build::Constructor(name), allowed: None }
+    RecordType {
+        name: name.clone(),
+        home,
+        fields,
+        build: Build::Constructor(name),
+        allowed: None,
+        maker: None,
+    }
 }
 
 /// What a field or an item of an array starts as.

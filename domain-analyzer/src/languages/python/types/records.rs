@@ -106,6 +106,7 @@ fn declared_record(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordT
         allowed: fields.iter().filter_map(of_record).reduce(|a, b| a.and(&b)),
         fields: fields.into_iter().map(|(field, _)| field).collect(),
         build,
+        maker: None,
     }
 }
 
@@ -125,7 +126,14 @@ pub fn named_tuple(names: &Names, definition: &Definition) -> Option<Arc<RecordT
     };
     let fields = field_names.into_iter().map(|name| Field::new(name, Type::Any)).collect();
     let (name, home) = (definition.name.clone(), Some(definition.file.path.clone()));
-    Some(Arc::new(RecordType { name, home, fields, build: Build::Literal, allowed: None }))
+    Some(Arc::new(RecordType {
+        name,
+        home,
+        fields,
+        build: Build::Literal,
+        allowed: None,
+        maker: None,
+    }))
 }
 
 fn classes(ancestry: &[Symbol]) -> impl DoubleEndedIterator<Item = &Class> {

@@ -82,6 +82,7 @@ impl Names<'_> {
                 Build::Impossible
             },
             allowed: None,
+            maker: None,
         };
         let Some(written) = written.filter(|_| can_be_built) else { return declared };
         let site = site_at(self.file(), written.span().start);

@@ -1,0 +1,171 @@
+//! Calls in a run: which code they reach, and with which arguments.
+
+use std::collections::VecDeque;
+
+use super::{Frame, MAX_CALL_DEPTH, Machine, Stop};
+use crate::model::*;
+use crate::program::{Part, walk};
+
+impl Machine<'_> {
+    pub(super) fn call(
+        &mut self,
+        span: Span,
+        call: &Call,
+        frame: &mut Frame,
+    ) -> Result<Value, Stop> {
+        let is_open = frame.program.dialect.has_open_objects();
+        let spread;
+        let (call, operands) = if call.spread && is_open {
+            spread = self.spread(call, frame)?;
+            (&spread.0, spread.1)
+        } else {
+            (call, call.operands().map(|it| self.value(it, frame)).collect::<Result<_, _>>()?)
+        };
+        let is_dispatched = call.receiver.is_some() && (is_open || call.overridable);
+        if (is_dispatched || call.reference.is_none())
+            && let Some(result) = self.consult(Need::Call(call), &operands, frame)?
+        {
+            return Ok(result);
+        }
+        let is_unsure = is_dispatched && (is_open || operands.first() == Some(&Value::Unknown));
+        let callee = self.library.function(call).filter(|_| !is_unsure);
+        let callee = callee.ok_or_else(|| frame.stuck(span))?;
+        match self.invoke(&callee, call, &operands) {
+            // Such as a new random name.
+            Err(Stop::Stuck(_)) if is_open && operands.is_empty() && only_computes(&callee) => {
+                Ok(Value::Unknown)
+            }
+            result => result?.ok_or_else(|| frame.stuck(span)),
+        }
+    }
+
+    /// `None` if the call does not fit the callee, or gives something else than its body does.
+    pub(super) fn invoke(
+        &mut self,
+        callee: &Program,
+        call: &Call,
+        operands: &[Value],
+    ) -> Result<Option<Value>, Stop> {
+        let arguments = match callee.dialect.has_open_objects() {
+            true => self.bind(callee, call, operands)?,
+            false => callee.arguments(call, operands),
+        };
+        let object = match (callee.kind, &call.receiver, &call.result) {
+            (FunctionKind::Constructor, Some(_), _) => operands.first().cloned(),
+            (FunctionKind::Constructor, None, Type::Record(of))
+                if callee.dialect.has_open_objects() =>
+            {
+                Some(of.blank())
+            }
+            _ => None,
+        };
+        let is_constructor = object.is_some() && callee.dialect.shares_objects && !callee.wrapped;
+        let arguments = arguments.filter(|_| callee.is_plain() || is_constructor);
+        arguments.map(|it| self.enter(callee, it, object)).transpose()
+    }
+
+    /// Runs a callee. A constructor is given its object.
+    pub(super) fn enter(
+        &mut self,
+        callee: &Program,
+        arguments: Vec<Value>,
+        object: Option<Value>,
+    ) -> Result<Value, Stop> {
+        if self.depth >= MAX_CALL_DEPTH {
+            return Err(Stop::Stuck(callee.name.clone()));
+        }
+        self.step(10)?;
+        self.depth += 1;
+        let result = self.run(callee, arguments, object);
+        self.depth -= 1;
+        Ok(result?.unwrap_or_else(|| callee.dialect.nothing.0.clone()))
+    }
+
+    /// The same call with each item of a spread list or map as an argument, and its operands.
+    fn spread(&mut self, call: &Call, frame: &mut Frame) -> Result<(Call, Vec<Value>), Stop> {
+        let (mut operands, mut named) = (Vec::new(), Vec::new());
+        for node in call.receiver.iter().chain(&call.args) {
+            let written = node.span.of(&frame.program.text);
+            let whole = match &node.kind {
+                NodeKind::Unknown { parts, .. }
+                    if written.starts_with('*') || written.starts_with("...") =>
+                {
+                    parts.first()
+                }
+                _ => None,
+            };
+            let value = self.value(whole.unwrap_or(node), frame)?;
+            match self.heap.contents(&value) {
+                _ if whole.is_none() => operands.push(value.clone()),
+                Value::List(Shape::List | Shape::Tuple, items) if !written.starts_with("**") => {
+                    operands.extend(items.iter().cloned());
+                }
+                Value::Map(entries) if written.starts_with("**") => {
+                    for (key, it) in entries.iter() {
+                        let name = key.as_text().ok_or_else(|| frame.stuck(node.span))?;
+                        named.push((Name::from(name), it.clone()));
+                    }
+                }
+                _ => return Err(frame.stuck(node.span)),
+            }
+        }
+        for (name, node) in &call.named {
+            named.push((name.clone(), self.value(node, frame)?));
+        }
+        let blank = Node::constant(Span::default(), Value::Unknown);
+        let args = vec![blank.clone(); operands.len() - usize::from(call.receiver.is_some())];
+        operands.extend(named.iter().map(|(_, it)| it.clone()));
+        let named = named.into_iter().map(|(name, _)| (name, blank.clone())).collect();
+        Ok((Call { args, named, spread: false, ..call.clone() }, operands))
+    }
+
+    /// As [`Program::arguments`], and gathers those that are left over.
+    fn bind(
+        &mut self,
+        callee: &Program,
+        call: &Call,
+        operands: &[Value],
+    ) -> Result<Option<Vec<Value>>, Stop> {
+        let (positional, named) = operands.split_at(operands.len() - call.named.len());
+        let unused = usize::from(call.receiver.is_some() && !callee.has_receiver());
+        let mut positional: VecDeque<Value> = positional[unused..].iter().cloned().collect();
+        let names = call.named.iter().map(|(name, _)| Value::Text(name.clone()));
+        let mut named: Vec<(Value, Value)> = names.zip(named.iter().cloned()).collect();
+        let mut arguments = Vec::new();
+        for param in &callee.params {
+            let by_name = named.iter().position(|(name, _)| name.as_text() == Some(&param.name));
+            arguments.push(match (param.passing, param.when_left_out(), by_name) {
+                (Passing::Rest, Value::List(shape, _), _) => {
+                    Value::List(shape, Vec::from(std::mem::take(&mut positional)).into())
+                }
+                (Passing::Rest, ..) => Value::Map(std::mem::take(&mut named).into()),
+                (Passing::Positional, ..) if !positional.is_empty() => match by_name {
+                    Some(_) => return Ok(None),
+                    None => positional.pop_front().unwrap_or(Value::Unknown),
+                },
+                (.., Some(at)) => named.remove(at).1,
+                _ => match callee.omitted(param) {
+                    Some(default) => self.admit(&default, true, callee.dialect)?,
+                    None => return Ok(None),
+                },
+            });
+        }
+        let takes_more = callee.dialect.nothing.0 == Value::Undefined;
+        Ok((named.is_empty() && (positional.is_empty() || takes_more)).then_some(arguments))
+    }
+}
+
+/// Whether a function neither raises an error, calls other code nor changes anything.
+fn only_computes(function: &Program) -> bool {
+    function.dialect.nothing.0 == Value::Undefined
+        && function.is_plain()
+        && walk(&function.body).all(|part| match part {
+            Part::Stmt(it) => !matches!(it.kind, StmtKind::Raise { .. } | StmtKind::Loop { .. }),
+            Part::Node(it) => !matches!(
+                it.kind,
+                NodeKind::Call(_)
+                    | NodeKind::Outside(..)
+                    | NodeKind::Unknown { effect: Effect::Any, .. }
+            ),
+        })
+}

@@ -1,0 +1,200 @@
+//! Objects in a run: building them by their constructors, changing them, and operations on them.
+
+use std::sync::Arc;
+
+use super::heap::{address, copy, with_parts};
+use super::{Frame, Machine, Stop, store};
+use crate::model::*;
+
+impl Machine<'_> {
+    /// A value that a test or the source writes, as a new one whose constructors have run.
+    pub(super) fn admit(
+        &mut self,
+        value: &Value,
+        is_constant: bool,
+        dialect: &Dialect,
+    ) -> Result<Value, Stop> {
+        if !value.is_compound() {
+            return Ok(value.clone());
+        }
+        self.step(1 + value.weight() / 16)?;
+        let new = with_parts(value, &mut |part| self.admit(part, is_constant, dialect))?;
+        let new = self.build(new, dialect)?;
+        if is_constant && dialect.shares_objects {
+            self.heap.note_constant(&new);
+        }
+        Ok(new)
+    }
+
+    /// Runs the constructor of a record that so far holds only its arguments.
+    pub(super) fn build(&mut self, record: Value, dialect: &Dialect) -> Result<Value, Stop> {
+        let Value::Record(of, values) = &record else { return Ok(record) };
+        let Some(maker) = &of.maker else { return Ok(record) };
+        let argument = |param: &Param| {
+            let is_for = |it: &Field| matches!(&it.source, FieldSource::Argument { name, .. } if *name == param.name);
+            of.fields.iter().position(is_for).map_or(param.when_left_out(), |at| values[at].clone())
+        };
+        let arguments = maker.program.params.iter().map(argument).collect();
+        let is_open = dialect.has_open_objects() && of.build != Build::Literal;
+        let unset = || Value::Record(of.clone(), vec![Value::Unknown; values.len()].into());
+        match self.enter(
+            &maker.program,
+            arguments,
+            Some(if is_open { of.blank() } else { unset() }),
+        ) {
+            Ok(made) if is_open => Ok(made),
+            Ok(made) => Ok(completed(&record, self.heap.contents(&made))),
+            Err(Stop::Stuck(_)) if maker.is_foreseen && !dialect.has_open_objects() => Ok(record),
+            Err(stop) => Err(stop),
+        }
+    }
+
+    /// Changes a part of an object, for all the names that it has.
+    pub(super) fn change(
+        &mut self,
+        span: Span,
+        target: &Target,
+        keys: &[Value],
+        new: Value,
+        frame: &mut Frame,
+    ) -> Result<(), Stop> {
+        let mut owner = frame.locals[target.local].clone().ok_or(Stop::Fault(Fault::Unassigned))?;
+        let Some((last, way)) = target.path.split_last() else { return Ok(()) };
+        let mut keys = keys.iter().cloned();
+        // Only a language that ends on a miss has an index in the way to a part.
+        let lookup =
+            if frame.program.dialect.equality_by_value { Lookup::FromEnd } else { Lookup::Strict };
+        for step in way {
+            let (op, operands) = match step {
+                Step::Field(name) => (Op::Field(name.clone()), vec![owner]),
+                _ => (Op::Index(lookup), [owner].into_iter().chain(keys.next()).collect()),
+            };
+            owner = self.compute(&op, &operands, frame)?.unwrap_or(Value::Unknown);
+        }
+        let keys: Vec<Value> = keys.collect();
+        let is_plain = |it: &Value| !it.is_compound() || matches!(it, Value::List(Shape::Tuple, _));
+        let contents = self.heap.contents_mut(&owner).filter(|_| keys.iter().all(is_plain));
+        if contents
+            .and_then(|it| store(it, std::slice::from_ref(last), &keys, new.clone()))
+            .is_some()
+        {
+            return Ok(());
+        }
+        let operands = [vec![owner], keys, vec![new]].concat();
+        self.consult(Need::Store(last), &operands, frame)?
+            .map(drop)
+            .ok_or_else(|| frame.stuck(span))
+    }
+
+    /// The result of an operation, if it is known.
+    pub(super) fn compute(
+        &mut self,
+        op: &Op,
+        operands: &[Value],
+        frame: &Frame,
+    ) -> Result<Option<Value>, Stop> {
+        let dialect = frame.program.dialect;
+        if let Some(same) = self.by_identity(op, operands, dialect) {
+            return Ok(same.filter(|_| dialect.shares_objects).map(Value::Bool));
+        }
+        let current: Vec<Value> = match op {
+            _ if op.is_constructor() => operands.to_vec(),
+            Op::Field(_) | Op::Index(_) | Op::Len(_) | Op::Truthy(_) | Op::Is(_) => {
+                operands.iter().map(|it| self.heap.contents(it).clone()).collect()
+            }
+            _ => operands.iter().map(|it| self.heap.snapshot(it, false)).collect(),
+        };
+        let apply = if dialect.integers_are_doubles { Op::apply_to_doubles } else { Op::apply };
+        let result = apply(op, &current);
+        let weight = current.iter().chain(result.as_ref()).map(Value::weight).max();
+        self.step(1 + weight.unwrap_or(0) / 16)?;
+        // A class may give a meaning to what would be a fault.
+        let is_instance = |it: &Value| matches!(it, Value::Record(of, _) if of.home.is_some());
+        let is_custom = dialect.has_open_objects() && current.iter().any(is_instance);
+        match (result, op, &current[..]) {
+            (Ok(Value::Unknown), Op::Field(name), [Value::Record(of, _)])
+                if of.field(name).is_some() =>
+            {
+                Ok(Some(Value::Unknown))
+            }
+            (Err(fault), ..) if !is_custom => Err(Stop::Fault(fault)),
+            (Ok(Value::Unknown) | Err(_), ..) => {
+                if let (Op::Field(name), [Value::Record(of, _)]) = (op, &current[..]) {
+                    self.missing_field = of.name.is_empty().then(|| name.clone());
+                }
+                drop(current);
+                self.consult(Need::Operation(op), operands, frame)
+            }
+            // Such as `dict(other)`.
+            (Ok(same), Op::Native(_), [only]) if address(&same) == address(only) => {
+                Ok(Some(copy(&same)))
+            }
+            (Ok(result), ..) => Ok(Some(result)),
+        }
+    }
+
+    /// The answer of an operation that asks whether two objects are one, where it does.
+    fn by_identity(&self, op: &Op, operands: &[Value], dialect: &Dialect) -> Option<Option<bool>> {
+        let [left, right] = operands else { return None };
+        let is_asked = !dialect.equality_by_value || *op == Op::Native(&IDENTICAL);
+        if !(is_asked && left.is_compound() && right.is_compound()) {
+            return None;
+        }
+        let same = self.heap.is_same(left, right);
+        match (op, self.heap.contents(left)) {
+            (Op::Compare(Cmp::Ne), _) => Some(same.map(|it| !it)),
+            (Op::Compare(cmp), _) => Some(same.filter(|_| *cmp == Cmp::Eq)),
+            (Op::Native(native), _) if **native == IDENTICAL => Some(same),
+            (Op::Contains, Value::List(_, items)) if dialect.has_open_objects() => {
+                let is_it = |it: &Value| match it.is_compound() {
+                    true => self.heap.is_same(it, right),
+                    false => it.is_known().then_some(false),
+                };
+                Some(any_of(items.iter().map(is_it)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Does what the language says of these values. `None` if it does not know.
+    pub(super) fn consult(
+        &mut self,
+        need: Need,
+        operands: &[Value],
+        frame: &Frame,
+    ) -> Result<Option<Value>, Stop> {
+        let current: Vec<Value> = operands.iter().map(|it| self.heap.snapshot(it, false)).collect();
+        self.step(1 + current.iter().map(Value::weight).sum::<usize>() / 4)?;
+        Ok(match self.library.meaning(frame.program, need, &current) {
+            None => None,
+            Some(Meaning::Gives(value)) => Some(value),
+            Some(Meaning::Constant(value)) => {
+                Some(self.admit(&value, true, frame.program.dialect)?)
+            }
+            Some(Meaning::Fails(fault)) => return Err(Stop::Fault(fault)),
+            Some(Meaning::Changes { contents, result }) => {
+                let object = operands.first().and_then(|it| self.heap.contents_mut(it));
+                object.map(|it| *it = copy(&contents)).map(|()| result)
+            }
+            Some(Meaning::Runs(program, finish)) => {
+                let call = if let Need::Call(call) = need { call } else { &Call::on_object() };
+                self.invoke(&program, call, &current)?.map(finish)
+            }
+        })
+    }
+}
+
+/// A record with the values that its constructor or factory gave its fields.
+fn completed(record: &Value, made: &Value) -> Value {
+    let Value::Record(of, values) = record else { return record.clone() };
+    let value = |(field, given): (&Field, &Value)| match Op::Field(field.name.clone())
+        .apply(std::slice::from_ref(made))
+    {
+        Ok(value) if value != Value::Unknown => value,
+        _ => given.clone(),
+    };
+    Value::Record(
+        of.clone(),
+        Arc::new(std::iter::zip(&of.fields, values.iter()).map(value).collect()),
+    )
+}
