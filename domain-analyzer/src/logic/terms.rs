@@ -227,7 +227,7 @@ pub fn anchor(ty: &Type) -> Num {
     const JANUARY_15_2024: i64 = 19_737 * TimeKind::DAY;
     Num::from(match ty {
         Type::Char => 'a' as i64,
-        Type::Time(TimeKind::Date) => JANUARY_15_2024,
+        Type::Time(TimeKind::Date | TimeKind::DateTime) => JANUARY_15_2024,
         Type::Time(TimeKind::TimeOfDay) => TimeKind::DAY / 2,
         Type::Time(TimeKind::Duration) => 60,
         _ => 1,

@@ -11,6 +11,7 @@ mod pattern;
 mod program;
 mod span;
 mod subject;
+mod table;
 mod types;
 mod value;
 
@@ -24,6 +25,7 @@ pub use pattern::*;
 pub use program::*;
 pub use span::*;
 pub use subject::*;
+pub use table::*;
 pub use types::*;
 pub use value::*;
 

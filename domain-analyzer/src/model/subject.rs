@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::choices::{Model, Plan};
-use super::{Expr, FilePath, Name, Span, Type, Value};
+use super::{Expr, FilePath, Name, Span, Table, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Subject {
@@ -25,6 +25,8 @@ pub struct Subject {
     pub plan: Option<Plan>,
     /// The same subject as plain choices, if it was read from a PICT, ACTS or TSL file.
     pub model: Option<Arc<Model>>,
+    /// The same with the inputs of the decisions that feed it, and tied to their results.
+    pub composed: Option<Arc<Subject>>,
     /// A statement could not be read.
     pub incomplete: bool,
     /// A range or a constraint could not be read, so a witness might be an impossible input.
@@ -92,54 +94,7 @@ pub enum Role {
     Single,
 }
 
-#[derive(Clone, Debug)]
-pub struct Table {
-    /// Where a gap is reported: the table's first line.
-    pub span: Span,
-    pub policy: Policy,
-    pub columns: Vec<Column>,
-    pub outputs: Vec<Name>,
-    pub rules: Vec<Rule>,
-    /// A rule could not be read, so what looks like a gap may be none.
-    pub incomplete: bool,
-}
-
-/// What it means when several rules match.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Policy {
-    /// It is a fault.
-    Unique,
-    /// The earliest wins.
-    First,
-    /// It is a fault unless their outcomes agree.
-    Any,
-}
-
-#[derive(Clone, Debug)]
-pub struct Column {
-    pub name: String,
-    /// What the column's cells test.
-    pub term: Expr,
-}
-
-#[derive(Clone, Debug)]
-pub struct Rule {
-    /// From 1, counting rules that could not be read too.
-    pub number: usize,
-    pub span: Span,
-    /// One for each column.
-    pub cells: Vec<Cell>,
-    pub outcome: Outcome,
-}
-
-#[derive(Clone, Debug)]
-pub struct Cell {
-    pub span: Span,
-    pub text: String,
-    pub test: Expr,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// One expression for each output.
     Returns(Vec<Expr>),
@@ -171,6 +126,7 @@ impl Subject {
             binding: None,
             plan: None,
             model: None,
+            composed: None,
             incomplete: false,
             lacks_constraint: false,
         }
@@ -209,20 +165,6 @@ impl Input {
             settable: true,
             guess: None,
         }
-    }
-}
-
-impl Table {
-    /// The inputs for which a rule gives the answer.
-    pub fn region(&self, rule: usize) -> Expr {
-        let earlier = if self.policy == Policy::First { &self.rules[..rule] } else { &[] };
-        Expr::all(earlier.iter().map(|it| it.test().not()).chain([self.rules[rule].test()]))
-    }
-}
-
-impl Rule {
-    pub fn test(&self) -> Expr {
-        Expr::all(self.cells.iter().map(|cell| cell.test.clone()))
     }
 }
 

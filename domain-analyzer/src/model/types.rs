@@ -43,6 +43,10 @@ pub enum TimeKind {
     Date,
     TimeOfDay,
     Duration,
+    /// A date with a time of day, in no zone.
+    DateTime,
+    /// A duration in whole months, which it counts in place of seconds.
+    Months,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -167,7 +171,7 @@ impl Type {
             Self::Char => between(0, char::MAX as i64),
             Self::Time(TimeKind::TimeOfDay) => between(0, TimeKind::DAY - 1),
             // From 0001-01-01 to 9999-12-31, which every language can write.
-            Self::Time(TimeKind::Date) => {
+            Self::Time(TimeKind::Date | TimeKind::DateTime) => {
                 between(-719_162 * TimeKind::DAY, 2_932_896 * TimeKind::DAY)
             }
             _ => None,
@@ -336,6 +340,8 @@ impl fmt::Display for Type {
             Self::Time(TimeKind::Date) => write!(f, "date"),
             Self::Time(TimeKind::TimeOfDay) => write!(f, "time"),
             Self::Time(TimeKind::Duration) => write!(f, "duration"),
+            Self::Time(TimeKind::DateTime) => write!(f, "datetime"),
+            Self::Time(TimeKind::Months) => write!(f, "months"),
             Self::Enum(of) => write!(f, "enum({})", of.members.iter().map(|m| &m.0).join(", ")),
             Self::List(_, item) => write!(f, "list<{item}>"),
             Self::Map(key, value) => write!(f, "map<{key}, {value}>"),

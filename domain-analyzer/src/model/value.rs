@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use jiff::civil::{Date, Time, date};
+use jiff::civil::{Date, DateTime, Time, date};
 use jiff::{SignedDuration, ToSpan};
 use serde_json::{Value as Json, json};
 
@@ -67,6 +67,15 @@ impl Value {
         let duration = match kind {
             TimeKind::Date => return text.parse().ok().map(Self::date),
             TimeKind::TimeOfDay => text.parse::<Time>().ok()?.duration_since(Time::midnight()),
+            TimeKind::DateTime => match text.parse::<jiff::Timestamp>() {
+                Ok(instant) => instant.as_duration(),
+                Err(_) => text.parse::<DateTime>().ok()?.duration_since(EPOCH.into()),
+            },
+            TimeKind::Months => {
+                let span = text.parse::<jiff::Span>().ok()?;
+                let months = i64::from(span.get_years()) * 12 + i64::from(span.get_months());
+                return span.years(0).months(0).is_zero().then_some(Self::Time(kind, months));
+            }
             TimeKind::Duration => {
                 let days_are_24_hours = jiff::SpanRelativeTo::days_are_24_hours();
                 text.parse::<jiff::Span>().ok()?.to_duration(days_are_24_hours).ok()?
@@ -378,6 +387,14 @@ impl fmt::Display for Value {
                     Ok(span) => write!(f, "{span}"),
                     Err(_) => write!(f, "{duration}"),
                 }
+            }
+            Self::Time(TimeKind::DateTime, seconds) => {
+                let since = SignedDuration::from_secs(*seconds);
+                write!(f, "{}", DateTime::from(EPOCH).saturating_add(since))
+            }
+            Self::Time(TimeKind::Months, months) => {
+                let (sign, months) = (if *months < 0 { "-" } else { "" }, months.unsigned_abs());
+                write!(f, "{sign}P{}Y{}M", months / 12, months % 12)
             }
             Self::Member(of, index) => write!(f, "{}", of.members[*index].0),
             Self::List(_, items) => write!(f, "[{}]", items.iter().join(", ")),

@@ -3,6 +3,7 @@
 mod acts;
 mod editing;
 mod fence;
+mod markdown;
 mod pict;
 mod scan;
 mod term;
@@ -16,7 +17,8 @@ pub use pict::{PictSyntax, seed_rows};
 
 use crate::model::{Edit, FilePath, Finding, Repair, Subject};
 
-pub static FORMATS: &[&dyn Format] = &[&fence::Fence, &pict::Pict, &acts::Acts, &tsl::Tsl];
+pub static FORMATS: &[&dyn Format] =
+    &[&fence::Fence, &pict::Pict, &acts::Acts, &tsl::Tsl, &markdown::Markdown];
 
 pub trait Format: Sync {
     /// As `--from` takes it.

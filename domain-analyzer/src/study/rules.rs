@@ -25,7 +25,7 @@ pub fn table(study: &Study, flow: &Flow) -> Option<Table> {
             let tests = row.iter().filter(|(it, _)| it == *term).map(|(_, test)| test.clone());
             let test = Expr::all(tests);
             let test = if term.is_test() { test } else { study.shortened(&test) };
-            Cell { span, text: as_cell(&test, term), test }
+            Cell { span, text: as_cell(&test, term).into(), test }
         };
         let outcome = match exit.map(|exit| &exit.kind) {
             Some(ExitKind::Returns(value)) => {
@@ -56,6 +56,7 @@ pub fn table(study: &Study, flow: &Flow) -> Option<Table> {
         outputs,
         rules,
         incomplete,
+        ..Table::default()
     })
 }
 

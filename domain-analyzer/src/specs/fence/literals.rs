@@ -74,6 +74,7 @@ pub fn time(kind: TimeKind, text: &str) -> Option<Value> {
             // 24:00 is the end of the day, as in `[18:00..24:00)`.
             (seconds <= TimeKind::DAY).then_some(Value::Time(kind, seconds))
         }
+        TimeKind::DateTime | TimeKind::Months => Value::parse_time(kind, text),
         TimeKind::Duration => duration(text).or_else(|| Value::parse_time(kind, text)),
     }
 }
@@ -97,7 +98,9 @@ fn duration(text: &str) -> Option<Value> {
 
 pub fn write_time(kind: TimeKind, seconds: i64) -> String {
     match kind {
-        TimeKind::Date => Value::Time(kind, seconds).to_string(),
+        TimeKind::Date | TimeKind::DateTime | TimeKind::Months => {
+            Value::Time(kind, seconds).to_string()
+        }
         TimeKind::TimeOfDay => {
             let minutes = format!("{:02}:{:02}", seconds / 3600, seconds / 60 % 60);
             if seconds % 60 == 0 { minutes } else { format!("{minutes}:{:02}", seconds % 60) }

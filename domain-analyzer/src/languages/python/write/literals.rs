@@ -20,6 +20,7 @@ pub fn is_writable(value: &Value) -> bool {
             number.places().is_some() && value.to_string().len() <= DECIMAL_PRECISION
         }
         Value::Time(TimeKind::Date, _) => value.as_date().is_some_and(|date| date.year() >= 1),
+        Value::Time(TimeKind::DateTime | TimeKind::Months, _) => false,
         Value::List(Shape::Set, items) => items.iter().all(|it| is_writable(it) && is_hashable(it)),
         Value::List(_, items) => items.iter().all(is_writable),
         Value::Map(entries) => {

@@ -29,6 +29,7 @@ impl Lowering<'_> {
             outputs: table.outputs.clone(),
             incomplete: table.incomplete || rules.len() < table.rules.len(),
             rules,
+            ..Table::default()
         };
         (!lowered.rules.is_empty()).then_some(lowered)
     }
@@ -57,7 +58,7 @@ impl Lowering<'_> {
             false => self.test(node, term)?,
         };
         let text = if node.span.range().is_empty() { "-" } else { node.span.of(self.text) };
-        Some(Cell { span: node.span, text: text.to_owned(), test })
+        Some(Cell { span: node.span, text: text.into(), test })
     }
 
     /// One `raises` speaks for all outputs, and else one open output leaves the outcome open.

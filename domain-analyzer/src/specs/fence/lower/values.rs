@@ -252,6 +252,8 @@ impl Lowering<'_> {
             TimeKind::Date => "2024-01-31",
             TimeKind::TimeOfDay => "09:30",
             TimeKind::Duration => "2h30m",
+            TimeKind::DateTime => "2024-01-31T09:30:00",
+            TimeKind::Months => "P1Y6M",
         };
         literals::time(kind, text).map(Term::constant).or_else(|| {
             let (found, wanted) = (self.quote(node), describe(&Type::Time(kind)));
