@@ -8,10 +8,11 @@ use crate::model::*;
 use crate::study::{Study, counted};
 
 /// The techniques that have an action of their own.
-const OFFERED: [(&str, &str); 3] = [
+const OFFERED: [(&str, &str); 4] = [
     ("classes", "Insert equivalence-class tests"),
     ("boundary", "Insert boundary tests"),
     ("table", "Insert decision-table tests"),
+    ("mcdc", "Insert MC/DC tests"),
 ];
 
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use super::document::no_such;
 use super::{Analyzer, Document, Error, combine};
 use crate::model::*;
 use crate::study::{Study, listed};
-use crate::suite::{Oracle, Pick, Status, select, status};
+use crate::suite::{Oracle, Pick, Status, holds_pair, select, status};
 use crate::techniques::{self, TECHNIQUES, Technique, default_for, spare_obligations};
 
 /// Which cases to make.
@@ -79,9 +79,10 @@ impl Document<'_> {
         }
         if options.only_missing {
             picks.retain(|pick| {
-                pick.meets
-                    .iter()
-                    .any(|at| status(study, &obligations[*at].met_by, &tests) < Status::Todo)
+                pick.meets.iter().map(|at| &obligations[*at]).any(|it| {
+                    status(study, &it.met_by, &tests) < Status::Todo
+                        && it.pair.as_ref().is_none_or(|it| !holds_pair(study, it, &tests))
+                })
             });
         }
         let (mut cases, calls): (Vec<Case>, Vec<Case>) =

@@ -87,6 +87,8 @@ impl Document<'_> {
         let pictures = self.pictures(&pair.own, tests.as_deref(), input).to_text().into_iter();
         let pictures =
             pictures.flat_map(|(title, text)| [Block::Heading(title), Block::Picture(text)]);
+        let pairs = matches!(focus, Focus::Whole)
+            .then(|| super::pairs::blocks(&pair.own, tests.as_deref()));
         let page = Page { study: &pair.own, tests, focus };
         Preview {
             blocks: [
@@ -95,6 +97,7 @@ impl Document<'_> {
                 page.partitions(),
                 page.edges(),
                 page.tables(),
+                pairs.unwrap_or_default(),
                 page.left_open(),
             ]
             .concat(),

@@ -8,6 +8,7 @@ mod findings;
 mod generate;
 mod hover;
 mod insert;
+mod pairs;
 mod preview;
 mod report;
 mod scope;

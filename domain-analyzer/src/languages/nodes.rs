@@ -109,6 +109,16 @@ impl Scopes {
         if left.is_test() && right.is_test() {
             return Node::apply(span, op, vec![left, right]);
         }
+        // `(a or b) or c` is lowered as `a or (b or c)`, which holds each operand twice and no more.
+        let (kept, rest) = if op == Op::Or { (1, 2) } else { (2, 1) };
+        if let NodeKind::Apply(Op::If, parts) = &left.kind
+            && parts[0].span == parts[kept].span
+            && matches!(parts[0].kind, NodeKind::Apply(Op::Truthy(_), _) | NodeKind::Block(..))
+        {
+            let mut parts = parts.clone();
+            parts[rest] = self.short_circuit(op, truth, parts[rest].clone(), right);
+            return Node::apply(span, Op::If, parts);
+        }
         let (first, again) = self.reuse(left);
         let (then, otherwise) = if op == Op::Or { (again, right) } else { (right, again) };
         Node::apply(span, Op::If, vec![first.truthy(truth), then, otherwise])

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::predicate::Independence;
 use super::{Expr, Name, Place, Program, Value};
 
 /// Something that a technique wants tested.
@@ -20,6 +21,8 @@ pub struct Obligation {
     pub given: Vec<(usize, Value)>,
     /// It may share a case with other obligations that allow that.
     pub shares: bool,
+    /// It is one half of this pair. Cases that hold any such pair meet it, whatever `met_by` says.
+    pub pair: Option<Independence>,
 }
 
 impl Obligation {
@@ -31,6 +34,7 @@ impl Obligation {
             wishes: Vec::new(),
             given: Vec::new(),
             shares: false,
+            pair: None,
         }
     }
 }

@@ -230,6 +230,23 @@ impl Expr {
         self.as_bool().is_some() || self.operation().is_some_and(|(op, _)| op.is_test())
     }
 
+    /// The truth of a value, by the rule that its own parts are tested with.
+    pub fn as_tested(&self) -> Self {
+        let mut operations = self.parts().filter_map(Self::operation).map(|it| it.0);
+        let truthy = operations.find(|op| matches!(op, Op::Truthy(_)));
+        truthy.map_or(self.clone(), |op| Self::apply(op.clone(), vec![self.clone()]))
+    }
+
+    /// Whether it is an `a and b` or an `a or b` that gives one of its operands, as in Python.
+    pub fn gives_operand(&self) -> bool {
+        let Some([test, operands @ ..]) = self.operands_of(&Op::If) else { return false };
+        let is_tested = |it: &Self| match test.operation() {
+            Some((Op::Truthy(_), [tested])) => tested == it,
+            _ => it.as_tested() == *test,
+        };
+        operands.iter().any(is_tested)
+    }
+
     /// The number of nodes, counting a shared one each time: the cost of evaluating it.
     pub fn size(&self) -> usize {
         self.0.size as usize

@@ -8,6 +8,7 @@ mod num;
 mod objects;
 mod ops;
 mod pattern;
+pub mod predicate;
 mod program;
 mod span;
 mod subject;

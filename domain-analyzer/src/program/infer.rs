@@ -32,6 +32,11 @@ pub fn inputs(flow: &Flow) -> Vec<Input> {
     }
     // Twice, so that what is learnt of one input reaches those that it is compared with.
     uses.iter().chain(&uses).for_each(|it| inference.learn(it));
+    for exit in &flow.exits {
+        if let ExitKind::Returns(value) = &exit.kind {
+            inference.learn_flags(value);
+        }
+    }
     flow.junctions.iter().for_each(|it| inference.learn_fractions(&it.test));
     let refine = |(at, input): (usize, &Input)| Input {
         ty: inference.refined(&Expr::input(at, input.name.clone()), &input.ty),
@@ -71,6 +76,7 @@ impl Inference<'_> {
         let mut all = |ty: Type, weight| args.iter().for_each(|arg| self.suggest(arg, &ty, weight));
         match (op, args) {
             (Op::Truthy(_) | Op::Not, _) => all(Type::Bool, Weight::Faint),
+            (Op::And | Op::Or, _) => args.iter().for_each(|it| self.learn(it)),
             (Op::Is(kind), _) => all(kind.ty(), Weight::Possible),
             (Op::Len(_), _) => all(Type::Text, Weight::Possible),
             (Op::Parse(_) | Op::Parses(_), _) => all(Type::Text, Weight::Likely),
@@ -159,6 +165,18 @@ impl Inference<'_> {
             }
             (_, Type::Text) => self.suggest(container, &Type::Text, Weight::Possible),
             (_, of) => self.suggest(container, &Type::list(of), Weight::Possible),
+        }
+    }
+
+    /// The last operand of a returned `a and b` is never tested, and is a flag if `a` is one.
+    fn learn_flags(&mut self, value: &Expr) {
+        let Some([test, ..]) = value.operands_of(&Op::If) else { return };
+        let is_flag = |it: &Expr| it.is_test() || self.best(it) == Type::Bool;
+        let first = test
+            .parts()
+            .find(|it| !matches!(it.operation(), Some((Op::And | Op::Or | Op::Truthy(_), _))));
+        if value.gives_operand() && first.is_some_and(is_flag) {
+            self.suggest(value, &Type::Bool, Weight::Faint);
         }
     }
 

@@ -156,6 +156,12 @@ pub fn limits(study: &Study) -> Vec<Limit> {
     found.with_readable_steps()
 }
 
+pub fn limit_of(study: &Study, comparison: &Expr) -> Option<Limit> {
+    let mut found = Finder { study, limits: Vec::new() };
+    found.limits.extend(found.limit(comparison, Span::default()));
+    found.with_readable_steps().pop()
+}
+
 struct Finder<'a> {
     study: &'a Study<'a>,
     limits: Vec<Limit>,

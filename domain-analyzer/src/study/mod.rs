@@ -4,6 +4,7 @@
 mod classes;
 mod edges;
 mod link;
+pub mod predicates;
 mod rules;
 mod words;
 
@@ -81,6 +82,11 @@ impl<'a> Study<'a> {
 
     pub fn limits(&self) -> Vec<Limit> {
         edges::limits(self)
+    }
+
+    /// A comparison of numbers as a limit, wherever it is made.
+    pub fn limit_of(&self, comparison: &Expr) -> Option<Limit> {
+        edges::limit_of(self, comparison)
     }
 
     /// The feasible points on and next to each limit.

@@ -1,5 +1,6 @@
 //! Which obligations the user's tests already meet.
 
+use crate::model::predicate::Independence;
 use crate::model::{ExistingCase, Expr, Value};
 use crate::study::{Study, same_result};
 
@@ -25,6 +26,13 @@ pub fn status(study: &Study, goal: &Expr, tests: &[ExistingCase]) -> Status {
         });
     }
     best
+}
+
+/// Whether two tests that run show a condition to affect its decision.
+pub fn holds_pair(study: &Study, pair: &Independence, tests: &[ExistingCase]) -> bool {
+    let run = tests.iter().filter(|it| it.is_sure && !it.skipped);
+    let cases: Vec<_> = run.map(|it| study.solver.as_in_a_test(&it.inputs)).collect();
+    !pair.pairs(&cases).is_empty()
 }
 
 /// Whether the tests hold a case with these very arguments.

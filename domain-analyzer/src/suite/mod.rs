@@ -9,5 +9,5 @@ mod select;
 
 pub use existing::existing_cases;
 pub use expect::{Oracle, stated};
-pub use matching::{Status, is_present, status};
+pub use matching::{Status, holds_pair, is_present, status};
 pub use select::{Pick, select, typical};

@@ -5,6 +5,8 @@ mod branch;
 mod classes;
 mod combination;
 mod domain;
+mod mcdc;
+mod operators;
 mod special;
 mod table;
 
@@ -27,6 +29,10 @@ pub static TECHNIQUES: &[&Technique] = &[
     &domain::DOMAIN,
     &table::TABLE,
     &branch::BRANCH,
+    &mcdc::MCDC,
+    &operators::BOR,
+    &operators::BRO,
+    &operators::BRE,
     &special::SPECIAL,
 ];
 

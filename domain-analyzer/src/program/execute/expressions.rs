@@ -1,7 +1,7 @@
 //! Evaluates nodes to expressions, and notes the conditions among them.
 
 use super::state::{State, is_immutable};
-use super::{Executor, MAX_SIZE};
+use super::{Executor, is_too_large};
 use crate::model::*;
 use crate::program::{Condition, Source};
 
@@ -39,11 +39,7 @@ impl Executor<'_> {
                 self.value(value, state)?
             }
         };
-        Some(if value.size() > MAX_SIZE {
-            self.opaque(span, Type::Any, None, state)
-        } else {
-            value
-        })
+        Some(if is_too_large(&value) { self.opaque(span, Type::Any, None, state) } else { value })
     }
 
     pub(super) fn values<'n>(

@@ -18,6 +18,20 @@ use crate::model::*;
 
 /// Nodes beyond which a value or a path condition is replaced by an opaque input.
 const MAX_SIZE: usize = 600;
+/// The same for a formula of flags, which is easy to reason about.
+const MAX_FORMULA: usize = 4_000;
+
+fn is_too_large(value: &Expr) -> bool {
+    let is_logic = |op: &Op| matches!(op, Op::If | Op::Field(_)) || op.is_test();
+    let is_formula = || {
+        value.parts().filter_map(Expr::operation).all(|it| is_logic(it.0))
+            && !value.parts().any(|it| {
+                it.operands_of(&Op::If)
+                    .is_some_and(|it| it[1..].iter().any(|it| it.value().is_some()))
+            })
+    };
+    value.size() > MAX_SIZE && (value.size() > MAX_FORMULA || !is_formula())
+}
 
 /// The fields that a constructor has assigned when it ends.
 pub type Assigned = Vec<(Name, Expr)>;

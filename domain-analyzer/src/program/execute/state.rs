@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Executor, Jump, MAX_SIZE};
+use super::{Executor, Jump, MAX_SIZE, is_too_large};
 use crate::model::{Build, Expr, FieldSource, LocalId, Name, Op, Shape, Span, Type, Value};
 use crate::program::walk::Changes;
 
@@ -113,7 +113,7 @@ impl Executor<'_> {
     }
 
     fn bounded(&mut self, local: LocalId, value: Expr, state: &State) -> Expr {
-        if value.size() <= MAX_SIZE { value } else { self.unknown_local(local, None, state) }
+        if is_too_large(&value) { self.unknown_local(local, None, state) } else { value }
     }
 
     /// A new opaque input for a local's value.
