@@ -120,10 +120,7 @@ impl Document<'_> {
             offers.extend(OFFERED.map(|(technique, title)| {
                 offer(title, insert(subject, &[technique], false, false))
             }));
-            let function = pair.function().and_then(Study::program);
-            if let Some(function) =
-                function.filter(|it| self.language_of(it).is_some_and(|it| it.runs()))
-            {
+            if let Some(function) = pair.function().and_then(Study::program) {
                 let title = format!(
                     "Run {} and insert the missing tests with its results",
                     function.short_name()

@@ -26,6 +26,9 @@ pub struct Options {
     pub only_missing: bool,
     /// Run the user's function for the expected values that are not known otherwise.
     pub run: bool,
+    /// Run it even if it changes files, starts processes or uses the network.
+    #[serde(default)]
+    pub allow_effects: bool,
 }
 
 /// The cases of one subject.
@@ -104,32 +107,13 @@ impl Document<'_> {
             cases: calls,
         });
         if let Some(suite) = suite.as_mut().filter(|_| options.run) {
-            self.run(suite, &mut cases)?;
+            notes.extend(self.record(suite, &mut cases, options)?);
         }
         name_uniquely(&mut cases);
         suite.iter_mut().for_each(|suite| name_uniquely(&mut suite.cases));
         let inputs =
             study.subject.inputs[..study.arity()].iter().map(|input| input.name.clone()).collect();
         Ok(Generated { subject: study.subject.name.clone(), inputs, cases, suite, notes })
-    }
-
-    /// Settles the to-dos that lack nothing but the function's result.
-    fn run(&self, suite: &mut Suite, cases: &mut [Case]) -> Result<(), Error> {
-        let is_open = |case: &Case| matches!(case.expected, Expected::Todo(Todo::NotModelled(_)));
-        let open: Vec<usize> = suite.cases.iter().positions(is_open).collect();
-        let Some(language) = self.language_of(&suite.function).filter(|_| !open.is_empty()) else {
-            return Ok(());
-        };
-        let to_run = Suite {
-            cases: open.iter().map(|at| suite.cases[*at].clone()).collect(),
-            ..suite.clone()
-        };
-        for (at, observed) in
-            std::iter::zip(open, language.run(&self.sources, &to_run).map_err(Error)?)
-        {
-            (suite.cases[at].expected, cases[at].expected) = (observed.clone(), observed);
-        }
-        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ mod hover;
 mod insert;
 mod pairs;
 mod preview;
+mod record;
 mod report;
 mod scope;
 mod spec_draft;

@@ -1,9 +1,9 @@
 //! What a front end does for the analyzer, which touches no disk and starts no process itself.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
+use super::Scratch;
 use crate::model::FilePath;
 
 /// Paths in sorted order.
@@ -32,18 +32,17 @@ pub trait Host: Sync {
         false
     }
 
-    /// Runs the user's code and gives its standard output. Called only when the user asks for it.
-    fn run(&self, _job: &Job) -> Result<String, String> {
+    /// Says what longer work is doing now.
+    fn progress(&self, _step: &str) {}
+
+    /// The files that are read otherwise than the disk has them. An empty text is a file that is
+    /// not there.
+    fn unsaved(&self) -> Vec<(FilePath, Arc<str>)> {
+        Vec::new()
+    }
+
+    /// A place to run the user's code in. Called only when the user asks for that.
+    fn scratch(&self) -> Result<Box<dyn Scratch + '_>, String> {
         Err("code cannot be run here".into())
     }
-}
-
-/// A child process, which starts in a temporary folder.
-#[derive(Clone, Debug)]
-pub struct Job {
-    /// The first of these that can be started is used.
-    pub programs: Vec<PathBuf>,
-    pub args: Vec<String>,
-    pub input: String,
-    pub time_limit: Duration,
 }

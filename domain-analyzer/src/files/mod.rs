@@ -1,12 +1,14 @@
 //! How the analyzer sees files: through a host, with results kept until what they read changes.
 
 mod host;
+mod scratch;
 mod sources;
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 pub use host::*;
+pub use scratch::*;
 pub use sources::*;
 
 use crate::model::FilePath;

@@ -5,6 +5,7 @@ mod java;
 mod layout;
 mod nodes;
 mod python;
+pub mod running;
 mod rust;
 mod scopes;
 mod source_file;
@@ -20,7 +21,7 @@ pub use source_file::*;
 pub use syntax::*;
 
 use crate::files::Sources;
-use crate::model::{Call, Expected, FileEdit, Meaning, Need, Program, Span, Suite, Value};
+use crate::model::{Call, FileEdit, Meaning, Need, Program, Span, Suite, Value};
 
 pub static LANGUAGES: &[&dyn Language] =
     &[&python::Python, &go::Go, &java::Java, &rust::Rust, &typescript::TypeScript];
@@ -73,15 +74,8 @@ pub trait Language: Sync {
     /// Adds suites of one source file to the project's tests. The edits only insert.
     fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String>;
 
-    /// Whether it has [`Self::run`].
-    fn runs(&self) -> bool {
-        false
-    }
-
-    /// Calls the real function, and gives what it did for each case of the suite.
-    fn run(&self, _sources: &Sources, _suite: &Suite) -> Result<Vec<Expected>, String> {
-        Err(format!("running {} functions is not supported", self.name()))
-    }
+    /// How its real functions are called, when the user asks for that.
+    fn toolchain(&self) -> &'static dyn running::Toolchain;
 }
 
 /// Where a function is.

@@ -32,6 +32,9 @@ pub struct Generate {
     /// Run your function to record the expected values that cannot be worked out
     #[arg(long)]
     run: bool,
+    /// With --run: let the function change files, start processes and use the network
+    #[arg(long, requires = "run")]
+    allow_effects: bool,
     /// A table, or a test runner's code [default: code if there is a function, else markdown]
     #[arg(long, value_parser = formats())]
     format: Option<String>,
@@ -54,6 +57,7 @@ impl Generate {
             seed: self.seed,
             only_missing: self.missing,
             run: self.run,
+            allow_effects: self.allow_effects,
         };
         options.only_missing |= self.write && !options.names_other_techniques();
         self.target.open(|document, subjects| {

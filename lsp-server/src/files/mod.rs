@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use fencepost_analyzer::files::{Host, Job, Listing};
+use fencepost_analyzer::files::{Host, Listing, Scratch};
 use fencepost_analyzer::model::FilePath;
 
 pub use disk::{Disk, Scope};
@@ -29,7 +29,10 @@ pub struct Files {
     pub cancelled: Arc<AtomicBool>,
     /// Projects are not listed, and seem to be empty.
     pub hurried: bool,
+    pub on_progress: Option<OnProgress>,
 }
+
+pub type OnProgress = Arc<dyn Fn(&str) + Send + Sync>;
 
 impl Files {
     /// The text, or why it cannot be read.
@@ -76,7 +79,18 @@ impl Host for Files {
         self.cancelled.load(Ordering::Relaxed)
     }
 
-    fn run(&self, job: &Job) -> Result<String, String> {
-        crate::runner::run(job, || self.cancelled())
+    fn progress(&self, step: &str) {
+        self.on_progress.iter().for_each(|show| show(step));
+    }
+
+    fn unsaved(&self) -> Vec<(FilePath, Arc<str>)> {
+        let differs =
+            |(path, text): &(FilePath, _)| self.disk.read(path).ok().as_ref() != Some(text);
+        self.buffers.clone().into_iter().filter(differs).collect()
+    }
+
+    fn scratch(&self) -> Result<Box<dyn Scratch + '_>, String> {
+        let folder = crate::runner::Folder::new(&self.cancelled);
+        Ok(Box::new(folder.map_err(|error| format!("no temporary folder can be made: {error}"))?))
     }
 }

@@ -11,12 +11,14 @@
 //! | `lower` | turns functions and tests into programs |
 //! | `natives` | computes the library functions that have no `Op` |
 //! | `write` | places and writes tests |
+//! | `run` | builds the program that calls the real function |
 
 mod literals;
 mod lower;
 mod names;
 mod natives;
 mod outline;
+mod run;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -98,5 +100,9 @@ impl Language for Go {
 
     fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
         write::insert_tests(request)
+    }
+
+    fn toolchain(&self) -> &'static dyn super::running::Toolchain {
+        self
     }
 }

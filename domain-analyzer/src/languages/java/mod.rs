@@ -9,6 +9,7 @@
 //! | `lower` | turns methods and tests into programs |
 //! | `natives` | computes the library functions that have no `Op` |
 //! | `write` | places and writes tests |
+//! | `run` | builds the program that calls the real function |
 
 mod literals;
 mod lower;
@@ -16,6 +17,7 @@ mod names;
 mod natives;
 mod outline;
 mod regex;
+mod run;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -105,5 +107,9 @@ impl Language for Java {
 
     fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
         write::insert_tests(request)
+    }
+
+    fn toolchain(&self) -> &'static dyn super::running::Toolchain {
+        self
     }
 }

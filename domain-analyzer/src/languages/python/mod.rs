@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Dialect, Expected, FileEdit, Program, Suite, Value};
+use crate::model::{Call, Dialect, FileEdit, Program, Value};
 
 pub struct Python;
 
@@ -91,11 +91,7 @@ impl Language for Python {
         write::insert_tests(request)
     }
 
-    fn runs(&self) -> bool {
-        true
-    }
-
-    fn run(&self, sources: &Sources, suite: &Suite) -> Result<Vec<Expected>, String> {
-        run::run(sources, suite)
+    fn toolchain(&self) -> &'static dyn super::running::Toolchain {
+        self
     }
 }

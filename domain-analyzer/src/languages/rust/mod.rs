@@ -8,6 +8,7 @@
 //! | `literals`, `natives` | read literals, and compute what has no `Op` |
 //! | `lower` | turns functions and tests into programs |
 //! | `write` | places and writes tests |
+//! | `run` | builds the program that calls the real function |
 
 mod literals;
 mod lower;
@@ -16,6 +17,7 @@ mod names;
 mod natives;
 mod outline;
 mod records;
+mod run;
 mod types;
 mod write;
 
@@ -96,5 +98,9 @@ impl Language for Rust {
 
     fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
         write::insert_tests(request)
+    }
+
+    fn toolchain(&self) -> &'static dyn super::running::Toolchain {
+        self
     }
 }

@@ -9,12 +9,14 @@
 //! | `lower` | turns functions and tests into programs |
 //! | `natives` | computes the built-in functions that have no `Op` |
 //! | `write` | places and writes tests |
+//! | `run` | builds the program that calls the real function |
 
 mod literals;
 mod lower;
 mod names;
 mod natives;
 mod outline;
+mod run;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -91,6 +93,10 @@ impl Language for TypeScript {
 
     fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String> {
         write::insert_tests(request)
+    }
+
+    fn toolchain(&self) -> &'static dyn super::running::Toolchain {
+        self
     }
 }
 

@@ -11,8 +11,10 @@ use super::outline::Outline;
 use crate::files::relative;
 use crate::languages::{Layout, TestRequest};
 use crate::model::{FileEdit, FilePath};
-use placing::Place;
-use spelling::Spelling;
+pub(super) use imports::declaration;
+pub(super) use placing::Place;
+pub(super) use spelling::Spelling;
+pub(super) use table::call_with_literals;
 
 pub fn test_module(request: &TestRequest) -> Result<String, String> {
     let (place, code, spelling) = write(request, false)?;

@@ -100,6 +100,35 @@ pub fn test(suite: &Suite, spelling: &mut Spelling, taken: &str) -> Result<Strin
     ))
 }
 
+/// The call of one case, from inside the package. `None` if an input cannot be written.
+pub fn call_with_literals(
+    function: &Program,
+    case: &Case,
+    spelling: &mut Spelling,
+) -> Option<String> {
+    let source = spelling.source.clone();
+    let params = ["receiver", "parameters"]
+        .map(|field| source.parameters(source.outline.node(function.span), field, &[]));
+    let mut passed = Vec::new();
+    for (param, input) in std::iter::zip(params.iter().flatten(), &case.inputs) {
+        match argument(param, spelling, &mut String::new())? {
+            Argument::Column(Column { ty, spelled, .. }) => {
+                passed.push(match spelling.attempt(|it| it.value(input, &ty)) {
+                    Some(value) => format!("({spelled})({value})"),
+                    None => (*input == Value::Null).then(|| format!("*new({spelled})"))?,
+                });
+            }
+            Argument::Fixed("nil") if input.is_compound() && input.items(0).is_none() => {
+                return None;
+            }
+            Argument::Fixed(code) => passed.push(code.into()),
+            Argument::Omitted => {}
+        }
+    }
+    let receiver = function.has_receiver().then(|| passed.remove(0) + ".").unwrap_or_default();
+    Some(format!("{receiver}{}({})", function.short_name(), passed.join(", ")))
+}
+
 fn argument(
     parameter: &Parameter,
     spelling: &mut Spelling,

@@ -14,8 +14,9 @@ use super::names::{Class, Method, Unit};
 use crate::files::relative;
 use crate::languages::{Layout, TestRequest};
 use crate::model::{Edit, FileEdit, FilePath};
-use imports::Imports;
+pub(super) use imports::Imports;
 use placing::Place;
+pub(super) use rows::call_with_literals;
 
 const INDENT: &str = "    ";
 

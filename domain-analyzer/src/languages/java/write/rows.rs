@@ -46,8 +46,11 @@ struct Tabulator<'w, 'a> {
     is_overloaded: bool,
 }
 
-/// A case is left out if its input does not fit the parameter's type.
-pub fn tables(suite: &Suite, method: &Method, imports: &mut Imports) -> Vec<Table> {
+fn tabulator<'w, 'a>(
+    suite: &'w Suite,
+    method: &'w Method,
+    imports: &'w mut Imports<'a>,
+) -> Tabulator<'w, 'a> {
     let (sources, class) = (imports.sources, &method.class);
     let signature = method.signature(sources);
     let namesakes = if method.is_constructor {
@@ -57,7 +60,7 @@ pub fn tables(suite: &Suite, method: &Method, imports: &mut Imports) -> Vec<Tabl
     };
     let receiver = suite.function.has_receiver().then(|| Ty::Class(class.clone()));
     let types = receiver.into_iter().chain(signature.params.iter().cloned());
-    let mut tabulator = Tabulator {
+    Tabulator {
         writer: Writer {
             imports,
             needs_mutable_lists: method.syntax().text().contains(".add("),
@@ -67,7 +70,29 @@ pub fn tables(suite: &Suite, method: &Method, imports: &mut Imports) -> Vec<Tabl
         method,
         params: column_names(suite, method).into_iter().zip(types).collect(),
         is_overloaded: is_overloaded(&namesakes, signature.params.len()),
-    };
+    }
+}
+
+/// The call of one case. `None` if an input cannot be written.
+pub fn call_with_literals(
+    suite: &Suite,
+    case: &Case,
+    method: &Method,
+    imports: &mut Imports,
+) -> Option<String> {
+    let mut tabulator = tabulator(suite, method, imports);
+    let lacks_receiver = suite.function.has_receiver() && case.inputs[0] == Value::Null;
+    (!lacks_receiver && case.inputs.iter().all(Value::is_known)).then_some(())?;
+    let arguments = std::iter::zip(&tabulator.params, &case.inputs).map(|((name, ty), value)| {
+        tabulator.writer.argument(value, ty, name, tabulator.is_overloaded)
+    });
+    let arguments = arguments.collect::<Option<_>>()?;
+    Some(tabulator.call(arguments))
+}
+
+/// A case is left out if its input does not fit the parameter's type.
+pub fn tables(suite: &Suite, method: &Method, imports: &mut Imports) -> Vec<Table> {
+    let mut tabulator = tabulator(suite, method, imports);
     let mut tables: Vec<Table> = Vec::new();
     for case in &suite.cases {
         tabulator.writer.throws = None;

@@ -1,7 +1,6 @@
-"""Calls a function once for each case, and prints a line of JSON for each outcome.
+"""Calls a function for each case that is asked for, and writes a line of JSON for each outcome.
 
-The job arrives on standard input. A case that takes too long ends the process, and Fencepost
-starts another for the cases that are left. This runs on the user's Python, from 3.8 on.
+This runs on the user's Python, from 3.8 on.
 """
 
 from __future__ import annotations
@@ -10,16 +9,15 @@ import datetime
 import decimal
 import dis
 import enum
-import faulthandler
+import importlib.machinery
 import json
 import os
 import sys
-import threading
-import time
 import traceback
 from typing import Any
 
 MAX_DEPTH = 6
+MAX_OBJECT_DEPTH = 3
 MAX_SIZE = 2000
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 EFFECTS = {
@@ -49,10 +47,15 @@ def stop_effects(event: str, args: tuple[Any, ...]) -> None:
         raise Stopped
 
 
-def exit_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.1)
-    os._exit(1)
+def prefer_unsaved(texts: dict[str, str]) -> None:
+    loader: Any = importlib.machinery.SourceFileLoader
+    saved = loader.get_code
+
+    def get_code(self: Any, name: str) -> Any:
+        text = texts.get(self.path)
+        return saved(self, name) if text is None else self.source_to_code(text, self.path)
+
+    loader.get_code = get_code
 
 
 def home(kind: type) -> list[str]:
@@ -84,11 +87,12 @@ def encode(value: Any, depth: int = 0) -> Json:
         items = [encode(item, depth + 1) for item in value]
         return ["list" if isinstance(value, list) else "tuple", *items]
     if isinstance(value, (set, frozenset)):
-        return ["set", *sorted((encode(item, depth + 1) for item in value), key=repr)]
+        return ["set", *(encode(item, depth + 1) for item in value)]
     if isinstance(value, dict):
         return ["dict", *(encode(part, depth + 1) for item in value.items() for part in item)]
-    if hasattr(value, "__dict__") and depth < 2:
-        fields = {name: encode(it, depth + 1) for name, it in vars(value).items()}
+    names = [*getattr(value, "__dict__", ()), *getattr(kind, "__slots__", ())]
+    if names and depth < MAX_OBJECT_DEPTH:
+        fields = {it: encode(getattr(value, it), depth + 1) for it in names if hasattr(value, it)}
         return ["object", *home(kind), fields]
     return ["other", kind.__name__]
 
@@ -124,26 +128,21 @@ def attempt(code: str, mode: str, names: dict[str, Any], root: str) -> Json:
 
 
 def main() -> None:
-    job = json.loads(sys.stdin.buffer.read())
-    # The user's code gets no way to print into the answers, or to wait for input.
-    answers = os.fdopen(os.dup(1), "w")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1, 2):
-        os.dup2(nowhere, stream)
-    threading.Thread(target=exit_with_parent, args=(os.getppid(),), daemon=True).start()
-    sys.argv, sys.path[0] = [""], job["root"]
-    sys.addaudithook(stop_effects)
-
+    with open(sys.argv[1], encoding="utf-8") as file:
+        plan = json.load(file)
+    steps = [(plan["imports"], "exec")]
+    steps += [(plan["calls"][int(number)], "eval") for number in sys.stdin.read().split()]
+    sys.argv, sys.path[0] = [""], plan["root"]
+    prefer_unsaved(plan["unsaved"])
     names: dict[str, Any] = {}
-    steps = [(job["imports"], "exec", job["import_seconds"])]
-    steps += [(call, "eval", job["case_seconds"]) for call in job["calls"]]
-    print(json.dumps("started"), file=answers, flush=True)
-    for code, mode, seconds in steps:
-        faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
-        outcome = attempt(code, mode, names, job["root"])
-        print(json.dumps(outcome), file=answers, flush=True)
-        if mode == "exec" and "returns" not in outcome:
-            break
+    with open(os.environ["FENCEPOST_ANSWERS"], "a", encoding="utf-8") as answers:
+        if not plan["allows_effects"]:
+            sys.addaudithook(stop_effects)
+        for code, mode in steps:
+            outcome = attempt(code, mode, names, plan["root"])
+            print(json.dumps(outcome), file=answers, flush=True)
+            if mode == "exec" and "returns" not in outcome:
+                break
     # Waits for no thread and no exit handler of the user's.
     os._exit(0)
 

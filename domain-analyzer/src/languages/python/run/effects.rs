@@ -1,64 +1,53 @@
-//! Whether a function is seen to reach outside its process. The driver stops what is not seen here.
-
-use foldhash::HashSet;
+//! The names by which Python reaches outside its process. The driver stops what is not seen here.
 
 use crate::languages::Syntax;
 use crate::languages::python::names::{Names, Symbol};
 use crate::languages::python::outline::Arguments;
-use crate::model::Span;
+use crate::languages::running::{Effect, Use};
 
-/// How many of the functions that it calls are looked into.
-const MAX_HELPERS: usize = 50;
-
-/// Each effect, with the starts of the names that have it.
-const EFFECTS: &[(&str, &str)] = &[
+pub const EFFECTS: &[(Effect, &str)] = &[
     (
-        "changes files",
-        "shutil. tempfile. sqlite3. os.remove os.unlink os.rename os.replace os.mkdir os.makedirs \
-         os.rmdir os.chmod os.chown os.link os.symlink os.truncate os.write",
+        Effect::Files,
+        "shutil.copy shutil.move shutil.rmtree shutil.make_ shutil.unpack_ shutil.chown tempfile. \
+         sqlite3.connect shelve. os.remove os.unlink os.rename os.replace os.mkdir os.makedirs \
+         os.rmdir os.chmod os.chown os.link os.symlink os.truncate os.write open-to-write \
+         .write_text( .write_bytes( .mkdir( .rmdir( .unlink( .touch(",
     ),
     (
-        "starts processes",
+        Effect::Processes,
         "subprocess. multiprocessing. webbrowser. os.system os.popen os.exec os.spawn os.fork \
          os.kill asyncio.create_subprocess",
     ),
     (
-        "uses the network",
+        Effect::Network,
         "socket.socket socket.create_ socket.gethostby socket.getaddrinfo urllib.request. \
          http.client. smtplib. ftplib. requests. httpx. aiohttp. urllib3. boto3. \
          asyncio.open_connection",
     ),
+    (Effect::Chance, "random. secrets. numpy.random. os.urandom uuid.uuid4"),
+    (
+        Effect::Clock,
+        "time.time time.localtime time.gmtime datetime.datetime.now datetime.datetime.utcnow \
+         datetime.datetime.today datetime.date.today",
+    ),
 ];
-const PATH_METHODS: &[&str] = &["write_text", "write_bytes", "mkdir", "rmdir", "unlink", "touch"];
 
-pub fn of(names: &Names, function: Span) -> Option<&'static str> {
-    let (mut open, mut seen) = (vec![(names.clone(), function)], HashSet::default());
-    let mut effect = None;
-    while let Some((names, span)) = open.pop().filter(|_| effect.is_none()) {
-        names.file.root().covering(span).walk(|node| {
-            if let Some(callee) = node.field("function") {
-                effect = effect.or_else(|| of_call(&names, node, callee));
-                if let Symbol::Function(helper) = names.symbol(callee)
-                    && seen.len() < MAX_HELPERS
-                    && seen.insert(helper.reference())
-                {
-                    open.push((Names::new(names.sources, &helper.file), helper.span));
-                }
-            }
-            true
-        });
+pub fn uses(names: &Names, call: Syntax, callee: Syntax) -> Vec<Use> {
+    if let Symbol::Function(helper) = names.symbol(callee) {
+        return vec![Use::function(&helper.file, helper.span)];
     }
-    effect
-}
-
-fn of_call(names: &Names, call: Syntax, callee: Syntax) -> Option<&'static str> {
     let name = names.external(call);
-    let mode = Arguments::of(call).get(1, "mode").filter(|_| name == "open");
-    let writes =
-        mode.is_some_and(|it| names.text(it).is_none_or(|it| it.contains(['w', 'a', 'x', '+'])));
-    if writes || callee.field("attribute").is_some_and(|it| PATH_METHODS.contains(&it.text())) {
-        return Some("changes files");
+    let method = callee.field("attribute").map(Syntax::text);
+    let mode_at = match (&*name, method) {
+        ("open" | "io.open" | "codecs.open" | "gzip.open", _) => Some(1),
+        ("", Some("open")) => Some(0),
+        _ => None,
+    };
+    let mode = mode_at.and_then(|at| Arguments::of(call).get(at, "mode"));
+    let is_writing = |mode: &str| mode.len() <= 3 && mode.contains(['w', 'a', 'x', '+']);
+    if mode.is_some_and(|it| names.text(it).map_or(mode_at == Some(1), |it| is_writing(&it))) {
+        return vec![Use::outside("open-to-write")];
     }
-    let has_it = |starts: &str| starts.split(' ').any(|start| name.starts_with(start));
-    EFFECTS.iter().find(|(_, starts)| has_it(starts)).map(|(effect, _)| *effect)
+    let of_method = method.map(|it| [Use::outside(format!(".{it}")), Use::Method(it.into())]);
+    [Use::outside(name)].into_iter().chain(of_method.into_iter().flatten()).collect()
 }

@@ -1,146 +1,86 @@
-//! Runs the real function for the results of a suite's cases.
+//! Calls the real function with the project's Python.
 
 mod effects;
-mod results;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
-use super::names::Names;
+use super::Python;
+use super::names::{Names, Symbol};
 use super::write::{Imports, SearchPath, call_with_literals};
-use crate::files::{Job, Sources};
-use crate::model::{Expected, Origin, Suite};
+use crate::files::{Job, Sources, normalize};
+use crate::languages::running::{Bench, Driver, Effect, Toolchain, Use};
+use crate::languages::{SourceFile, Syntax};
+use crate::model::{Name, Suite, Type};
 
-const DRIVER: &str = include_str!("driver.py");
-const IMPORT_SECONDS: u64 = 30;
-const CASE_SECONDS: u64 = 2;
-
-/// A line of the driver's output.
-#[derive(Clone, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Outcome {
-    Started,
-    Returns(Json),
-    /// The module and the name of an error that was raised on purpose.
-    Raises(String, String),
-    Fails(String),
-    /// What the code was about to do.
-    Stopped(String),
-    /// It hung, or ended the process.
-    Lost,
-}
-
-struct Runner<'a> {
-    sources: &'a Sources<'a>,
-    source: &'a Path,
-    root: PathBuf,
-    imports: String,
-}
-
-pub fn run(sources: &Sources, suite: &Suite) -> Result<Vec<Expected>, String> {
-    let function = &suite.function;
-    let names = Names::of(sources, &function.path).ok_or("the file cannot be read")?;
-    if let Some(effect) = effects::of(&names, function.span) {
-        let reason = format!("not run, since it {effect}; supply the expected value");
-        return Ok(vec![Expected::todo(reason); suite.cases.len()]);
-    }
-    let search_path = SearchPath::of(sources, &function.path)?;
-    let (root, mut imports) = (search_path.root.clone(), Imports::new(sources, search_path, None));
-    let calls: Vec<_> =
-        suite.cases.iter().map(|it| call_with_literals(function, it, &mut imports)).collect();
-    let imports = imports.into_lines().into_iter().map(|line| line.text).collect();
-    let runner = Runner { sources, source: &function.path, root, imports };
-
-    // In another process and order, a result that rests on chance or on earlier calls differs.
-    let runnable: Vec<&str> = calls.iter().flatten().map(String::as_str).collect();
-    let first = runner.outcomes(&runnable)?;
-    let finished = std::iter::zip(&runnable, &first).filter(|(_, it)| **it != Outcome::Lost);
-    let mut second = runner.outcomes(&finished.map(|(call, _)| *call).rev().collect::<Vec<_>>())?;
-    let mut expectations = first.into_iter().map(|outcome| match outcome {
-        Outcome::Lost => expected(&names, outcome),
-        _ if second.pop().as_ref() == Some(&outcome) => expected(&names, outcome),
-        _ => Expected::todo("the result differs from run to run; say what must hold of it"),
-    });
-    let expect = |call: &Result<String, String>| match call {
-        Ok(_) => expectations.next(),
-        Err(reason) => Some(Expected::todo(reason.clone())),
-    };
-    Ok(calls.iter().filter_map(expect).collect())
-}
-
-fn expected(names: &Names, outcome: Outcome) -> Expected {
-    Expected::todo(match outcome {
-        Outcome::Returns(encoded) => match results::decode(names, &encoded) {
-            Ok(value) => return Expected::Returns(value, Origin::Run),
-            Err(kind) => format!("no test can write its result ({kind}); say what must hold of it"),
-        },
-        Outcome::Raises(module, name) => {
-            return Expected::Raises(results::error(names, &module, &name), Origin::Run);
-        }
-        Outcome::Fails(error) => format!("likely a fault: it fails with {error}"),
-        Outcome::Stopped(effect) => {
-            format!("stopped, since it {effect}; supply the expected value")
-        }
-        Outcome::Lost | Outcome::Started => {
-            format!("likely a fault: it crashes, exits or takes more than {CASE_SECONDS} seconds")
-        }
-    })
-}
-
-impl Runner<'_> {
-    /// One for each call. A new process takes over after a call that was lost.
-    fn outcomes(&self, calls: &[&str]) -> Result<Vec<Outcome>, String> {
-        let mut outcomes = Vec::new();
-        while let Some(left) = calls.get(outcomes.len()..).filter(|left| !left.is_empty()) {
-            let output = self.sources.host.run(&self.job(left))?;
-            let mut lines =
-                output.lines().filter_map(|line| serde_json::from_str(line).ok()).skip(1);
-            let name = self.source.file_name().unwrap_or_default().display();
-            match lines.next() {
-                Some(Outcome::Returns(_)) => {
-                    outcomes.extend(lines.chain([Outcome::Lost]).take(left.len()))
-                }
-                Some(Outcome::Stopped(effect)) => {
-                    outcomes.resize(calls.len(), Outcome::Stopped(format!("{effect} on import")));
-                }
-                Some(Outcome::Fails(error)) => {
-                    return Err(format!("{name} cannot be imported: {error}"));
-                }
-                _ => return Err(format!("{name} cannot be imported: it hangs or ends Python")),
-            }
-        }
-        Ok(outcomes)
+impl Toolchain for Python {
+    fn effects(&self) -> &'static [(Effect, &'static str)] {
+        effects::EFFECTS
     }
 
-    fn job(&self, calls: &[&str]) -> Job {
-        let input = json!({
-            "root": self.root.to_string_lossy(),
-            "imports": self.imports,
-            "calls": calls,
-            "import_seconds": IMPORT_SECONDS,
-            "case_seconds": CASE_SECONDS,
+    fn uses(&self, sources: &Sources, file: &SourceFile, node: Syntax) -> Vec<Use> {
+        let call =
+            node.field("function").and_then(|it| Some((Names::of(sources, &file.path)?, it)));
+        call.map(|(names, callee)| effects::uses(&names, node, callee)).unwrap_or_default()
+    }
+
+    fn build<'a>(&self, bench: &Bench<'a>, suite: &Suite) -> Result<Driver<'a>, String> {
+        let (sources, function) = (bench.sources, &suite.function);
+        let names = Names::of(sources, &function.path).ok_or("the file cannot be read")?;
+        let search_path = SearchPath::of(sources, &function.path)?;
+        let root = search_path.root.to_string_lossy().into_owned();
+        let mut imports = Imports::new(sources, search_path, None);
+        let calls: Vec<_> = suite
+            .cases
+            .iter()
+            .map(|it| call_with_literals(function, it, &mut imports).ok())
+            .collect();
+        let plan = json!({
+            "root": root,
+            "imports": imports.into_lines().into_iter().map(|line| line.text).collect::<String>(),
+            "calls": Vec::from_iter(calls.iter().flatten()),
+            "unsaved": bench.unsaved_texts(),
+            "allows_effects": bench.allows_effects,
         });
-        Job {
-            programs: self.interpreters(),
-            args: ["-B", "-c", DRIVER].map(String::from).to_vec(),
-            input: input.to_string(),
-            time_limit: Duration::from_secs(
-                IMPORT_SECONDS + CASE_SECONDS * (calls.len() as u64 + 1),
-            ),
-        }
+        let driver = bench.scratch.write("fencepost_driver.py", include_str!("driver.py"))?;
+        let plan = bench.scratch.write("plan.json", &plan.to_string())?;
+        Ok(Driver {
+            job: Job::of(interpreters(sources, &function.path)).arg("-B").args([driver, plan]),
+            has_call: calls.iter().map(Option::is_some).collect(),
+            class: Box::new({
+                let names = names.clone();
+                move |file, name| class(&names, file, name)
+            }),
+            error: Box::new(move |module, name| error(&names, module, name)),
+        })
     }
+}
 
-    /// The project's environment, then the active one, then the system's.
-    fn interpreters(&self) -> Vec<PathBuf> {
-        let project = self.sources.root(self.source);
-        let folders = self.source.ancestors().skip(1).take_while(|it| it.starts_with(&project));
-        let own = folders.flat_map(|folder| [folder.join(".venv"), folder.join("venv")]);
-        let environments = own.chain(std::env::var_os("VIRTUAL_ENV").map(PathBuf::from));
-        let programs =
-            environments.flat_map(|it| [it.join("bin/python"), it.join("Scripts/python.exe")]);
-        programs.chain(["python3", "python"].map(PathBuf::from)).collect()
-    }
+/// The project's environment, then the active one, then the system's.
+fn interpreters(sources: &Sources, source: &Path) -> impl Iterator<Item = PathBuf> {
+    let project = sources.root(source);
+    let folders = source.ancestors().skip(1).take_while(move |it| it.starts_with(&project));
+    let own = folders.flat_map(|folder| [folder.join(".venv"), folder.join("venv")]);
+    let environments = own.chain(std::env::var_os("VIRTUAL_ENV").map(PathBuf::from));
+    let programs =
+        environments.flat_map(|it| [it.join("bin/python"), it.join("Scripts/python.exe")]);
+    programs.chain(["python3", "python"].map(PathBuf::from))
+}
+
+/// The name under which the function's file, or one that it imports, knows an error.
+fn error(names: &Names, module: &str, class: &str) -> Name {
+    let full = format!("{module}.{class}");
+    let is_outside = matches!(names.lookup(class), Symbol::External(it) if it == class);
+    let imports_module =
+        matches!(names.lookup(&full), Symbol::External(_)) && names.globals.get(module).is_some();
+    if is_outside && imports_module { full.into() } else { class.into() }
+}
+
+fn class(names: &Names, file: &str, name: &str) -> Option<Type> {
+    let path = normalize(Path::new(file));
+    let home = Names::of(names.sources, &path)
+        .filter(|_| path.starts_with(names.sources.root(&names.file.path)))?;
+    let Symbol::Class(class) = home.lookup(name) else { return None };
+    Some(home.instance_type(&class))
 }

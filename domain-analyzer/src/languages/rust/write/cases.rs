@@ -97,6 +97,19 @@ impl Writer<'_> {
         tests
     }
 
+    /// The call of one case. `None` if an input cannot be written.
+    pub fn call_with_literals(
+        &mut self,
+        function: &Item,
+        suite: &Suite,
+        case: &Case,
+    ) -> Option<String> {
+        let callee = self.callee(function, suite)?;
+        let args =
+            std::iter::zip(&case.inputs, &callee.parameters).map(|(it, ty)| self.value(it, ty));
+        Some(format!("{}({})", callee.path, args.collect::<Option<Vec<_>>>()?.join(", ")))
+    }
+
     /// A test is built only where its function is.
     fn attributes(&self, function: &Item) -> String {
         let holders = function

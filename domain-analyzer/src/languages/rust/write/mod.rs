@@ -13,7 +13,7 @@ use super::outline::Kind;
 use crate::files::{Sources, relative};
 use crate::languages::{Layout, TestRequest, indentation, unused_name};
 use crate::model::{Edit, FileEdit, FilePath, Suite};
-use paths::Writer;
+pub(super) use paths::Writer;
 
 const INDENT: &str = "    ";
 

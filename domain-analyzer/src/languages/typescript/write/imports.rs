@@ -214,6 +214,11 @@ impl<'a> Imports<'a> {
         }
     }
 
+    /// The specifier, the export and the local name of each import that is lacking.
+    pub fn bindings(&self) -> impl Iterator<Item = (&str, Option<&str>, &str)> {
+        self.added.iter().map(|it| (&*it.specifier, it.export.as_deref(), &*it.local))
+    }
+
     /// The statements to add, those of packages first.
     pub fn lines(&self) -> String {
         let is_alone = |it: &Added| {

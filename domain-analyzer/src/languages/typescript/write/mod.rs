@@ -10,10 +10,10 @@ use super::names::Names;
 use crate::files::relative;
 use crate::languages::{Layout, TestRequest};
 use crate::model::{Edit, FileEdit, FilePath};
-use imports::Imports;
-use placing::Project;
+pub(super) use imports::Imports;
+pub(super) use placing::Project;
 use runners::Runner;
-use table::Table;
+pub(super) use table::Table;
 
 const INDENT: &str = "  ";
 
