@@ -54,6 +54,8 @@ pub struct Change {
     pub edits: Vec<FileEdit>,
     /// What happened, for the user: "Added 4 cases to test_clinic.py".
     pub message: String,
+    /// What else they should know: a likely fault.
+    pub warnings: Vec<String>,
 }
 
 impl Document<'_> {
@@ -163,7 +165,7 @@ impl Document<'_> {
                     before: Some(self.text().clone()),
                     edits: edits.clone(),
                 };
-                Ok(Change { edits: vec![edit], message: String::new() })
+                Ok(Change { edits: vec![edit], ..Change::default() })
             }
         }
     }

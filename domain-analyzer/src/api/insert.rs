@@ -50,7 +50,9 @@ impl Document<'_> {
                 counted(todos, "to-do")
             ),
         };
-        Ok(Change { edits, message })
+        let warnings =
+            cases.iter().flat_map(|it| &it.notes).filter(|it| matches!(it, Note::Warning(_)));
+        Ok(Change { edits, message, warnings: warnings.map(Note::to_string).collect() })
     }
 
     /// Hands suites of one source file to its language.

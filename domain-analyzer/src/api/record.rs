@@ -17,7 +17,7 @@ impl Document<'_> {
         suite: &mut Suite,
         cases: &mut [Case],
         options: &Options,
-    ) -> Result<Vec<String>, Error> {
+    ) -> Result<Vec<Note>, Error> {
         let is_modelled = |it: &Case| {
             matches!(
                 it.expected,
@@ -25,11 +25,8 @@ impl Document<'_> {
                     | Expected::Raises(_, Origin::CurrentBehaviour)
             )
         };
-        let is_open = |it: &Case| match &it.expected {
-            Expected::Todo(why) => {
-                why.starts_with(Expected::NOT_MODELLED) || why.ends_with("likely a fault")
-            }
-            _ => false,
+        let is_open = |it: &Case| {
+            matches!(it.expected, Expected::Todo(Todo::NotModelled(_) | Todo::Fails(_)))
         };
         let chosen =
             suite.cases.iter().positions(|it| is_open(it) || is_modelled(it)).collect_vec();
@@ -46,7 +43,9 @@ impl Document<'_> {
                 return Err(Error(why));
             }
             Err(why) => {
-                return Ok(vec![format!("The results were worked out, not recorded: {why}")]);
+                return Ok(vec![Note::Warning(format!(
+                    "The results were worked out, not recorded: {why}"
+                ))]);
             }
         };
         for (at, outcome) in std::iter::zip(chosen, &observed.outcomes) {
@@ -55,7 +54,11 @@ impl Document<'_> {
                 cases[at].expected = outcome.expected();
             }
         }
-        Ok(notes(&to_run, &observed.outcomes).into_iter().chain(observed.warning).collect())
+        Ok(notes(&to_run, &observed.outcomes)
+            .into_iter()
+            .chain(observed.warning)
+            .map(Note::Warning)
+            .collect())
     }
 }
 

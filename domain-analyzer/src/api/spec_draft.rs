@@ -44,7 +44,7 @@ impl Document<'_> {
             study.subject.name,
             relative(&self.sources.root(&path), &path)
         );
-        Ok(Change { edits: vec![edit], message })
+        Ok(Change { edits: vec![edit], message, ..Change::default() })
     }
 }
 

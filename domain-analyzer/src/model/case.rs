@@ -62,6 +62,8 @@ pub enum Expected {
 pub enum Todo {
     /// Running the function would settle it. With the code that is not modelled, if that is known.
     NotModelled(Option<String>),
+    /// The source shows that it fails, and not on purpose.
+    Fails(super::Fault),
     Other(String),
 }
 
@@ -79,6 +81,9 @@ impl fmt::Display for Todo {
             Self::NotModelled(Some(code)) => {
                 write!(f, "{}: it depends on {code}", Self::NotModelled(None))
             }
+            Self::Fails(fault) => {
+                write!(f, "the function fails with {fault}, which is likely a fault")
+            }
             Self::Other(reason) => f.write_str(reason),
         }
     }
@@ -92,6 +97,8 @@ pub enum Note {
     /// The first labels of the obligations that were neither met nor proved impossible.
     Undecided(Vec<String>),
     Remark(String),
+    /// What a run has shown, which an editor tells too.
+    Warning(String),
 }
 
 impl Note {
@@ -106,7 +113,7 @@ impl Note {
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Obstacle(text) | Self::Remark(text) => f.write_str(text),
+            Self::Obstacle(text) | Self::Remark(text) | Self::Warning(text) => f.write_str(text),
             Self::Undecided(labels) => write!(f, "No input was found for: {}", labels.join("; ")),
         }
     }

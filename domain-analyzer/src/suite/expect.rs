@@ -180,9 +180,7 @@ fn current_behaviour(program: &Program, ending: Ending) -> Expected {
         Ending::FallsOff => {
             Expected::todo("the function returns no value here: decide what it should give")
         }
-        Ending::Faults(fault) => {
-            Expected::todo(format!("the function fails with {fault}, which is likely a fault"))
-        }
+        Ending::Faults(fault) => Expected::Todo(Todo::Fails(fault)),
         Ending::Returns(_) => Expected::Todo(Todo::NotModelled(None)),
         Ending::Stuck(code) => Expected::Todo(Todo::NotModelled(Some(code))),
     }

@@ -107,6 +107,9 @@ impl Server {
             let reason = answer.failure_reason.unwrap_or("it gave no reason".into());
             ensure!(answer.applied, "the editor did not make the edit: {reason}");
         }
+        for warning in change.warnings {
+            self.client.show_message(MessageType::Warning, warning).await;
+        }
         match reveal {
             Some(reveal) => self.reveal(reveal).await?,
             None => self.client.show_message(MessageType::Info, change.message).await,

@@ -103,6 +103,6 @@ impl Language for Go {
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
-        self
+        &Self
     }
 }

@@ -110,6 +110,6 @@ impl Language for Java {
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
-        self
+        &Self
     }
 }

@@ -92,6 +92,6 @@ impl Language for Python {
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
-        self
+        &Self
     }
 }

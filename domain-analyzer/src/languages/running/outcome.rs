@@ -44,7 +44,7 @@ impl Outcome {
     }
 
     pub fn expected(&self) -> Expected {
-        Expected::Todo(match self {
+        Expected::todo(match self {
             Self::Returns(value) => return Expected::Returns(value.clone(), Origin::Run),
             Self::Raises(error) => return Expected::Raises(error.clone(), Origin::Run),
             Self::Fails(_) | Self::Lost => {

@@ -101,6 +101,6 @@ impl Language for Rust {
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
-        self
+        &Self
     }
 }

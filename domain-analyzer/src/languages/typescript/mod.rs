@@ -96,7 +96,7 @@ impl Language for TypeScript {
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
-        self
+        &Self
     }
 }
 
