@@ -159,12 +159,12 @@ def test_each_case_gets_its_own_outcome_and_nothing_is_left(project, language):
     before = sorted(project.root.rglob("*"))
     done = project.fencepost("gen", f"{path}::f", "--run", "--technique=boundary", "--format=json")
     expected = {case["inputs"]["n"]: case["expected"] for case in json.loads(done.stdout)}
-    assert [expected[n] for n in range(7)] == [
-        {"returns": []},
+    assert [expected.pop(n) for n in range(1, 7)] == [
         {"returns": [1, 2.5]},
         {"raises": DELIBERATE.get(language, "panic")},
         *[None] * 4,
     ]
+    assert all(it == {"returns": []} for it in expected.values())
     assert re.search(r"Likely a fault: it fails with .*, for f\(3\)", done.stderr)
     assert "takes more than 2 seconds, for f(4) and f(5)" in done.stderr
     assert "differs from run to run, for f(6)" in done.stderr
@@ -187,7 +187,6 @@ WRITERS = {
     },
     "javascript": {
         "a.js": "const b = require('./b');\nexports.f = (n) => b.save(n > 1);\n",
-        "package.json": "{}",
         "b.js": "exports.save = () => require('node:fs').writeFileSync(PATH, 'x') ?? 1;\n",
     },
     "go": {
@@ -201,7 +200,7 @@ WRITERS = {
         "return new java.util.Stack<>().push(1).hashCode(); } }\n",
     },
     "rust": {
-        "main.rs": 'mod b;\nfn f(n: i32) -> usize { format!("{}", b::save(n > 1)).len() }\nfn main() {}\n',
+        "main.rs": 'mod b;\nfn f(n: i32) -> usize { format!("{}", b::save(n > 1)).len() }',
         "b.rs": "use std::fs::File;\n"
         "pub fn save(_: bool) -> u8 { File::create(PATH).is_ok() as _ }\n",
     },

@@ -7,7 +7,7 @@ const plan = require("./plan.json");
 
 const ENDINGS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs"];
 const NEEDS_COMPILER = /\.([cm]?ts|[jt]sx)$/;
-const HAS_MODULE_SYNTAX = /^\s*(import\s*[\w"'{*]|export\s*[\w{*])/m;
+const HAS_MODULE_SYNTAX = /^\s*(import|export)(\s+\w|\s*["'{*])/m;
 const ONLY_IN_MODULES = /\bimport\.meta\b|^(\S.*= )?await /m;
 
 const isFile = (file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
