@@ -16,8 +16,9 @@ pub fn check(study: &Study) -> Vec<Flaw> {
     for ladder in &flow.ladders {
         for ranges in Ranges::of(study, flow, ladder) {
             let holes = ranges.holes().collect_vec();
+            let is_lone = !holes.is_empty() && ranges.joints() > 3 * (holes.len() - 1);
             flaws.extend(holes.iter().filter_map(|hole| {
-                Hole { study, flow, ladder, ranges: &ranges, written: hole }.flaw()
+                Hole { study, flow, ladder, ranges: &ranges, written: hole, is_lone }.flaw()
             }));
         }
     }
@@ -44,6 +45,8 @@ struct Hole<'a> {
     ladder: &'a Ladder,
     ranges: &'a Ranges<'a>,
     written: &'a Intervals,
+    /// The other ranges meet, or nearly all of them.
+    is_lone: bool,
 }
 
 impl Hole<'_> {
@@ -67,7 +70,7 @@ impl Hole<'_> {
             passed,
         ]);
         let witness = study.solver.witness(&region)?;
-        let [first, second] = [below, above].map(|arm| flow.text(arm.decision.span));
+        let [first, second] = ranges.names(flow, [below, above]);
         let message = format!(
             "`{first}` and `{second}` leave out {}, which {words}",
             for_inputs(study, &hole, &witness)
@@ -97,6 +100,7 @@ impl Hole<'_> {
             value.value().is_some_and(|it| it.is_absent() || it.as_text() == Some(""))
         };
         let by_value = |value: &Expr| if is_blank(value) { Fate::Refused } else { Fate::Default };
+        let untaken = || Some((Fate::Default, "no branch takes".into()));
         match (&self.ladder.rest, &neighbour.decision.action) {
             (Rest::FallsOff, Action::Returns(value)) if !is_blank(value) => {
                 // Tests for too little and too much, with nothing for all that is right, are a validator.
@@ -121,10 +125,11 @@ impl Hole<'_> {
             }
             (_, Action::Assigns { local, .. }) => {
                 let Action::Assigns { before, .. } = &self.ranges.arms[0].decision.action else {
-                    return None;
+                    return untaken();
                 };
                 let name = &self.flow.program.locals[*local].name;
-                match before.value()? {
+                let Some(initial) = before.value() else { return untaken() };
+                match initial {
                     _ if name.is_empty() => Some((Fate::Refused, "gets no result".into())),
                     Value::Unknown => {
                         Some((Fate::NoResult, format!("leaves `{name}` without a value")))
@@ -138,7 +143,7 @@ impl Hole<'_> {
                     }
                 }
             }
-            _ => Some((Fate::Default, "no branch takes".into())),
+            _ => untaken(),
         }
     }
 
@@ -166,10 +171,22 @@ impl Hole<'_> {
         let has_guard =
             [below, above].iter().any(|arm| matches!(arm.decision.action, Action::Raises(_)));
         // Codes and characters come in blocks, with holes between them.
-        let is_code = self.ranges.ty == Type::Char
+        let is_block = self.ranges.ty == Type::Char
             || [below, above]
                 .iter()
                 .all(|arm| self.flow.text(arm.decision.span).to_lowercase().contains("0x"));
+        // But `< 0x80` and `> 0x80` name one bound, and a block has two ends of its own.
+        let is_code =
+            is_block && low != high && below.is_closed() && above.is_closed() && !self.is_lone;
+        // A row that is missing from a table, or a mistyped bound, leaves more than a sliver.
+        let is_far_wider = |arm: &Range| {
+            arm.set.bounds().is_some_and(|(from, to)| to - from > &width * &Num::from(4))
+        };
+        let is_torn = self.is_lone
+            && below.is_closed()
+            && above.is_closed()
+            && (below.decision.origin == Source::Row
+                || (is_far_wider(below) && is_far_wider(above)));
         // Zero is often a case of its own, unless it ends up among the largest or smallest values.
         let is_open_ended = |end: &Cut| {
             self.ranges.arms.iter().all(|arm| arm.ends().0 != end && arm.ends().1 != end)
@@ -181,9 +198,7 @@ impl Hole<'_> {
         let is_sign = [below, above].iter().all(|arm| {
             arm.decision.action.value().and_then(Value::as_i64).is_some_and(|it| it.abs() == 1)
         });
-        is_narrow
-            && dwarfs(below)
-            && dwarfs(above)
+        (is_torn || (is_narrow && dwarfs(below) && dwarfs(above)))
             && !is_code
             && !is_special_zero
             && !below.decision.action.is_like(&above.decision.action)

@@ -91,7 +91,7 @@ fn overlap(
     if shares_a_bound && a.zip(b).is_some_and(|(a, b)| same_result(&a, &b) == Some(true)) {
         return None;
     }
-    let [earlier, later] = [first, second].map(|arm| flow.text(arm.decision.span));
+    let [earlier, later] = ranges.names(flow, [first, second]);
     let winner = if ladder.exclusive { "first" } else { "second" };
     let message = format!(
         "`{earlier}` and `{later}` both claim {}. The {winner} wins",

@@ -75,6 +75,25 @@ impl<'a> Ranges<'a> {
         ValueSet::from(set.clone()).to_test(&self.term, &self.ty, &ValueSet::of_type(&self.ty))
     }
 
+    /// How a message quotes two arms. Rows that have no place of their own go by their ranges.
+    pub fn names(&self, flow: &Flow, arms: [&Range; 2]) -> [String; 2] {
+        match arms[0].decision.span == arms[1].decision.span {
+            true => arms.map(|arm| crate::study::in_words(&self.test(&arm.set))),
+            false => arms.map(|arm| flow.text(arm.decision.span)),
+        }
+    }
+
+    /// How many ranges start right where another ends.
+    pub fn joints(&self) -> usize {
+        let ranges =
+            self.arms.iter().filter(|arm| arm.is_range()).sorted_by_key(|arm| arm.ends().0);
+        let meet = |(a, b): &(&Range, &Range)| {
+            let between = a.set.union(&b.set).complement().split().collect_vec();
+            between.iter().all(|hole| hole.bounds().is_none() || self.on_grid(hole).is_empty())
+        };
+        ranges.tuple_windows().filter(meet).count()
+    }
+
     /// Swaps `<` and `<=` in the comparison of an arm with a number.
     pub fn toggle(
         &self,

@@ -85,6 +85,28 @@ impl<'a> Syntax<'a> {
         self.walk_with_depth(|node, _| visit(node));
     }
 
+    /// The nodes of a kind that compare with two constants or more, as a ladder or a guard does.
+    pub fn with_bounds(self, kind: &str) -> Vec<Self> {
+        let is_constant = |it: Self| {
+            it.kind().ends_with("literal")
+                || !it.text().rsplit(['.', ':']).take(1).any(|it| it.contains(char::is_lowercase))
+        };
+        let is_bound = |it: Self| {
+            let orders =
+                it.field("operator").is_some_and(|it| ["<", "<=", ">", ">="].contains(&it.kind()));
+            it.kind() == "range_pattern" || (orders && it.children().into_iter().any(is_constant))
+        };
+        let (mut found, mut bounds) = (Vec::new(), Vec::new());
+        self.walk(|node| {
+            found.extend((node.kind() == kind).then_some(node));
+            bounds.extend((!found.is_empty() && is_bound(node)).then(|| node.span().start));
+            true
+        });
+        let before = |offset: usize| bounds.partition_point(|it| *it < offset);
+        found.retain(|it| before(it.span().end) - before(it.span().start) >= 2);
+        found
+    }
+
     /// Check this before recursing into a node that is not part of a function, such as a constant.
     pub fn is_too_deep(self) -> bool {
         let mut too_deep = false;

@@ -417,6 +417,19 @@ impl Node {
         Self { span, kind: NodeKind::Block(statements, Box::new(value)) }
     }
 
+    /// Its value where a local has this one, if it reads nothing else.
+    pub fn value_for(&self, local: LocalId, value: &Value) -> Option<Value> {
+        match &self.kind {
+            NodeKind::Local(it) if *it == local => Some(value.clone()),
+            NodeKind::Apply(op, parts) => {
+                let args: Option<Vec<Value>> =
+                    parts.iter().map(|it| it.value_for(local, value)).collect();
+                op.apply(&args?).ok()
+            }
+            _ => self.value().cloned(),
+        }
+    }
+
     pub fn negated(self) -> Self {
         Self::apply(self.span, Op::Not, vec![self])
     }

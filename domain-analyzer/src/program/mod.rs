@@ -9,6 +9,7 @@ mod paths;
 mod scout;
 mod walk;
 
+pub use execute::is_reading;
 pub use flow::*;
 pub use interpret::{Ending, Observation, interpret, observe};
 pub use objects::{construct, constructed};

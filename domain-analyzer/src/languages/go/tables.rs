@@ -1,6 +1,7 @@
 //! Go has no constant tables, so a variable counts as one if its package only ever reads it.
 
 use super::names::Names;
+use super::outline::Outline;
 use crate::languages::Syntax;
 use crate::model::Span;
 
@@ -16,11 +17,33 @@ const READERS: [&str; 7] = [
 ];
 
 pub fn is_only_read(names: &Names, name: &str) -> bool {
-    names.package().all(|outline| {
-        let places = outline.file.text.match_indices(name);
-        let nodes = places.map(|(at, _)| outline.node(Span::new(at, at + name.len())));
-        nodes.filter(|it| it.kind() == "identifier" && it.text() == name).all(only_reads)
-    })
+    names.package().all(|outline| mentions(&outline, name).all(only_reads))
+}
+
+/// For a number, which the package's tests may set too.
+pub fn is_never_assigned(names: &Names, name: &str) -> bool {
+    let changes = |mention: Syntax| {
+        mention.parent().is_some_and(|user| match user.kind() {
+            "inc_statement"
+            | "dec_statement"
+            | "parenthesized_expression"
+            | "selector_expression" => true,
+            "unary_expression" => user.text().starts_with('&'),
+            "expression_list" => is_assigned(user),
+            _ => false,
+        })
+    };
+    let tests = super::names::files(names.sources, names.folder(), true);
+    names
+        .package()
+        .chain(tests.iter().cloned())
+        .all(|outline| !mentions(&outline, name).any(changes))
+}
+
+fn mentions<'a>(outline: &'a Outline, name: &'a str) -> impl Iterator<Item = Syntax<'a>> {
+    let places = outline.file.text.match_indices(name);
+    let nodes = places.map(|(at, _)| outline.node(Span::new(at, at + name.len())));
+    nodes.filter(move |it| it.kind() == "identifier" && it.text() == name)
 }
 
 fn only_reads(mention: Syntax) -> bool {

@@ -76,12 +76,21 @@ impl Language for Java {
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {
         let outline = Outline::of(file.root());
-        if outline.is_test_code() { Vec::new() } else { outline.sites() }
+        if outline.is_test_code() {
+            return Vec::new();
+        }
+        let mut sites = outline.sites();
+        sites.extend(lower::lambda_sites(file, &outline));
+        sites.sort_by_key(|site| site.span.start);
+        sites
     }
 
     fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
-        let method = Unit::of(sources, &file.path)?.method_at(site.name_span)?;
-        lower::method(sources, &method, types::MAX_DEPTH)
+        let unit = Unit::of(sources, &file.path)?;
+        match unit.method_at(site.name_span) {
+            Some(method) => lower::method(sources, &method, types::MAX_DEPTH),
+            None => lower::lambda(sources, &unit, site),
+        }
     }
 
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {

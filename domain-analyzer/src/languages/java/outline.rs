@@ -161,7 +161,7 @@ impl Outline {
         for class in &self.classes {
             sites.extend(class.methods.iter().filter(|it| it.has_body).map(|it| class.site(it)));
         }
-        sites.sort_by_key(|site| site.span.start);
+
         sites
     }
 

@@ -61,11 +61,19 @@ impl Language for Rust {
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {
         let outline = Outline::of(file);
-        outline.functions().filter(|(_, it)| !it.is_test).map(|(at, _)| outline.site(at)).collect()
+        let functions = outline.functions().filter(|(_, it)| !it.is_test);
+        let mut sites: Vec<Site> = functions.map(|(at, _)| outline.site(at)).collect();
+        sites.extend(lower::closure_sites(file, &outline));
+        sites.sort_by_key(|site| site.span.start);
+        sites
     }
 
     fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
-        lower::function(sources, &Unit::open(sources, &file.path)?.item_at(site.span)?)
+        let unit = Unit::open(sources, &file.path)?;
+        match file.root().covering(site.span).kind() {
+            "closure_expression" => lower::closure(sources, &unit, site),
+            _ => lower::function(sources, &unit.item_at(site.span)?),
+        }
     }
 
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {

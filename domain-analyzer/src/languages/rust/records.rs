@@ -16,6 +16,8 @@ use crate::program::constructed;
 /// Records inside records.
 const MAX_DEPTH: usize = 3;
 
+pub const RANGE_ENDS: [&str; 2] = ["start", "end"];
+
 pub struct Member {
     /// A number for a field of a tuple struct.
     pub name: Name,
@@ -110,6 +112,9 @@ impl Modeller<'_> {
                 Type::Opaque.optional()
             }
             Ty::Option(inner) | Ty::Result(inner, _) => self.nested(inner, depth).optional(),
+            Ty::Range(_, bound) => Type::Record(tuple_type(
+                RANGE_ENDS.map(|it| Field::new(it, self.nested(bound, depth))).into(),
+            )),
             Ty::Tuple(parts) if !parts.is_empty() => {
                 let field =
                     |(at, it): (usize, _)| Field::new(at.to_string(), self.nested(it, depth));

@@ -24,6 +24,8 @@ pub enum Ty {
     RefMut(Box<Ty>),
     List(Storage, Box<Ty>),
     Tuple(Vec<Ty>),
+    /// A `Range`, or a `RangeInclusive` if it is closed.
+    Range(bool, Box<Ty>),
     /// Its value is null for `None`.
     Option(Box<Ty>),
     /// With its error. In a variable its value is null for any `Err`.
@@ -224,6 +226,9 @@ impl Reader<'_> {
             "Option" if is_standard => Ty::Option(argument(0)),
             "Vec" if is_standard => Ty::List(Storage::Vec, argument(0)),
             "String" if is_standard => Ty::String,
+            name @ ("Range" | "RangeInclusive") if is_standard && argument(0).is_scalar() => {
+                Ty::Range(name != "Range", argument(0))
+            }
             _ => return None,
         })
     }

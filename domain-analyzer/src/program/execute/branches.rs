@@ -1,8 +1,8 @@
 //! Decisions, and the ladders that they form.
 
 use super::state::State;
-use super::{Executor, Jump};
-use crate::model::{Arm, Expr, Node, NodeKind, Op, Span, Stmt, StmtKind, Value};
+use super::{Executor, Jump, Place};
+use crate::model::*;
 use crate::program::{Action, Decision, Ladder, Rest, Source};
 
 impl Executor<'_> {
@@ -20,6 +20,7 @@ impl Executor<'_> {
             let Some(mut here) = open.take() else { break };
             let Some(test) = self.test(&arm.test, &mut here) else { break };
             let decision = self.decide(arm.test.span, &test, arm.implicit, &here);
+            self.assigned.extend(assigned_place(&arm.body).map(|place| (decision, place)));
             let ladder = self.open_ladder.take();
             if let Some(taken) = here.clone().given(&test) {
                 let (end, action) = self.act(&arm.body, taken);
@@ -60,22 +61,16 @@ impl Executor<'_> {
         self.merge(ends)
     }
 
-    /// An `if` joins the open ladder if no arm so far comes back, or if all assign one local.
+    /// An `if` joins the open ladder if no arm so far comes back, or if all assign one place.
     fn continues_ladder(&mut self, arms: &[Arm]) -> bool {
         let Some(ladder) = self.open_ladder else { return false };
         if !self.flow.ladders[ladder].rejoins {
             return true;
         }
         let earlier =
-            self.flow.ladders[ladder].arms.iter().map(|at| match self.flow.decisions[*at].action {
-                Action::Assigns { local, .. } => Some(local),
-                _ => None,
-            });
-        let new = arms.iter().map(|arm| match &arm.body.last()?.kind {
-            StmtKind::Assign(target, _) if target.path.is_empty() => Some(target.local),
-            _ => None,
-        });
-        let is_one_choice = itertools::Itertools::all_equal_value(&mut earlier.chain(new))
+            self.flow.ladders[ladder].arms.iter().map(|at| self.assigned.get(at).cloned());
+        let places = earlier.chain(arms.iter().map(|arm| assigned_place(&arm.body)));
+        let is_one_choice = itertools::Itertools::all_equal_value(&mut places.into_iter())
             .is_ok_and(|it| it.is_some());
         self.flow.ladders[ladder].exclusive &= !is_one_choice;
         is_one_choice
@@ -220,4 +215,12 @@ impl Executor<'_> {
         *state = merged;
         Some(value)
     }
+}
+
+/// The local, or the field of one, that a branch assigns last.
+fn assigned_place(body: &[Stmt]) -> Option<Place> {
+    let last = body.iter().rfind(|it| !matches!(it.kind, StmtKind::Break(_)))?;
+    let StmtKind::Assign(target, _) = &last.kind else { return None };
+    let field = |step: &Step| if let Step::Field(name) = step { Some(name.clone()) } else { None };
+    Some((target.local, target.path.iter().map(field).collect::<Option<_>>()?))
 }

@@ -104,6 +104,7 @@ impl Executor<'_> {
         };
         let caller = std::mem::replace(&mut self.frame, frame);
         let (ladder, epoch) = (self.open_ladder.take(), state.epoch);
+        state.readings.clear();
         let mut inside = state.clone();
         let locals = std::mem::replace(&mut inside.locals, State::new(helper.locals.len()).locals);
         for (local, argument) in arguments.into_iter().enumerate() {
@@ -118,6 +119,7 @@ impl Executor<'_> {
         let outcomes = returns.chain(end).collect();
         let value = self.merge_outcomes(outcomes, state);
         (self.frame, self.open_ladder, state.locals) = (caller, ladder, locals);
+        state.readings.clear();
         if state.epoch != epoch {
             self.forget_shared(state);
         }

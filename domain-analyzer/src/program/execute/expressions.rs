@@ -24,7 +24,7 @@ impl Executor<'_> {
             }
             NodeKind::Apply(Op::If, parts) => self.conditional(parts, state)?,
             NodeKind::Apply(op, parts) => {
-                let args = self.values(parts, state)?;
+                let args = self.operands(op, parts, state)?;
                 let value = self.operate(span, op, args, state);
                 self.note_conditions(node, &value, state);
                 value

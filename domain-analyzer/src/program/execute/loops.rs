@@ -4,9 +4,7 @@
 use super::state::State;
 use super::{Executor, Jump};
 use crate::model::*;
-use crate::program::walk::{Changes, has_conditions};
-
-const MAX_ROWS: usize = 200;
+use crate::program::walk::{Changes, Part, walk};
 
 impl Executor<'_> {
     pub(super) fn repeat(&mut self, statement: &Stmt, mut entry: State) -> Option<State> {
@@ -15,10 +13,22 @@ impl Executor<'_> {
             let list = self.value(node, &mut entry)?;
             let list = self.current(&list, &entry);
             self.open_ladder = None;
-            match self.rows(&list, body) {
+            match self.rows(&list, *item, body) {
                 Some(values) => return self.unroll(*label, *item, values, rows, body, entry),
                 None => items = Some(list),
             }
+        }
+        if let StmtKind::Loop { label, test: Some(test), body, step } = &statement.kind
+            && let Some((counter, mut values)) = self.count(test, body, step, &entry)
+            && let Some(last) = values.pop()
+        {
+            self.open_ladder = None;
+            let is_left_early = walk(body)
+                .any(|it| matches!(it, Part::Stmt(Stmt { kind: StmtKind::Break(_), .. })));
+            let mut end = self.unroll(*label, counter, values, &[], body, entry)?;
+            end.locals[counter] =
+                if is_left_early { self.unknown_local(counter, None, &end) } else { last };
+            return Some(end);
         }
         let changes = Changes::by(std::slice::from_ref(statement));
         let mut any_round = entry.clone();
@@ -28,43 +38,6 @@ impl Executor<'_> {
         self.frame.in_loop = was_in_loop;
         self.open_ladder = None;
         self.after(&round?, &changes, entry)
-    }
-
-    fn rows(&mut self, list: &Expr, body: &[Stmt]) -> Option<Vec<Expr>> {
-        let rows: Vec<Expr> = match (list.value(), list.operation()) {
-            (Some(Value::Range { .. } | Value::Text(_)), _) => return None,
-            (Some(table), _) => table.items(MAX_ROWS)?.into_iter().map(Expr::constant).collect(),
-            (_, Some((Op::MakeList(_), items))) => items.to_vec(),
-            _ => return None,
-        };
-        // An empty table is filled elsewhere, and a long one without a test is not worth the work.
-        if rows.is_empty() || (rows.len() > 8 && !has_conditions(body)) {
-            return None;
-        }
-        self.expansions_left = self.expansions_left.checked_sub(rows.len())?;
-        Some(rows)
-    }
-
-    fn unroll(
-        &mut self,
-        label: Label,
-        item: LocalId,
-        rows: Vec<Expr>,
-        spans: &[Span],
-        body: &[Stmt],
-        entry: State,
-    ) -> Option<State> {
-        let (outer_row, mut next) = (self.frame.row, Some(entry));
-        let spans = if spans.len() == rows.len() { spans } else { &[] };
-        for (at, row) in rows.into_iter().enumerate() {
-            let Some(mut state) = next.take() else { break };
-            self.frame.row = Some(spans.get(at).copied());
-            state.locals[item] = row;
-            let end = self.block(body, state);
-            next = self.land(&Jump::Continue(label), end);
-        }
-        self.frame.row = outer_row;
-        self.land(&Jump::Break(label), next)
     }
 
     fn round(&mut self, statement: &Stmt, items: Option<Expr>, mut state: State) -> Option<Round> {

@@ -6,7 +6,9 @@ mod branches;
 mod calls;
 mod expressions;
 mod loops;
+mod readings;
 mod state;
+mod tables;
 
 use std::sync::Arc;
 
@@ -15,6 +17,7 @@ use foldhash::HashMap;
 use self::state::State;
 use super::{Action, Exit, ExitKind, Flow, Rest, Source, one_line};
 use crate::model::*;
+pub use readings::is_reading;
 
 /// Nodes beyond which a value or a path condition is replaced by an opaque input.
 const MAX_SIZE: usize = 600;
@@ -58,12 +61,17 @@ pub fn execute(program: &Arc<Program>, library: &dyn Library) -> (Flow, Assigned
     (executor.flow, assigned.unwrap_or_default())
 }
 
+/// A local, and the fields that lead to a part of it.
+type Place = (LocalId, Vec<Name>);
+
 struct Executor<'a> {
     flow: Flow,
     library: &'a dyn Library,
     frame: Frame,
     /// The ladder that no arm was taken from, with nothing of note run since.
     open_ladder: Option<usize>,
+    /// What the branch of a decision assigns.
+    assigned: HashMap<usize, Place>,
     /// The last epoch that was handed out.
     epochs: u32,
     /// The epoch in which each input, and each list or record that a local holds, was last seen.
@@ -144,6 +152,7 @@ impl<'a> Executor<'a> {
             library,
             frame,
             open_ladder: None,
+            assigned: HashMap::default(),
             epochs: 0,
             born,
             stand_ins,
@@ -242,6 +251,9 @@ impl<'a> Executor<'a> {
         );
         let value = self.value(value, state)?;
         let value = if is_new { self.told_apart(span, value, state) } else { value };
+        if !target.path.is_empty() || !self.frame.program.locals[target.local].name.is_empty() {
+            state.readings.clear();
+        }
         let Some((last, way)) = target.path.split_last() else {
             self.set_local(target.local, value, state);
             return Some(());

@@ -17,6 +17,8 @@ pub struct State {
     /// Changes whenever unknown code may have changed a field, an item or an outside variable.
     pub epoch: u32,
     written: Vec<Written>,
+    /// The code and the result of each getter that was compared since anything else ran.
+    pub readings: Vec<(Name, Expr)>,
 }
 
 /// The last assignment to a field.
@@ -36,6 +38,7 @@ impl State {
             reach: Vec::new(),
             epoch: 0,
             written: Vec::new(),
+            readings: Vec::new(),
         }
     }
 
@@ -130,6 +133,7 @@ impl Executor<'_> {
 
     /// Keeps only as guesses what some code may change.
     pub(super) fn forget(&mut self, changes: &Changes, state: &mut State) {
+        state.readings.clear();
         if changes.memory {
             self.forget_memory(state);
         }
@@ -255,8 +259,10 @@ impl Executor<'_> {
             reach: first.reach.clone(),
             epoch: first.epoch,
             written: Vec::new(),
+            readings: first.readings.clone(),
         };
         merged.reach.truncate(shared_length(&first.reach, &second.reach));
+        merged.readings.retain(|it| second.readings.contains(it));
         if first.epoch != second.epoch {
             merged.epoch = self.new_epoch();
         }

@@ -6,6 +6,8 @@ use super::super::tables::is_only_read;
 use super::super::types::Ty;
 use super::{Lowering, Role, Typed, text};
 use crate::languages::Syntax;
+use crate::languages::go::outline::is_exported;
+use crate::languages::go::tables::is_never_assigned;
 use crate::model::*;
 
 #[derive(Clone)]
@@ -80,6 +82,11 @@ impl<'a> Lowering<'a> {
             }
             (value, Ty::Slice(_) | Ty::Array(..) | Ty::Map(..)) => {
                 Some(value).filter(|it| it.items(0).is_none() && is_flat_table(it))
+            }
+            // A number that nothing assigns is a constant in all but name.
+            (value @ (Value::Int(_) | Value::Float(_)), _) => {
+                let is_fixed = !is_exported(name) && is_never_assigned(self.names, name);
+                return Some(Global { ty, value: is_fixed.then_some(value) });
             }
             (value, _) => Some(value).filter(|_| ty.pointee().is_standard("regexp", "Regexp")),
         };

@@ -57,6 +57,9 @@ impl<'a> Lowering<'a> {
         let Some(written) = clause.field("right") else { return };
         let (targets, rows, over) =
             (listed(clause, "left"), self.rows(written), self.settled(written));
+        // A row of a map is never behind another.
+        let is_shuffled = self.role != Role::Test && matches!(self.plain(&over.ty), Ty::Map(..));
+        let rows = if is_shuffled { Vec::new() } else { rows };
         let is_used = |at: usize| targets.get(at).is_some_and(|it| it.text() != "_");
         let item_type = match self.plain(&over.ty) {
             Ty::Slice(item) | Ty::Array(_, item) if is_used(1) => self.names.model(&item),
@@ -115,7 +118,11 @@ impl<'a> Lowering<'a> {
                 }
             }
             // Go shuffles a map's entries, which does not matter to a table of cases.
-            Ty::Map(key, value) if self.role == Role::Test => {
+            Ty::Map(key, value) if self.role == Role::Test || over.node.value().is_some() => {
+                // Nor to the overlaps and holes of a table. But no result may be computed from one order.
+                if self.role != Role::Test {
+                    out.push(Stmt::eval(self.opaque(span, Ty::Unknown, Vec::new()).node));
+                }
                 let part = |at, ty: &Ty| index(item.clone(), int(span, at)).of(ty.clone());
                 plain(
                     Node::apply(span, Op::Entries, vec![over.node]),

@@ -135,23 +135,11 @@ fn count(start: &Stmt, test: &Node, step: &[Stmt]) -> Option<(LocalId, Vec<i64>)
     };
     let counter = Some(counter.local).filter(|it| *it == stepped.local)?;
     let (mut value, mut values) = (first.value()?.clone(), Vec::new());
-    while evaluate(test, counter, &value)?.as_bool()? {
+    while test.value_for(counter, &value)?.as_bool()? {
         values.push(value.as_i64().filter(|_| values.len() < MAX_COUNTED_ROWS)?);
-        value = evaluate(next, counter, &value)?;
+        value = next.value_for(counter, &value)?;
     }
     Some((counter, values))
-}
-
-fn evaluate(node: &Node, counter: LocalId, value: &Value) -> Option<Value> {
-    match &node.kind {
-        NodeKind::Local(local) if *local == counter => Some(value.clone()),
-        NodeKind::Apply(op, parts) => {
-            let args: Option<Vec<Value>> =
-                parts.iter().map(|it| evaluate(it, counter, value)).collect();
-            op.apply(&args?).ok()
-        }
-        _ => node.value().cloned(),
-    }
 }
 
 fn assigns(body: &[Stmt], local: LocalId) -> bool {

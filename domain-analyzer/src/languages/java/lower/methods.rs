@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Lowering;
 use crate::files::Sources;
+use crate::languages::Syntax;
 use crate::languages::java::DIALECT;
 use crate::languages::java::names::Method;
 use crate::languages::java::outline::{ClassKind, declared_name};
@@ -88,15 +89,29 @@ impl Lowering<'_> {
         params
     }
 
-    fn capture(&mut self) {
+    pub(super) fn capture(&mut self) {
         let class = self.names.class.clone();
-        let Some(host) = class.enclosing().filter_map(|it| it.host).last() else { return };
-        class.unit.syntax(host).walk(|node| {
-            let declares = ["variable_declarator", "formal_parameter", "enhanced_for_statement"];
-            if declares.contains(&node.kind()) {
-                self.captured.insert(declared_name(node).text().into());
-            }
-            node.span() != class.span
+        if let Some(host) = class.enclosing().filter_map(|it| it.host).last() {
+            self.capture_from(class.unit.syntax(host), class.span);
+        }
+    }
+
+    /// Notes the variables that the code around a local class or a lambda declares.
+    pub(super) fn capture_from(&mut self, host: Syntax, inner: Span) {
+        host.walk(|node| {
+            let names = match node.kind() {
+                "variable_declarator"
+                | "formal_parameter"
+                | "enhanced_for_statement"
+                | "resource"
+                | "catch_formal_parameter"
+                | "instanceof_expression" => vec![declared_name(node)],
+                "inferred_parameters" => node.children(),
+                "lambda_expression" => Vec::from_iter(node.field("parameters")),
+                _ => Vec::new(),
+            };
+            self.captured.extend(names.iter().map(|it| Name::from(it.text())));
+            node.span() != inner
         });
     }
 

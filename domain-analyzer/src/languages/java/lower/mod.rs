@@ -4,6 +4,7 @@ mod assignments;
 mod calls;
 mod conversions;
 mod expressions;
+mod lambdas;
 mod library;
 mod loops;
 mod methods;
@@ -16,6 +17,7 @@ mod variables;
 
 use foldhash::{HashMap, HashSet};
 
+pub use lambdas::{lambda, lambda_sites};
 pub use methods::method;
 pub use test_code::tests;
 

@@ -51,6 +51,10 @@ impl Lowering<'_> {
         for (level, class) in self.names.class.enclosing().enumerate() {
             let field = class.field(self.sources(), name);
             match (field, self.this.filter(|_| level == 0)) {
+                // In a lambda, a variable of the method hides a field.
+                (Some(_), None) if self.captured.contains(name) => {
+                    return Some(self.outside(span, name, Ty::Unknown));
+                }
                 (Some(field), Some(this)) => {
                     return Some(self.field_of(span, self.local(span, this), &field));
                 }

@@ -1,12 +1,12 @@
 //! Calls of functions and methods.
 
 use super::super::names::{Item, Namespace, Symbol};
-use super::super::outline::{Kind, last_name, segments};
+use super::super::outline::{Kind, last_name};
 use super::super::types::{Storage, Ty, standard};
 use super::{Lowering, Typed, nodes, parameter_types, typed};
 use crate::languages::Syntax;
 use crate::model::*;
-use crate::program::construct;
+use crate::program::{construct, is_reading};
 
 /// A call of a method, with its receiver lowered.
 pub struct Method<'a> {
@@ -127,11 +127,15 @@ impl Lowering<'_> {
             Ty::Option(_) | Ty::Result(..) => self.of_option(&method),
             Ty::Str | Ty::String => self.of_text(&method),
             Ty::List(..) => self.of_list(&method),
+            Ty::Range(..) => self.of_range(&method),
             _ => None,
         };
         known.unwrap_or_else(|| {
             let (mut setup, mut call) = (Vec::new(), Call::to(name));
-            let reads_only = matches!(name, "len" | "is_empty" | "iter" | "get" | "contains");
+            let reads_only = matches!(name, "len" | "is_empty" | "iter" | "get" | "contains")
+                || (ty == Ty::Unknown
+                    && is_reading(span.of(&self.unit.file.text))
+                    && method.args.is_empty());
             let forgetting = if reads_only { Vec::new() } else { self.forget(place) };
             let args = self.arguments(&method.args, &[]);
             let mut operands = [method.receiver].into_iter().chain(args).map(|it| {
@@ -140,37 +144,6 @@ impl Lowering<'_> {
             (call.receiver, call.args) = (operands.next(), operands.collect());
             typed(Node::call(span, call), Ty::Unknown).after([setup, forgetting].concat())
         })
-    }
-
-    /// `(a..=b).contains(&x)`, where the range may be a constant of this file.
-    fn range_contains(&mut self, span: Span, range: Syntax, item: Syntax) -> Option<Typed> {
-        let is_path = range.kind().ends_with("identifier") && self.root(range).is_none();
-        let place = self.unit.place_at(span);
-        let symbol =
-            is_path.then(|| place.resolve(self.sources, &segments(range), Namespace::Values));
-        let range = match &symbol {
-            Some(Symbol::Item(it)) if it.unit.file.path == self.unit.file.path => {
-                let is_fixed = it.attribute("cfg").is_none() && it.syntax().kind() == "const_item";
-                it.syntax().field("value").filter(|it| is_fixed && !it.text().contains('('))?
-            }
-            _ => range,
-        };
-        if range.kind() != "range_expression" {
-            return None;
-        }
-        let item = self.expression(item, &Ty::Unknown);
-        let ([from, to], is_closed) = self.bounds(range, item.ty.bare());
-        Some(
-            self.with(item, |this, item| {
-                let sides = [(from, Cmp::Ge), (to, if is_closed { Cmp::Le } else { Cmp::Lt })];
-                let tests = sides.into_iter().filter_map(|(bound, cmp)| {
-                    let at = Some(bound.as_ref()?.node.span).filter(|it| span.contains(*it));
-                    Some(this.comparison(at.unwrap_or(span), item.clone(), cmp, bound?))
-                });
-                typed(Node::all(span, tests.collect()), Ty::Bool)
-            })
-            .at(span),
-        )
     }
 
     /// A call of a function of the project.

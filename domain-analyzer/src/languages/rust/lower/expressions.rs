@@ -2,11 +2,11 @@
 
 use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::{Kind, gated_children};
-use super::super::records::tuple_type;
+use super::super::records::{RANGE_ENDS, tuple_type};
 use super::super::types::{Storage, Ty};
 use super::super::{literals, natives};
 use super::statements::is_control;
-use super::{Lowering, Sink, Typed, apply, int, nodes, null, typed};
+use super::{Lowering, Sink, Typed, apply, nodes, null, typed};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -71,7 +71,7 @@ impl Lowering<'_> {
                 self.field(span, owner, syntax.field("field")?.text())
             }
             "index_expression" => self.index(span, *syntax.children().first()?, operand()?),
-            "range_expression" => self.range(syntax, hint.item()),
+            "range_expression" => self.range(syntax, hint),
             "tuple_expression" => {
                 let hints = if let Ty::Tuple(parts) = hint.bare() { &parts[..] } else { &[] };
                 let parts = self.arguments(&syntax.children(), hints);
@@ -133,6 +133,12 @@ impl Lowering<'_> {
         typed(Node { span, kind: NodeKind::Outside(name, self.model(&ty)) }, ty)
     }
 
+    /// Whether the function around a place has unsafe code.
+    pub(super) fn is_unsafe(&self, place: Span) -> bool {
+        let function = self.unit.outline.owners(self.unit.outline.scope_at(place)).next();
+        function.is_some_and(|it| it.span.of(&self.unit.file.text).contains("unsafe"))
+    }
+
     fn borrow(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
         let place = syntax.field("value")?;
         let value = self.expression(place, hint.bare());
@@ -140,9 +146,7 @@ impl Lowering<'_> {
             return Some(Typed { ty: Ty::Ref(value.ty.into()), ..value });
         }
         // A raw pointer that is made from it may outlive the loan.
-        let function = self.unit.outline.owners(self.unit.outline.scope_at(place.span())).next();
-        let is_unsafe =
-            function.is_some_and(|it| it.span.of(&self.unit.file.text).contains("unsafe"));
+        let is_unsafe = self.is_unsafe(place.span());
         if let Some(local) = self.root(place).filter(|_| is_unsafe) {
             self.scopes.share(local);
         }
@@ -161,6 +165,7 @@ impl Lowering<'_> {
 
     pub(super) fn field_type(&self, owner: &Ty, name: &str) -> Option<Ty> {
         match owner.bare() {
+            Ty::Range(false, bound) if RANGE_ENDS.contains(&name) => Some(Ty::clone(bound)),
             Ty::Tuple(parts) => parts.get(name.parse::<usize>().ok()?).cloned(),
             Ty::Named(item) if item.kind == Kind::Struct => {
                 let members = item.members(self.sources, None);
@@ -201,35 +206,6 @@ impl Lowering<'_> {
             (list, rows) = (apply(span, Op::Mul, [list, count]), Vec::new());
         }
         Some(Typed { rows, ..typed(list, Ty::list(Storage::Slice, item)) })
-    }
-
-    /// The bounds of a range, and whether it includes the upper one.
-    pub(super) fn bounds(&mut self, range: Syntax, hint: &Ty) -> ([Option<Typed>; 2], bool) {
-        let dots =
-            range.tokens().into_iter().find(|it| it.kind().starts_with("..")).unwrap_or(range);
-        let (mut bounds, mut ty) = ([None, None], hint.clone());
-        for bound in range.children() {
-            let value = self.expression(bound, &ty);
-            ty = value.ty.bare().or(&ty);
-            bounds[usize::from(bound.span().start > dots.span().start)] = Some(value);
-        }
-        (bounds, dots.kind() != "..")
-    }
-
-    fn range(&mut self, syntax: Syntax, hint: &Ty) -> Typed {
-        let span = syntax.span();
-        match self.bounds(syntax, hint) {
-            ([Some(from), Some(to)], is_closed) if matches!(from.ty.bare(), Ty::Int(_)) => {
-                let stop =
-                    if is_closed { apply(span, Op::Add, [to.node, int(span, 1)]) } else { to.node };
-                let ty = Ty::list(Storage::Iterator, from.ty.bare().or(&to.ty));
-                typed(apply(span, Op::MakeRange, [from.node, stop, int(span, 1)]), ty)
-            }
-            (bounds, _) => {
-                let parts = nodes(bounds.into_iter().flatten().collect());
-                self.unknown(span, Ty::Unknown, parts, Effect::None)
-            }
-        }
     }
 
     fn structure(&mut self, syntax: Syntax) -> Option<Typed> {

@@ -8,6 +8,7 @@ use super::{Lowering, Sink, Typed, typed};
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::*;
+use crate::program::{Ending, interpret};
 
 /// Attributes that leave a function as it is written.
 const INERT: &str = "allow cfg cfg_attr cold deny deprecated doc expect export_name forbid inline \
@@ -66,10 +67,7 @@ impl Lowering<'_> {
         if item.attribute("ignore").is_some() {
             body = vec![Stmt::new(item.span, StmtKind::Skipped(body))];
         }
-        let mut locals = std::mem::take(&mut self.scopes).into_locals();
-        for (local, variable) in std::iter::zip(&mut locals, &self.variables) {
-            local.ty = self.model(&variable.ty);
-        }
+        let locals = self.take_locals();
         let is_associated = item.owner().is_some_and(|it| it.kind != Kind::Module);
         let kind = match params.first() {
             Some(first) if &*first.name == "self" => FunctionKind::Method,
@@ -126,6 +124,20 @@ impl Lowering<'_> {
         (params, patterns.into_iter().flat_map(bind).collect())
     }
 
+    /// The value of a constant's definition, which may call a `const fn`.
+    fn computed(&mut self, item: &Item, node: Node) -> Value {
+        if let Some(value) = node.value() {
+            return value.clone();
+        }
+        let (partial, site) = (node.partial_value(), self.unit.outline.site(item.at));
+        let program =
+            self.plain_program(&site, vec![Stmt::new(item.span, StmtKind::Return(Some(node)))]);
+        match interpret(&program, &[], self.sources) {
+            Ending::Returns(value) => value,
+            _ => partial,
+        }
+    }
+
     /// A `const` or a `static`.
     pub(super) fn constant(&self, span: Span, item: &Item) -> Typed {
         let (sources, path) = (self.sources, &item.unit.file.path);
@@ -138,8 +150,9 @@ impl Lowering<'_> {
                 && !syntax.has_error()
                 && !syntax.is_too_deep();
             let definition = syntax.field("value").filter(|_| is_fixed)?;
-            let value = Lowering::new(sources, item, false).expression(definition, &ty);
-            Some((value.node.partial_value(), value.rows)).filter(|(it, _)| *it != Value::Unknown)
+            let mut lowering = Lowering::new(sources, item, false);
+            let Typed { node, rows, .. } = lowering.expression(definition, &ty);
+            Some((lowering.computed(item, node), rows)).filter(|(it, _)| *it != Value::Unknown)
         };
         match sources.memo(path, &format!("constant {}", item.at), evaluate).as_deref() {
             Some(Some((value, rows))) => {

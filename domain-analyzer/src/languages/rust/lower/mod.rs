@@ -5,6 +5,7 @@
 
 mod branches;
 mod calls;
+mod closures;
 mod expressions;
 mod functions;
 mod macros;
@@ -13,6 +14,7 @@ mod operators;
 mod options;
 mod patterns;
 mod places;
+mod ranges;
 mod sequences;
 mod statements;
 
@@ -20,6 +22,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+pub use closures::{closure, closure_sites};
 pub use functions::{constructor, function, parameter_types};
 
 use super::names::{Item, Namespace, Symbol, Unit};
@@ -28,7 +31,7 @@ use super::records::Modeller;
 use super::types::Ty;
 use crate::files::Sources;
 use crate::languages::nodes::{int, null, truth};
-use crate::languages::{Scopes, Syntax};
+use crate::languages::{Scopes, Site, Syntax};
 use crate::model::*;
 
 #[derive(Clone)]
@@ -123,6 +126,19 @@ impl<'a> Lowering<'a> {
         let is_local = matches!(value.node.kind, NodeKind::Local(_));
         let kept = if is_local { value } else { self.keep(value, &mut setup) };
         build(self, kept).after(setup)
+    }
+
+    fn take_locals(&mut self) -> Vec<Local> {
+        let mut locals = std::mem::take(&mut self.scopes).into_locals();
+        for (local, variable) in std::iter::zip(&mut locals, &self.variables) {
+            local.ty = self.model(&variable.ty);
+        }
+        locals
+    }
+
+    fn plain_program(&mut self, site: &Site, body: Vec<Stmt>) -> Program {
+        let locals = self.take_locals();
+        self.unit.file.plain_program(site, locals, body, &super::DIALECT)
     }
 
     fn symbol(&self, path: Syntax, space: Namespace) -> Symbol {

@@ -14,6 +14,8 @@ impl Lowering<'_> {
             (Some('*'), _, Ty::Ref(inner) | Ty::RefMut(inner)) => return typed(value.node, *inner),
             // An item of a list stands for the reference to it.
             (Some('*'), _, known) if known.has_plain_equality() => value.node,
+            // Only a raw pointer can be written through while it is held.
+            (Some('*'), _, Ty::Unknown) if !self.is_unsafe(span) => value.node,
             (Some('!'), Ty::Bool, _) => apply(span, Op::Not, [value.node]),
             (Some('!'), Ty::Unknown, _) if *hint == Ty::Bool => {
                 return typed(apply(span, Op::Not, [value.node]), Ty::Bool);

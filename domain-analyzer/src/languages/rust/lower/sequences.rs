@@ -184,7 +184,8 @@ impl Lowering<'_> {
     /// An adaptor or a search, as a loop.
     fn iterate(&mut self, method: &Method, ty: Ty) -> Option<Typed> {
         let Method { span, name, .. } = *method;
-        let known = ["any", "all", "find", "position", "map", "filter", "enumerate", "sum"];
+        let known =
+            ["any", "all", "find", "find_map", "position", "map", "filter", "enumerate", "sum"];
         if !known.contains(&name) || (name == "sum" && !matches!(ty.bare(), Ty::Int(_))) {
             return None;
         }
@@ -203,8 +204,11 @@ impl Lowering<'_> {
             let one = apply(span, Op::MakeList(Shape::List), [value]);
             set(apply(span, Op::Add, [Node::local(span, result), one]))
         };
+        let is_search = name.starts_with("find")
+            || name == "position"
+            || (name == "filter" && gives_only_its_first(method.place));
         let when = |test, body| {
-            let arms = vec![Arm { test, body, implicit: name != "find" && name != "position" }];
+            let arms = vec![Arm { test, body, implicit: !is_search }];
             Stmt::new(span, StmtKind::If { arms, otherwise: None })
         };
         let empty = Node::constant(span, Value::list(Vec::new()));
@@ -218,6 +222,15 @@ impl Lowering<'_> {
             }
             "position" => {
                 (null(span), when(made.node, stop(at.node.clone())), Ty::Option(Ty::USIZE.into()))
+            }
+            "find_map" => {
+                let is_some = compare(span, Node::local(span, result), Cmp::Ne, null(span));
+                let test = Node::block(made.node.span, vec![set(made.node)], is_some);
+                (null(span), when(test, stop(Node::local(span, result))), made.ty)
+            }
+            "filter" if is_search => {
+                let found = apply(span, Op::MakeList(Shape::List), [current.node]);
+                (empty, when(made.node, stop(found)), Ty::list(Storage::Iterator, ty))
             }
             "filter" => {
                 (empty, when(made.node, vec![push(current.node)]), Ty::list(Storage::Iterator, ty))
@@ -257,4 +270,11 @@ fn count(span: Span, list: Node) -> Node {
         }
         _ => length(span, list),
     }
+}
+
+/// Whether the adaptor that is called on an iterator is followed by `next()`, with at most `map`s between.
+fn gives_only_its_first(iterator: Syntax) -> bool {
+    let calls = std::iter::successors(iterator.parent(), |it| it.parent()?.parent());
+    let mut names = calls.map_while(|it| Some(it.field("field")?.text())).skip(1);
+    names.find(|name| !matches!(*name, "map" | "copied" | "cloned")) == Some("next")
 }

@@ -48,6 +48,11 @@ impl Writer<'_> {
                     .map(|(it, ty)| self.value(it, ty))
                     .collect::<Option<_>>()?,
             ),
+            (Value::Record(_, ends), Ty::Range(is_closed, bound)) => {
+                let ends =
+                    ends.iter().map(|it| self.value(it, bound)).collect::<Option<Vec<_>>>()?;
+                format!("({})", ends.join(if *is_closed { "..=" } else { ".." }))
+            }
             (Value::Member(of, at), Ty::Named(item)) => {
                 // Nothing that was worked out rests on a variant's data, so any will do.
                 let name = &of.members[*at].0;

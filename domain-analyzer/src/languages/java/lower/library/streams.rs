@@ -13,10 +13,12 @@ impl Lowering<'_> {
     /// `items.stream().anyMatch(test)` and its like, and `.filter(test).findFirst()`.
     pub(in super::super) fn stream_search(&mut self, call: Syntax) -> Option<Typed> {
         let (span, name) = (call.span(), call.field("name")?.text());
+        let mapping =
+            call.field("object").filter(|it| name.starts_with("find") && is_call_of(*it, "map"));
         let testing = match name {
             "anyMatch" | "allMatch" | "noneMatch" => call,
             "findFirst" | "findAny" => {
-                call.field("object").filter(|it| is_call_of(*it, "filter"))?
+                mapping.unwrap_or(call).field("object").filter(|it| is_call_of(*it, "filter"))?
             }
             _ => return None,
         };
@@ -39,12 +41,19 @@ impl Lowering<'_> {
             "anyMatch" => (test, truth(false), truth(true), Ty::BOOLEAN),
             "noneMatch" => (test, truth(true), truth(false), Ty::BOOLEAN),
             "allMatch" => (test.negated(), truth(true), truth(false), Ty::BOOLEAN),
-            _ => (
-                test,
-                null(span),
-                Node::local(span, item),
-                Ty::library("java.util.Optional", &[item_type.boxed()]),
-            ),
+            _ => {
+                let mut found = Typed::new(Node::local(span, item), item_type);
+                if let Some(mapping) = mapping {
+                    let mapped = self.applied(*arguments(mapping).first()?, &found)?;
+                    found = Typed::new(self.dereferenced(mapped.node), mapped.ty);
+                }
+                (
+                    test,
+                    null(span),
+                    found.node,
+                    Ty::library("java.util.Optional", &[found.ty.boxed()]),
+                )
+            }
         };
         let (result, label) =
             (self.declare("", ty.clone()), self.scopes.enter_breakable(Breakable::Loop, None));
