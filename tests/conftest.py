@@ -122,3 +122,8 @@ def start_editor(project):
     yield start
     for editor in editors:
         editor.stop()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--rounds", type=int, help="edits or insertions for each test in tests/stress")
+    parser.addoption("--code", type=Path, help="a folder of real code for them")

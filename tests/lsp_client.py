@@ -195,10 +195,10 @@ class Editor:
 
     def range_of(self, name, snippet):
         start = self.buffers[name].index(snippet)
-        return {
-            "start": self._position(name, start),
-            "end": self._position(name, start + len(snippet)),
-        }
+        return self.range_at(name, start, start + len(snippet))
+
+    def range_at(self, name, start, end):
+        return {"start": self._position(name, start), "end": self._position(name, end)}
 
     def text_at(self, name, where):
         start, end = (self._offset(name, where[side]) for side in ("start", "end"))

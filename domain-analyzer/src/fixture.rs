@@ -16,6 +16,7 @@ const ROOT: &str = "/project";
 pub struct Fixture {
     files: BTreeMap<FilePath, Arc<str>>,
     listing: Listing,
+    epoch: u64,
     /// The file with the cursor, or else the first.
     main: Option<FilePath>,
     pub cursor: usize,
@@ -41,8 +42,11 @@ impl Fixture {
     }
 
     pub fn write(&mut self, name: &str, text: &str) {
-        self.files.insert(Self::path(name), text.into());
-        self.listing = self.files.keys().cloned().collect();
+        let is_new = self.files.insert(Self::path(name), text.into()).is_none();
+        if is_new {
+            self.listing = self.files.keys().cloned().collect();
+        }
+        self.epoch += u64::from(is_new || !self.is_open(&Self::path(name)));
     }
 
     pub fn text(&self, name: &str) -> &str {
@@ -96,6 +100,14 @@ pub fn cases(project: &str, technique: &str) -> String {
 impl Host for Fixture {
     fn read(&self, path: &Path) -> Option<Arc<str>> {
         self.files.get(path).cloned()
+    }
+
+    fn is_open(&self, path: &Path) -> bool {
+        self.main.as_deref() == Some(path)
+    }
+
+    fn epoch(&self) -> Option<u64> {
+        Some(self.epoch)
     }
 
     fn exists(&self, path: &Path) -> bool {

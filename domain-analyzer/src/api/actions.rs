@@ -60,8 +60,14 @@ pub struct Change {
 
 impl Document<'_> {
     pub fn lenses(&self) -> Vec<Lens> {
-        let subjects = (0..self.headings().len()).take_while(|_| !self.sources.host.cancelled());
-        subjects.filter_map(|subject| self.lens(subject)).collect()
+        let lens = |subject| {
+            let kept = Option::clone(&*self.kept(subject, || self.lens(subject))?)?;
+            Some(match &self.content {
+                Content::Code(file) => Lens { span: file.functions()[subject].name_span, ..kept },
+                Content::Spec(..) => kept,
+            })
+        };
+        self.subjects().filter_map(lens).collect()
     }
 
     fn lens(&self, subject: usize) -> Option<Lens> {
@@ -90,7 +96,7 @@ impl Document<'_> {
         let Some((subject, study)) = here else {
             return self.repairs(None, &self.findings(), selection);
         };
-        let (pair, mut findings) = self.findings_of(study);
+        let ((pair, _), mut findings) = (self.pair(study), self.findings_in(subject));
         if let Content::Spec(_, reading) = &self.content {
             findings.extend(reading.findings.iter().cloned());
         }

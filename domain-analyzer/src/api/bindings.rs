@@ -9,7 +9,7 @@ use crate::languages::{Language, SourceFile, language_of};
 use crate::model::{Binding, ExistingCase, FilePath, Program, Subject};
 use crate::specs::format_of;
 use crate::study::{Link, Study};
-use crate::suite::existing_cases;
+use crate::suite::{existing_cases, is_mentioned};
 
 /// A subject with its counterpart, if it has one.
 pub(super) struct Pair<'a> {
@@ -112,6 +112,14 @@ impl Document<'_> {
         self.language_of(function)
             .map(|it| existing_cases(&self.sources, it, function))
             .unwrap_or_default()
+    }
+
+    /// A quick look: whether there is a spec, or a test file that has the function's name in it.
+    pub(super) fn may_have_tests(&self, pair: &Pair) -> bool {
+        let is_mentioned = |function: &Arc<Program>| {
+            self.language_of(function).is_some_and(|it| is_mentioned(&self.sources, it, function))
+        };
+        pair.other.is_some() || pair.own.program().is_some_and(is_mentioned)
     }
 
     /// The user's cases, in terms of the subject's own inputs.

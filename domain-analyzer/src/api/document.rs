@@ -124,6 +124,23 @@ impl<'a> Document<'a> {
         }
     }
 
+    /// They end early if the request is cancelled.
+    pub(super) fn subjects(&self) -> impl Iterator<Item = usize> {
+        (0..self.headings().len()).take_while(|_| !self.sources.host.cancelled())
+    }
+
+    /// A result about one subject, which holds no offsets unless it pins their file.
+    pub(super) fn kept<T: Send + Sync + 'static>(
+        &self,
+        subject: usize,
+        compute: impl FnOnce() -> T,
+    ) -> Option<Arc<T>> {
+        self.sources.lasting(&self.path, &subject.to_string(), || {
+            self.sources.read(&self.path);
+            compute()
+        })
+    }
+
     pub(super) fn study(&self, subject: usize) -> Result<Study<'_>, Error> {
         let study = self.study_where(subject, |_| true);
         study.ok_or_else(|| {

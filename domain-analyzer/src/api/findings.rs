@@ -1,6 +1,5 @@
 //! Runs the checks on a document.
 
-use super::bindings::Pair;
 use super::document::{Content, Document};
 use crate::checks::{flaws, missing_boundary};
 use crate::model::{Code, Finding};
@@ -14,16 +13,35 @@ impl Document<'_> {
             Content::Spec(_, reading) => reading.findings.clone(),
             Content::Code(_) => Vec::new(),
         };
-        let subjects = (0..self.headings().len()).take_while(|_| !self.sources.host.cancelled());
-        findings.extend(
-            subjects
-                .filter_map(|at| self.study_if_conditional(at))
-                .flat_map(|it| self.findings_of(it).1),
-        );
+        findings.extend(self.subjects().flat_map(|subject| self.findings_in(subject)));
         findings.sort_by_key(|finding| (finding.span, finding.code));
         // Two functions may loop over one table.
         findings.dedup_by(|a, b| (a.span, a.code, &a.message) == (b.span, b.code, &b.message));
         self.as_configured(findings)
+    }
+
+    /// Those of a function are kept while other functions are edited, and move with it.
+    pub(super) fn findings_in(&self, subject: usize) -> Vec<Finding> {
+        let find = || {
+            self.study_if_conditional(subject).map(|it| self.findings_of(it)).unwrap_or_default()
+        };
+        let Content::Code(file) = &self.content else { return find() };
+        let now = file.functions()[subject].span;
+        let kept = self.kept(subject, || {
+            let mut findings = find();
+            for (path, span) in findings.iter_mut().flat_map(|it| it.places(&self.path)) {
+                if *path != self.path || !now.contains(*span) {
+                    self.sources.pin(path);
+                }
+            }
+            (findings, now.start)
+        });
+        let (mut findings, then) = kept.as_deref().cloned().unwrap_or_default();
+        let places = findings.iter_mut().flat_map(|it| it.places(&self.path));
+        places
+            .filter(|(path, _)| **path == self.path)
+            .for_each(|(_, span)| *span = span.moved(then, now.start));
+        findings
     }
 
     pub(super) fn as_configured(&self, findings: Vec<Finding>) -> Vec<Finding> {
@@ -33,7 +51,7 @@ impl Document<'_> {
         Settings::of(&self.sources, &self.path).filter(self.text(), findings)
     }
 
-    pub(super) fn findings_of<'s>(&'s self, study: Study<'s>) -> (Pair<'s>, Vec<Finding>) {
+    fn findings_of<'s>(&'s self, study: Study<'s>) -> Vec<Finding> {
         let (pair, problem) = self.pair(study);
         let own = &pair.own;
         let mut findings: Vec<Finding> = flaws(own).into_iter().map(|flaw| flaw.finding).collect();
@@ -47,13 +65,17 @@ impl Document<'_> {
         let mismatches = pair.mismatches().into_iter();
         findings
             .extend(mismatches.map(|it| if own.flow.is_some() { it.in_code } else { it.in_spec }));
-        if pair.is_callable() && !own.subject.has_broken_parts() && !own.limits().is_empty() {
+        if pair.is_callable()
+            && !own.subject.has_broken_parts()
+            && self.may_have_tests(&pair)
+            && !own.limits().is_empty()
+        {
             let tests = self.tests(&pair);
             if pair.other.is_some() || !tests.is_empty() {
                 findings.extend(missing_boundary::check(own, &tests));
             }
         }
         findings.iter_mut().for_each(|finding| finding.subject = Some(own.subject.name.clone()));
-        (pair, findings)
+        findings
     }
 }

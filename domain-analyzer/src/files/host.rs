@@ -15,6 +15,12 @@ pub trait Host: Sync {
     /// The unsaved buffer, or else the file without its byte order mark.
     fn read(&self, path: &Path) -> Option<Arc<str>>;
 
+    /// Whether an editor has the file, so that it may change with every key.
+    fn is_open(&self, path: &Path) -> bool;
+
+    /// While this is the same, no answer changes but the texts of open files. `None` if none ever do.
+    fn epoch(&self) -> Option<u64>;
+
     /// Whether there is such a file, buffer or folder.
     fn exists(&self, path: &Path) -> bool;
 

@@ -1,14 +1,18 @@
 //! How the analyzer sees files: through a host, with results kept until what they read changes.
 
+mod cache;
 mod host;
 mod scratch;
+mod shape;
 mod sources;
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
+pub use cache::Cache;
 pub use host::*;
 pub use scratch::*;
+pub use shape::Shape;
 pub use sources::*;
 
 use crate::model::FilePath;

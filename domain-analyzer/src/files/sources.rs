@@ -2,73 +2,58 @@
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
 
-use super::{Host, Listing};
-use crate::model::{FilePath, Name};
+use super::cache::{Cache, Memo, Read, Reads, Version};
+use super::{Host, Listing, Shape};
+use crate::model::FilePath;
 
 /// How many results may wait for one another, as in a chain of imports.
 const MAX_NESTING: usize = 64;
-
-/// Results that outlive a request, by the file that they are about.
-#[derive(Default)]
-pub struct Cache(Mutex<HashMap<FilePath, HashMap<Key, Arc<Memo>>>>);
-
-type Key = (TypeId, Name);
-
-struct Memo {
-    value: Arc<dyn Any + Send + Sync>,
-    reads: Vec<Read>,
-}
-
-enum Read {
-    Text(FilePath, Option<Arc<str>>),
-    Exists(FilePath, bool),
-    List(FilePath, Listing),
-    Project(FilePath, Option<FilePath>),
-    Files(FilePath, Listing),
-    Memo(Arc<Memo>),
-}
 
 /// One request's view of the files. It reads each file once, so it sees one version of it.
 pub struct Sources<'a> {
     pub host: &'a dyn Host,
     cache: &'a Cache,
-    texts: RefCell<HashMap<FilePath, Option<Arc<str>>>>,
-    /// Holds on to each memo, so that no other takes its address.
-    checked: RefCell<HashMap<*const Memo, (Arc<Memo>, bool)>>,
+    epoch: Option<u64>,
+    files: RefCell<HashMap<Box<OsStr>, File>>,
+    /// Those that no longer hold. They are kept, so that no others take their addresses.
+    broken: RefCell<HashMap<*const Reads, Arc<Reads>>>,
     computing: RefCell<Vec<Computation>>,
 }
 
-struct Computation {
+struct File {
     path: FilePath,
-    key: Key,
-    reads: Vec<Read>,
+    text: Option<Arc<str>>,
+    is_open: bool,
+    shape: Option<Arc<Shape>>,
 }
 
-impl Cache {
-    pub fn forget(&self, path: &Path) {
-        self.files().remove(path);
-    }
-
-    fn files(&self) -> MutexGuard<'_, HashMap<FilePath, HashMap<Key, Arc<Memo>>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+struct Computation {
+    key: (TypeId, FilePath, String),
+    versions: Vec<(FilePath, Version)>,
+    reads: Vec<Read>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(host: &'a dyn Host, cache: &'a Cache) -> Self {
-        let (texts, checked, computing) = Default::default();
-        Self { host, cache, texts, checked, computing }
+        let (files, broken, computing) = Default::default();
+        Self { host, cache, epoch: host.epoch(), files, broken, computing }
     }
 
     pub fn read(&self, path: &Path) -> Option<Arc<str>> {
-        let text = self.text(path);
-        self.record(|| Read::Text(path.into(), text.clone()));
-        text
+        self.file(path, |file| {
+            match file.text.as_ref().filter(|_| file.is_open) {
+                Some(text) => self.rely_on(&file.path, &Version::Text(text.clone())),
+                None => self.record(|| Read::Text(file.path.clone(), file.text.clone())),
+            }
+            file.text.clone()
+        })
     }
 
     pub fn exists(&self, path: &Path) -> bool {
@@ -121,32 +106,83 @@ impl<'a> Sources<'a> {
         name: &str,
         compute: impl FnOnce(Option<&T>) -> T,
     ) -> Option<Arc<T>> {
-        let key = (TypeId::of::<T>(), Name::from(name));
-        let kept = self.cache.files().get(path).and_then(|memos| memos.get(&key)).cloned();
-        let memo = match kept {
+        let memo = match self.cache.get::<T>(path, name) {
             Some(memo) if self.is_current(&memo) => memo,
             outdated => {
-                self.begin(path, &key)?;
-                let value =
-                    Arc::new(compute(outdated.as_ref().and_then(|it| it.value.downcast_ref())));
-                let reads = self.computing.borrow_mut().pop()?.reads;
-                let memo = Arc::new(Memo { value, reads });
+                self.begin(TypeId::of::<T>(), path, name)?;
+                let value = compute(outdated.as_ref().and_then(|it| it.value.downcast_ref()));
+                let Computation { versions, reads, .. } = self.computing.borrow_mut().pop()?;
+                let reads =
+                    Arc::new(Reads { list: reads, held_in: self.epoch.unwrap_or(0).into() });
+                let memo = Arc::new(Memo { value: Arc::new(value), versions, reads });
                 if !self.host.cancelled() {
-                    self.cache.files().entry(path.clone()).or_default().insert(key, memo.clone());
+                    self.cache.insert::<T>(path, name, memo.clone());
                 }
                 memo
             }
         };
-        self.record(|| Read::Memo(memo.clone()));
+        memo.versions.iter().for_each(|(path, version)| self.rely_on(path, version));
+        if !memo.reads.list.is_empty() {
+            self.record(|| Read::Inner(memo.reads.clone()));
+        }
         memo.value.clone().downcast().ok()
     }
 
-    fn begin(&self, path: &FilePath, key: &Key) -> Option<()> {
-        let mut computing = self.computing.borrow_mut();
-        let circular = computing.iter().any(|it| it.key == *key && it.path == *path);
-        (!circular && computing.len() < MAX_NESTING).then(|| {
-            computing.push(Computation { path: path.clone(), key: key.clone(), reads: Vec::new() });
+    /// As [`Self::memo`], for a result that holds no offsets. It outlasts the edits that keep a
+    /// file's [`Shape`], unless it has used the part that they change.
+    pub fn lasting<T: Any + Send + Sync>(
+        &self,
+        path: &FilePath,
+        name: &str,
+        compute: impl FnOnce() -> T,
+    ) -> Option<Arc<T>> {
+        self.memo(path, name, || {
+            let value = compute();
+            let versions =
+                self.computing.borrow_mut().last_mut().map(|it| std::mem::take(&mut it.versions));
+            for (path, version) in versions.unwrap_or_default() {
+                match (version, self.file(&path, |file| file.shape.clone())) {
+                    (Version::Text(_), Some(shape)) => {
+                        self.rely_on(&path, &Version::Shape(shape.id))
+                    }
+                    (version, _) => self.rely_on(&path, &version),
+                }
+            }
+            value
         })
+    }
+
+    /// Makes what is being computed depend on a part of a file.
+    pub fn use_part(&self, path: &FilePath, shape: &Shape, part: usize) {
+        if self.file(path, |file| file.is_open) {
+            self.rely_on(path, &Version::Part(part, shape.stamp(part)));
+        }
+    }
+
+    /// Makes what is being computed depend on all of a file's text, even if it is lasting.
+    pub fn pin(&self, path: &FilePath) {
+        if let Some(text) = self.file(path, |file| file.text.clone().filter(|_| file.is_open)) {
+            self.rely_on(path, &Version::Pinned(text));
+        }
+    }
+
+    /// Tells the shape of an open file that has just been parsed.
+    pub fn set_shape(&self, path: &FilePath, shape: &Arc<Shape>) {
+        self.file(path, |file| {
+            if let Some(text) = file.text.as_ref().filter(|_| file.is_open) {
+                file.shape = Some(shape.clone());
+                if !self.host.cancelled() {
+                    self.cache.set_shape(path, text, shape);
+                }
+            }
+        });
+    }
+
+    fn begin(&self, ty: TypeId, path: &FilePath, name: &str) -> Option<()> {
+        let (mut computing, key) = (self.computing.borrow_mut(), (ty, path.clone(), name.into()));
+        let circular = computing.iter().any(|it| it.key == key);
+        (!circular && computing.len() < MAX_NESTING)
+            .then(|| computing.push(Computation { key, versions: Vec::new(), reads: Vec::new() }))
     }
 
     fn project(&self, path: &Path) -> Option<FilePath> {
@@ -155,36 +191,69 @@ impl<'a> Sources<'a> {
         project
     }
 
-    fn text(&self, path: &Path) -> Option<Arc<str>> {
-        let mut texts = self.texts.borrow_mut();
-        if let Some(text) = texts.get(path) {
-            return text.clone();
+    fn file<T>(&self, path: &Path, look: impl FnOnce(&mut File) -> T) -> T {
+        let mut files = self.files.borrow_mut();
+        if let Some(file) = files.get_mut(path.as_os_str()) {
+            return look(file);
         }
-        texts.entry(path.into()).or_insert(self.host.read(path)).clone()
+        let text = self.host.read(path);
+        let open = text.as_ref().filter(|_| self.host.is_open(path));
+        let shape = open.and_then(|text| self.cache.shape(path, text));
+        let file = File { path: path.into(), is_open: open.is_some(), shape, text };
+        look(files.entry(path.as_os_str().into()).or_insert(file))
     }
 
     fn record(&self, read: impl FnOnce() -> Read) {
-        if let Some(computation) = self.computing.borrow_mut().last_mut() {
-            computation.reads.push(read());
+        if let Some(computation) = self.computing.borrow_mut().last_mut()
+            && self.epoch.is_some()
+        {
+            match (read(), computation.reads.last()) {
+                (Read::Inner(new), Some(Read::Inner(last))) if Arc::ptr_eq(&new, last) => {}
+                (read, _) => computation.reads.push(read),
+            }
         }
     }
 
-    fn is_current(&self, memo: &Arc<Memo>) -> bool {
-        if let Some((_, current)) = self.checked.borrow().get(&Arc::as_ptr(memo)) {
-            return *current;
+    fn rely_on(&self, path: &FilePath, version: &Version) {
+        if let Some(Computation { versions, .. }) = self.computing.borrow_mut().last_mut()
+            && !versions.iter().any(|it| it.1 == *version && it.0.as_os_str() == path.as_os_str())
+        {
+            versions.push((path.clone(), version.clone()));
         }
-        let current = memo.reads.iter().all(|read| match read {
-            Read::Text(path, then) => {
-                self.text(path).as_ref().map(Arc::as_ptr) == then.as_ref().map(Arc::as_ptr)
-            }
+    }
+
+    fn is_current(&self, memo: &Memo) -> bool {
+        let holds = |(path, version): &(FilePath, Version)| {
+            self.file(path, |file| {
+                file.text.as_ref().is_some_and(|it| version.holds(it, file.shape.as_deref()))
+            })
+        };
+        memo.versions.iter().all(holds) && self.still_hold(&memo.reads)
+    }
+
+    fn still_hold(&self, reads: &Arc<Reads>) -> bool {
+        let Some(epoch) = self.epoch.filter(|now| *now != reads.held_in.load(Relaxed)) else {
+            return true;
+        };
+        if self.broken.borrow().contains_key(&Arc::as_ptr(reads)) {
+            return false;
+        }
+        let hold = reads.list.iter().all(|read| match read {
+            Read::Text(path, then) => self.file(path, |file| {
+                !file.is_open
+                    && file.text.as_ref().map(Arc::as_ptr) == then.as_ref().map(Arc::as_ptr)
+            }),
             Read::Exists(path, then) => self.host.exists(path) == *then,
             Read::List(folder, then) => Arc::ptr_eq(&self.host.list(folder), then),
             Read::Project(path, then) => self.host.project(path) == *then,
             Read::Files(project, then) => Arc::ptr_eq(&self.host.files(project), then),
-            Read::Memo(inner) => self.is_current(inner),
+            Read::Inner(inner) => self.still_hold(inner),
         });
-        self.checked.borrow_mut().insert(Arc::as_ptr(memo), (memo.clone(), current));
-        current
+        match hold {
+            true => reads.held_in.store(epoch, Relaxed),
+            false => _ = self.broken.borrow_mut().insert(Arc::as_ptr(reads), reads.clone()),
+        }
+        hold
     }
 }
 

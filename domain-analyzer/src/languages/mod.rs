@@ -1,15 +1,18 @@
 //! Programming languages. Each lowers its functions and tests to programs, and writes tests.
 
+mod footprint;
 mod go;
 mod java;
 mod layout;
 mod nodes;
+mod parsing;
 mod python;
 pub mod running;
 mod rust;
 mod scopes;
 mod source_file;
 mod syntax;
+mod tree;
 mod typescript;
 
 use std::path::{Path, PathBuf};

@@ -2,18 +2,30 @@
 
 use std::sync::{Arc, OnceLock};
 
-use tree_sitter::{InputEdit, Parser, Point, Tree};
-
+use super::tree::Tree;
 use super::{Language, Site, Syntax, language_of};
-use crate::files::{Sources, without_lone_returns};
+use crate::files::{Shape, Sources};
 use crate::model::*;
 
 pub struct SourceFile {
     pub path: FilePath,
     pub text: Arc<str>,
     pub language: &'static dyn Language,
-    tree: Tree,
-    functions: OnceLock<Vec<Site>>,
+    pub(super) tree: Tree,
+    /// The parser's own tree, which the next parse starts from.
+    pub(super) editable: Option<tree_sitter::Tree>,
+    pub(super) functions: OnceLock<Vec<Site>>,
+    /// Its parts are the functions.
+    pub(super) shape: Arc<Shape>,
+}
+
+#[derive(Clone)]
+pub struct Landmarks(Arc<[usize]>);
+
+impl Landmarks {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
 impl SourceFile {
@@ -28,20 +40,17 @@ impl SourceFile {
         language: &'static dyn Language,
     ) -> Option<Arc<Self>> {
         let parse = |earlier: Option<&Option<Arc<Self>>>| {
-            let text = sources.read(path)?;
-            let source = without_lone_returns(&text);
-            let edited = earlier.and_then(Option::as_ref).map(|it| it.tree_edited_to(&source));
-            let mut parser = Parser::new();
-            parser.set_language(&language.grammar(path)).ok()?;
-            let tree = parser.parse(source.as_bytes(), edited.as_ref())?;
-            let functions = OnceLock::new();
-            Some(Arc::new(Self { path: path.clone(), text, language, tree, functions }))
+            let (text, is_open) = (sources.read(path)?, sources.host.is_open(path));
+            let earlier = earlier.and_then(Option::as_deref);
+            let file = Self::parse(path, text, language, is_open, earlier)?;
+            sources.set_shape(path, &file.shape);
+            Some(Arc::new(file))
         };
         Option::clone(&*sources.update(path, language.name(), parse)?)
     }
 
     pub fn root(&self) -> Syntax<'_> {
-        Syntax::new(self.tree.root_node(), &self.text)
+        Syntax::root(&self.tree, &self.text)
     }
 
     /// Counting from 1.
@@ -57,7 +66,38 @@ impl SourceFile {
         self.functions.get_or_init(|| self.language.functions(self))
     }
 
+    /// The number of the function that starts at an offset.
+    pub fn function_at(&self, start: usize) -> Option<usize> {
+        self.functions().binary_search_by_key(&start, |site| site.span.start).ok()
+    }
+
+    /// Where the functions of an open file end.
+    pub fn landmarks(&self) -> Landmarks {
+        let sites = if self.editable.is_some() { self.functions() } else { &[] };
+        Landmarks(sites.iter().map(|site| site.span.end).collect())
+    }
+
+    /// Where a span outside all functions is now, given a version of the same shape that had it.
+    pub fn follow(&self, span: Span, then: &Landmarks) -> Span {
+        let ends =
+            std::iter::zip(&*then.0, self.functions()).filter(|(end, _)| **end <= span.start);
+        let Some((then, site)) = ends.max_by_key(|(end, _)| **end) else { return span };
+        span.moved(*then, site.span.end)
+    }
+
+    /// Makes a lasting result depend on the conditions in a function.
+    pub fn use_function(&self, sources: &Sources, span: Span) {
+        if self.editable.is_some() {
+            match self.function_at(span.start) {
+                Some(at) => sources.use_part(&self.path, &self.shape, at),
+                None if self.functions().iter().all(|it| !it.span.touches(span)) => {}
+                None => sources.pin(&self.path),
+            }
+        }
+    }
+
     pub fn lower(self: &Arc<Self>, sources: &Sources, site: &Site) -> Option<Arc<Program>> {
+        self.use_function(sources, site.span);
         if self.root().covering(site.span).is_too_deep() {
             return None;
         }
@@ -91,30 +131,6 @@ impl SourceFile {
             dialect,
         }
     }
-
-    /// This tree, told of the one stretch of bytes in which the new text differs.
-    fn tree_edited_to(&self, new: &str) -> Tree {
-        let old = without_lone_returns(&self.text);
-        let (old, new) = (old.as_bytes(), new.as_bytes());
-        let start = std::iter::zip(old, new).take_while(|(a, b)| a == b).count();
-        let ends = std::iter::zip(old[start..].iter().rev(), new[start..].iter().rev());
-        let same_end = ends.take_while(|(a, b)| a == b).count();
-        let point = |before: &[u8]| Point {
-            row: before.iter().filter(|byte| **byte == b'\n').count(),
-            column: before.iter().rev().take_while(|byte| **byte != b'\n').count(),
-        };
-        let (old_end_byte, new_end_byte) = (old.len() - same_end, new.len() - same_end);
-        let mut tree = self.tree.clone();
-        tree.edit(&InputEdit {
-            start_byte: start,
-            old_end_byte,
-            new_end_byte,
-            start_position: point(&old[..start]),
-            old_end_position: point(&old[..old_end_byte]),
-            new_end_position: point(&new[..new_end_byte]),
-        });
-        tree
-    }
 }
 
 impl Library for Sources<'_> {
@@ -125,9 +141,9 @@ impl Library for Sources<'_> {
     fn function(&self, call: &Call) -> Option<Arc<Program>> {
         let language = language_of(&call.reference.as_ref()?.file)?;
         let (file, site) = language.resolve(self, call)?;
-        // By position among its namesakes, so that edits do not leave old entries behind.
-        let namesakes = file.functions().iter().filter(|it| it.name == site.name);
-        let key = format!("{} {}", site.name, namesakes.take_while(|it| **it != site).count());
+        // By its number, so that edits do not leave old entries behind.
+        let number = file.functions().partition_point(|it| it.span.start < site.span.start);
+        let key = format!("{} {number}", site.name);
         let lower = || SourceFile::open(self, &file.path)?.lower(self, &site);
         Option::clone(&*self.memo(&file.path, &key, lower)?)
     }

@@ -1,5 +1,6 @@
 //! A syntax node that knows its text.
 
+use super::tree::{Entry, Tree};
 use crate::model::Span;
 
 /// Levels of nesting beyond which a function is not analysed, to keep recursion off the stack's end.
@@ -7,25 +8,37 @@ pub const MAX_SYNTAX_DEPTH: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub struct Syntax<'a> {
-    node: tree_sitter::Node<'a>,
+    tree: &'a Tree,
+    pub(super) at: usize,
     file_text: &'a str,
 }
 
 impl<'a> Syntax<'a> {
-    pub(super) fn new(node: tree_sitter::Node<'a>, file_text: &'a str) -> Self {
-        Self { node, file_text }
+    pub(super) fn root(tree: &'a Tree, file_text: &'a str) -> Self {
+        Self { tree, at: 0, file_text }
     }
 
-    fn wrap(self, node: tree_sitter::Node<'a>) -> Self {
-        Self { node, ..self }
+    fn node(self) -> &'a Entry {
+        &self.tree.nodes[self.at]
+    }
+
+    /// Where in the tree the nodes inside it end.
+    fn end(self) -> usize {
+        self.at + self.node().size as usize
+    }
+
+    pub(super) fn all_children(self) -> impl Iterator<Item = Self> {
+        let end = self.end();
+        let within = move |at: usize| (at < end).then_some(Self { at, ..self });
+        std::iter::successors(within(self.at + 1), move |child| within(child.end()))
     }
 
     pub fn kind(self) -> &'a str {
-        self.node.kind()
+        self.tree.names.kind(self.node())
     }
 
     pub fn span(self) -> Span {
-        self.node.byte_range().into()
+        self.node().span()
     }
 
     pub fn text(self) -> &'a str {
@@ -33,56 +46,65 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn has_error(self) -> bool {
-        self.node.has_error()
+        self.node().has_error
+    }
+
+    /// The field of its parent that it is under, or else "".
+    pub fn role(self) -> &'a str {
+        self.tree.names.field(self.node())
     }
 
     pub fn field(self, name: &str) -> Option<Self> {
-        self.node.child_by_field_name(name).map(|node| self.wrap(node))
+        self.all_children().find(|child| child.role() == name)
     }
 
     /// The children under a field that repeats.
     pub fn fields(self, name: &str) -> Vec<Self> {
-        let mut cursor = self.node.walk();
-        self.node.children_by_field_name(name, &mut cursor).map(|node| self.wrap(node)).collect()
+        self.all_children().filter(|child| child.role() == name).collect()
     }
 
     /// The named children, without comments.
     pub fn children(self) -> Vec<Self> {
-        let mut children = self.tokens();
-        children.retain(|child| child.node.is_named());
-        children
+        self.all_children().filter(|it| it.node().is_named && !it.node().is_comment).collect()
     }
 
     /// All children, keywords and punctuation too, without comments.
     pub fn tokens(self) -> Vec<Self> {
-        let mut cursor = self.node.walk();
-        let children = self.node.children(&mut cursor);
-        children
-            .filter(|node| !node.is_extra() || node.is_error())
-            .map(|it| self.wrap(it))
-            .collect()
+        self.all_children().filter(|child| !child.node().is_comment).collect()
     }
 
     /// The first child of a kind, which may be a keyword.
     pub fn child(self, kind: &str) -> Option<Self> {
-        self.tokens().into_iter().find(|child| child.kind() == kind)
+        self.all_children().find(|child| child.kind() == kind && !child.node().is_comment)
     }
 
-    /// Costs a descent from the root.
+    pub fn is_leaf(self) -> bool {
+        self.node().size == 1
+    }
+
     pub fn parent(self) -> Option<Self> {
-        self.node.parent().map(|node| self.wrap(node))
+        let up = self.node().up as usize;
+        (up > 0).then(|| Self { at: self.at - up, ..self })
     }
 
     /// The smallest named node that holds a span.
     pub fn covering(self, span: Span) -> Self {
-        let found = self.node.named_descendant_for_byte_range(span.start, span.end);
-        found.map_or(self, |node| self.wrap(node))
+        let inside = &self.tree.nodes[self.at + 1..self.end()];
+        let last = self.at + inside.partition_point(|node| node.span().start <= span.start);
+        let holds = |it: &Self| {
+            it.node().is_named && it.span().end >= span.end && it.span().end > span.start
+        };
+        let mut outward = std::iter::successors(Some(Self { at: last, ..self }), |it| it.parent());
+        outward.find(|it| it.at == self.at || holds(it)).unwrap_or(self)
     }
 
     /// Shows `visit` this node and the named nodes in it, in order and without recursion. It
     /// goes into a node only if `visit` answers true.
     pub fn walk(self, mut visit: impl FnMut(Self) -> bool) {
-        self.walk_with_depth(|node, _| visit(node));
+        let (mut next, end) = (self, self.end());
+        while next.at < end {
+            next.at = if next.node().is_named && visit(next) { next.at + 1 } else { next.end() };
+        }
     }
 
     /// The nodes of a kind that compare with two constants or more, as a ladder or a guard does.
@@ -109,28 +131,14 @@ impl<'a> Syntax<'a> {
 
     /// Check this before recursing into a node that is not part of a function, such as a constant.
     pub fn is_too_deep(self) -> bool {
-        let mut too_deep = false;
-        self.walk_with_depth(|it, depth| {
-            too_deep |= depth > MAX_SYNTAX_DEPTH;
-            !too_deep && depth + it.node.descendant_count() > MAX_SYNTAX_DEPTH
+        let (mut open, mut too_deep) = (Vec::new(), false);
+        self.walk(|node| {
+            while open.pop_if(|end| *end <= node.at).is_some() {}
+            too_deep |= open.len() > MAX_SYNTAX_DEPTH;
+            let may_be = open.len() + node.node().size as usize > MAX_SYNTAX_DEPTH;
+            open.extend(may_be.then(|| node.end()));
+            may_be && !too_deep
         });
         too_deep
-    }
-
-    fn walk_with_depth(self, mut visit: impl FnMut(Self, usize) -> bool) {
-        let (mut cursor, mut depth) = (self.node.walk(), 0);
-        loop {
-            let node = cursor.node();
-            if node.is_named() && visit(self.wrap(node), depth) && cursor.goto_first_child() {
-                depth += 1;
-                continue;
-            }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return;
-                }
-                depth -= 1;
-            }
-        }
     }
 }

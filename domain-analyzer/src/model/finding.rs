@@ -101,6 +101,19 @@ impl Finding {
         self
     }
 
+    /// Every place in it, given the file that it is in.
+    pub fn places<'a>(
+        &'a mut self,
+        path: &'a FilePath,
+    ) -> impl Iterator<Item = (&'a FilePath, &'a mut Span)> {
+        let fixed = self.fixes.iter_mut().filter_map(|fix| match &mut fix.repair {
+            Repair::Edit(Edit { span, .. }) | Repair::SetTest { span, .. } => Some(span),
+            _ => None,
+        });
+        let related = self.related.iter_mut().map(|it| (&it.place.path, &mut it.place.span));
+        fixed.chain([&mut self.span]).map(move |span| (path, span)).chain(related)
+    }
+
     pub fn fix(mut self, title: impl Into<String>, repair: Repair) -> Self {
         self.fixes.push(Fix { title: title.into(), repair });
         self

@@ -40,6 +40,11 @@ impl Span {
         self.start <= other.end && other.start <= self.end
     }
 
+    /// After what stood at one offset has moved to another.
+    pub fn moved(self, from: usize, to: usize) -> Self {
+        Self::new(self.start + to - from, self.end + to - from)
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start..self.end
     }

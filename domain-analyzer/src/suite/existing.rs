@@ -18,11 +18,7 @@ pub fn existing_cases(
     language: &'static dyn Language,
     function: &Program,
 ) -> Vec<ExistingCase> {
-    let Some(files) = sources
-        .memo(&function.path, "test files", || test_files(sources, language, &function.path))
-    else {
-        return Vec::new();
-    };
+    let files = test_files(sources, language, &function.path);
     let name = function.called_as();
     let class = function.name.rsplit('.').nth(1).filter(|_| function.has_receiver());
     let (likely, others): (Vec<&TestFile>, Vec<&TestFile>) = files
@@ -32,18 +28,30 @@ pub fn existing_cases(
     let cases_in = |file: &&TestFile| {
         let read = || {
             let parsed = SourceFile::open_as(sources, &file.path, language)?;
-            Some(TestCode::new(language.tests(sources, &parsed)))
+            Some((TestCode::new(language.tests(sources, &parsed)), parsed.landmarks()))
         };
         let scout = || {
-            Some(Option::as_ref(&*sources.memo(&file.path, "tests", read)?)?.scout(name, sources))
+            let code = sources.lasting(&file.path, "tests", read)?;
+            let (code, landmarks) = Option::as_ref(&code)?;
+            Some((code.scout(name, sources), landmarks.clone()))
         };
-        let sightings = sources.memo(&file.path, name, scout);
+        let kept = sources.lasting(&file.path, name, scout);
+        let Some((sightings, landmarks)) = kept.as_deref().and_then(Option::as_ref) else {
+            return Vec::new();
+        };
+        // Tests that share a file with functions move when those are edited.
+        let shared = (!landmarks.is_empty())
+            .then(|| SourceFile::open_as(sources, &file.path, language))
+            .flatten();
+        let place = |span: Span| Place {
+            path: file.path.clone(),
+            span: shared.as_ref().map_or(span, |it| it.follow(span, landmarks)),
+        };
         let is_about_it = file
             .words
             .has(class.or(function.path.file_stem().and_then(|it| it.to_str())).unwrap_or(name));
-        let seen = sightings.iter().flat_map(|it| it.iter()).flatten();
-        seen.filter_map(|sighting| as_case(sources, function, sighting, &file.path, is_about_it))
-            .collect::<Vec<_>>()
+        let case = |it: &Sighting| as_case(sources, function, it, place(it.span), is_about_it);
+        sightings.iter().filter_map(case).collect()
     };
     let mut cases: Vec<ExistingCase> = likely.iter().flat_map(cases_in).collect();
     if !cases.iter().any(|case| case.is_sure) {
@@ -53,11 +61,16 @@ pub fn existing_cases(
     cases
 }
 
+pub fn is_mentioned(sources: &Sources, language: &dyn Language, function: &Program) -> bool {
+    let files = test_files(sources, language, &function.path);
+    files.iter().any(|file| file.words.has(function.called_as()))
+}
+
 fn as_case(
     sources: &Sources,
     function: &Program,
     sighting: &Sighting,
-    path: &FilePath,
+    place: Place,
     is_about_it: bool,
 ) -> Option<ExistingCase> {
     let unread = || vec![Value::Unknown; function.params.len()];
@@ -91,12 +104,7 @@ fn as_case(
         }
     };
     let typed = std::iter::zip(&function.params, &inputs).map(|(param, it)| param.ty.adopt(it));
-    Some(ExistingCase {
-        inputs: typed.collect(),
-        place: Place { path: path.clone(), span: sighting.span },
-        skipped: sighting.skipped,
-        is_sure,
-    })
+    Some(ExistingCase { inputs: typed.collect(), place, skipped: sighting.skipped, is_sure })
 }
 
 struct TestFile {
@@ -104,13 +112,19 @@ struct TestFile {
     words: Arc<Words>,
 }
 
-fn test_files(sources: &Sources, language: &dyn Language, source: &FilePath) -> Vec<TestFile> {
+fn test_files(sources: &Sources, language: &dyn Language, source: &FilePath) -> Arc<Vec<TestFile>> {
+    sources
+        .memo(source, "test files", || find_test_files(sources, language, source))
+        .unwrap_or_default()
+}
+
+fn find_test_files(sources: &Sources, language: &dyn Language, source: &FilePath) -> Vec<TestFile> {
     let listing = sources.project_files(source);
     let own = std::iter::once(source).filter(|_| listing.binary_search(source).is_err());
     let paths = listing.iter().chain(own).filter(|path| language.may_hold_tests(path, source));
     let with_words = |path: &FilePath| {
-        let words =
-            sources.memo(path, "words", || Words::of(&sources.read(path).unwrap_or_default()))?;
+        let words = sources
+            .lasting(path, "words", || Words::of(&sources.read(path).unwrap_or_default()))?;
         Some(TestFile { path: path.clone(), words })
     };
     paths.filter_map(with_words).collect()

@@ -7,7 +7,7 @@ mod expect;
 mod matching;
 mod select;
 
-pub use existing::existing_cases;
+pub use existing::{existing_cases, is_mentioned};
 pub use expect::{Oracle, stated};
 pub use matching::{Status, holds_pair, is_present, status};
 pub use select::{Pick, select, typical};

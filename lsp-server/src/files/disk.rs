@@ -1,6 +1,7 @@
 //! The disk, read once. Nothing is looked at again until [`Disk::refresh`].
 
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fencepost_analyzer::files::Listing;
@@ -18,6 +19,7 @@ pub struct Disk {
     projects: Cached<Listing>,
     extended: Mutex<HashMap<(FilePath, Scope), Extended>>,
     refreshing: Mutex<()>,
+    changes: AtomicU64,
 }
 
 /// How far a listing reaches.
@@ -55,6 +57,7 @@ impl Default for Disk {
             }),
             extended: Mutex::default(),
             refreshing: Mutex::default(),
+            changes: AtomicU64::default(),
         }
     }
 }
@@ -109,11 +112,18 @@ impl Disk {
     /// Catches up with the disk, and tells whether anything that was read has changed.
     pub fn refresh(&self) -> bool {
         let _alone = self.refreshing.lock().unwrap_or_else(PoisonError::into_inner);
-        self.texts.refresh()
+        let changed = self.texts.refresh()
             | self.existing.refresh()
             | self.marked.refresh()
             | self.folders.refresh()
-            | self.projects.refresh()
+            | self.projects.refresh();
+        self.changes.fetch_add(changed.into(), Ordering::SeqCst);
+        changed
+    }
+
+    /// How many refreshes have found a change.
+    pub fn changes(&self) -> u64 {
+        self.changes.load(Ordering::SeqCst)
     }
 }
 

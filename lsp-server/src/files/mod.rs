@@ -30,6 +30,8 @@ pub struct Files {
     /// Projects are not listed, and seem to be empty.
     pub hurried: bool,
     pub on_progress: Option<OnProgress>,
+    /// See [`Host::epoch`]. A command has none, since it looks at each file once.
+    pub epoch: Option<u64>,
 }
 
 pub type OnProgress = Arc<dyn Fn(&str) + Send + Sync>;
@@ -56,6 +58,14 @@ impl Files {
 impl Host for Files {
     fn read(&self, path: &Path) -> Option<Arc<str>> {
         self.text(path).ok()
+    }
+
+    fn is_open(&self, path: &Path) -> bool {
+        self.buffers.contains_key(path)
+    }
+
+    fn epoch(&self) -> Option<u64> {
+        self.epoch.map(|epoch| 2 * epoch + u64::from(self.hurried))
     }
 
     fn exists(&self, path: &Path) -> bool {

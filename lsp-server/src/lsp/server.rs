@@ -121,8 +121,15 @@ impl Server {
             }
             let texts = workspace.buffers.values().map(|it| (it.path.clone(), it.text.clone()));
             let (disk, folders) = (server.disk.clone(), workspace.folders.clone());
-            let files =
-                Files { disk, folders, buffers: texts.collect(), cancelled, ..Files::default() };
+            let epoch = Some(disk.changes() << 32 | workspace.rearrangements);
+            let files = Files {
+                disk,
+                folders,
+                buffers: texts.collect(),
+                cancelled,
+                epoch,
+                ..Files::default()
+            };
             job(&Snapshot { workspace, files, analyzer: server.analyzer.clone() })
         };
         tokio::task::spawn_blocking(|| contain_panic(work)).await??

@@ -22,6 +22,8 @@ pub struct Workspace {
     pub is_untrusted: bool,
     pub folders: Arc<Folders>,
     pub buffers: BTreeMap<FilePath, Arc<Buffer>>,
+    /// How often a document was opened or closed, or the folders changed.
+    pub rearrangements: u64,
     revisions: u64,
 }
 
@@ -94,6 +96,7 @@ impl Workspace {
     }
 
     pub fn close(&mut self, uri: &Uri) -> Option<Arc<Buffer>> {
+        self.rearrangements += 1;
         let path = self.buffer(uri)?.path.clone();
         self.buffers.remove(&path)
     }
@@ -106,6 +109,7 @@ impl Workspace {
         // A folder comes before those that hold it.
         folders.sort_by(|a, b| b.cmp(a));
         self.folders = Arc::new(Folders::new(folders));
+        self.rearrangements += 1;
     }
 }
 

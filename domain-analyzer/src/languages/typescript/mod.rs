@@ -71,7 +71,7 @@ impl Language for TypeScript {
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
         let reference = call.reference.as_ref()?;
         let file = Names::of(sources, &reference.file)?.module.file.clone();
-        let site = outline::site_at(&file, reference.name.parse().ok()?)?.clone();
+        let site = file.functions().get(reference.name.parse::<usize>().ok()?)?.clone();
         Some((file, site))
     }
 

@@ -51,8 +51,7 @@ pub fn leave_all_but(around: &mut Vec<Syntax>, node: Syntax) {
 }
 
 pub fn site_at(file: &SourceFile, start: usize) -> Option<&Site> {
-    let sites = file.functions();
-    sites.get(sites.binary_search_by_key(&start, |site| site.span.start).ok()?)
+    file.functions().get(file.function_at(start)?)
 }
 
 fn site(function: Syntax, around: &[Syntax]) -> Site {

@@ -65,6 +65,7 @@ pub fn enumeration(class: &Class) -> Arc<EnumType> {
 fn decimal_places(names: &Names) -> u32 {
     let file = &names.class.unit.file;
     let finest = || {
+        names.sources.read(&file.path);
         let starts = ["BigDecimal(", "BigDecimal.valueOf("];
         let numbers = starts.iter().flat_map(|start| file.text.split(start).skip(1));
         let places = numbers.filter_map(|it| {
@@ -73,7 +74,10 @@ fn decimal_places(names: &Names) -> u32 {
         });
         places.max().unwrap_or(0).clamp(USUAL_PLACES, 18) as u32
     };
-    names.sources.memo(&file.path, "decimal places", finest).map_or(USUAL_PLACES as u32, |it| *it)
+    names
+        .sources
+        .lasting(&file.path, "decimal places", finest)
+        .map_or(USUAL_PLACES as u32, |it| *it)
 }
 
 /// `None` at depth 0, where objects are not looked into.

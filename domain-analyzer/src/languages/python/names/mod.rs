@@ -108,7 +108,7 @@ impl<'a> Names<'a> {
         of: &Definition,
         compute: impl FnOnce() -> T,
     ) -> Option<T> {
-        let kept = self.sources.memo(&of.file.path, &of.name, || {
+        let kept = self.sources.lasting(&of.file.path, &of.name, || {
             self.sources.read(&of.file.path);
             compute()
         });
@@ -317,14 +317,14 @@ impl<'a> Names<'a> {
     }
 
     fn is_assigned_by_a_function(&self, name: &str) -> bool {
-        let has_globals = self.sources.memo(&self.file.path, "global", || {
+        let has_globals = self.sources.lasting(&self.file.path, "global", || {
             self.sources.read(&self.file.path).is_some_and(|text| text.contains("global"))
         });
         has_globals.is_some_and(|it| *it) && self.changes().globals.contains(name)
     }
 
     fn changes(&self) -> Arc<Changes> {
-        let changes = self.sources.memo(&self.file.path, "", || {
+        let changes = self.sources.lasting(&self.file.path, "", || {
             self.sources.read(&self.file.path);
             Changes::of(self.file.root())
         });

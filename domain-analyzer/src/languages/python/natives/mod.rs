@@ -25,7 +25,7 @@ mod times;
 
 pub use collections::*;
 pub use formats::*;
-pub use numbers::{ROUND_TO_PLACES};
+pub use numbers::ROUND_TO_PLACES;
 
 use crate::model::{Computed, Native, Type, Value};
 

@@ -46,7 +46,7 @@ pub fn closure(sources: &Sources, unit: &Arc<Unit>, site: &Site) -> Option<Progr
     let bind = |(pattern, local)| lowering.bind(pattern, lowering.local(site.name_span, local));
     let mut body: Vec<Stmt> = patterns.into_iter().flat_map(bind).collect();
     let result = lowering.temporary(Ty::Unknown);
-body.extend(lowering.deliver(syntax.field("body")?, Sink::Local(result)));
+    body.extend(lowering.deliver(syntax.field("body")?, Sink::Local(result)));
     Some(Program {
         params,
         obstacle: Some("it is a closure".into()),

@@ -1,6 +1,6 @@
 //! Macros. Their arguments are only tokens, so those of the known ones are parsed again.
 
-use tree_sitter::{Parser, Point, Tree};
+use tree_sitter::{Parser, Point};
 
 use super::super::PANIC;
 use super::super::outline::last_name;
@@ -8,30 +8,28 @@ use super::super::types::{Storage, Ty};
 use super::patterns::Found;
 use super::{Lowering, Typed, apply, nodes, null, typed};
 use crate::languages::Syntax;
+use crate::languages::tree::Tree;
 use crate::model::*;
 
 /// Macros in the arguments of macros.
 const MAX_DEPTH: usize = 8;
 
 /// A macro's arguments, parsed as ordinary code that keeps their places in the file.
-struct Reparsed {
-    tree: Tree,
-    offset: usize,
-}
+struct Reparsed(Tree);
 
 impl Reparsed {
     /// `start` is where `inside` stands in the file.
     fn new(before: &str, inside: &str, after: &str, start: usize) -> Option<Self> {
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_rust::LANGUAGE.into()).ok()?;
+        let (mut parser, grammar) = (Parser::new(), tree_sitter_rust::LANGUAGE.into());
+        parser.set_language(&grammar).ok()?;
         let tree = parser.parse(format!("{before}{inside}\n{after};"), None)?;
-        Some(Self { tree, offset: start.checked_sub(before.len())? })
+        let root = tree.root_node_with_offset(start.checked_sub(before.len())?, Point::default());
+        Some(Self(Tree::new(root, &grammar)))
     }
 
     fn expression<'a>(&'a self, file_text: &'a str) -> Option<Syntax<'a>> {
-        let root = self.tree.root_node_with_offset(self.offset, Point::default());
-        let root =
-            Some(Syntax::new(root, file_text)).filter(|it| !it.has_error() && !it.is_too_deep())?;
+        let root = Some(Syntax::root(&self.0, file_text))
+            .filter(|it| !it.has_error() && !it.is_too_deep())?;
         root.children().first()?.children().pop()
     }
 }

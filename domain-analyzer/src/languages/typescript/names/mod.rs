@@ -54,9 +54,10 @@ impl Definition {
             && self.syntax().span() == other.syntax().span()
     }
 
-    /// A function goes by where it starts, since many in one file may share a name.
+    /// A function goes by its number, since many in one file may share a name.
     pub fn reference(&self) -> Reference {
-        let name = self.syntax().span().start.to_string().into();
+        let number = self.module.file.function_at(self.syntax().span().start);
+        let name = number.map(|it| it.to_string()).unwrap_or_default().into();
         Reference { file: self.module.file.path.clone(), name }
     }
 }

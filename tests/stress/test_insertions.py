@@ -1,0 +1,85 @@
+"""Tests inserted at random lose no byte of the user's, parse, and are not inserted twice."""
+
+import ast
+import random
+import shutil
+
+from lsp_client import HELIX, Refusal
+from measure.grammars import GRAMMARS
+from real_code import real_files
+from samples import only_inserts
+
+INSERTIONS_PER_FILE = 8
+RESPELLINGS = [
+    lambda text: text,
+    lambda text: text.replace("\r\n", "\n").replace("\n", "\r\n"),
+    lambda text: text.rstrip(),
+    lambda text: text + "\n\n",
+]
+
+
+def parses(path, text):
+    if path.suffix == ".py":
+        return ast.parse(text)
+    return not GRAMMARS[path.suffix].parser.parse(text.encode()).root_node.has_error
+
+
+def insert(editor, name, function, title):
+    """The texts before and after, of the files that an action changes. A refusal changes none."""
+    where = editor.about("codeLens", name)[function]["range"]
+    actions = editor.about("codeAction", name, range=where, context={"diagnostics": []})
+    action = next((it for it in actions if it["title"] == title), None)
+    before = dict(editor.buffers)
+    try:
+        edit = action and editor.request("codeAction/resolve", **action).get("edit")
+    except Refusal as refusal:
+        assert "bug" not in str(refusal)
+        return {}
+    editor.apply(edit or {})
+    on_disk = {
+        it: editor.project.read(it)
+        for it in editor.buffers.keys() - before.keys()
+        if (editor.project / it).exists()
+    }
+    before |= on_disk
+    return {
+        it: (before.get(it, ""), text)
+        for it, text in editor.buffers.items()
+        if before.get(it) != text
+    }
+
+
+def test_random_insertions_are_harmless(project, start_editor, pytestconfig):
+    rng, rounds = random.Random(1), pytestconfig.getoption("rounds") or 40
+    if code := pytestconfig.getoption("code"):
+        shutil.copytree(code, project.root, dirs_exist_ok=True)
+    else:
+        for path in real_files(None, rng, 0):
+            shutil.copy(path, project.root)
+    sources = [
+        it for it in real_files(project.root, rng, rounds, smallest=0) if it.suffix in GRAMMARS
+    ]
+    editor, made = start_editor(HELIX), 0
+    titles = ["boundary", "equivalence-class", "decision-table"]
+    for _ in range(rounds * 5):
+        name = rng.choice(sources).relative_to(project.root).as_posix()
+        editor.open(name)
+        functions = len(editor.about("codeLens", name))
+        for _ in range(min(functions, INSERTIONS_PER_FILE)):
+            choice = rng.randrange(functions), f"Insert {rng.choice(titles)} tests"
+            for changed, (before, after) in insert(editor, name, *choice).items():
+                assert only_inserts(before, after), (name, choice)
+                assert parses(project / changed, after) or not parses(project / changed, before), (
+                    name,
+                    choice,
+                )
+                assert "\r\n" not in before or "\n" not in after.replace("\r\n", ""), (name, choice)
+                assert not insert(editor, name, *choice), (name, choice)
+                editor.open(changed, rng.choice(RESPELLINGS)(after))
+                made += 1
+        for opened in list(editor.buffers):
+            editor.close(opened)
+        editor.received.clear()
+        if made >= rounds:
+            break
+    assert made >= rounds
