@@ -54,7 +54,15 @@ impl Document<'_> {
         let wholes = [subject.name_span, first_line]
             .into_iter()
             .chain(subject.tables.iter().map(|it| it.span))
-            .chain(subject.partitions.iter().map(|it| it.span));
+            .chain(subject.partitions.iter().map(|it| it.span))
+            .chain(
+                subject
+                    .graph
+                    .vertices
+                    .iter()
+                    .map(|it| it.span)
+                    .filter(|_| subject.graph.outcome.is_some()),
+            );
         let conditions = study.flow.iter().flat_map(|flow| &flow.conditions).filter_map(|it| {
             let input =
                 study.solver.with_guesses(&it.test).inputs().into_iter().exactly_one().ok()?;

@@ -1,6 +1,7 @@
 //! The findings. Each check is a file, and knows no format and no language.
 
 mod always_true;
+mod cause_effect;
 pub mod excluded_choice;
 mod gap;
 mod ladder_gap;
@@ -25,6 +26,7 @@ const CHECKS: &[fn(&Study) -> Vec<Flaw>] = &[
     ladder_gap::check,
     always_true::check,
     unreachable::check,
+    cause_effect::check,
 ];
 
 pub struct Flaw {

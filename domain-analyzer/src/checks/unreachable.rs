@@ -27,11 +27,15 @@ fn dead(span: Span, message: String) -> Finding {
 fn in_spec(study: &Study) -> Vec<Finding> {
     let (subject, is_impossible) = (&study.subject, |test: &Expr| study.solver.is_impossible(test));
     if is_impossible(&Expr::truth(true)) {
-        let message = format!("No input satisfies the ranges and requirements of {}", subject.name);
+        let message = format!(
+            "No input satisfies the ranges and requirements of {}: they contradict each other",
+            subject.name
+        );
         let note = |finding: Finding, it: &Constraint| {
             finding.related(&subject.path, it.span, "Required here")
         };
-        return vec![subject.constraints.iter().fold(dead(subject.name_span, message), note)];
+        let blamed = super::cause_effect::to_blame(subject, &Expr::truth(true));
+        return vec![blamed.into_iter().fold(dead(subject.name_span, message), note)];
     }
     let mut findings = Vec::new();
     for partition in &subject.partitions {

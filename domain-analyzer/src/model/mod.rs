@@ -1,6 +1,7 @@
 //! The vocabulary that every other part shares. Nothing here reasons, parses or prints test code.
 
 mod case;
+pub mod cause_effect;
 pub mod choices;
 mod expr;
 mod finding;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::cause_effect::CauseEffect;
 use super::choices::{Model, Plan};
 use super::{Expr, FilePath, Name, Span, Table, Type, Value};
 
@@ -20,6 +21,7 @@ pub struct Subject {
     pub constraints: Vec<Constraint>,
     pub partitions: Vec<Partition>,
     pub tables: Vec<Table>,
+    pub graph: CauseEffect,
     pub binding: Option<Binding>,
     /// How its classes are combined by default. The factors of the plan's groups are inputs.
     pub plan: Option<Plan>,
@@ -123,6 +125,7 @@ impl Subject {
             constraints: Vec::new(),
             partitions: Vec::new(),
             tables: Vec::new(),
+            graph: CauseEffect::default(),
             binding: None,
             plan: None,
             model: None,

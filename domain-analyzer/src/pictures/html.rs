@@ -23,6 +23,7 @@ fn figure(picture: &Picture, locate: Locate) -> String {
             let layout = svg::layout(line);
             (&line.title, svg::line(&layout, locate), layout.key(), &[][..])
         }
+        Picture::Graph(graph) => (&graph.title, graph.to_svg(locate), graph.key.clone(), &[][..]),
         Picture::Map(map) => {
             let (drawing, lettered) = svg::map(map, locate);
             let names = map.contents().into_iter().map(|content| map.naming(content));

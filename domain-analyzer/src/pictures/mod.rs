@@ -4,6 +4,8 @@
 //! Gaps and overlaps are never found here. They are the flaws that the checks report.
 
 mod axis;
+mod cause_effect;
+mod graph;
 mod html;
 mod layout;
 mod line;
@@ -33,6 +35,7 @@ pub struct Pictures(Vec<Picture>);
 enum Picture {
     Line(Line),
     Map(Map),
+    Graph(graph::Graph),
 }
 
 /// What the pictures of a subject are made from.
@@ -45,7 +48,7 @@ pub(crate) struct Scene<'a> {
 
 impl Scene<'_> {
     pub fn pictures(&self) -> Pictures {
-        let mut pictures = Vec::new();
+        let mut pictures = Vec::from_iter(cause_effect::graph(self).map(Picture::Graph));
         // The terms whose edges some picture shows already.
         let mut shown: Vec<Expr> = Vec::new();
         for scheme in Scheme::all(self) {
@@ -103,6 +106,7 @@ impl Pictures {
         let drawn = |picture: &Picture| match picture {
             Picture::Line(line) => Some((line.title.clone(), text::line(line))),
             Picture::Map(map) => Some((map.title.clone(), text::map(map)?)),
+            Picture::Graph(_) => None,
         };
         self.0.iter().filter_map(drawn).collect()
     }

@@ -12,37 +12,37 @@ use crate::model::Span;
 use crate::suite::Status;
 
 /// The width of a character, rounded up, and the height of a row, in pixels.
-const COLUMN: usize = 8;
-const ROW: usize = 22;
+pub const COLUMN: usize = 8;
+pub const ROW: usize = 22;
 /// In columns.
 const WIDTH: usize = 78;
 const MAX_LABEL: usize = 22;
 /// The least width and height of a map's cell, in pixels.
 const CELL: usize = 26;
 
-struct Canvas<'a> {
-    body: String,
-    locate: Locate<'a>,
+pub struct Canvas<'a> {
+    pub body: String,
+    pub locate: Locate<'a>,
 }
 
 /// Left, top, width and height.
 type Rectangle = [usize; 4];
 
 impl Canvas<'_> {
-    fn text(&mut self, class: &str, (x, y): (usize, usize), text: &str) {
+    pub fn text(&mut self, class: &str, (x, y): (usize, usize), text: &str) {
         self.body +=
             &format!(r#"<text class="{class}" x="{x}" y="{y}">{}</text>"#, escaped_html(text));
     }
 
-    fn path(&mut self, class: &str, steps: &str) {
+    pub fn path(&mut self, class: &str, steps: &str) {
         self.body += &format!(r#"<path class="{class}" d="{steps}"/>"#);
     }
 
-    fn rectangle(&mut self, class: &str, [x, y, width, height]: Rectangle) {
+    pub fn rectangle(&mut self, class: &str, [x, y, width, height]: Rectangle) {
         self.path(class, &format!("M{x} {y}h{width}v{height}h-{width}z"));
     }
 
-    fn circle(&mut self, class: &str, (x, y): (usize, usize)) {
+    pub fn circle(&mut self, class: &str, (x, y): (usize, usize)) {
         self.body += &format!(r#"<circle class="{class}" cx="{x}" cy="{y}" r="4.5"/>"#);
     }
 
@@ -59,7 +59,13 @@ impl Canvas<'_> {
     }
 
     /// Shapes with a tooltip, which lead to a place in the source.
-    fn group(&mut self, class: &str, span: Option<Span>, tip: &str, draw: impl FnOnce(&mut Self)) {
+    pub fn group(
+        &mut self,
+        class: &str,
+        span: Option<Span>,
+        tip: &str,
+        draw: impl FnOnce(&mut Self),
+    ) {
         let range = span.and_then(self.locate).map(|it| format!(r#" data-range="{it}""#));
         let (range, tip) = (range.unwrap_or_default(), escaped_html(tip));
         self.body += &format!(r#"<g class="{class}"{range}><title>{tip}</title>"#);
@@ -67,7 +73,7 @@ impl Canvas<'_> {
         self.body += "</g>";
     }
 
-    fn finish(self, title: &str, width: usize, height: usize) -> String {
+    pub fn finish(self, title: &str, width: usize, height: usize) -> String {
         let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
         format!(
             r#"<svg role="img" aria-label="{}" {size}>{}</svg>"#,

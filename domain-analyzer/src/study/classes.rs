@@ -24,9 +24,10 @@ pub fn partitions(study: &Study) -> Vec<Partition> {
         None => {
             let cells =
                 subject.tables.iter().flat_map(|table| &table.rules).flat_map(|rule| &rule.cells);
-            cells
-                .flat_map(|cell| {
-                    conditions(&cell.test).into_iter().map(|it| (it.clone(), cell.span))
+            let causes = subject.graph.causes().into_iter().map(|it| (&it.test, it.span));
+            (cells.map(|cell| (&cell.test, cell.span)).chain(causes))
+                .flat_map(|(test, span)| {
+                    conditions(test).into_iter().map(move |it| (it.clone(), span))
                 })
                 .collect()
         }

@@ -140,6 +140,13 @@ pub fn limits(study: &Study) -> Vec<Limit> {
     }
     // A cell that names a class has no edges of its own.
     found.limits.extract_if(first_of_rules.., |it| of_classes.contains(&it.test())).for_each(drop);
+    for cause in subject.graph.causes() {
+        let first = conditions(&cause.test).first().copied();
+        let reads = |test: &Expr| test.parts().any(|it| Some(it) == first);
+        if let Some((_, effect)) = subject.graph.effects().find(|it| reads(&it.1.test)) {
+            found.in_region(&cause.test, &effect.test, &effect.name, cause.span);
+        }
+    }
     for condition in
         study.flow.iter().flat_map(|flow| flow.conditions.iter().map(move |it| (flow, it)))
     {

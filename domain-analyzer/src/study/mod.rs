@@ -70,12 +70,16 @@ impl<'a> Study<'a> {
         self.partitions.get_or_init(|| classes::partitions(self))
     }
 
-    /// A function has one, whose rules are its paths.
+    /// A function has one, whose rules are its paths, and so has a cause-effect graph.
     pub fn tables(&self) -> &[Table] {
         match &self.flow {
             Some(flow) => {
                 self.tables.get_or_init(|| rules::table(self, flow).into_iter().collect())
             }
+            None if self.subject.graph.outcome.is_some() => self.tables.get_or_init(|| {
+                let written = self.subject.tables.iter().cloned();
+                written.chain(predicates::derived_table(self)).collect()
+            }),
             None => &self.subject.tables,
         }
     }
@@ -188,8 +192,21 @@ impl<'a> Study<'a> {
         (with != without).then(|| with.compare(Cmp::Ne, &without))
     }
 
-    /// The rules and classes of a spec that state an outcome.
+    /// All that a spec says of outcomes. Its effects hold wherever no rule or class says otherwise.
     pub fn claims(&self) -> Vec<Claim<'_>> {
+        let (mut claims, graph) = (self.stated_claims(), &self.subject.graph);
+        if let Some(((outputs, outcome), (_, first))) =
+            graph.outcome.as_ref().zip(graph.effects().next())
+        {
+            let region = Expr::all(claims.iter().map(|it| it.region.not()));
+            let name = "the cause-effect graph".into();
+            claims.push(Claim { region, outcome, outputs, name, span: first.span });
+        }
+        claims
+    }
+
+    /// The rules and classes of a spec that state an outcome.
+    fn stated_claims(&self) -> Vec<Claim<'_>> {
         let rules = self.subject.tables.iter().flat_map(|table| {
             table.rules.iter().enumerate().map(|(at, rule)| Claim {
                 region: table.region(at),

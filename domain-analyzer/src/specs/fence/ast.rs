@@ -1,5 +1,6 @@
 //! A file as it is written. What could not be parsed is `None`, and has a finding.
 
+use crate::model::cause_effect::TieKind;
 use crate::model::choices::Criterion;
 use crate::model::{Cmp, Name, Policy, Role, Span};
 
@@ -19,7 +20,20 @@ pub const RESERVED: &[&str] = &[
     "otherwise",
 ];
 
-pub const STATEMENTS: &[&str] = &["input", "let", "require", "partition", "table", "combine"];
+pub const STATEMENTS: &[&str] = &[
+    "input",
+    "let",
+    "require",
+    "partition",
+    "table",
+    "combine",
+    "cause",
+    "effect",
+    "exclusive",
+    "inclusive",
+    "at_least_one",
+    "one_of",
+];
 
 pub const POLICIES: &[(&str, Policy)] =
     &[("unique", Policy::Unique), ("first", Policy::First), ("any", Policy::Any)];
@@ -43,6 +57,8 @@ pub struct Spec {
     pub partitions: Vec<Partition>,
     pub tables: Vec<Table>,
     pub combines: Vec<Combine>,
+    pub ties: Vec<Tie>,
+    pub masks: Vec<Mask>,
     /// Something that may have been an input or a constraint could not be parsed.
     pub incomplete: bool,
     /// What could not be read may rule inputs out.
@@ -93,6 +109,30 @@ pub struct Let {
     pub name: Word,
     pub span: Span,
     pub value: Option<Node>,
+    pub kind: LetKind,
+    /// After the name of a cause or an effect.
+    pub colon: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LetKind {
+    Value,
+    Cause,
+    Effect,
+}
+
+/// `exclusive a, b`, and the like.
+#[derive(Debug)]
+pub struct Tie {
+    pub kind: TieKind,
+    pub members: Vec<Node>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Mask {
+    pub by: Word,
+    pub effect: Word,
 }
 
 #[derive(Clone, Debug)]

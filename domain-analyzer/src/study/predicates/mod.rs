@@ -2,6 +2,7 @@
 
 mod diagram;
 mod drafts;
+mod effects;
 mod links;
 mod operators;
 mod pairs;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 pub use self::drafts::Drafts;
+pub use self::effects::derived_table;
 pub use self::operators::{Pin, demands, truth_values};
 pub use self::pairs::{Pairs, independent_rows};
 use super::{Study, conditions, in_words};
@@ -25,8 +27,8 @@ const MAX_CONDITIONS: usize = 256;
 const MAX_RULES: usize = 64;
 
 impl Study<'_> {
-    /// In a spec: its classes, and what leads to each outcome. In a function: its branches, and
-    /// each other "and" and "or".
+    /// In a spec: its effects, its classes and what leads to each outcome, or else its named
+    /// conditions. In a function: its branches, and each other "and" and "or".
     pub fn predicates(&self) -> Vec<Arc<Predicate>> {
         let all = self.flow.as_ref().map_or_else(|| self.in_spec(), |flow| self.in_code(flow));
         let key = |it: &Predicate| {
@@ -64,8 +66,17 @@ impl Study<'_> {
             }));
         }
         let written = tests.into_iter().filter_map(|it| self.predicate(it.0, &always, &it.1));
-        let mut predicates = written.collect_vec();
-        for claim in self.claims() {
+        let graph = &self.subject.graph;
+        let effects = graph.effects().map(|(at, _)| self.of_vertex(at, true));
+        let mut predicates = effects.chain(written).collect_vec();
+        if predicates.is_empty() {
+            let circuits = graph.vertices.iter().flat_map(|it| &it.circuit);
+            let read = circuits.flat_map(Circuit::occurrences).collect_vec();
+            let named = graph.vertices.iter().positions(|it| it.circuit.is_some());
+            predicates
+                .extend(named.filter(|at| !read.contains(at)).map(|at| self.of_vertex(at, true)));
+        }
+        for claim in self.stated_claims() {
             let Outcome::Returns(values) = claim.outcome else { continue };
             let inside = values.iter().flat_map(|value| {
                 let chosen = value.parts().filter_map(|it| Some(&it.operands_of(&Op::If)?[0]));
@@ -76,6 +87,25 @@ impl Study<'_> {
             );
         }
         predicates
+    }
+
+    /// A cause is one condition. One that tests several terms is taken apart if `splits`.
+    fn of_vertex(&self, at: usize, splits: bool) -> Predicate {
+        let graph = &self.subject.graph;
+        let mut reader = Reader { study: self, conditions: Vec::new() };
+        let circuit = graph.traced_back(at).replace(&mut |at| {
+            let (name, test) = (&graph.vertices[at].name, &graph.vertices[at].test);
+            let mut apart = Reader { study: self, conditions: Vec::new() };
+            match splits
+                && self.as_set(test).is_none()
+                && apart.circuit(test).occurrences().len() > 1
+            {
+                true => reader.circuit(test),
+                false => reader.condition(name.to_string(), test),
+            }
+        });
+        let (name, reach) = (graph.vertices[at].name.to_string(), Expr::truth(true));
+        Predicate { name, reach, circuit, conditions: reader.conditions, short_circuits: false }
     }
 
     fn in_code(&self, flow: &Flow) -> Vec<Predicate> {
@@ -185,7 +215,7 @@ impl Reader<'_> {
                 let is_with_true = constants.iter().any(|it| it.as_bool() == Some(true));
                 if (*cmp == Cmp::Eq) == is_with_true { differs } else { differs.negated() }
             }
-            _ => self.condition(test, test),
+            _ => self.condition(in_words(test), test),
         }
     }
 
@@ -206,16 +236,16 @@ impl Reader<'_> {
         }
         let kept = circuits.iter().enumerate().filter(|(at, _)| !taken.contains(at));
         let circuits = kept.map(|(at, whole)| match whole {
-            Some(whole) => self.condition(&parts[at], whole),
+            Some(whole) => self.condition(in_words(&parts[at]), whole),
             None => self.circuit(&parts[at]),
         });
         Circuit::join(Gate::And, circuits.collect_vec())
     }
 
-    fn condition(&mut self, shown: &Expr, test: &Expr) -> Circuit {
+    fn condition(&mut self, name: String, test: &Expr) -> Circuit {
         let known = self.conditions.iter().position(|it| it.1 == *test);
         Circuit::Condition(known.unwrap_or_else(|| {
-            self.conditions.push((one_line(&in_words(shown)), test.clone()));
+            self.conditions.push((one_line(&name), test.clone()));
             self.conditions.len() - 1
         }))
     }

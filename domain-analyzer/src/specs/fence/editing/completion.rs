@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::model::{Span, Type};
-use crate::specs::fence::ast::{POLICIES, Partition, STATEMENTS, Spec, Table};
+use crate::specs::fence::ast::{LetKind, POLICIES, Partition, STATEMENTS, Spec, Table};
 use crate::specs::fence::index::Declaration;
 use crate::specs::fence::lexer::{self, Kind, Token, is_line_end};
 use crate::specs::fence::lower::FUNCTIONS;
@@ -92,6 +92,15 @@ impl Place<'_> {
             (["spec", ..] | ["input" | "let" | "partition"] | ["let", _] | [.., "raises"], _) => {
                 Vec::new()
             }
+            (["cause" | "effect"] | ["cause" | "effect", _], _) if partition.is_none() => {
+                Vec::new()
+            }
+            ([_, "masks"] | [_, "masks", .., ","], _) => self.effects(),
+            ([name], _)
+                if partition.is_none() && !STATEMENTS.contains(name) && self.starts_statement() =>
+            {
+                keywords(&["masks", "requires"])
+            }
             (["input", rest @ ..], _) => self.in_input(rest),
             ([], _) if partition.is_some() => keywords(&["invalid", "single"]),
             ([], _) => keywords(STATEMENTS),
@@ -102,6 +111,15 @@ impl Place<'_> {
             }
             _ => self.in_expression(tested),
         }
+    }
+
+    fn starts_statement(&self) -> bool {
+        self.typed.first().is_some_and(|it| self.analysis.parsed.starts.contains(&it.span.start))
+    }
+
+    fn effects(&self) -> Vec<Completion> {
+        let effects = self.spec.lets.iter().filter(|it| it.kind == LetKind::Effect);
+        effects.map(|it| item(&write::name(&it.name.name), TokenKind::Variable, None)).collect()
     }
 
     fn in_input(&self, words: &[&str]) -> Vec<Completion> {
@@ -276,6 +294,11 @@ fn ends_value(token: &Token, text: &str) -> bool {
         Kind::Word => !matches!(
             token.span.of(text),
             "require"
+                | "requires"
+                | "exclusive"
+                | "inclusive"
+                | "at_least_one"
+                | "one_of"
                 | "of"
                 | "and"
                 | "or"

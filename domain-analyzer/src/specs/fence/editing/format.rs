@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::model::Span;
 use crate::specs::TokenKind;
-use crate::specs::fence::ast::{Output, Partition, Table};
+use crate::specs::fence::ast::{LetKind, Output, Partition, Table};
 use crate::specs::fence::lexer::{self, Kind, Token, is_line_end};
 use crate::specs::fence::parser::{self, Parsed};
 
@@ -31,6 +31,13 @@ pub fn format(text: &str) -> String {
     for spec in &parsed.specs {
         spec.partitions.iter().for_each(|partition| layout.align_classes(partition));
         spec.tables.iter().for_each(|table| layout.align_table(table));
+        for kind in [LetKind::Cause, LetKind::Effect] {
+            let alike = spec.lets.iter().filter(|it| it.kind == kind);
+            let heads = alike.filter_map(|it| Some(it.span.start..it.colon?.end)).map_into();
+            let heads =
+                heads.filter(|it| layout.tokens(*it).first().is_some_and(|it| it.starts_line));
+            layout.align(heads.collect());
+        }
     }
     layout.lines()
 }

@@ -3,7 +3,7 @@
 use super::{Lowering, Scope};
 use crate::model::{Expr, Span, Type, Value};
 use crate::specs::TokenKind;
-use crate::specs::fence::ast::Node;
+use crate::specs::fence::ast::{LetKind, Node};
 use crate::specs::fence::problems::excerpt;
 use crate::specs::term::Term;
 
@@ -53,6 +53,7 @@ impl Lowering<'_> {
         match *definition {
             Definition::Input(_) => None,
             Definition::Let(at) => match spec.lets[at].value.as_ref()? {
+                node if spec.lets[at].kind != LetKind::Value => self.masked(at, node),
                 node if node.is_unary_test() => {
                     let name = &spec.lets[at].name.name;
                     self.problems

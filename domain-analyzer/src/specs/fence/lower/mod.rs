@@ -3,6 +3,7 @@
 //! A function that gives `None` has reported why, or rests on something that has.
 
 mod arithmetic;
+mod cause_effect;
 mod combine;
 mod definitions;
 mod functions;
@@ -97,7 +98,8 @@ impl<'a> Lowering<'a> {
         self.declare();
         self.domains();
         for (at, definition) in spec.lets.iter().enumerate() {
-            let is_value = !definition.value.as_ref().is_some_and(Node::is_unary_test);
+            let is_value = definition.kind != ast::LetKind::Value
+                || !definition.value.as_ref().is_some_and(Node::is_unary_test);
             let term = is_value.then(|| self.lower(Definition::Let(at), definition.name.span));
             self.index.declare(
                 &definition.name,
@@ -114,6 +116,7 @@ impl<'a> Lowering<'a> {
         self.subject.partitions =
             (0..spec.partitions.len()).filter_map(|at| self.partition(at)).collect();
         self.subject.tables = spec.tables.iter().filter_map(|table| self.table(table)).collect();
+        self.cause_effect();
         self.subject.plan = self.plan();
     }
 

@@ -1,5 +1,6 @@
 //! Tokens to a syntax tree. A fault costs the statement, class or cell that holds it, and no more.
 
+mod cause_effect;
 mod classes;
 mod expressions;
 mod operands;
@@ -123,9 +124,10 @@ impl<'a> Parser<'a> {
             Kind::Symbol(_) => !next.starts_line,
             _ => false,
         };
-        let is_planned = statements::planned(word).is_some()
-            || (self.spelling(at + 1) == "masks" && self.word_at(at + 2).is_some());
-        (is_keyword || is_planned) && !used_as_name
+        let is_infix = matches!(self.spelling(at + 1), "masks" | "requires")
+            && !next.starts_line
+            && self.word_at(at + 2).is_some();
+        (is_keyword || is_infix || statements::PLANNED.contains(&word)) && !used_as_name
     }
 
     fn starts_spec(&self, at: usize) -> bool {

@@ -2,28 +2,15 @@
 
 use super::{Parser, Within};
 use crate::model::Span;
+use crate::model::cause_effect::TieKind;
 use crate::model::choices::Criterion;
 use crate::specs::TokenKind;
 use crate::specs::fence::ast::*;
 use crate::specs::fence::lexer::{self, Kind};
 use crate::specs::fence::problems::excerpt;
 
-/// What a statement that the language does not have yet would do.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Planned {
-    Defines,
-    Constrains,
-    Other,
-}
-
-pub fn planned(keyword: &str) -> Option<Planned> {
-    match keyword {
-        "cause" | "effect" => Some(Planned::Defines),
-        "exclusive" | "inclusive" | "at_least_one" | "one_of" => Some(Planned::Constrains),
-        "accept" | "ensure" => Some(Planned::Other),
-        _ => None,
-    }
-}
+/// Words that are kept for statements that the language does not have yet.
+pub const PLANNED: &[&str] = &["accept", "ensure"];
 
 impl Parser<'_> {
     pub(super) fn file(&mut self) -> Vec<Spec> {
@@ -74,6 +61,8 @@ impl Parser<'_> {
             partitions: Vec::new(),
             tables: Vec::new(),
             combines: Vec::new(),
+            ties: Vec::new(),
+            masks: Vec::new(),
             incomplete: false,
             lacks_constraint: false,
         };
@@ -158,6 +147,13 @@ impl Parser<'_> {
                 spec.combines.push(combine?);
                 Some(())
             }
+            "cause" => self.vertex(spec, LetKind::Cause),
+            "effect" => self.vertex(spec, LetKind::Effect),
+            "exclusive" => self.tie(spec, TieKind::Exclusive),
+            "inclusive" | "at_least_one" => self.tie(spec, TieKind::Inclusive),
+            "one_of" => self.tie(spec, TieKind::OneOf),
+            _ if self.spelling(self.at + 1) == "requires" => self.tie(spec, TieKind::Requires),
+            _ if self.spelling(self.at + 1) == "masks" => self.masks(spec),
             _ => self.other_statement(spec),
         }
     }
@@ -192,23 +188,15 @@ impl Parser<'_> {
 
     fn other_statement(&mut self, spec: &mut Spec) -> Option<()> {
         let (first, span) = (self.here().of(self.text), self.here());
-        if let Some(planned) = planned(first) {
-            self.unsupported();
-            spec.lacks_constraint |= planned == Planned::Constrains;
-            if let Some(name) = self.word_at(self.at).filter(|_| planned == Planned::Defines) {
-                spec.lets.push(Let { span: span.to(name.span), name, value: None });
-            }
-            return None;
-        }
-        if self.spelling(self.at + 1) == "masks" {
-            self.bump();
+        if PLANNED.contains(&first) {
             self.unsupported();
             return None;
         }
         // One word alone is a statement that has just been begun.
         spec.incomplete |= self.kind() != Kind::Word || !self.token(self.at + 1).starts_line;
         let message = format!("{} does not start a statement", excerpt(first));
-        let advice = "Expected `input`, `let`, `require`, `partition`, `table` or `combine`";
+        let advice =
+            "Expected `input`, `let`, `require`, `partition`, `table`, `cause` or `effect`";
         self.problems.unknown((first, span), &message, STATEMENTS.iter().copied(), advice)
     }
 
@@ -257,7 +245,13 @@ impl Parser<'_> {
             false => self.expected("`=` and a value"),
         };
         let whole = value.is_some();
-        spec.lets.push(Let { name, span: self.since(keyword), value });
+        spec.lets.push(Let {
+            name,
+            span: self.since(keyword),
+            value,
+            kind: LetKind::Value,
+            colon: None,
+        });
         whole.then_some(())
     }
 

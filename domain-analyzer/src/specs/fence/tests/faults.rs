@@ -173,12 +173,10 @@ fn what_is_not_supported_yet_leaves_the_rest_working() {
         "machine m {\n initial a\n a -> b on c\n}
          spec s {
            input a: int
-           cause paid: a > 0
-           effect pour: paid
-           paid masks pour
+           accept a > 0
            require a < 9
          }",
-        &["machine", "cause", "effect", "masks"],
+        &["machine", "accept"],
         &["spec s", "a: int", "require a < 9"],
     );
 }
