@@ -6,9 +6,9 @@ use super::document::{Content, Document, no_such, read_spec};
 use crate::checks::spec_mismatch::{self, Mismatch};
 use crate::files::relative;
 use crate::languages::{Language, SourceFile, language_of};
-use crate::model::{Binding, ExistingCase, FilePath, Program, Subject};
+use crate::model::*;
 use crate::specs::format_of;
-use crate::study::{Link, Study};
+use crate::study::{Link, Study, shown};
 use crate::suite::{existing_cases, is_mentioned};
 
 /// A subject with its counterpart, if it has one.
@@ -40,6 +40,21 @@ impl<'a> Pair<'a> {
         bound
             .map(|((spec, function), link)| spec_mismatch::check(spec, function, link))
             .unwrap_or_default()
+    }
+
+    /// A result that fails an acceptance test must not be pinned as correct.
+    pub fn withdraw_rejected(&self, suite: &mut Suite, cases: &mut [Case]) {
+        let Some((spec, link)) = self.spec().zip(self.link()) else { return };
+        for (call, case) in std::iter::zip(&mut suite.cases, cases) {
+            if let Expected::Returns(value, Origin::CurrentBehaviour | Origin::Run) = &call.expected
+                && let Some(test) = spec.rejection(&link.inputs(&call.inputs), value)
+            {
+                let reason =
+                    format!("it returns {}, which fails `ensure {}`", shown(value), test.text);
+                call.expected = Expected::todo(reason);
+                case.expected = call.expected.clone();
+            }
+        }
     }
 
     fn both(&self) -> impl Iterator<Item = &Study<'a>> {

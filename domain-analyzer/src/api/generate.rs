@@ -109,6 +109,7 @@ impl Document<'_> {
         if let Some(suite) = suite.as_mut().filter(|_| options.run) {
             notes.extend(self.record(suite, &mut cases, options)?);
         }
+        suite.iter_mut().for_each(|suite| pair.withdraw_rejected(suite, &mut cases));
         name_uniquely(&mut cases);
         suite.iter_mut().for_each(|suite| name_uniquely(&mut suite.cases));
         let inputs =

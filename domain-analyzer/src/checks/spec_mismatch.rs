@@ -67,13 +67,38 @@ pub fn check(spec: &Study, function: &Study, link: &Link) -> Vec<Mismatch> {
                 spec,
                 function,
                 flow,
-                claim,
+                claim.span,
                 (&inputs, &arguments),
                 &format!("{does}, but {} says {should}", claim.name),
             ))
         })
     };
-    claims.iter().filter_map(mismatch).collect()
+    let rejection = |acceptance: &Acceptance| {
+        let result = Expr::input(spec.arity(), "result");
+        let solved = exits.iter().filter_map(|(reach, exit)| {
+            let ExitKind::Returns(value) = exit else { return None };
+            let fails = acceptance.test.substitute(&result, value).not();
+            spec.solver
+                .witness(&Expr::all(spec.validity().into_iter().chain([reach.clone(), fails])))
+        });
+        let edges = spec.edges().iter().map(|edge| edge.witness.clone());
+        solved.chain(edges).find_map(|inputs| {
+            let arguments = link.arguments(&inputs);
+            let Ending::Returns(value) = interpret(&flow.program, &arguments, function.library)
+            else {
+                return None;
+            };
+            spec.rejection(&inputs, &value).filter(|it| it.span == acceptance.span)?;
+            let what =
+                format!("returns {}, but the spec ensures `{}`", shown(&value), acceptance.text);
+            Some(report(spec, function, flow, acceptance.span, (&inputs, &arguments), &what))
+        })
+    };
+    claims
+        .iter()
+        .filter_map(mismatch)
+        .chain(spec.subject.acceptance.iter().filter_map(rejection))
+        .collect()
 }
 
 /// That an exit might not give an outcome. The interpreter has the last word.
@@ -140,7 +165,7 @@ fn report(
     spec: &Study,
     function: &Study,
     flow: &Flow,
-    claim: &Claim,
+    claim: Span,
     (inputs, arguments): (&[Value], &[Value]),
     what: &str,
 ) -> Mismatch {
@@ -159,7 +184,7 @@ fn report(
         .map(|exit| exit.span);
     let span =
         nearest.map(|(condition, _)| condition.span).or(exit).unwrap_or(flow.program.name_span);
-    let mut in_spec = Finding::new(Code::SpecMismatch, claim.span, &message).related(
+    let mut in_spec = Finding::new(Code::SpecMismatch, claim, &message).related(
         &flow.program.path,
         span,
         "The code decides it here",
@@ -167,7 +192,7 @@ fn report(
     in_spec.witness = Some(spec.named(inputs, &everything));
     let mut in_code = Finding::new(Code::SpecMismatch, span, message).related(
         &spec.subject.path,
-        claim.span,
+        claim,
         "The spec says it here",
     );
     (in_code.witness, in_code.echo_of) = (in_spec.witness.clone(), Some(spec.subject.path.clone()));

@@ -19,6 +19,8 @@ pub struct Subject {
     pub inputs: Vec<Input>,
     /// Combinations of inputs that break one of these never occur.
     pub constraints: Vec<Constraint>,
+    /// What every result must satisfy.
+    pub acceptance: Vec<Acceptance>,
     pub partitions: Vec<Partition>,
     pub tables: Vec<Table>,
     pub graph: CauseEffect,
@@ -55,6 +57,14 @@ pub struct Input {
 pub struct Constraint {
     pub test: Expr,
     pub span: Span,
+}
+
+/// A condition on the inputs, and on the result as one more input after them.
+#[derive(Clone, Debug)]
+pub struct Acceptance {
+    pub test: Expr,
+    pub span: Span,
+    pub text: String,
 }
 
 /// Classes that should hold each value once.
@@ -123,6 +133,7 @@ impl Subject {
             name_span,
             inputs: Vec::new(),
             constraints: Vec::new(),
+            acceptance: Vec::new(),
             partitions: Vec::new(),
             tables: Vec::new(),
             graph: CauseEffect::default(),

@@ -1,6 +1,7 @@
 //! A subject with what checks and techniques ask of it. Specs and functions answer alike: a
 //! function's classes, rules and edges are derived from its flow, when they are first needed.
 
+mod acceptance;
 mod classes;
 mod edges;
 mod link;

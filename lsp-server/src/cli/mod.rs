@@ -5,6 +5,7 @@ mod check;
 mod generate;
 mod page;
 mod pict;
+mod progress;
 mod report;
 mod survey;
 mod target;
@@ -62,6 +63,7 @@ impl Command {
             Self::Pict(pict) => pict.run(),
             Self::Completions { shell } => completions(shell),
         };
+        progress::clear();
         outcome.unwrap_or_else(|error| fail(format_args!("{error:#}")))
     }
 }
@@ -94,6 +96,7 @@ fn print(text: &str) -> Result<()> {
 
 /// A reader that has seen enough, as `head` has, is no error.
 fn print_to(mut output: impl Write, text: &str) -> Result<()> {
+    progress::clear();
     match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(anyhow::Error::new(error).context("cannot write the output"))
@@ -104,6 +107,7 @@ fn print_to(mut output: impl Write, text: &str) -> Result<()> {
 
 /// A line on standard error. Unlike `eprintln!` it survives a closed pipe.
 fn tell(message: impl Display) {
+    progress::clear();
     _ = writeln!(io::stderr(), "{message}");
 }
 

@@ -88,6 +88,7 @@ impl Session {
         let named = named.iter().map(|path| session.absolute(path)).filter(|path| path.is_dir());
         let folders = std::iter::once(session.current_folder.clone()).chain(named).collect();
         session.files.folders = Arc::new(Folders::new(folders));
+        session.files.on_progress = Some(Arc::new(super::progress::show));
         Ok(session)
     }
 

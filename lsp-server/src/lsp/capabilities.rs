@@ -21,6 +21,7 @@ pub struct Abilities {
     pub creates_files: bool,
     pub shows_documents: bool,
     pub watches_files: bool,
+    pub shows_progress: bool,
 }
 
 impl Abilities {
@@ -52,6 +53,7 @@ impl Abilities {
             // Files are created through `documentChanges`, so Neovim takes them without saying so.
             versioned_edits: creates_files || is("/workspace/workspaceEdit/documentChanges"),
             creates_files,
+            shows_progress: is("/window/workDoneProgress"),
             shows_documents: is("/window/showDocument/support"),
             watches_files: is("/workspace/didChangeWatchedFiles/dynamicRegistration"),
         }
@@ -72,7 +74,10 @@ impl Abilities {
             "hoverProvider": true,
             "codeActionProvider": { "codeActionKinds": actions::KINDS, "resolveProvider": true },
             "codeLensProvider": { "resolveProvider": false },
-            "executeCommandProvider": { "commands": [commands::APPLY, commands::REVEAL] },
+            "executeCommandProvider": {
+                "commands": [commands::APPLY, commands::REVEAL],
+                "workDoneProgress": true,
+            },
             "completionProvider": {},
             "definitionProvider": true,
             "referencesProvider": true,

@@ -1,6 +1,8 @@
 //! Commands. The user has chosen them, so only they may touch the disk or run the user's code.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
 use fencepost_analyzer::Change;
@@ -13,6 +15,7 @@ use tower_lsp_server::gen_lsp_types::{
 
 use super::actions::{Stale, Ticket};
 use super::edits;
+use super::progress::Task;
 use super::server::Server;
 use super::snapshot::Snapshot;
 use crate::{files, uri};
@@ -75,11 +78,19 @@ impl Plan {
 }
 
 impl Server {
-    pub async fn execute(self, params: ExecuteCommandParams) -> Result<()> {
+    pub async fn execute(
+        self,
+        params: ExecuteCommandParams,
+        cancelled: Arc<AtomicBool>,
+    ) -> Result<()> {
         let argument = params.arguments.into_iter().flatten().next().unwrap_or_default();
         let unknown = || format!("{} cannot take these arguments", params.command);
         match params.command.as_str() {
-            APPLY => self.apply(serde_json::from_value(argument).with_context(unknown)?).await,
+            APPLY => {
+                let task =
+                    Task { token: params.work_done_progress_params.work_done_token, cancelled };
+                self.apply(serde_json::from_value(argument).with_context(unknown)?, task).await
+            }
             REVEAL => self.reveal(serde_json::from_value(argument).with_context(unknown)?).await,
             // A lens that only informs has this, and some editors send it when it is clicked.
             "" => Ok(()),
@@ -87,11 +98,13 @@ impl Server {
         }
     }
 
-    async fn apply(&self, ticket: Ticket) -> Result<()> {
+    async fn apply(&self, ticket: Ticket, task: Task) -> Result<()> {
         self.state().disk_suspect = true;
         let plan =
-            self.work(move |snapshot| Plan::new(snapshot, ticket.perform(snapshot)?)).await?;
-        let Plan { change, for_disk, for_editor, reveal } = plan;
+            self.work_long(task, move |snapshot| Plan::new(snapshot, ticket.perform(snapshot)?));
+        let Some(Plan { change, for_disk, for_editor, reveal }) = plan.await? else {
+            return Ok(());
+        };
         // Running the user's code takes time, in which they may have gone on typing.
         self.state().disk_suspect = true;
         let edits = change.edits;

@@ -13,6 +13,7 @@ mod names;
 mod outline;
 mod partitions;
 mod positions;
+mod progress;
 mod protocol;
 mod server;
 mod snapshot;
@@ -47,6 +48,7 @@ pub fn serve() -> Result<bool> {
     let (service, socket) = LspService::build(Server::new)
         .custom_method(partitions::METHOD, Server::partitions)
         .custom_method(names::PREVIEW, Server::preview)
+        .custom_method(progress::CANCEL, Server::cancel_progress)
         .finish();
     let server = service.inner().clone();
     runtime.block_on(async {

@@ -7,7 +7,7 @@ use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use super::actions::{self, Stale};
 use super::capabilities::{Abilities, file_watchers};
 use super::partitions::{self, Partitions};
-use super::server::Server;
+use super::server::{CancelOnDrop, Server};
 use super::snapshot::Opened;
 use super::{names, outline};
 
@@ -165,8 +165,9 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LspAny>> {
-        // On a task of its own, so that a cancellation cannot stop it halfway.
-        let done = tokio::spawn(self.clone().execute(params)).await;
+        // On a task of its own, so that a cancellation stops its work but never half of its edit.
+        let cancel = CancelOnDrop::default();
+        let done = tokio::spawn(self.clone().execute(params, cancel.0.clone())).await;
         // Editors keep quiet about `ContentModified`, and the user is waiting for this answer.
         let told = |error: anyhow::Error| refusal(anyhow::anyhow!("{error:#}"));
         done.unwrap_or_else(|panic| Err(panic.into())).map(|()| None).map_err(told)

@@ -10,6 +10,7 @@ use fencepost_analyzer::Analyzer;
 use fencepost_analyzer::model::FilePath;
 use tokio::sync::Notify;
 use tower_lsp_server::Client;
+use tower_lsp_server::gen_lsp_types::ProgressToken;
 
 use super::capabilities::Abilities;
 use super::snapshot::Snapshot;
@@ -44,12 +45,15 @@ pub struct State {
     /// There is reason to think that a file has changed.
     pub disk_suspect: bool,
     pub shut_down: bool,
+    /// The cancellation flag of each command whose progress is shown.
+    pub in_progress: Vec<(ProgressToken, Arc<AtomicBool>)>,
     /// The cancellation flags of work that the next change makes useless.
     perishable: Vec<Weak<AtomicBool>>,
 }
 
 /// Stops a worker when its request is cancelled, which drops the handler.
-struct CancelOnDrop(Arc<AtomicBool>);
+#[derive(Default)]
+pub struct CancelOnDrop(pub Arc<AtomicBool>);
 
 impl Server {
     pub fn new(client: Client) -> Self {

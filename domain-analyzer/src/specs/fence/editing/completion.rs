@@ -6,7 +6,7 @@ use crate::model::{Span, Type};
 use crate::specs::fence::ast::{LetKind, POLICIES, Partition, STATEMENTS, Spec, Table};
 use crate::specs::fence::index::Declaration;
 use crate::specs::fence::lexer::{self, Kind, Token, is_line_end};
-use crate::specs::fence::lower::FUNCTIONS;
+use crate::specs::fence::lower::{FUNCTIONS, RESULT};
 use crate::specs::fence::parser::TYPES;
 use crate::specs::fence::{Analysis, write};
 use crate::specs::term::Term;
@@ -285,7 +285,10 @@ impl Place<'_> {
         let functions = FUNCTIONS.iter().map(|(name, parameters)| {
             item(name, TokenKind::Function, Some(format!("{name}({})", parameters.join(", "))))
         });
-        items.chain(variables).chain(functions).collect()
+        let is_about_result =
+            self.typed.first().is_some_and(|it| it.span.of(self.text) == "ensure");
+        let result = is_about_result.then(|| item(RESULT, TokenKind::Variable, None));
+        items.chain(result).chain(variables).chain(functions).collect()
     }
 }
 

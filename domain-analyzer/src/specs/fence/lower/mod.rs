@@ -2,6 +2,7 @@
 //!
 //! A function that gives `None` has reported why, or rests on something that has.
 
+mod acceptance;
 mod arithmetic;
 mod cause_effect;
 mod combine;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use itertools::Itertools;
 
+pub use self::acceptance::RESULT;
 use self::definitions::Definition;
 pub use self::functions::FUNCTIONS;
 use super::ast::{self, Node, Word};
@@ -118,6 +120,8 @@ impl<'a> Lowering<'a> {
         self.subject.tables = spec.tables.iter().filter_map(|table| self.table(table)).collect();
         self.cause_effect();
         self.subject.plan = self.plan();
+        self.subject.acceptance =
+            spec.ensures.iter().filter_map(|it| self.acceptance(it)).collect();
     }
 
     /// Makes every name known before any is used, so that the order of statements is free.

@@ -10,7 +10,7 @@ use crate::specs::fence::lexer::{self, Kind};
 use crate::specs::fence::problems::excerpt;
 
 /// Words that are kept for statements that the language does not have yet.
-pub const PLANNED: &[&str] = &["accept", "ensure"];
+pub const PLANNED: &[&str] = &["accept"];
 
 impl Parser<'_> {
     pub(super) fn file(&mut self) -> Vec<Spec> {
@@ -58,6 +58,7 @@ impl Parser<'_> {
             inputs: Vec::new(),
             lets: Vec::new(),
             requires: Vec::new(),
+            ensures: Vec::new(),
             partitions: Vec::new(),
             tables: Vec::new(),
             combines: Vec::new(),
@@ -131,6 +132,11 @@ impl Parser<'_> {
                 let test = self.expression().filter(|_| self.finish().is_some());
                 spec.lacks_constraint |= test.is_none();
                 spec.requires.push(test?);
+                Some(())
+            }
+            "ensure" => {
+                self.operator();
+                spec.ensures.push(self.expression().filter(|_| self.finish().is_some())?);
                 Some(())
             }
             "partition" => {
