@@ -24,11 +24,11 @@ def fence(statement):
 
 # The ending, the text of the file, and the form of a parameter.
 FORMS = {
-    "effect": fence("effect e: {words}"),
-    "let": fence("let e = {words}"),
+    "effect": fence("effect ok: {words}"),
+    "let": fence("let ok = {words}"),
     "class": fence("partition p {{\n yes: {symbols}\n no: otherwise\n}}"),
     "two classes": fence("partition p {{\n yes: {words} -> 1\n no: not ({words}) -> 0\n}}"),
-    "table": fence("let e = {words}\ntable {{\n| e | -> r |\n| true | 1 |\n| false | 0 |\n}}"),
+    "table": fence("let ok = {words}\ntable {{\n| ok | -> r |\n| true | 1 |\n| false | 0 |\n}}"),
     "python returns": ("py", "def f({names}) -> bool:\n    return {words}\n", "{}: bool"),
     "python untyped": ("py", "def f({names}):\n    return {words}\n", "{}"),
     "python branches": (

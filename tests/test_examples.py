@@ -24,7 +24,9 @@ def inputs(project, name, technique):
     return [case["inputs"] for case in project.gen(name, "--technique", technique)]
 
 
-@pytest.mark.parametrize("name", ["age.fence", "transfer.fence", "test_clinic.py"])
+@pytest.mark.parametrize(
+    "name", ["age.fence", "transfer.fence", "dispenser.fence", "test_clinic.py"]
+)
 def test_sound_files_get_no_warning(project, name):
     assert warnings(project, name) == []
 

@@ -89,7 +89,7 @@ impl Expr {
                 _ if test.as_bool() == Some(true) || then == otherwise => then.clone(),
                 _ if test.as_bool() == Some(false) => otherwise.clone(),
                 _ if !then.is_test() || !otherwise.is_test() => return None,
-                (yes, _) if yes == Some(true) || then == test => test.or(otherwise),
+                (yes, _) if yes == Some(true) || then.is_part_of(test) => test.or(otherwise),
                 (_, no) if no == Some(false) || otherwise == test => test.and(then),
                 (Some(false), _) => test.not().and(otherwise),
                 (_, Some(true)) => test.not().or(then),
@@ -247,11 +247,16 @@ impl Expr {
     /// Whether it is an `a and b` or an `a or b` that gives one of its operands, as in Python.
     pub fn gives_operand(&self) -> bool {
         let Some([test, operands @ ..]) = self.operands_of(&Op::If) else { return false };
-        let is_tested = |it: &Self| match test.operation() {
-            Some((Op::Truthy(_), [tested])) => tested == it,
-            _ => it.as_tested() == *test,
+        let is_tested = |it: &Self| {
+            let mut tested = test.conjuncts().iter().map(Self::as_written);
+            tested.contains(it) || it.as_tested().is_part_of(test)
         };
         operands.iter().any(is_tested)
+    }
+
+    /// Whether it asks for nothing that a test does not ask for too.
+    fn is_part_of(&self, test: &Self) -> bool {
+        self.conjuncts().iter().all(|it| test.conjuncts().contains(it))
     }
 
     /// The number of nodes, counting a shared one each time: the cost of evaluating it.

@@ -40,10 +40,10 @@ module.exports = grammar({
         repeat($.classes),
       ),
     definition: ($) =>
-      seq(choice("let", "cause", "effect"), field("name", $.identifier), $.expression),
+      seq(choice("let", "cause", "effect"), field("name", $.identifier), optional($.expression)),
     constraint: ($) =>
       choice(
-        seq(choice("require", "exclusive", "at_least_one", "one_of"), $.expression),
+        seq(choice("require", "exclusive", "inclusive", "at_least_one", "one_of"), $.expression),
         seq("combine", $.criterion, optional($.number), optional(seq("of", $.expression))),
       ),
     criterion: () => choice("each", "base", "pairwise", "all", "strength"),
@@ -88,7 +88,10 @@ module.exports = grammar({
       prec.right(seq("raises", $.identifier, repeat(seq(choice(".", "::"), $.identifier)))),
 
     keyword: (_) =>
-      choice("and", "or", "not", "is", "matches", "if", "then", "else", "otherwise", "masks"),
+      choice(
+        ...["and", "or", "not", "is", "matches", "if", "then", "else", "otherwise"],
+        ...["masks", "requires"],
+      ),
     constant: (_) => choice("true", "false", "null"),
     operator: (_) => /[-+*/%<>=!?&]+|\.\.[.=]?|[≤≥≠→⇒−–×…]/,
 

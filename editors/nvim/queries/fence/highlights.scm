@@ -12,7 +12,7 @@
 
 [
   "spec" "for" "input" "let" "require" "partition" "of" "table" "raises"
-  "cause" "effect" "exclusive" "at_least_one" "one_of" "combine"
+  "cause" "effect" "exclusive" "inclusive" "at_least_one" "one_of" "combine"
   "machine" "events" "initial" "final" "on"
 ] @keyword
 [(keyword) "in"] @keyword.operator
