@@ -153,6 +153,10 @@ pub struct Call {
     pub named: Vec<(Name, Node)>,
     pub spread: bool,
     pub result: Type,
+    /// What it may do where its callee is not followed.
+    pub effect: Effect,
+    /// It most likely gives its first operand, as a cast does. No proof rests on that.
+    pub passes_on: bool,
 }
 
 /// A name as it is seen from the top level of a file: `limits.clamp`, `Cart.total`.
@@ -375,6 +379,8 @@ impl Call {
             named: Vec::new(),
             spread: false,
             result: Type::Any,
+            effect: Effect::Any,
+            passes_on: false,
         }
     }
 

@@ -82,11 +82,13 @@ impl Changes {
                     changes.locals.push(*item)
                 }
                 Part::Stmt(Stmt { kind: StmtKind::Assign(..), .. })
-                | Part::Node(Node { kind: NodeKind::Call(_), .. })
                 | Part::Node(Node {
                     kind: NodeKind::Unknown { effect: Effect::Any, .. }, ..
                 }) => {
                     changes.memory = true;
+                }
+                Part::Node(Node { kind: NodeKind::Call(call), .. }) => {
+                    changes.memory |= call.effect == Effect::Any
                 }
                 _ => {}
             }

@@ -8,11 +8,13 @@
 //! | `literals`, `regex` | read what is spelled out |
 //! | `lower` | turns methods and tests into programs |
 //! | `natives` | computes the library functions that have no `Op` |
+//! | `meaning` | answers what depends on the values of a run: their classes, and changes to them |
 //! | `write` | places and writes tests |
 //! | `run` | builds the program that calls the real function |
 
 mod literals;
 mod lower;
+mod meaning;
 mod names;
 mod natives;
 mod outline;
@@ -28,7 +30,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Dialect, Fault, FileEdit, Program, Value};
+use crate::model::{Call, Dialect, Fault, FileEdit, Meaning, Need, Program, Value};
 use names::{Method, Unit};
 use outline::Outline;
 
@@ -39,7 +41,7 @@ static DIALECT: Dialect = Dialect {
     enforces_types: true,
     integers_are_doubles: false,
     equality_by_value: false,
-    shares_objects: false,
+    shares_objects: true,
     has_null: true,
     errors: exceptions,
 };
@@ -96,6 +98,17 @@ impl Language for Java {
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
         let method = Method::referred(sources, call.reference.as_ref()?)?;
         Some((method.class.unit.file.clone(), method.class.site(&method)))
+    }
+
+    fn meaning(
+        &self,
+        sources: &Sources,
+        _: &Program,
+        need: Need,
+        operands: &[Value],
+    ) -> Option<Meaning> {
+        let Need::Call(call) = need else { return None };
+        meaning::of_call(sources, call, operands)
     }
 
     fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {

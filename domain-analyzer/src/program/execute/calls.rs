@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::State;
 use super::{Executor, Frame, Jump};
-use crate::model::{Call, Cmp, Expr, Program, Span, Value};
+use crate::model::{Call, Cmp, Effect, Expr, Program, Span, Value};
 
 const MAX_DEPTH: usize = 3;
 const MAX_HELPER_BYTES: usize = 2000;
@@ -20,7 +20,7 @@ impl Executor<'_> {
         state: &mut State,
     ) -> Option<Expr> {
         let operands = self.values(call.operands(), state)?;
-        let mut guess = None;
+        let mut guess = operands.first().filter(|_| call.passes_on).cloned();
         if let Some((helper, arguments)) = self.helper(call, &operands, is_used) {
             if !call.overridable {
                 return self.run_helper(span, &helper, arguments, state);
@@ -29,8 +29,12 @@ impl Executor<'_> {
             guess = self.run_helper(span, &helper, arguments, &mut state.clone());
             self.flow.exits.truncate(exits);
         }
-        self.note_escape(span, &operands);
-        self.forget_memory(state);
+        if call.effect != Effect::None {
+            self.note_escape(span, &operands);
+        }
+        if call.effect == Effect::Any {
+            self.forget_memory(state);
+        }
         if !is_used {
             return Some(self.frame.nothing());
         }

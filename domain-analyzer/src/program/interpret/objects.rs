@@ -43,7 +43,7 @@ impl Machine<'_> {
             Some(if is_open { of.blank() } else { unset() }),
         ) {
             Ok(made) if is_open => Ok(made),
-            Ok(made) => Ok(completed(&record, self.heap.contents(&made))),
+            Ok(made) => Ok(completed(&record, &maker.program, self.heap.contents(&made))),
             Err(Stop::Stuck(_)) if maker.is_foreseen && !dialect.has_open_objects() => Ok(record),
             Err(stop) => Err(stop),
         }
@@ -185,12 +185,13 @@ impl Machine<'_> {
 }
 
 /// A record with the values that its constructor or factory gave its fields.
-fn completed(record: &Value, made: &Value) -> Value {
+fn completed(record: &Value, maker: &Program, made: &Value) -> Value {
     let Value::Record(of, values) = record else { return record.clone() };
+    let is_set_later = |field: &Field| matches!(&field.source, FieldSource::Argument { name, .. } if maker.params.iter().all(|it| it.name != *name));
     let value = |(field, given): (&Field, &Value)| match Op::Field(field.name.clone())
         .apply(std::slice::from_ref(made))
     {
-        Ok(value) if value != Value::Unknown => value,
+        Ok(value) if value != Value::Unknown && !is_set_later(field) => value,
         _ => given.clone(),
     };
     Value::Record(

@@ -76,6 +76,9 @@ impl Lowering<'_> {
             NodeKind::Local(_) | NodeKind::Apply(Op::Field(_) | Op::Index(_), _) => {
                 self.target(&mut node, out)
             }
+            NodeKind::Call(volatile) if volatile.passes_on => {
+                volatile.args.first_mut().and_then(|it| self.target(it, out))
+            }
             NodeKind::Unknown { parts, .. } => {
                 out.extend(parts.drain(..).map(Stmt::eval));
                 None

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::variables::Meaning;
 use super::{Lowering, Typed, nodes};
 use crate::languages::Syntax;
+use crate::languages::java::meaning::calls;
 use crate::languages::java::names::{Class, Method, Overload};
 use crate::languages::java::outline::{ClassKind, arguments, last_name};
 use crate::languages::java::types::{Ty, enumeration, object};
@@ -43,9 +44,10 @@ impl Lowering<'_> {
         let (known, receiver) = match owner {
             None => (self.unqualified(&call), self.this.map(|this| Node::local(span, this))),
             Some(Meaning::Class(class)) => (self.static_call(&class, &call), None),
-            Some(Meaning::Value(receiver)) if node.child("super").is_some() => {
-                (None, Some(receiver.node))
-            }
+            Some(Meaning::Value(receiver)) if node.child("super").is_some() => (
+                object.filter(|it| it.kind() == "super").and_then(|_| self.inherited(&call)),
+                Some(receiver.node),
+            ),
             Some(Meaning::Value(receiver)) => {
                 (self.instance_call(&receiver, &call), Some(receiver.node))
             }
@@ -103,11 +105,23 @@ impl Lowering<'_> {
             receiver.as_ref().and_then(|it| Some((it, method.gotten_field(sources)?)))
             && !class.constant_overrides(call.name)
         {
-            return Some(self.field_of(span, receiver.clone(), &field));
+            let mut setup = Vec::new();
+            let owner = self.scopes.repeatable(receiver.node.clone(), &mut setup);
+            if method.is_overridable() && !self.is_test {
+                let names = [&method.name, &field.name]
+                    .map(|it| Node::constant(span, Value::Text(it.clone())));
+                let operands =
+                    std::iter::once(self.dereferenced(owner.clone())).chain(names).collect();
+                setup.push(Stmt::eval(
+                    self.in_a_run(span, calls::IS_GETTER, operands, Ty::Void, Effect::None).node,
+                ));
+            }
+            let Typed { node, ty } =
+                self.field_of(span, Typed::new(owner, receiver.ty.clone()), &field);
+            return Some(Typed::new(Node::block(span, setup, node), ty));
         }
         let (ty, mut setup) = (method.signature(sources).result.clone().instantiated(), Vec::new());
-        let is_followed = method.has_body
-            && (method.modifiers.is_static || receiver.is_some() && !calls_back(class, &method));
+        let is_followed = method.modifiers.is_static || receiver.is_some() || self.is_test;
         let mut receiver = receiver.map(|it| it.node);
         if let Some(node) = receiver.take_if(|it| {
             !self.is_test && !matches!(it.kind, NodeKind::Local(local) if Some(local) == self.this)
@@ -117,7 +131,7 @@ impl Lowering<'_> {
             receiver = Some(node);
         }
         let call = Call {
-            reference: (is_followed || self.is_test && method.has_body).then(|| method.reference()),
+            reference: is_followed.then(|| method.reference()),
             overridable: method.is_overridable(),
             receiver: receiver
                 .filter(|it| !method.modifiers.is_static || !matches!(it.kind, NodeKind::Local(_))),
@@ -128,13 +142,30 @@ impl Lowering<'_> {
         Some(Typed::new(Node::block(span, setup, Node::call(span, call)), ty))
     }
 
-    fn choose(&self, candidates: &[Method], args: &[Typed]) -> Option<Overload> {
+    /// `super.method()`
+    fn inherited(&mut self, call: &Invocation) -> Option<Typed> {
+        let parent = self.names.class.superclass(self.sources())?;
+        let chosen = self.choose(&parent.methods_named(self.sources(), call.name), &call.args)?;
+        let ty = chosen.method.signature(self.sources()).result.clone().instantiated();
+        let (reference, receiver) =
+            (Some(chosen.method.reference()), Some(Node::local(call.span, self.this?)));
+        let (args, result) = (self.passed(&chosen, call), self.model(&ty));
+        Some(Typed::new(
+            Node::call(
+                call.span,
+                Call { reference, receiver, args, result, ..Call::to(call.name) },
+            ),
+            ty,
+        ))
+    }
+
+    pub(super) fn choose(&self, candidates: &[Method], args: &[Typed]) -> Option<Overload> {
         let types: Vec<Ty> = args.iter().map(|it| it.ty.clone()).collect();
         Overload::choose(self.sources(), candidates, &types)
     }
 
     /// One value for each parameter.
-    fn passed(&mut self, chosen: &Overload, call: &Invocation) -> Vec<Node> {
+    pub(super) fn passed(&mut self, chosen: &Overload, call: &Invocation) -> Vec<Node> {
         let (signature, mut args) =
             (chosen.method.signature(self.sources()), call.args.iter().cloned());
         let mut passed = Vec::new();
@@ -189,7 +220,9 @@ impl Lowering<'_> {
         let call = Invocation { span, name, args: self.operands(&arguments(node)) };
         let known = match &ty {
             _ if node.child("class_body").is_some() || !node.text().starts_with("new") => None,
-            Ty::Class(class) => self.new_object_of(class, &call),
+            Ty::Class(class) => {
+                self.new_object_of(class, &call).or_else(|| self.constructed(class, &call))
+            }
             _ => self.library_object(&ty, &call),
         };
         // An inner class is handed the object that makes it.
@@ -197,8 +230,10 @@ impl Lowering<'_> {
             || matches!(&ty, Ty::Class(class) if !class.modifiers.is_static);
         let this = self.this.filter(|_| takes_this).map(|this| Node::local(span, this));
         let parts = || nodes(&call.args).into_iter().chain(this).collect();
-        let unknown =
-            || Node::unknown(span, self.model(&ty).present().clone(), parts(), Effect::Any);
+        // A library's object that is given nothing cannot reach ours.
+        let is_apart = matches!(ty, Ty::Library(..)) && call.args.is_empty() && !takes_this;
+        let effect = if is_apart { Effect::None } else { Effect::Any };
+        let unknown = || Node::unknown(span, self.model(&ty).present().clone(), parts(), effect);
         Some(Typed::new(known.unwrap_or_else(unknown), ty))
     }
 
@@ -229,19 +264,6 @@ impl Lowering<'_> {
         let unknown = || Node::unknown(span, Type::Opaque, Vec::new(), Effect::Any);
         Some(Node::block(span, setup, built.or_else(|| self.is_test.then(unknown))?))
     }
-}
-
-/// Whether a method may lead to one that the receiver's own class replaces.
-fn calls_back(receiver: &Class, method: &Method) -> bool {
-    let mut calls_itself = false;
-    if method.class != *receiver {
-        method.syntax().walk(|node| {
-            calls_itself |= node.kind() == "this"
-                || node.kind() == "method_invocation" && node.field("object").is_none();
-            !calls_itself
-        });
-    }
-    calls_itself
 }
 
 fn is_logging(object: Syntax, method: &str) -> bool {

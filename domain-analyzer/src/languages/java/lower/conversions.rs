@@ -1,6 +1,7 @@
 //! Casts, and the conversions that assignments and operators make.
 
 use super::{Lowering, Typed, native};
+use crate::languages::java::meaning::calls;
 use crate::languages::java::natives;
 use crate::languages::java::types::{Primitive, Ty, is_modelled};
 use crate::model::*;
@@ -26,7 +27,9 @@ impl Lowering<'_> {
             (Ty::Null, _) => true,
             (_, Ty::Primitive(_) | Ty::Boxed(_)) => to.number().is_none(),
             // Calls on it would no longer be those of its own class.
-            (Ty::Class(_), Ty::Class(_) | Ty::Variable { is_bounded: true }) => false,
+            (Ty::Class(_), Ty::Class(_) | Ty::Variable { is_bounded: true }) => {
+                return self.passed_on(calls::SAME, vec![node], to);
+            }
             (Ty::Class(_), Ty::Library(name, _)) => to.is("Object") || !is_modelled(name),
             _ => true,
         };
@@ -49,6 +52,7 @@ impl Lowering<'_> {
             Ty::Primitive(primitive) if primitive.width().is_some() => {
                 Node::apply(span, Op::ToText, vec![node])
             }
+            _ if ty.is("StringBuilder") => self.built_text(node).node,
             _ if ty.is_text() && matches!(node.kind, NodeKind::Apply(Op::Add, _)) => node,
             _ if ty.is_text() || ty.unboxed().is_some() || ty == Ty::Null || is_named => {
                 native(span, &natives::TO_STRING, vec![node])
@@ -60,7 +64,7 @@ impl Lowering<'_> {
 
 /// Whether the model holds something else for a value of this type: its content, its source.
 pub(super) fn has_stand_in(ty: &Ty) -> bool {
-    ty.is("Optional") || ty.is("Pattern")
+    ty.is("Optional") || ty.is("Pattern") || ty.is("StringBuilder")
 }
 
 /// Tells a value of which nothing is known its type.

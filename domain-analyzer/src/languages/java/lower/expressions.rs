@@ -1,8 +1,10 @@
 //! Expressions, with their static types.
 
+use super::conversions::has_stand_in;
 use super::{Lowering, Typed, is_null};
 use crate::languages::Syntax;
 use crate::languages::java::literals;
+use crate::languages::java::meaning::calls;
 use crate::languages::java::outline::unbracketed;
 use crate::languages::java::types::{Primitive, Ty, with_brackets, zero};
 use crate::model::*;
@@ -82,7 +84,25 @@ impl Lowering<'_> {
             || value.ty.is("Optional") && ty.is("Optional");
         Some(match is_sure {
             true => Typed::new(Node { span, ..self.convert(value, &ty) }, ty),
-            false => self.unknown(span, ty, vec![value.node], Effect::MayFail),
+            // The compiler erases it.
+            false
+                if matches!(ty, Ty::Variable { is_bounded: false })
+                    && value.ty.unboxed().is_none()
+                    && !has_stand_in(&value.ty) =>
+            {
+                Typed::new(value.node, ty)
+            }
+            false if has_stand_in(&value.ty) => {
+                self.unknown(span, ty, vec![value.node], Effect::MayFail)
+            }
+            false => Typed::new(
+                self.passed_on(
+                    calls::CAST,
+                    vec![Node { span, ..value.node }, class_name(span, &ty)],
+                    &ty,
+                ),
+                ty,
+            ),
         })
     }
 
@@ -91,10 +111,15 @@ impl Lowering<'_> {
         let value = self.expression(node.field("left")?).node;
         let value = self.scopes.repeatable(value, &mut setup);
         setup.extend(node.field("pattern").map_or(Vec::new(), |it| self.bind_pattern(it)));
-        if let Some((name, ty)) = node.field("name").zip(node.field("right")) {
-            setup.push(self.bind_unknown(name, self.names.ty(ty)));
+        let ty = node.field("right").map_or(Ty::Unresolved, |it| self.names.ty(it));
+        if let Some(name) = node.field("name") {
+            let bound =
+                self.passed_on(calls::SAME, vec![Node { span: name.span(), ..value.clone() }], &ty);
+            setup.push(Stmt::assign(name.span(), self.declare(name.text(), ty.clone()), bound));
         }
-        let fits = Node::unknown(span, Type::Bool, Vec::new(), Effect::None);
+        let operands = vec![value.clone(), class_name(span, &ty)];
+        let fits =
+            self.in_a_run(span, calls::INSTANCE_OF, operands, Ty::BOOLEAN, Effect::None).node;
         Some(Typed::test(Node::block(
             span,
             setup,
@@ -157,4 +182,15 @@ fn common_type(a: &Typed, b: &Typed) -> Option<Ty> {
             Some(Ty::Primitive(narrowed(a, b).or(narrowed(b, a)).unwrap_or(promoted)))
         }
     }
+}
+
+/// The qualified name of a class, or else null.
+fn class_name(span: Span, ty: &Ty) -> Node {
+    let name = match ty {
+        Ty::Class(class) => Value::text(class.qualified_name()),
+        Ty::Library(name, _) => Value::Text(name.clone()),
+        Ty::Boxed(primitive) => Value::text(format!("java.lang.{}", primitive.box_name())),
+        _ => Value::Null,
+    };
+    Node::constant(span, name)
 }

@@ -28,6 +28,7 @@ pub fn method(sources: &Sources, method: &Method, depth: usize) -> Option<Progra
     params.extend(lowering.parameters(method));
     if kind == FunctionKind::Constructor {
         lowering.new_object();
+        lowering.prepare(syntax.field("body")?, &mut body);
     }
     lowering.statement(syntax.field("body")?, &mut body);
     if syntax.kind() == "compact_constructor_declaration" {
@@ -39,12 +40,24 @@ pub fn method(sources: &Sources, method: &Method, depth: usize) -> Option<Progra
     (!lowering.is_too_deep).then(|| lowering.into_program(method, kind, params, body))
 }
 
+/// Stands for a subclass's version of a method, where that is not known. A run stops in it.
+pub fn unknown_override(method: &Method) -> Arc<Program> {
+    let params: Vec<Param> = (0..=method.parameters().len())
+        .map(|_| Param::new("", method.name_span, Type::Any))
+        .collect();
+    let locals = vec![Local { name: Name::default(), ty: Type::Any, shared: false }; params.len()];
+    let (site, body) =
+        (method.class.site(method), vec![super::anything(method.name_span, Vec::new())]);
+    let program = method.class.unit.file.plain_program(&site, locals, body, &DIALECT);
+    Arc::new(Program { kind: FunctionKind::Method, params, ..program })
+}
+
 impl Lowering<'_> {
     fn own_type(&self) -> Type {
         model(&self.names, &Ty::Class(self.names.class.clone()), self.depth).present().clone()
     }
 
-    fn declare_this(&mut self, ty: Type) -> LocalId {
+    pub(super) fn declare_this(&mut self, ty: Type) -> LocalId {
         let this = self.scopes.declare("this", ty);
         self.types.insert(this, Ty::Class(self.names.class.clone()));
         *self.this.insert(this)

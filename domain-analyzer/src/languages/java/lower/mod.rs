@@ -2,6 +2,7 @@
 
 mod assignments;
 mod calls;
+mod constructors;
 mod conversions;
 mod expressions;
 mod lambdas;
@@ -17,8 +18,9 @@ mod variables;
 
 use foldhash::{HashMap, HashSet};
 
+pub use constructors::initializers;
 pub use lambdas::{lambda, lambda_sites};
-pub use methods::method;
+pub use methods::{method, unknown_override};
 pub use test_code::tests;
 
 use super::names::{Names, Variable};
@@ -111,6 +113,23 @@ impl<'a> Lowering<'a> {
 
     fn unknown(&self, span: Span, ty: Ty, parts: Vec<Node>, effect: Effect) -> Typed {
         Typed::new(Node::unknown(span, self.model(&ty), parts, effect), ty)
+    }
+
+    /// An unknown value that a run can compute, by asking `meaning`.
+    fn in_a_run(&self, span: Span, name: &str, args: Vec<Node>, ty: Ty, effect: Effect) -> Typed {
+        Typed::new(
+            Node::call(span, Call { args, effect, result: self.model(&ty), ..Call::to(name) }),
+            ty,
+        )
+    }
+
+    /// As [`Self::in_a_run`], for one that is most likely the first operand.
+    fn passed_on(&self, name: &str, args: Vec<Node>, ty: &Ty) -> Node {
+        let (span, result) = (args[0].span, self.model(ty));
+        Node::call(
+            span,
+            Call { args, result, effect: Effect::None, passes_on: true, ..Call::to(name) },
+        )
     }
 
     /// A value that is only evaluated if it is not null.

@@ -3,6 +3,7 @@
 use super::conversions::{cast, has_stand_in, wrapped};
 use super::{Lowering, Typed, compare, int, native};
 use crate::languages::Syntax;
+use crate::languages::java::meaning::calls;
 use crate::languages::java::natives;
 use crate::languages::java::types::{Primitive, Ty};
 use crate::model::*;
@@ -85,7 +86,14 @@ impl Lowering<'_> {
             || !sides.into_iter().any(is_value);
         match is_exact && !sides.into_iter().any(has_stand_in) {
             true => compare(span, left.node, cmp, right.node),
-            false => Node::unknown(span, Type::Bool, vec![left.node, right.node], Effect::None),
+            false if sides.into_iter().any(has_stand_in) || has_boxed => {
+                Node::unknown(span, Type::Bool, vec![left.node, right.node], Effect::None)
+            }
+            false => {
+                let name = if cmp == Cmp::Eq { calls::IS } else { calls::IS_NOT };
+                self.in_a_run(span, name, vec![left.node, right.node], Ty::BOOLEAN, Effect::None)
+                    .node
+            }
         }
     }
 

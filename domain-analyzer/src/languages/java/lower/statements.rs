@@ -1,7 +1,8 @@
 //! Statements, but for loops and switches.
 
 use super::switches::Sink;
-use super::{Lowering, anything};
+use super::{Lowering, anything, null};
+use crate::languages::java::meaning::calls;
 use crate::languages::java::outline::{arguments, last_name, unbracketed};
 use crate::languages::java::types::{Ty, written_name};
 use crate::languages::{Breakable, Syntax};
@@ -53,26 +54,22 @@ impl Lowering<'_> {
             "throw_statement" => out.extend(first().map(|it| self.throw(span, it))),
             "try_statement" | "try_with_resources_statement" => out.push(self.attempt(node)),
             "synchronized_statement" => {
-                out.push(anything(
-                    span,
-                    first().map(|it| self.expression(it).node).into_iter().collect(),
+                // Other threads may run before and after it.
+                let lock = first().map_or(null(span), |it| self.expression(it).node);
+                out.push(Stmt::eval(
+                    self.in_a_run(span, calls::SAME, vec![lock], Ty::Void, Effect::Any).node,
                 ));
                 out.extend(self.body(node.field("body")));
-                out.push(anything(span, Vec::new()));
+                out.push(Stmt::eval(
+                    self.in_a_run(span, calls::SAME, vec![null(span)], Ty::Void, Effect::Any).node,
+                ));
             }
             // Whether a failed one throws depends on how the JVM was started.
             "assert_statement" => out.extend(first().map(|test| {
                 let fails = Stmt::eval(Node::unknown(span, Type::Any, Vec::new(), Effect::MayFail));
                 Stmt::implicit_if(self.condition(test).negated(), vec![fails])
             })),
-            "explicit_constructor_invocation" => {
-                let mut parts: Vec<Node> =
-                    self.operands(&arguments(node)).into_iter().map(|it| it.node).collect();
-                if !parts.is_empty() || node.text().starts_with("this") {
-                    parts.extend(self.this.map(|this| Node::local(span, this)));
-                    out.push(anything(span, parts));
-                }
-            }
+            "explicit_constructor_invocation" => self.delegate(node, out),
             _ => {}
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Lowering, Typed, library};
 use crate::languages::Syntax;
+use crate::languages::java::meaning::calls;
 use crate::languages::java::names::{
     Class, Found, Overload, Variable, is_assigned_once, is_constant,
 };
@@ -141,11 +142,15 @@ impl Lowering<'_> {
             let parts = vec![Node::constant(span, table), owner.node];
             return Typed::new(Node::apply(span, Op::Index(Lookup::Strict), parts), ty);
         }
-        if field.modifiers.is_volatile || field.modifiers.is_static || owner.ty.as_enum().is_some()
-        {
+        if field.modifiers.is_static || owner.ty.as_enum().is_some() {
             return self.unknown(span, ty, vec![owner.node], Effect::MayFail);
         }
-        Typed::new(Node::apply(span, Op::Field(field.name.clone()), vec![owner.node]), ty)
+        let mut value = Node::apply(span, Op::Field(field.name.clone()), vec![owner.node]);
+        // Another thread may change it between two reads.
+        if field.modifiers.is_volatile {
+            value = self.passed_on(calls::SAME, vec![value], &ty);
+        }
+        Typed::new(value, ty)
     }
 
     /// A static field, or one of an object that is not at hand.

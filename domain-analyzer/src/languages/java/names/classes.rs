@@ -103,6 +103,15 @@ impl Class {
         kept.unwrap_or_else(|| Arc::new(vec![self.clone()]))
     }
 
+    pub fn knows_its_parents(&self, sources: &Sources) -> bool {
+        self.parents(sources).len() == self.supertypes.len()
+    }
+
+    /// `None` if it has none, or none with sources.
+    pub fn superclass(&self, sources: &Sources) -> Option<Self> {
+        self.parents(sources).into_iter().find(|it| it.kind == ClassKind::Class)
+    }
+
     fn parents(&self, sources: &Sources) -> Vec<Self> {
         let parent = |span: &_| {
             let name = written_name(self.unit.syntax(*span));

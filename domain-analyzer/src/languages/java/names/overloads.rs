@@ -69,7 +69,7 @@ impl Overload {
 
 fn fit(sources: &Sources, arg: &Ty, param: &Ty) -> Fit {
     let when = |holds: bool, fit: Fit| if holds { fit } else { Fit::Never };
-    let takes_anything = param.is("Object") || *param == Ty::Variable { is_bounded: false };
+
     match (arg, param) {
         (Ty::Unknown | Ty::Unresolved | Ty::Variable { .. }, _) => Fit::Perhaps,
         _ if arg == param => Fit::Same,
@@ -77,7 +77,7 @@ fn fit(sources: &Sources, arg: &Ty, param: &Ty) -> Fit {
         (Ty::Primitive(a), Ty::Primitive(b)) => when(a.widens_to(*b), Fit::Widens),
         (Ty::Boxed(a), Ty::Primitive(b)) => when(a.widens_to(*b), Fit::Boxes),
         (Ty::Primitive(a), _) => fit(sources, &Ty::Boxed(*a), param).max(Fit::Boxes),
-        _ if takes_anything || arg.is("String") && param.is("CharSequence") => Fit::Widens,
+        _ if param.takes_anything() || arg.is("String") && param.is("CharSequence") => Fit::Widens,
         (_, Ty::Primitive(_) | Ty::Boxed(_)) => Fit::Never,
         (Ty::Array(a), Ty::Array(b)) => match (&**a, &**b) {
             (Ty::Primitive(_), _) | (_, Ty::Primitive(_)) => Fit::Never,

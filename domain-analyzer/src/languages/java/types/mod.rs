@@ -1,14 +1,18 @@
 //! Java's static types. They decide what an operator means, which overload is called and how a
 //! value is written.
 
+mod builders;
 mod library;
 mod objects;
 mod validation;
 
 use std::sync::Arc;
 
+pub use builders::setter;
 pub use library::{is_modelled, known_class};
-pub use objects::{MAX_DEPTH, enumeration, model, object, zero};
+pub use objects::{
+    MAX_DEPTH, blank, can_be_built, enumeration, instance_fields, model, object, zero,
+};
 pub use validation::bounds;
 
 use super::names::{Class, Found, Names};
@@ -150,6 +154,10 @@ impl Ty {
 
     pub fn is_text(&self) -> bool {
         self.is("String") || self.is("CharSequence")
+    }
+
+    pub fn takes_anything(&self) -> bool {
+        self.is("Object") || *self == Self::Variable { is_bounded: false }
     }
 
     pub fn is_map(&self) -> bool {

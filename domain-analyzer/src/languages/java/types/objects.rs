@@ -1,27 +1,27 @@
 //! Java's types as the model sees them, and how a test builds an object.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::builders::{makers, with_setters};
 use super::{Primitive, Ty, bounds};
 use crate::files::Sources;
 use crate::languages::has_word;
 use crate::languages::java::lower;
 use crate::languages::java::names::{Class, Method, Names, Variable};
-use crate::languages::java::outline::{ClassKind, arguments};
+use crate::languages::java::outline::ClassKind;
 use crate::model::*;
 use crate::program::constructed;
 
 /// How many objects deep an argument is built. Without a limit, the types of one parameter would
 /// lead to most classes of a project.
 pub const MAX_DEPTH: usize = 2;
-const MAX_CONSTRUCTORS_TRIED: usize = 3;
+
 const USUAL_PLACES: usize = 2;
 
 /// A class as a record, whose first fields are the arguments of one constructor.
 pub struct Object {
     pub record: Arc<RecordType>,
-    /// `None` for the one that the compiler adds.
+    /// Or a static factory. `None` for the one that the compiler adds.
     pub constructor: Option<Method>,
     pub arguments: Vec<Ty>,
 }
@@ -45,7 +45,8 @@ pub fn model(names: &Names, ty: &Ty, depth: usize) -> Type {
             })),
             None => Type::Opaque,
         },
-        _ if ty.is_text() => Type::Text,
+        // A string stands in where any object will do.
+        _ if ty.is_text() || ty.takes_anything() => Type::Text,
         _ if ty.is_map() => Type::Map(argument(0), argument(1)),
         _ if ty.is("BigDecimal") => Type::Decimal(decimal_places(names)),
         _ if ty.is("LocalDate") => Type::Time(TimeKind::Date),
@@ -92,9 +93,8 @@ pub fn object(sources: &Sources, class: &Class, depth: usize) -> Option<Arc<Obje
         if let Some(shallow) = object(sources, class, inner_depth) {
             return Object::through(sources, class, shallow.constructor.clone(), inner_depth);
         }
-        let mut tried = constructors(sources, class)
-            .into_iter()
-            .map(|it| Object::through(sources, class, it, 0));
+        let mut tried =
+            makers(sources, class).into_iter().map(|it| Object::through(sources, class, it, 0));
         let first = tried.next().unwrap_or_else(|| Object::through(sources, class, None, 0));
         match first.record.build {
             Build::Impossible => {
@@ -115,6 +115,10 @@ impl Object {
     ) -> Self {
         let names = class.names(sources);
         let mut record = declared(sources, class, constructor.as_ref());
+        let is_factory = constructor.as_ref().is_some_and(|it| !it.is_constructor);
+        for field in record.fields.iter_mut().filter(|_| is_factory) {
+            field.source = FieldSource::Initial(Value::Unknown);
+        }
         let mut arguments = Vec::new();
         if let Some(constructor) = &constructor {
             arguments.clone_from(&constructor.signature(sources).params);
@@ -124,12 +128,15 @@ impl Object {
                 }
                 None => RecordType { build: Build::Impossible, ..record },
             };
+            // A factory's other fields are known only to a run.
+            record.maker.iter_mut().for_each(|it| it.is_foreseen &= !is_factory);
         } else if class.kind == ClassKind::Record {
             arguments = instance_fields(sources, class).iter().map(|it| it.ty(sources)).collect();
             for (field, ty) in std::iter::zip(&mut record.fields, &arguments) {
                 *field = Field::new(field.name.clone(), model(&names, ty, depth));
             }
         }
+        with_setters(sources, class, &mut record);
         for field in class.own_fields() {
             if record.field(&field.name).is_some_and(|(_, it)| it.is_settable()) {
                 let value = Expr::item(0).field(&field.name);
@@ -156,7 +163,7 @@ impl Library for Helpers<'_> {
     }
 }
 
-fn can_be_built(class: &Class) -> bool {
+pub fn can_be_built(class: &Class) -> bool {
     // Lombok adds constructors that the text does not show.
     let is_generated = class.kind == ClassKind::Class
         && class.constructors().is_empty()
@@ -168,32 +175,7 @@ fn can_be_built(class: &Class) -> bool {
         && !is_generated
 }
 
-/// Those worth trying, the one that lets a test set the most first.
-fn constructors(sources: &Sources, class: &Class) -> Vec<Option<Method>> {
-    let delegates = |constructor: &Method| {
-        let first = constructor
-            .syntax()
-            .field("body")
-            .and_then(|it| it.child("explicit_constructor_invocation"));
-        first.is_some_and(|it| it.text().starts_with("this") || !arguments(it).is_empty())
-    };
-    let mut constructors = class.constructors();
-    if class.kind == ClassKind::Record {
-        constructors.retain(|it| !delegates(it));
-    }
-    constructors.sort_by_cached_key(|it| {
-        let params = &it.signature(sources).params;
-        let is_opaque = |ty: &Ty| {
-            !matches!(ty, Ty::Class(_))
-                && *model(&it.names(sources), ty, 0).present() == Type::Opaque
-        };
-        let access = (it.modifiers.is_private, delegates(it), !it.modifiers.is_public);
-        (access, params.iter().any(is_opaque), Reverse(params.len()))
-    });
-    constructors.into_iter().take(MAX_CONSTRUCTORS_TRIED).map(Some).collect()
-}
-
-fn instance_fields(sources: &Sources, class: &Class) -> Vec<Variable> {
+pub fn instance_fields(sources: &Sources, class: &Class) -> Vec<Variable> {
     let ancestry = class.ancestry(sources);
     ancestry.iter().flat_map(Class::own_fields).filter(|it| !it.modifiers.is_static).collect()
 }
@@ -228,6 +210,19 @@ fn declared(sources: &Sources, class: &Class, constructor: Option<&Method>) -> R
         allowed: None,
         maker: None,
     }
+}
+
+/// An object that a run makes. All its fields are part of its value, and no test can write it.
+pub fn blank(sources: &Sources, class: &Class) -> Option<Arc<RecordType>> {
+    let read = || {
+        let field = |it: &Variable| {
+            Field::new(it.name.clone(), model(&class.names(sources), &it.ty(sources), 0))
+        };
+        let fields = instance_fields(sources, class).iter().map(field).collect();
+        let (name, home) = (class.name.clone(), Some(class.path().clone()));
+        RecordType { name, home, ..RecordType::anonymous(fields, Build::Impossible) }
+    };
+    sources.memo(class.path(), &format!("blank {}", class.key()), read)
 }
 
 /// What a field or an item of an array starts as.

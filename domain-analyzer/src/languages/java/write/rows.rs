@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::values::{Writer, cell, is_overloaded, string};
 use super::{Imports, camel_case};
+use crate::languages::java::names::Class;
 use crate::languages::java::names::{Found, Method};
 use crate::languages::java::outline::ClassKind;
 use crate::languages::java::types::{Primitive, Ty};
@@ -11,6 +12,7 @@ use crate::model::*;
 
 pub const NAME_COLUMN: &str = "description";
 const EXPECTED: &str = "expected";
+const ACTUAL: &str = "actual";
 
 pub struct Table {
     pub form: Form,
@@ -63,7 +65,9 @@ fn tabulator<'w, 'a>(
     Tabulator {
         writer: Writer {
             imports,
-            needs_mutable_lists: method.syntax().text().contains(".add("),
+            needs_mutable_lists: [".add(", ".put(", ".set(", ".remove(", ".clear("]
+                .iter()
+                .any(|it| class.unit.file.text.contains(it)),
             throws: None,
         },
         suite,
@@ -125,7 +129,8 @@ fn column_names(suite: &Suite, method: &Method) -> Vec<String> {
         // A variable would hide a class or a package of its name.
         let hides = |it: &str| it.starts_with(char::is_uppercase) || ["java", "org"].contains(&it);
         while hides(&name)
-            || [NAME_COLUMN, EXPECTED].contains(&name.as_str())
+            || [NAME_COLUMN, ACTUAL].contains(&name.as_str())
+            || name.starts_with(EXPECTED)
             || names.contains(&name)
         {
             name = camel_case(&format!("given {name}"));
@@ -233,6 +238,53 @@ impl Tabulator<'_, '_> {
         ))
     }
 
+    /// Compares each field of an object that a test can read, by its getter or by its name.
+    fn parts(
+        &mut self,
+        object: &Value,
+        class: &Class,
+        call: &str,
+        form: &mut Form,
+        row: &mut Vec<Cell>,
+    ) -> Option<String> {
+        let (sources, package) = (self.writer.imports.sources, self.writer.imports.package.clone());
+        let Value::Record(of, values) = object else { return None };
+        let declared =
+            self.writer.ty(&Ty::Class(class.clone())).filter(|_| of.name == class.name)?;
+        let mut statements = vec![format!("{declared} {ACTUAL} = {call};")];
+        for (field, value) in std::iter::zip(&of.fields, values.iter()) {
+            let Some(variable) = class.field(sources, &field.name).filter(|it| it.class == *class)
+            else {
+                continue;
+            };
+            let is_getter = |it: &Method| {
+                it.is_visible_in(&package)
+                    && it.gotten_field(sources).is_some_and(|it| it.name == field.name)
+            };
+            let is_open = variable.modifiers.is_public
+                || (!variable.modifiers.is_private && class.package() == package);
+            let access = match class.own_methods().find(is_getter) {
+                Some(getter) => format!("{}()", getter.name),
+                None if class.kind == ClassKind::Record => format!("{}()", field.name),
+                None if is_open => field.name.to_string(),
+                None => continue,
+            };
+            let (ty, column) =
+                (variable.ty(sources), camel_case(&format!("{EXPECTED} {}", field.name)));
+            let is_plain = cell(value, &ty).is_some() && self.writer.is_comparable(value, &ty);
+            if is_plain && self.column(&column, &ty, value, form, row).is_some() {
+                statements.push(format!(
+                    "{}({column}, {ACTUAL}.{access});",
+                    self.writer.imports.assertion("assertEquals")
+                ));
+            }
+        }
+        let last = statements.pop().filter(|_| !statements.is_empty())?;
+        self.writer.note_call(self.method);
+        form.statements.extend(statements);
+        Some(last)
+    }
+
     fn returns(
         &mut self,
         value: &Value,
@@ -246,6 +298,13 @@ impl Tabulator<'_, '_> {
                 "{}(() -> {call});",
                 self.writer.imports.assertion("assertDoesNotThrow")
             ));
+        }
+        if let (Value::Record(..), Ty::Class(class)) = (value, &ty)
+            && !self.writer.is_comparable(value, &ty)
+        {
+            return self
+                .parts(value, class, call, form, row)
+                .ok_or_else(|| format!("say how to compare the result with {value}"));
         }
         let equal = |delta: &str| format!("{EXPECTED}, {call}{delta}");
         let comparison = match (value, ty.unboxed(), &ty) {

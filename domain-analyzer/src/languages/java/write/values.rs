@@ -6,6 +6,7 @@ use super::Imports;
 use crate::languages::java::names::{Class, Method};
 use crate::languages::java::natives::shortest;
 use crate::languages::java::outline::ClassKind;
+use crate::languages::java::types::setter;
 use crate::languages::java::types::{MAX_DEPTH, Primitive, Ty, object};
 use crate::model::*;
 
@@ -168,7 +169,7 @@ impl Writer<'_, '_> {
             (_, true) => (self.member("java.util.Set", "of"), ty.is("HashSet")),
             _ => (self.member("java.util.List", "of"), false),
         };
-        let copy = copy || ty.is("ArrayList") || self.needs_mutable_lists && !is_set;
+        let copy = copy || ty.is("ArrayList") || self.needs_mutable_lists;
         let class = if is_set { "java.util.HashSet" } else { "java.util.ArrayList" };
         Some(self.copied(copy, class, format!("{factory}({written})")))
     }
@@ -184,7 +185,7 @@ impl Writer<'_, '_> {
             "java.util.Map",
             &format!("of({})", keys.iter().interleave(&values).join(", ")),
         );
-        Some(self.copied(ty.is("HashMap"), "java.util.HashMap", map))
+        Some(self.copied(ty.is("HashMap") || self.needs_mutable_lists, "java.util.HashMap", map))
     }
 
     fn copied(&mut self, is_copied: bool, class: &str, code: String) -> String {
@@ -200,11 +201,39 @@ impl Writer<'_, '_> {
             return None;
         }
         object.constructor.iter().for_each(|it| self.note_call(it));
-        let is_overloaded = is_overloaded(&class.constructors(), object.arguments.len());
+        let factory = object.constructor.as_ref().filter(|it| !it.is_constructor);
+        let namesakes = factory
+            .map_or(class.constructors(), |it| class.methods_named(self.imports.sources, &it.name));
+        let is_overloaded = is_overloaded(&namesakes, object.arguments.len());
         let arguments = itertools::izip!(values.iter(), &object.arguments, &of.fields)
             .map(|(value, ty, field)| self.argument(value, ty, &field.name, is_overloaded));
         let arguments = arguments.collect::<Option<Vec<_>>>()?.join(", ");
-        Some(format!("new {}({arguments})", self.imports.class(class)))
+        let name = self.imports.class(class);
+        if let Some(factory) = factory {
+            return Some(format!("{name}.{}({arguments})", factory.name));
+        }
+        let later = std::iter::zip(&of.fields, values.iter()).skip(object.arguments.len());
+        let settings = later
+            .map(|(field, value)| self.setting(class, field, value))
+            .collect::<Option<String>>()?;
+        let initializer =
+            if settings.is_empty() { settings } else { format!(" {{{{{settings} }}}}") };
+        Some(format!("new {name}({arguments}){initializer}"))
+    }
+
+    /// The statement that sets a field once the constructor has run. It is empty if none is needed.
+    fn setting(&mut self, class: &Class, field: &Field, value: &Value) -> Option<String> {
+        let sources = self.imports.sources;
+        if !matches!(&field.source, FieldSource::Argument { default: Some(first), .. } if first != value)
+        {
+            return Some(String::new());
+        }
+        let variable = class.field(sources, &field.name)?;
+        let (before, after) = setter(sources, &variable)?;
+        Some(format!(
+            " {before}{}{after}",
+            self.literal(value, &variable.ty(sources), &field.name)?
+        ))
     }
 
     /// Whether `equals` tells that a result is this value.
@@ -226,6 +255,7 @@ impl Writer<'_, '_> {
                     .filter(|it| !it.modifiers.is_static)
                     .map(|it| it.ty(self.imports.sources));
                 class.kind == ClassKind::Record
+                    && of.build != Build::Impossible
                     && of.fields.iter().all(Field::is_settable)
                     && values
                         .iter()
@@ -291,7 +321,7 @@ fn plain(value: &Value, ty: &Ty) -> Option<String> {
             number().filter(|it| it.places().is_some()).map(|it| it.to_string())
         }
         (None, Value::Member(..) | Value::Text(_)) => {
-            let fits = ty.is_text() || ty.is("Object") && value.as_text().is_some();
+            let fits = ty.is_text() || ty.takes_anything() && value.as_text().is_some();
             Some(value.unquoted())
                 .filter(|it| fits || ty.as_enum().is_some_and(|class| class.has_constant(it)))
         }

@@ -43,8 +43,11 @@ impl Lowering<'_> {
             )
             | ("List" | "Set" | "Map", "copyOf", [inner]) => {
                 let is_alike = class.is("Collections") || class.shape() == inner.ty.shape();
-                is_alike
-                    .then(|| Typed::new(self.dereferenced(inner.node.clone()), inner.ty.clone()))
+                let node = match call.name {
+                    "copyOf" => self.copied(inner),
+                    _ => self.dereferenced(inner.node.clone()),
+                };
+                is_alike.then(|| Typed::new(node, inner.ty.clone()))
             }
             ("Optional", "empty", []) => {
                 Some(Typed::new(null(span), of("Optional", &[Ty::Unresolved])))
@@ -66,12 +69,17 @@ impl Lowering<'_> {
         let empty = if ty.is_map() { Op::MakeMap } else { Op::MakeList(ty.shape()?) };
         match call.args.as_slice() {
             [] => Some(Node::apply(call.span, empty, Vec::new())),
+            [size]
+                if size.ty == Ty::INT && size.node.value().and_then(Value::as_i64) >= Some(0) =>
+            {
+                Some(Node::apply(call.span, empty, Vec::new()))
+            }
             [items]
                 if items.ty.shape().is_some()
                     && items.ty.shape() == ty.shape()
                     && !items.ty.is("Collection") =>
             {
-                Some(self.dereferenced(items.node.clone()))
+                Some(self.copied(items))
             }
             _ => None,
         }

@@ -2,6 +2,7 @@
 
 mod collections;
 mod numbers;
+mod runs;
 mod streams;
 mod texts;
 
@@ -35,7 +36,9 @@ impl Lowering<'_> {
             _ => self.collection_function(class, call),
         };
         let is_pure = is_immutable(class) || class.is("Math") || class.is("StrictMath");
-        known.or_else(|| self.pure(None, call).filter(|_| is_pure))
+        known
+            .or_else(|| self.run_function(class, call))
+            .or_else(|| self.pure(None, call).filter(|_| is_pure))
     }
 
     pub(super) fn library_method(&mut self, receiver: &Typed, call: &Invocation) -> Option<Typed> {
@@ -50,7 +53,9 @@ impl Lowering<'_> {
             _ if is_immutable(&receiver.ty) => self.number_method(receiver, call),
             _ => self.collection_method(receiver, call),
         };
-        known.or_else(|| self.pure(Some(receiver), call))
+        known
+            .or_else(|| self.run_method(receiver, call))
+            .or_else(|| self.pure(Some(receiver), call))
     }
 
     pub(super) fn library_object(&mut self, ty: &Ty, call: &Invocation) -> Option<Node> {
@@ -58,6 +63,7 @@ impl Lowering<'_> {
             "BigDecimal" => {
                 numbers::decimal(call.span, call.args.first().filter(|_| call.args.len() == 1)?)
             }
+            "StringBuilder" => self.new_builder(ty, call),
             _ => self.new_collection(ty, call),
         }
     }
