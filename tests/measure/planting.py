@@ -14,6 +14,8 @@ KINDS = ["wrong order", "and/or guard", "strict bounds", "sliver", "table rows"]
 BRANCHES = {"if_statement", "if_expression", "elif_clause", "expression_case"}
 LEAVING = {"return_statement", "return_expression", "raise_statement", "throw_statement"}
 ROWS = {"tuple", "list", "array", "tuple_expression", "array_initializer", "literal_value"}
+WRAPPERS = {"reference_expression", "composite_literal", "expression_list", "as_expression"}
+DEFINITIONS = {"assignment", "const_item", "static_item", "variable_declarator", "var_spec"}
 CHARACTERS = {"rune_literal", "character_literal", "char_literal"}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # A variable, a field or a length: the same value each time that it is read.
@@ -156,6 +158,13 @@ def table_faults(table: Node) -> Iterator[list[tuple[Node, str]]]:
             yield from ([(rows[0][1], str(ranges[0][1] + step))] for step in (1, -1))
 
 
+def is_named(table: Node) -> bool:
+    holder = table.parent
+    while holder and holder.type in WRAPPERS:
+        holder = holder.parent
+    return holder is not None and holder.type in DEFINITIONS
+
+
 def faults(path: Path) -> Iterator[Fault]:
     root, grammar = parse(path), GRAMMARS[path.suffix]
     for _, function in functions(root):
@@ -165,6 +174,7 @@ def faults(path: Path) -> Iterator[Fault]:
                 yield Fault(kind, path, lines, tuple(rewrites))
             for rewrites in guard_faults(branch, grammar.both, grammar.either):
                 yield Fault("and/or guard", path, lines, tuple(rewrites))
-    for table in (it for it in descendants(root) if it.named_child_count >= 3):
+    # A list that is only passed to a call, as in a test, is no table that is looked up in.
+    for table in (it for it in descendants(root) if it.named_child_count >= 3 and is_named(it)):
         for rewrites in table_faults(table):
             yield Fault("table rows", path, (1, root.end_point.row + 1), tuple(rewrites))

@@ -15,11 +15,15 @@ pub fn check(study: &Study) -> Vec<Flaw> {
     let mut flaws = Vec::new();
     for ladder in &flow.ladders {
         for ranges in Ranges::of(study, flow, ladder) {
-            let holes = ranges.holes().collect_vec();
-            let is_lone = !holes.is_empty() && ranges.joints() > 3 * (holes.len() - 1);
-            flaws.extend(holes.iter().filter_map(|hole| {
-                Hole { study, flow, ladder, ranges: &ranges, written: hole, is_lone }.flaw()
-            }));
+            let count = ranges.holes().count();
+            let is_lone = count > 0 && ranges.joints() > 3 * (count - 1);
+            let skipped = ranges.skipped().map(|(hole, catcher)| (hole, Some(catcher)));
+            flaws.extend(ranges.holes().map(|hole| (hole, None)).chain(skipped).filter_map(
+                |(hole, catcher)| {
+                    Hole { study, flow, ladder, ranges: &ranges, written: &hole, is_lone, catcher }
+                        .flaw()
+                },
+            ));
         }
     }
     if flaws.is_empty() {
@@ -47,6 +51,8 @@ struct Hole<'a> {
     written: &'a Intervals,
     /// The other ranges meet, or nearly all of them.
     is_lone: bool,
+    /// The later arm that takes its values.
+    catcher: Option<&'a Range<'a>>,
 }
 
 impl Hole<'_> {
@@ -62,7 +68,10 @@ impl Hole<'_> {
         }
         let arms = self.ladder.arms.iter().map(|at| &flow.decisions[*at]);
         let hole = ranges.test(&values);
-        let passed = Expr::all(arms.clone().map(|arm| arm.test.not()));
+        let tried = arms
+            .clone()
+            .take_while(|arm| self.catcher.is_none_or(|it| !std::ptr::eq(*arm, it.decision)));
+        let passed = Expr::all(tried.map(|arm| arm.test.not()));
         let region = Expr::all([
             arms.clone().next()?.reach.clone(),
             ranges.context.clone(),
@@ -100,6 +109,12 @@ impl Hole<'_> {
             value.value().is_some_and(|it| it.is_absent() || it.as_text() == Some(""))
         };
         let by_value = |value: &Expr| if is_blank(value) { Fate::Refused } else { Fate::Default };
+        if let Some(catcher) = self.catcher {
+            return Some((
+                Fate::Default,
+                format!("drops to `{}`", self.flow.text(catcher.decision.span)),
+            ));
+        }
         let untaken = || Some((Fate::Default, "no branch takes".into()));
         match (&self.ladder.rest, &neighbour.decision.action) {
             (Rest::FallsOff, Action::Returns(value)) if !is_blank(value) => {

@@ -67,6 +67,24 @@ impl<'a> Ranges<'a> {
         holes.into_iter().filter(|hole| hole.bounds().is_some() && !self.on_grid(hole).is_empty())
     }
 
+    /// The holes that a later step of a ladder takes by accident, each with that step:
+    /// 10, in `n < 10`, `n > 10 and n < 20`, `n < 30`.
+    pub fn skipped(&self) -> impl Iterator<Item = (Intervals, &Range<'a>)> {
+        (2..self.arms.len()).filter_map(|at| {
+            let (step, closed, catcher) = (&self.arms[at - 2], &self.arms[at - 1], &self.arms[at]);
+            let is_open = |arm: &Range| arm.is_range() && !arm.is_closed();
+            let both = step.set.union(&closed.set);
+            (is_open(step)
+                && closed.is_closed()
+                && is_open(catcher)
+                && both.is_within(&catcher.set))
+            .then_some(())?;
+            let hole = both.complement().split().find(|it| it.bounds().is_some())?;
+            let is_free = self.arms[..at].iter().all(|arm| arm.set.intersect(&hole).is_empty());
+            (is_free && !self.on_grid(&hole).is_empty()).then_some((hole, catcher))
+        })
+    }
+
     pub fn on_grid(&self, set: &Intervals) -> Intervals {
         set.on_grid(self.ty.step().as_ref())
     }

@@ -104,13 +104,6 @@ impl Expr {
             {
                 choice.map_choice(&|it| Self::apply(op.clone(), vec![it.clone(), null.clone()]))
             }
-            // A copy with one field changed still has the others.
-            (Op::Field(name), [choice]) if choice.operands_of(&Op::If).is_some() => choice
-                .operands_of(&Op::If)?[1..]
-                .iter()
-                .map(|it| it.field(name))
-                .all_equal_value()
-                .ok()?,
             (Op::Field(name), [record]) => {
                 let (Op::MakeRecord(of), fields) = record.operation()? else { return None };
                 fields.get(of.field(name)?.0)?.clone()

@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::types::{BYTE, INT, RUNE, Ty};
+use super::types::{BYTE, INT, RUNE, Ty, UINT64};
 use crate::model::{MAX_ITEMS, Native, Op, Shape, Type, Value, Width};
 
 /// A native whose body gives `None` for what it does not model.
@@ -42,6 +42,12 @@ pub static TO_RUNES: Native =
 pub static RUNE_OFFSETS: Native = native!("offsets", Type::list(Type::INT), |s| {
     numbers(s.as_text()?.char_indices().map(|(at, _)| at as i64))
 });
+pub static BEFORE: Native = native!("before", Type::Text, |s, separator| {
+    s.as_text()?.split_once(separator.as_text()?).map_or(s.clone(), |it| Value::text(it.0))
+});
+pub static AFTER: Native = native!("after", Type::Text, |s, separator| {
+    Value::text(s.as_text()?.split_once(separator.as_text()?).map_or("", |it| it.1))
+});
 pub static FROM_RUNE: Native = native!("string", Type::Text, |r| Value::text(rune(r)?.to_string()));
 pub static FROM_BYTES: Native = native!("stringOfBytes", Type::Text, |list| {
     let bytes = list.items(MAX_ITEMS)?.into_iter().map(|it| u8::try_from(it.as_i64()?).ok());
@@ -52,7 +58,7 @@ pub static FROM_RUNES: Native = native!("stringOfRunes", Type::Text, |list| {
 });
 
 /// Each with the types of its parameters and its result: `s`tring, `l`ist of strings, `i`nt,
-/// `r`une, `b`yte, `f`loat64, `t`ruth.
+/// `r`une, `b`yte, `u`int, a `w`ord of 64 bits, `f`loat64, `t`ruth.
 static FUNCTIONS: &[(&str, Native)] = &[
     (
         "ss i",
@@ -182,6 +188,70 @@ static FUNCTIONS: &[(&str, Native)] = &[
             |r| Value::int(ascii(r)?.to_ascii_lowercase() as i64)
         ),
     ),
+    (
+        "r i",
+        native!("unicode/utf8.RuneLen", Type::INT, |r| Value::int(
+            rune(r).map_or(-1, |it| it.len_utf8() as i64)
+        )),
+    ),
+    ("r t", native!("unicode/utf8.ValidRune", Type::Bool, |r| Value::Bool(rune(r).is_some()))),
+    (
+        "s t",
+        native!("unicode/utf8.ValidString", Type::Bool, |s| Value::Bool(
+            s.as_text().map(|_| true)?
+        )),
+    ),
+    (
+        "u i",
+        native!("math/bits.Len", Type::INT, |x| Value::int((64 - word(x)?.leading_zeros()).into())),
+    ),
+    (
+        "w i",
+        native!("math/bits.Len64", Type::INT, |x| Value::int(
+            (64 - word(x)?.leading_zeros()).into()
+        )),
+    ),
+    (
+        "u i",
+        native!("math/bits.LeadingZeros", Type::INT, |x| Value::int(
+            word(x)?.leading_zeros().into()
+        )),
+    ),
+    (
+        "w i",
+        native!("math/bits.LeadingZeros64", Type::INT, |x| Value::int(
+            word(x)?.leading_zeros().into()
+        )),
+    ),
+    (
+        "w i",
+        native!("math/bits.TrailingZeros64", Type::INT, |x| Value::int(
+            word(x)?.trailing_zeros().into()
+        )),
+    ),
+    (
+        "w i",
+        native!("math/bits.OnesCount64", Type::INT, |x| Value::int(word(x)?.count_ones().into())),
+    ),
+    (
+        "ss i",
+        native!("strings.IndexAny", Type::INT, |s, set| place(
+            s.as_text()?.find(&*characters(set)?)
+        )),
+    ),
+    (
+        "sb i",
+        native!("strings.LastIndexByte", Type::INT, |s, byte| place(
+            s.as_text()?.rfind(ascii(byte)?)
+        )),
+    ),
+    ("ss i", native!("strings.Compare", Type::INT, |a, b| Value::int(a.order(b)? as i64))),
+    (
+        "f t",
+        native!("math.Signbit", Type::Bool, |x| Value::Bool(
+            x.as_f64().filter(|it| !it.is_nan())?.is_sign_negative()
+        )),
+    ),
     ("f f", native!("math.Floor", Type::Float, |x| Value::Float(x.as_f64()?.floor()))),
     ("f f", native!("math.Ceil", Type::Float, |x| Value::Float(x.as_f64()?.ceil()))),
     ("f f", native!("math.Trunc", Type::Float, |x| Value::Float(x.as_f64()?.trunc()))),
@@ -217,6 +287,8 @@ pub fn signature(letters: &str) -> (Vec<Ty>, Ty) {
         'i' => INT,
         'r' => RUNE,
         'b' => BYTE,
+        'w' => UINT64,
+        'u' => Ty::Int("uint", Width::unsigned(64)),
         'f' => Ty::Float64,
         _ => Ty::Bool,
     });
@@ -235,6 +307,10 @@ fn numbers(items: impl Iterator<Item = impl Into<i64>>) -> Value {
 
 fn place(found: Option<usize>) -> Value {
     Value::int(found.map_or(-1, |at| at as i64))
+}
+
+fn word(number: &Value) -> Option<u64> {
+    number.unquoted().parse().ok()
 }
 
 fn rune(code: &Value) -> Option<char> {

@@ -4,12 +4,14 @@
 //! |---|---|
 //! | `outline` | lists the items of a file |
 //! | `modules`, `names` | say what a path stands for |
-//! | `types`, `records` | read types, and say how a test builds their values |
+//! | `types`, `records`, `builders` | read types, and say how a test builds their values |
+//! | `stand_ins` | picks the types and values that a test gives where any would do |
 //! | `literals`, `natives` | read literals, and compute what has no `Op` |
 //! | `lower` | turns functions and tests into programs |
 //! | `write` | places and writes tests |
 //! | `run` | builds the program that calls the real function |
 
+mod builders;
 mod literals;
 mod lower;
 mod modules;
@@ -18,6 +20,7 @@ mod natives;
 mod outline;
 mod records;
 mod run;
+mod stand_ins;
 mod types;
 mod write;
 
@@ -26,13 +29,18 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Dialect, FileEdit, Program, Value};
+use crate::model::{Call, Dialect, FileEdit, Meaning, Need, Program, Value};
 use names::Unit;
 use outline::Outline;
 
 pub struct Rust;
 
+/// Ends the name of a generic function that is lowered for its callers, who choose its types.
+const AS_HELPER: &str = " (called)";
 const PANIC: &str = "panic";
+const DEBUG_PANIC: &str = "panic in a debug build";
+/// The call that tells whether `debug_assert!` is on, as it is when tests run.
+const IS_DEBUG_BUILD: &str = "<debug assertions>";
 /// A returned error. Where its variant is known it is `Err(Refusal::TooYoung)`.
 const ERR: &str = "Err";
 
@@ -72,7 +80,10 @@ impl Language for Rust {
         let unit = Unit::open(sources, &file.path)?;
         match file.root().covering(site.span).kind() {
             "closure_expression" => lower::closure(sources, &unit, site),
-            _ => lower::function(sources, &unit.item_at(site.span)?),
+            _ if site.name.ends_with(AS_HELPER) => {
+                lower::function(sources, &unit.item_at(site.span)?)
+            }
+            _ => lower::function(sources, &unit.item_at(site.span)?.as_tested()),
         }
     }
 
@@ -80,7 +91,19 @@ impl Language for Rust {
         let reference = call.reference.as_ref()?;
         let unit = Unit::open(sources, &reference.file)?;
         let at = reference.name.parse().ok().filter(|at| *at < unit.outline.entries.len())?;
-        Some((unit.file.clone(), unit.outline.site(at)))
+        let (function, mut site) = (unit.item(at), unit.outline.site(at));
+        if function.is_generic()
+            || function.owner().is_some_and(|it| it.is_generic())
+            || function.takes_impl()
+        {
+            site.name = format!("{} {at}{AS_HELPER}", site.name);
+        }
+        Some((unit.file.clone(), site))
+    }
+
+    fn meaning(&self, _: &Sources, _: &Program, need: Need, _: &[Value]) -> Option<Meaning> {
+        matches!(need, Need::Call(call) if &*call.name == IS_DEBUG_BUILD)
+            .then_some(Meaning::Gives(Value::Bool(true)))
     }
 
     fn may_hold_tests(&self, path: &Path, source: &Path) -> bool {

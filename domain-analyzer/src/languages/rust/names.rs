@@ -28,6 +28,8 @@ pub struct Place {
 pub struct Item {
     pub unit: Arc<Unit>,
     pub at: usize,
+    /// Its generic parameters are read as the types that a test gives them.
+    pub has_stand_ins: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -57,7 +59,7 @@ impl Unit {
     }
 
     pub fn item(self: &Arc<Self>, at: usize) -> Item {
-        Item { unit: self.clone(), at }
+        Item { unit: self.clone(), at, has_stand_ins: false }
     }
 
     /// The function, type or module that has this span.
@@ -105,7 +107,7 @@ impl Item {
 
     /// The `impl` block, trait or module that it is directly in.
     pub fn owner(&self) -> Option<Self> {
-        Some(self.unit.item(self.unit.outline.scopes[self.scope].owner?))
+        Some(Self { at: self.unit.outline.scopes[self.scope].owner?, ..self.clone() })
     }
 
     pub fn derives(&self, name: &str) -> bool {

@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
+use super::literals;
 use super::names::{Item, Place};
 use super::outline::{Kind, gated_children, is_gate};
+use super::stand_ins::default_of;
 use super::types::{Storage, Ty};
-use super::{literals, lower};
 use crate::files::Sources;
 use crate::languages::Syntax;
-use crate::model::{Build, EnumType, Field, Name, Num, RecordType, Type, Value};
-use crate::program::constructed;
+use crate::model::{Build, EnumType, Field, Name, Num, RecordType, Type, Value, Width};
 
 /// Records inside records.
 const MAX_DEPTH: usize = 3;
@@ -23,6 +21,8 @@ pub struct Member {
     pub name: Name,
     pub ty: Ty,
     pub visibility: Name,
+    /// What a test gives it, if its type is not modelled.
+    pub default: Option<Type>,
 }
 
 impl Item {
@@ -62,8 +62,16 @@ impl Item {
                 ("enum_variant", ..) => continue,
                 _ => (members.len().to_string().into(), part),
             };
-            let ty = Ty::read(sources, &self.inside(), ty);
-            members.push(Member { name, ty, visibility: std::mem::take(&mut visibility).into() });
+            let (written, ty) = (ty, Ty::within(sources, self, ty));
+            let default = (*ty.bare() == Ty::Unknown)
+                .then(|| default_of(sources, &self.inside(), written))
+                .flatten();
+            members.push(Member {
+                name,
+                ty,
+                default,
+                visibility: std::mem::take(&mut visibility).into(),
+            });
         }
         members
     }
@@ -98,9 +106,11 @@ impl Modeller<'_> {
         self.nested(ty, 0)
     }
 
-    fn nested(&self, ty: &Ty, depth: usize) -> Type {
+    pub(super) fn nested(&self, ty: &Ty, depth: usize) -> Type {
         match ty {
-            Ty::Ref(inner) | Ty::RefMut(inner) => self.nested(inner, depth),
+            Ty::Ref(inner) | Ty::RefMut(inner) | Ty::Pointer(_, inner) => self.nested(inner, depth),
+            Ty::Ordering => Type::Enum(ordering()),
+            Ty::Duration => Type::Int(Some(Width::unsigned(94))),
             Ty::Bool => Type::Bool,
             Ty::Char => Type::Char,
             Ty::Int(_) => Type::Int(ty.width()),
@@ -127,7 +137,8 @@ impl Modeller<'_> {
 
     fn named(&self, item: &Item, depth: usize) -> Option<Type> {
         let Place { unit, scope } = &self.viewer;
-        let key = (item.at, depth, self.uses_constructors, &unit.file.path, scope);
+        let key =
+            (item.at, item.has_stand_ins, depth, self.uses_constructors, &unit.file.path, scope);
         let path = &item.unit.file.path;
         let read = || {
             // Read again, so that the result is dropped when the file changes.
@@ -140,40 +151,7 @@ impl Modeller<'_> {
         Option::clone(&*self.sources.memo(path, &format!("type {key:?}"), read)?)
     }
 
-    fn record(&self, item: &Item, depth: usize) -> RecordType {
-        let members = item.members(self.sources, None);
-        let field = |it: &Member| Field::new(it.name.clone(), self.nested(&it.ty, depth + 1));
-        let fields = members.iter().map(field).collect_vec();
-        let is_literal = members.iter().all(|it| self.sees(item, &it.visibility))
-            && fields.iter().all(|it| can_build(&it.ty));
-        let (name, home) = (item.name.clone(), Some(item.unit.file.path.clone()));
-        let declared =
-            RecordType { name, home, fields, build: Build::Literal, allowed: None, maker: None };
-        let is_fixed = !item.is_generic() && !item.varies();
-        if is_fixed && is_literal {
-            return declared;
-        }
-        let made = self.by_constructor(item, declared.clone()).filter(|_| is_fixed);
-        made.unwrap_or(RecordType { build: Build::Impossible, ..declared })
-    }
-
-    /// The struct as its `new` makes it.
-    pub fn by_constructor(&self, item: &Item, declared: RecordType) -> Option<RecordType> {
-        let new = self.uses_constructors.then(|| self.viewer.associated(self.sources, item, "new"));
-        let new = new?.filter(|it| it.kind == Kind::Function && self.sees(it, &it.visibility))?;
-        let result = Ty::of(self.sources, &new, "return_type")?;
-        let makes_it = *result.payload().unwrap_or(&result) == Ty::Named(item.clone());
-        let is_sure =
-            makes_it && !matches!(result, Ty::Option(_)) && new.attribute("cfg").is_none();
-        let program = is_sure.then(|| lower::constructor(self.sources, &new))??;
-        let record = constructed(declared, &program, self.sources);
-        let is_callable = !program.has_receiver()
-            && record.build != Build::Impossible
-            && program.params.iter().all(|it| can_build(&it.ty));
-        is_callable.then_some(record)
-    }
-
-    fn sees(&self, item: &Item, visibility: &str) -> bool {
+    pub(super) fn sees(&self, item: &Item, visibility: &str) -> bool {
         self.viewer.sees(self.sources, &item.place(), visibility)
     }
 }
@@ -183,9 +161,13 @@ pub fn tuple_type(fields: Vec<Field>) -> Arc<RecordType> {
     Arc::new(RecordType::anonymous(fields, Build::Literal))
 }
 
-fn can_build(ty: &Type) -> bool {
-    match ty {
-        Type::Record(record) => record.build != Build::Impossible,
-        _ => *ty != Type::Opaque,
-    }
+pub fn ordering() -> Arc<EnumType> {
+    let members = [("Less", -1), ("Equal", 0), ("Greater", 1)]
+        .map(|(name, it)| (name.into(), Value::int(it)));
+    Arc::new(EnumType {
+        name: "Ordering".into(),
+        home: None,
+        members: members.into(),
+        transparent: false,
+    })
 }

@@ -2,6 +2,7 @@
 
 use super::names::{Item, Namespace, Place, Symbol};
 use super::outline::{Kind, segments};
+use super::stand_ins::{meeting, stand_in};
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::{Name, Width};
@@ -22,6 +23,11 @@ pub enum Ty {
     String,
     Ref(Box<Ty>),
     RefMut(Box<Ty>),
+    /// A `Box`, an `Rc` or an `Arc`, with the path by which a test names it.
+    Pointer(&'static str, Box<Ty>),
+    Ordering,
+    /// Its value is a number of nanoseconds.
+    Duration,
     List(Storage, Box<Ty>),
     Tuple(Vec<Ty>),
     /// A `Range`, or a `RangeInclusive` if it is closed.
@@ -79,18 +85,24 @@ impl Ty {
     }
 
     pub fn read(sources: &Sources, place: &Place, syntax: Syntax) -> Self {
-        Reader { sources, place, arguments: Vec::new(), depth: 0 }.ty(syntax)
+        Reader { sources, place, arguments: Vec::new(), depth: 0, has_stand_ins: false }.ty(syntax)
+    }
+
+    /// A type that is written in an item.
+    pub fn within(sources: &Sources, item: &Item, syntax: Syntax) -> Self {
+        let (place, has_stand_ins) = (&item.inside(), item.has_stand_ins);
+        Reader { sources, place, arguments: Vec::new(), depth: 0, has_stand_ins }.ty(syntax)
     }
 
     /// The type under a field of an item's syntax.
     pub fn of(sources: &Sources, item: &Item, field: &str) -> Option<Self> {
-        Some(Self::read(sources, &item.inside(), item.syntax().field(field)?))
+        Some(Self::within(sources, item, item.syntax().field(field)?))
     }
 
     /// Without references.
     pub fn bare(&self) -> &Self {
         match self {
-            Self::Ref(inner) | Self::RefMut(inner) => inner.bare(),
+            Self::Ref(inner) | Self::RefMut(inner) | Self::Pointer(_, inner) => inner.bare(),
             _ => self,
         }
     }
@@ -139,6 +151,7 @@ impl Ty {
             Self::List(_, inner) | Self::Option(inner) => inner.has_plain_equality(),
             Self::Tuple(parts) => parts.iter().all(Self::has_plain_equality),
             Self::Named(item) => item.derives("PartialEq") && item.is_unit_enum(),
+            Self::Ordering | Self::Duration => true,
             other => other.is_scalar() || other.is_text(),
         }
     }
@@ -169,6 +182,7 @@ struct Reader<'a> {
     /// The parameters of the alias that is being read.
     arguments: Vec<(Name, Ty)>,
     depth: usize,
+    has_stand_ins: bool,
 }
 
 impl Reader<'_> {
@@ -192,16 +206,36 @@ impl Reader<'_> {
                 if is_mutable { Ty::RefMut(inner) } else { Ty::Ref(inner) }
             }
             "array_type" => {
-                let array = |length: Syntax| Storage::Array(length.text().parse().ok());
+                let array = |length: Syntax| Storage::Array(self.length(length));
                 let storage = syntax.field("length").map_or(Storage::Slice, array);
                 Ty::list(storage, self.ty(syntax.field("element")?))
+            }
+            "abstract_type" | "bounded_type" if self.has_stand_ins => {
+                meeting(syntax.text().strip_prefix("impl ")?)?.0
             }
             "type_identifier" | "scoped_type_identifier" | "generic_type" => self.named(syntax)?,
             _ => return None,
         })
     }
 
+    /// A number, or a constant that is written as one.
+    fn length(&self, written: Syntax) -> Option<usize> {
+        written.text().parse().ok().or_else(|| {
+            match self.place.resolve(self.sources, &segments(written), Namespace::Values) {
+                Symbol::Item(it) if it.attribute("cfg").is_none() => {
+                    it.syntax().field("value")?.text().parse().ok()
+                }
+                _ => None,
+            }
+        })
+    }
+
     fn named(&mut self, syntax: Syntax) -> Option<Ty> {
+        if self.has_stand_ins
+            && let Some((ty, _)) = stand_in(self.place, syntax.text())
+        {
+            return Some(ty);
+        }
         if let Some((_, ty)) = self.arguments.iter().find(|(name, _)| **name == *syntax.text()) {
             return Some(ty.clone());
         }
@@ -215,12 +249,24 @@ impl Reader<'_> {
         let path = segments(syntax);
         let name = match self.place.resolve(self.sources, &path, Namespace::Types) {
             Symbol::Item(item) if item.kind == Kind::Alias => return self.alias(&item, given),
-            Symbol::Item(item) => return (item.kind != Kind::Trait).then_some(Ty::Named(item)),
+            Symbol::Item(item) => {
+                let are_given = |all: Vec<(Ty, String)>| all.iter().map(|it| &it.0).eq(&given);
+                let has_stand_ins =
+                    !given.is_empty() && item.stand_ins(&item.inside()).is_some_and(are_given);
+                return (item.kind != Kind::Trait)
+                    .then_some(Ty::Named(Item { has_stand_ins, ..item }));
+            }
             Symbol::External(name) => name,
             _ => path.last().filter(|it| &***it == "Result")?.to_string(),
         };
         let is_standard = !name.contains("::") || standard(&name).is_some();
+        let is_sized = !matches!(*argument(0), Ty::Unknown | Ty::Str | Ty::List(Storage::Slice, _));
         Some(match name.rsplit("::").next()? {
+            "Box" if is_standard && is_sized => Ty::Pointer("Box", argument(0)),
+            "Rc" if is_standard && is_sized => Ty::Pointer("std::rc::Rc", argument(0)),
+            "Arc" if is_standard && is_sized => Ty::Pointer("std::sync::Arc", argument(0)),
+            "Ordering" if standard(&name) == Some("cmp::Ordering") => Ty::Ordering,
+            "Duration" if standard(&name) == Some("time::Duration") => Ty::Duration,
             "Result" if name.ends_with("fmt::Result") => Ty::Result(Ty::UNIT.into(), argument(1)),
             "Result" => Ty::Result(argument(0), argument(1)),
             "Option" if is_standard => Ty::Option(argument(0)),
@@ -238,7 +284,8 @@ impl Reader<'_> {
         let parameters = syntax.field("type_parameters").map(Syntax::children).unwrap_or_default();
         let names = parameters.into_iter().filter(|it| it.kind() == "type_parameter");
         let names = names.filter_map(|it| Some(it.field("name")?.text().into()));
-        let mut reader = Reader { place, arguments: names.zip(given).collect(), ..*self };
+        let mut reader =
+            Reader { place, arguments: names.zip(given).collect(), has_stand_ins: false, ..*self };
         Some(reader.ty(syntax.field("type")?))
     }
 }

@@ -256,6 +256,18 @@ impl<'a> Lowering<'a> {
         let Ty::Pointer(ty) = self.plain(&pointer.ty) else {
             return self.opaque(span, Ty::Unknown, vec![pointer.node]);
         };
+        // A copy of a struct, which later stores through the pointer leave alone.
+        if let (Some(record), NodeKind::Local(_)) = (self.names.record_of(&ty), &pointer.node.kind)
+            && ty.pointee() == &*ty
+            && !record.fields.is_empty()
+        {
+            let fields = record
+                .fields
+                .iter()
+                .map(|it| field(span, pointer.node.clone(), &it.name))
+                .collect();
+            return Node::apply(span, Op::MakeRecord(record), fields).of(Ty::clone(&ty));
+        }
         match self.plain(&ty).is_scalar() {
             true => field(span, pointer.node, POINTEE).of(Ty::clone(&ty)),
             false => self.opaque(span, Ty::clone(&ty), vec![pointer.node]),

@@ -100,6 +100,9 @@ impl<'a> Lowering<'a> {
         if let Some(values) = self.parse(call, name, out) {
             return Some(values.into());
         }
+        if name == "strings.Cut" {
+            return self.cut(call, out);
+        }
         let span = call.span();
         if let Some((op, signature)) = operation(name) {
             let (params, result) = natives::signature(signature);
@@ -183,6 +186,17 @@ impl<'a> Lowering<'a> {
             choose(number, self.zero(span, &ty)).of(ty),
             choose(nil(span), text(span, ERROR)).of(Ty::Error),
         ])
+    }
+
+    /// What stands before and after a separator, and whether there is one.
+    fn cut(&mut self, call: Syntax<'a>, out: &mut Vec<Stmt>) -> Option<Vec<Typed>> {
+        let (span, arguments) = (call.span(), nodes(self.arguments(call, &[])));
+        let operands: Vec<Node> =
+            arguments.into_iter().map(|it| self.scopes.keep(it, out)).collect();
+        let part = |op| Node::apply(span, op, operands.clone());
+        let [before, after] =
+            [&natives::BEFORE, &natives::AFTER].map(|it| part(Op::Native(it)).of(Ty::String));
+        Some(vec![before, after, part(Op::Contains).of(Ty::Bool)])
     }
 
     /// It has the name of the named error that it wraps.
@@ -305,6 +319,11 @@ impl<'a> Lowering<'a> {
                 let added = match name {
                     "String" => return Some(node.of(Ty::String)),
                     "Len" => return Some(length(span, node).of(INT)),
+                    "Grow" => after(
+                        span,
+                        vec![Node::apply(span, Op::Fit(Width::unsigned(20)), vec![argument()?])],
+                        text(span, ""),
+                    ),
                     "WriteString" => argument()?,
                     "WriteRune" => native(span, &natives::FROM_RUNE, argument()?),
                     "WriteByte" => native(

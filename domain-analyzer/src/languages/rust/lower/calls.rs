@@ -2,6 +2,7 @@
 
 use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::{Kind, last_name};
+use super::super::stand_ins::DEFAULT;
 use super::super::types::{Storage, Ty, standard};
 use super::{Lowering, Typed, nodes, parameter_types, typed};
 use crate::languages::Syntax;
@@ -50,12 +51,17 @@ impl Lowering<'_> {
                 let values = self.arguments(&args, &hints);
                 Some(self.record(span, &item, std::iter::zip(names, values).collect()))
             }
+            Symbol::Unknown if &*name == DEFAULT && args.is_empty() => {
+                self.derived_default(span, callee)
+            }
             Symbol::Variant(of, name) => {
                 let data = nodes(self.arguments(&args, &[]));
                 Some(self.variant(span, &of, &name, data))
             }
             Symbol::External(path) => {
-                self.built_in(span, standard(&path).unwrap_or(&path), &args, hint)
+                let path = standard(&path).unwrap_or(&path);
+                self.library_function(span, path, written, &args, hint)
+                    .or_else(|| self.built_in(span, path, &args, hint))
             }
             _ => None,
         };
@@ -123,6 +129,8 @@ impl Lowering<'_> {
             }
             Ty::Unknown => None,
             _ if name == "clone" => Some(typed(method.receiver.node.clone(), ty.clone())),
+            Ty::Int(_) | Ty::Char | Ty::Duration if name == "cmp" => self.ordered(&method),
+            Ty::Duration => self.of_duration(&method),
             Ty::Int(_) | Ty::Float(_) | Ty::Char | Ty::Bool => self.of_scalar(&method),
             Ty::Option(_) | Ty::Result(..) => self.of_option(&method),
             Ty::Str | Ty::String => self.of_text(&method),
@@ -130,7 +138,7 @@ impl Lowering<'_> {
             Ty::Range(..) => self.of_range(&method),
             _ => None,
         };
-        known.unwrap_or_else(|| {
+        known.or_else(|| self.by_native(&method)).unwrap_or_else(|| {
             let (mut setup, mut call) = (Vec::new(), Call::to(name));
             let reads_only = matches!(name, "len" | "is_empty" | "iter" | "get" | "contains")
                 || (ty == Ty::Unknown
@@ -193,8 +201,9 @@ impl Lowering<'_> {
         };
         let Type::Record(mut record) = self.model(made) else { return None };
         if record.build == Build::Literal {
-            record = self.modeller.by_constructor(item, RecordType::clone(&record))?.into();
+            record = self.modeller.by_constructor(item, "new", RecordType::clone(&record))?.into();
         }
         construct(span, &record, &call.args, &[])
+            .filter(|_| record.build == Build::Constructor("new".into()))
     }
 }

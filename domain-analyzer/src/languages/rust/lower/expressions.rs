@@ -6,7 +6,7 @@ use super::super::records::{RANGE_ENDS, tuple_type};
 use super::super::types::{Storage, Ty};
 use super::super::{literals, natives};
 use super::statements::is_control;
-use super::{Lowering, Sink, Typed, apply, nodes, null, typed};
+use super::{Lowering, Sink, Typed, apply, library, nodes, null, typed};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -119,11 +119,13 @@ impl Lowering<'_> {
             Symbol::External(name) if name == "None" => {
                 typed(null(span), Ty::Option(Ty::Unknown.into()).or(hint))
             }
-            Symbol::External(name) => match literals::built_in(&name) {
-                Some((Value::Unknown, ty)) => self.outside(span, ty),
-                Some((value, ty)) => typed(Node::constant(span, value), ty),
-                None => self.outside(span, Ty::Unknown),
-            },
+            Symbol::External(name) => {
+                match literals::built_in(&name).or_else(|| library::constant(&name)) {
+                    Some((Value::Unknown, ty)) => self.outside(span, ty),
+                    Some((value, ty)) => typed(Node::constant(span, value), ty),
+                    None => self.outside(span, Ty::Unknown),
+                }
+            }
             _ => self.outside(span, Ty::Unknown),
         }
     }

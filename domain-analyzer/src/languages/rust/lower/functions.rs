@@ -3,6 +3,7 @@
 use super::super::DIALECT;
 use super::super::names::{Item, Unit};
 use super::super::outline::{Kind, attribute_name, gated_children};
+use super::super::stand_ins::default_of;
 use super::super::types::{Storage, Ty};
 use super::{Lowering, Sink, Typed, typed};
 use crate::files::Sources;
@@ -44,7 +45,7 @@ fn parameters(function: &Item) -> Vec<(Syntax<'_>, bool)> {
 pub fn parameter_types(sources: &Sources, function: &Item) -> Vec<Ty> {
     let of = |(parameter, _): (Syntax, bool)| {
         if let Some(declared) = parameter.field("type") {
-            return Ty::read(sources, &function.inside(), declared);
+            return Ty::within(sources, function, declared);
         }
         let owner = function.owner().and_then(|it| Ty::of(sources, &it, "type"));
         let own = owner.unwrap_or(Ty::Unknown);
@@ -92,7 +93,7 @@ impl Lowering<'_> {
             result_spelled: syntax.field("return_type").map(|it| it.text().into()),
             promises_value: sink == Sink::Return,
             is_async: has_modifier(item, "async"),
-            obstacle: obstacle(item).map(String::from),
+            obstacle: obstacle(self.sources, item).map(String::from),
             wrapped: !item.is_test && !item.attributes.iter().all(is_inert),
             dialect: &DIALECT,
         })
@@ -107,6 +108,10 @@ impl Lowering<'_> {
                 parameter.field("pattern").or(parameter.child("self")).unwrap_or(parameter);
             let (name, span) = (pattern.text(), pattern.span());
             let mut param = Param::new(name, span, self.modeller.ty(&ty));
+            let default = parameter.field("type").filter(|_| *ty.bare() == Ty::Unknown);
+            param.ty = default
+                .and_then(|it| default_of(self.sources, &item.inside(), it))
+                .unwrap_or(param.ty);
             param.spelled = parameter.field("type").map(|it| it.text().into());
             if let Ty::List(Storage::Array(Some(count)), _) = ty.bare() {
                 let length = Expr::apply(Op::Len(crate::model::Unit::Bytes), vec![Expr::item(0)]);
@@ -169,9 +174,21 @@ fn has_modifier(function: &Item, word: &str) -> bool {
     function.syntax().child("function_modifiers").is_some_and(|it| it.child(word).is_some())
 }
 
-fn obstacle(function: &Item) -> Option<&'static str> {
+fn obstacle(sources: &Sources, function: &Item) -> Option<&'static str> {
     let owners = || function.unit.outline.owners(function.scope);
-    let takes_impl = |(it, _): &(Syntax, _)| crate::languages::has_word(it.text(), "impl");
+    let is_open = |((it, _), ty): ((Syntax, bool), Ty)| {
+        crate::languages::has_word(it.text(), "impl")
+            && !ty.is_scalar()
+            && !ty.is_text()
+            && *ty.item() != Ty::U8
+    };
+    let is_open_block = |block: Item| {
+        let is_named =
+            matches!(Ty::of(sources, &block, "type"), Some(Ty::Named(it)) if it.has_stand_ins);
+        let stand_ins = block.stand_ins(&function.inside());
+        block.is_generic()
+            && !(is_named && stand_ins.is_some() && stand_ins == block.stand_ins(&block.inside()))
+    };
     let obstacles = [
         (owners().any(|it| it.kind == Kind::Function), "it is inside a function"),
         (owners().any(|it| it.kind == Kind::Trait), "it belongs to a trait"),
@@ -179,10 +196,12 @@ fn obstacle(function: &Item) -> Option<&'static str> {
         (has_modifier(function, "async"), "it needs an async runtime"),
         (parameters(function).iter().any(|(_, is_gated)| *is_gated), "its parameters vary"),
         (
-            function.is_generic()
-                || function.owner().is_some_and(|it| it.is_generic())
-                || parameters(function).iter().any(takes_impl),
-            "it is generic",
+            function.turbofish().is_none()
+                || function.owner().is_some_and(is_open_block)
+                || (function.takes_impl()
+                    && std::iter::zip(parameters(function), parameter_types(sources, function))
+                        .any(is_open)),
+            "no plain type meets its generic bounds",
         ),
     ];
     obstacles.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)

@@ -2,11 +2,11 @@
 
 use tree_sitter::{Parser, Point};
 
-use super::super::PANIC;
 use super::super::outline::last_name;
 use super::super::types::{Storage, Ty};
+use super::super::{DEBUG_PANIC, ERR, IS_DEBUG_BUILD, PANIC};
 use super::patterns::Found;
-use super::{Lowering, Typed, apply, nodes, null, typed};
+use super::{Lowering, Typed, apply, nodes, null, truth, typed};
 use crate::languages::Syntax;
 use crate::languages::tree::Tree;
 use crate::model::*;
@@ -130,11 +130,21 @@ impl Lowering<'_> {
             }
             _ => return None,
         };
-        let fails = match name.starts_with("debug_") {
-            true => Node::all(fails.span, vec![fails, self.any(span, Ty::Bool).node]),
-            false => fails,
+        let (fails, error) = match name {
+            "ensure" => (fails, ERR),
+            _ if name.starts_with("debug_") => {
+                let (args, effect) = (vec![truth(span, true)], Effect::None);
+                let is_on = Call {
+                    args,
+                    effect,
+                    passes_on: true,
+                    result: Type::Bool,
+                    ..Call::to(IS_DEBUG_BUILD)
+                };
+                (Node::all(fails.span, vec![fails, Node::call(span, is_on)]), DEBUG_PANIC)
+            }
+            _ => (fails, PANIC),
         };
-        let error = if name == "ensure" { super::super::ERR } else { PANIC };
         let check = Stmt::implicit_if(fails, vec![Stmt::raise(span, error, Vec::new())]);
         Some(typed(null(span), Ty::UNIT).after(vec![check]))
     }

@@ -8,6 +8,7 @@ mod calls;
 mod closures;
 mod expressions;
 mod functions;
+mod library;
 mod macros;
 mod numbers;
 mod operators;
@@ -24,6 +25,7 @@ use foldhash::HashMap;
 
 pub use closures::{closure, closure_sites};
 pub use functions::{constructor, function, parameter_types};
+pub use library::NANOSECONDS;
 
 use super::names::{Item, Namespace, Symbol, Unit};
 use super::outline::segments;
@@ -74,6 +76,7 @@ struct Lowering<'a> {
     sinks: HashMap<Label, Sink>,
     result: Ty,
     is_test: bool,
+    has_stand_ins: bool,
     macro_depth: usize,
 }
 
@@ -89,6 +92,7 @@ impl<'a> Lowering<'a> {
             sinks: HashMap::default(),
             result: Ty::Unknown,
             is_test: item.is_test,
+            has_stand_ins: item.has_stand_ins && (item.is_generic() || item.takes_impl()),
             macro_depth: 0,
         }
     }

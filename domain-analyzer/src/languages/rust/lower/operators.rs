@@ -11,7 +11,9 @@ impl Lowering<'_> {
         let (span, value) = (syntax.span(), self.expression(operand, hint));
         let ty = value.ty.bare().clone();
         let node = match (syntax.text().chars().next(), &ty, value.ty) {
-            (Some('*'), _, Ty::Ref(inner) | Ty::RefMut(inner)) => return typed(value.node, *inner),
+            (Some('*'), _, Ty::Ref(inner) | Ty::RefMut(inner) | Ty::Pointer(_, inner)) => {
+                return typed(value.node, *inner);
+            }
             // An item of a list stands for the reference to it.
             (Some('*'), _, known) if known.has_plain_equality() => value.node,
             // Only a raw pointer can be written through while it is held.
@@ -60,7 +62,14 @@ impl Lowering<'_> {
 
     /// A type may compare as it likes, so one side at least must be known to be plain.
     pub(super) fn comparison(&self, span: Span, a: Typed, cmp: Cmp, b: Typed) -> Node {
+        if a.ty.bare() == b.ty.bare()
+            && let Some(key) = self.derived_key(&a.ty, cmp)
+        {
+            let [a, b] = [a, b].map(|it| apply(it.node.span, Op::Field(key.clone()), [it.node]));
+            return compare(span, a, cmp, b);
+        }
         let is_plain = |it: &Typed| match it.ty.bare() {
+            Ty::Duration => true,
             Ty::Bool => !cmp.is_ordering(),
             Ty::Named(item) if item.derives("PartialEq") => {
                 !cmp.is_ordering() && (item.is_unit_enum() || is_unit_variant(it))
@@ -72,7 +81,12 @@ impl Lowering<'_> {
         let fits = |it: &Typed, other: &Typed| {
             is_plain(it)
                 && match other.ty.bare() {
-                    Ty::Unknown => it.ty.is_scalar() || it.ty.is_text() || is_none(it),
+                    Ty::Unknown => {
+                        it.ty.is_scalar()
+                            || *it.ty.bare() == Ty::Duration
+                            || it.ty.is_text()
+                            || is_none(it)
+                    }
                     Ty::Named(_) | Ty::Result(..) => matches!(it.ty.bare(), Ty::Named(_)),
                     _ => true,
                 }
@@ -84,10 +98,21 @@ impl Lowering<'_> {
         Node::unknown(span, Type::Bool, vec![a.node, b.node], Effect::MayFail)
     }
 
+    /// The one field by which a type's derived comparison goes.
+    fn derived_key(&self, ty: &Ty, cmp: Cmp) -> Option<Name> {
+        let Ty::Named(item) = ty.bare() else { return None };
+        item.derives(if cmp.is_ordering() { "PartialOrd" } else { "PartialEq" }).then_some(())?;
+        if item.is_unit_enum() {
+            return cmp.is_ordering().then(|| "value".into());
+        }
+        let [only] = &item.members(self.sources, None)[..] else { return None };
+        matches!(only.ty, Ty::Int(_) | Ty::Float(_) | Ty::Char).then(|| only.name.clone())
+    }
+
     /// Gives a value of an unknown type that of the number it is compared with.
     fn assume(&self, mut value: Typed, other: &Ty) -> Node {
         match &mut value.node.kind {
-            _ if value.ty != Ty::Unknown || !other.is_scalar() => {}
+            _ if value.ty != Ty::Unknown || !(other.is_scalar() || *other == Ty::Duration) => {}
             NodeKind::Call(call) => call.result = self.model(other),
             NodeKind::Unknown { ty, .. } => *ty = self.model(other),
             _ => {}
@@ -130,6 +155,9 @@ impl Lowering<'_> {
                 apply(span, op, [a.node, b.node])
             }
             (Ty::Int(_), Ty::Int(_), _) => fit(span, apply(span, op, [a.node, b.node]), &ty),
+            (Ty::Duration, Ty::Duration, "+" | "-") | (Ty::Duration, Ty::Int(_), "*") => {
+                apply(span, Op::Fit(Width::unsigned(64)), [apply(span, op, [a.node, b.node])])
+            }
             (Ty::Float(_), Ty::Float(_), _) => in_floats(span, &ty, op, vec![a.node, b.node]),
             (Ty::Bool, Ty::Bool, "^") => compare(span, a.node, Cmp::Ne, b.node),
             (Ty::Bool, Ty::Bool, _) => {

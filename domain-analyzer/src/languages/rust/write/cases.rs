@@ -6,7 +6,7 @@ use super::super::lower::parameter_types;
 use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::{Kind, attribute_name, segments};
 use super::super::types::Ty;
-use super::super::{ERR, PANIC};
+use super::super::{DEBUG_PANIC, ERR, PANIC};
 use super::checks::{is_close, is_comparable};
 use super::paths::Writer;
 use super::values::tuple;
@@ -18,6 +18,8 @@ const VARIABLES: &str = "case cases expected actual";
 
 const CURRENT_BEHAVIOUR: &str =
     "// Expected values record what the code does now. Check that they are right.\n";
+
+const ONLY_IN_DEBUG: &str = "#[cfg_attr(not(debug_assertions), ignore)]\n";
 
 /// The function under test.
 struct Callee {
@@ -46,6 +48,7 @@ impl Writer<'_> {
         else {
             return Vec::new();
         };
+        let is_debug = |it: &Case| matches!(&it.expected, Expected::Raises(error, _) if &**error == DEBUG_PANIC);
         let (mut rows, mut body, mut singles) = (String::new(), String::new(), Vec::new());
         for case in &suite.cases {
             let name = format!("{:?}", case.name);
@@ -60,7 +63,10 @@ impl Writer<'_> {
                 Some(Check::Panics(call)) => {
                     singles.push((
                         "panics",
-                        "#[should_panic]\n".into(),
+                        format!(
+                            "#[should_panic]\n{}",
+                            if is_debug(case) { ONLY_IN_DEBUG } else { "" }
+                        ),
                         format!("\tlet _ = {call};\n"),
                     ));
                 }
@@ -126,10 +132,12 @@ impl Writer<'_> {
     }
 
     fn callee(&mut self, function: &Item, suite: &Suite) -> Option<Callee> {
+        let function = &function.as_tested();
+        let name = format!("{}{}", function.name, function.turbofish()?);
         let parameters = parameter_types(self.sources, function);
         let result = Ty::of(self.sources, function, "return_type").unwrap_or(Ty::UNIT);
         let Some(block) = function.owner().filter(|it| it.kind == Kind::Impl) else {
-            let path = match self.name(function)? {
+            let path = match self.instance(function)? {
                 hidden if VARIABLES.split(' ').any(|it| it == hidden) => format!("self::{hidden}"),
                 path => path,
             };
@@ -137,20 +145,15 @@ impl Writer<'_> {
         };
         let spelled = block.syntax().field("type")?.text();
         let own = match Ty::of(self.sources, &block, "type")? {
-            Ty::Named(item) if !item.is_generic() => self.name(&item)?,
+            Ty::Named(item) => self.instance(&item)?,
             _ => Ty::primitive(spelled).map(|_| spelled.to_owned())?,
         };
         let Some(implemented) = block.syntax().field("trait") else {
             self.sees(function, &function.visibility).then_some(())?;
-            let method = suite.function.has_receiver().then(|| function.name.to_string());
-            return Some(Callee {
-                path: format!("{own}::{}", function.name),
-                method,
-                parameters,
-                result,
-            });
+            let method = suite.function.has_receiver().then(|| name.clone());
+            return Some(Callee { path: format!("{own}::{name}"), method, parameters, result });
         };
-        let name =
+        let of_trait =
             match block.place().resolve(self.sources, &segments(implemented), Namespace::Types) {
                 Symbol::Item(item) => self.name(&item)?,
                 Symbol::External(path) if path != "Drop" && !path.starts_with("alloc") => path,
@@ -161,8 +164,7 @@ impl Writer<'_> {
             Ty::primitive(it.text().trim_start_matches('&')).is_some()
         };
         arguments.is_none_or(|it| it.children().iter().all(is_plain)).then_some(())?;
-        let path =
-            format!("<{own} as {name}{}>::{}", arguments.map_or("", |it| it.text()), function.name);
+        let path = format!("<{own} as {of_trait}{}>::{name}", arguments.map_or("", |it| it.text()));
         Some(Callee { path, method: None, parameters, result })
     }
 
@@ -188,7 +190,7 @@ impl Writer<'_> {
             _ if !missing.is_empty() => {
                 return Some(Check::Todo(call, format!("supply {}", missing.iter().join(" and "))));
             }
-            (Expected::Raises(error, _), Ty::Result(_, ty)) if &**error != PANIC => {
+            (Expected::Raises(error, _), Ty::Result(_, ty)) if !error.starts_with(PANIC) => {
                 let is_any = || Check::Assertion(format!("{call}.is_err()"));
                 Some(self.error_pattern(error, ty).map_or_else(is_any, matches))
             }

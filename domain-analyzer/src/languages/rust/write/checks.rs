@@ -15,7 +15,10 @@ pub fn is_comparable(ty: &Ty) -> bool {
         Ty::Ref(inner) | Ty::List(_, inner) | Ty::Option(inner) => is_comparable(inner),
         Ty::Tuple(parts) => (1..=12).contains(&parts.len()) && parts.iter().all(is_comparable),
         Ty::Named(item) => ty.has_plain_equality() && item.derives("Debug"),
-        _ => matches!(ty, Ty::Bool | Ty::Char | Ty::Int(_) | Ty::Str | Ty::String),
+        _ => matches!(
+            ty,
+            Ty::Bool | Ty::Char | Ty::Int(_) | Ty::Str | Ty::String | Ty::Ordering | Ty::Duration
+        ),
     }
 }
 
@@ -64,7 +67,7 @@ impl Writer<'_> {
             (_, Ty::Ref(inner)) if !matches!(**inner, Ty::List(..)) => {
                 return Some(format!("&{}", self.pattern(value, inner, guards)?));
             }
-            (_, Ty::Bool | Ty::Char | Ty::Int(_)) | (Value::Null, Ty::Option(_)) => {
+            (_, Ty::Bool | Ty::Char | Ty::Int(_) | Ty::Ordering) | (Value::Null, Ty::Option(_)) => {
                 return self.value(value, ty);
             }
             (_, Ty::Option(inner)) => {

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use super::super::lower::parameter_types;
+use super::super::lower::{NANOSECONDS, parameter_types};
 use super::super::names::Item;
 use super::super::natives::narrow;
 use super::super::outline::Kind;
+use super::super::stand_ins::DEFAULT;
 use super::super::types::{Storage, Ty};
 use super::paths::Writer;
 use crate::model::{Build, Name, Op, Value};
@@ -16,6 +17,22 @@ impl Writer<'_> {
             (Value::Text(text), Ty::Ref(inner)) if **inner == Ty::Str => format!("{text:?}"),
             (_, Ty::Ref(inner)) => format!("&{}", self.value(value, inner)?),
             (_, Ty::RefMut(inner)) => format!("&mut {}", self.value(value, inner)?),
+            (_, Ty::Pointer(name, inner)) if self.has_std => {
+                format!("{name}::new({})", self.value(value, inner)?)
+            }
+            (Value::Record(of, _), Ty::Unknown)
+                if of.build == Build::Constructor(DEFAULT.into()) =>
+            {
+                "Default::default()".into()
+            }
+            (Value::Member(..), Ty::Ordering) => {
+                format!("{}::cmp::Ordering::{value}", self.library())
+            }
+            (Value::Int(_), Ty::Duration) => {
+                let nanos = value.as_i64().filter(|it| *it >= 0)?;
+                let (unit, length) = NANOSECONDS.iter().find(|(_, length)| nanos % length == 0)?;
+                format!("{}::time::Duration::from_{unit}({})", self.library(), nanos / length)
+            }
             (Value::Bool(_), Ty::Bool) | (Value::Char(_), Ty::Char) => value.to_string(),
             (Value::Int(_), Ty::Int(Some(it))) => {
                 Op::Fit(it.width).apply(std::slice::from_ref(value)).ok()?.to_string()
@@ -61,14 +78,24 @@ impl Writer<'_> {
                     .into_iter()
                     .map(|it| Some((it.name, self.value(&sample(&it.ty)?, &it.ty)?)));
                 let data = data.collect::<Option<_>>()?;
-                item.variant(name).filter(|_| !item.is_generic())?;
-                constructed(format!("{}::{name}", self.name(item)?), data)
+                item.variant(name)?;
+                constructed(format!("{}::{name}", self.instance(item)?), data)
             }
             (Value::Record(..), Ty::Named(item)) if item.kind == Kind::Struct => {
                 self.record(value, item)?
             }
             _ => return None,
         })
+    }
+
+    fn library(&self) -> &'static str {
+        if self.has_std { "std" } else { "core" }
+    }
+
+    /// The name of an item with the types that stand in for its generic parameters.
+    pub fn instance(&mut self, item: &Item) -> Option<String> {
+        let arguments = item.turbofish()?;
+        Some(self.name(item)? + &arguments)
     }
 
     fn record(&mut self, record: &Value, item: &Item) -> Option<String> {
@@ -82,20 +109,27 @@ impl Writer<'_> {
                     Some((it.name, self.value(values.get(at)?, &it.ty)?))
                 });
                 let fields = fields.collect::<Option<_>>()?;
-                Some(constructed(self.name(item)?, fields))
+                Some(constructed(self.instance(item)?, fields))
+            }
+            Build::Constructor(name)
+                if &**name == DEFAULT && !of.fields.iter().any(|it| it.is_settable()) =>
+            {
+                Some(format!("{}::default()", self.instance(item)?))
             }
             Build::Constructor(name) if of.accepts(record) => {
                 let new = item
                     .place()
                     .associated(self.sources, item, name)
-                    .filter(|it| self.sees(it, &it.visibility))?;
+                    .filter(|it| self.sees(it, &it.visibility))?
+                    .as_tested();
                 let types = parameter_types(self.sources, &new);
                 let args = std::iter::zip(values.iter(), &types).map(|(it, ty)| self.value(it, ty));
                 let args = args.collect::<Option<Vec<_>>>()?.join(", ");
                 let may_fail = Ty::of(self.sources, &new, "return_type")?.payload().is_some();
                 Some(format!(
-                    "{}::{name}({args}){}",
-                    self.name(item)?,
+                    "{}::{name}{}({args}){}",
+                    self.instance(item)?,
+                    new.turbofish()?,
                     if may_fail { ".ok().unwrap()" } else { "" }
                 ))
             }
@@ -140,6 +174,7 @@ fn sample(ty: &Ty) -> Option<Value> {
         Ty::Str | Ty::String => Value::text(""),
         Ty::List(..) => Value::list(Vec::new()),
         Ty::Option(_) => Value::Null,
+        Ty::Duration => Value::int(0),
         _ => return None,
     })
 }
