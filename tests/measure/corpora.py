@@ -1,5 +1,6 @@
 """The pinned code that is measured, and how each kind of it is fetched."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -19,8 +20,11 @@ class Corpus:
     parts: tuple[str, ...] = (".",)
 
     def folders(self, cache: Path) -> list[Path]:
+        return [self.root(cache) / part for part in self.parts]
+
+    def root(self, cache: Path) -> Path:
         """Fetches it once, as a project of its own."""
-        root = cache / self.language / f"{self.name}-{self.version}".replace("/", "-")
+        root = cache / self.language / re.sub("[/:]", "-", f"{self.name}-{self.version}")
         if not root.exists():
             partial = root.with_name(f"{root.name}.partial")
             shutil.rmtree(partial, ignore_errors=True)
@@ -28,7 +32,7 @@ class Corpus:
             self.fetch(self, partial)
             (partial / "fencepost.toml").touch()
             partial.rename(root)
-        return [root / part for part in self.parts]
+        return root
 
 
 def pinned(
@@ -66,28 +70,50 @@ def crate(corpus: Corpus, into: Path) -> None:
     shutil.rmtree(manifest.parent)
 
 
-def maven(corpus: Corpus, into: Path) -> None:
-    artifact = f"-Dartifact={corpus.name}:{corpus.version}:jar:sources"
-    output("mvn", "--quiet", "dependency:copy", artifact, "-DoutputDirectory=.", cwd=into)
-    shutil.unpack_archive(next(into.glob("*.jar")), into / "src/main/java", "zip")
-
-
-def go_library(corpus: Corpus, into: Path) -> None:
+def go_root(corpus: Corpus, into: Path) -> Path:
     version, root = output("go", "env", "GOVERSION", "GOROOT", cwd=into).splitlines()
     if not version.startswith(f"go{corpus.version}."):
         sys.exit(f"Go {corpus.version} is needed on PATH, and {version} is there")
+    return Path(root)
+
+
+def go_vendored(corpus: Corpus, into: Path) -> None:
+    """A module of which the Go tools hold a copy."""
+    module = go_root(corpus, into) / "src/cmd/vendor" / corpus.name
+    shutil.copytree(module, into, dirs_exist_ok=True)
+    (into / "go.mod").write_text(f"module {corpus.name}\n\ngo {corpus.version}\n")
+
+
+def go_library(corpus: Corpus, into: Path) -> None:
+    root = go_root(corpus, into)
     shutil.copyfile(Path(root, "src/go.mod"), into / "go.mod")
     for part in corpus.parts:
         ignored = shutil.ignore_patterns("testdata")
         shutil.copytree(Path(root, "src", part), into / part, ignore=ignored)
 
 
-def jdk_library(corpus: Corpus, into: Path) -> None:
+def jdk_sources(corpus: Corpus, into: Path) -> zipfile.ZipFile:
     home = Path(shutil.which("javac") or sys.exit("javac is needed on PATH")).resolve().parents[1]
     if not output("javac", "--version", cwd=into).startswith(f"javac {corpus.version}."):
         sys.exit(f"JDK {corpus.version} is needed on PATH, with its lib/src.zip")
-    with zipfile.ZipFile(home / "lib/src.zip") as sources:
+    return zipfile.ZipFile(home / "lib/src.zip")
+
+
+def jdk_library(corpus: Corpus, into: Path) -> None:
+    with jdk_sources(corpus, into) as sources:
         sources.extractall(into, [it for it in sources.namelist() if it.startswith(corpus.parts)])
+
+
+def jdk_vendored(corpus: Corpus, into: Path) -> None:
+    """A library of which the JDK holds a copy, under its own name again."""
+    folder = corpus.name.replace(".", "/")
+    with jdk_sources(corpus, into) as sources:
+        for name in sources.namelist():
+            _, found, rest = name.partition(f"/jdk/internal/{folder}/")
+            if found and rest.endswith(".java"):
+                path = into / corpus.parts[0] / folder / rest
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(sources.read(name).replace(b"jdk.internal.org.", b"org."))
 
 
 JDK_PACKAGES = ("math", "net", "text", "time", "util")
@@ -109,4 +135,16 @@ CORPORA = [
     Corpus("java", jdk_library, "jdk", "17", tuple(f"java.base/java/{it}" for it in JDK_PACKAGES)),
     Corpus("go", go_library, "std", "1.26", tuple(GO_PACKAGES.split())),
     *pinned("rust", crate, CRATES, "src"),
+]
+
+SMALL_CRATES = """semver=1.0.23 tiny-skia-path=0.11.4 data-encoding=2.6.0 roxmltree=0.20.0
+    regex-syntax=0.8.12"""
+
+# They build on their own, so the tests that are written for them can be run.
+LIBRARIES = [
+    *pinned("java", jdk_vendored, "org.objectweb.asm=17 org.jline=17", "src/main/java"),
+    Corpus("go", go_vendored, "golang.org/x/mod", "1.26", ("modfile", "module", "semver", "sumdb")),
+    Corpus("go", go_vendored, "github.com/google/pprof", "1.26", ("profile", "internal/graph")),
+    Corpus("go", go_vendored, "github.com/ianlancetaylor/demangle", "1.26"),
+    *pinned("rust", crate, SMALL_CRATES, "src"),
 ]

@@ -4,7 +4,7 @@
     cargo build --release
     python tests/measure/measure.py [LANGUAGE...] [--only FIGURE]
 
-It needs Python 3.10, and for their languages npm, cargo, mvn and go. No measured code is run,
+It needs Python 3.10, and for their languages npm, cargo, a JDK and go. No measured code is run,
 unless `--run` is given.
 """
 
@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from corpora import CORPORA
+from corpora import CORPORA, LIBRARIES
 from grammars import functions, has_comparison, parse, source_files
 from planting import KINDS, Fault, faults
 
@@ -121,7 +121,8 @@ def sample(items: list[T], count: int, seed: int) -> list[T]:
 
 def measure(language: str, options: argparse.Namespace) -> Measurement:
     result = Measurement(options.binary.resolve(), options.cache.resolve())
-    corpora = [corpus for corpus in CORPORA if corpus.language == language]
+    chosen = LIBRARIES if options.libraries else CORPORA
+    corpora = [corpus for corpus in chosen if corpus.language == language]
     folders = [folder for corpus in corpora for folder in corpus.folders(result.cache)]
     files = [path for folder in folders for path in source_files(folder, language)]
     print(f"{language}: {len(files)} files", file=sys.stderr)
@@ -189,6 +190,7 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=100, help="files a language to make cases for")
     parser.add_argument("--faults", type=int, default=40, help="faults of each kind a language")
     parser.add_argument("--only", action="append", choices=FIGURES, help="may be given again")
+    parser.add_argument("--libraries", action="store_true", help="the code of written.py instead")
     parser.add_argument("--seed", type=int, default=0, help="chooses the files and the faults")
     parser.add_argument("--run", action="store_true", help="runs the code, to make its cases")
     options = parser.parse_args()

@@ -168,7 +168,17 @@ fn add_runnable(
         return;
     }
     let spare = spare_obligations(study);
-    for mut pick in select(study, &spare, &[]).0.into_iter().filter(is_runnable).take(MAX_ADDED) {
+    // Arguments that may not lead where they were meant to still lead somewhere.
+    let strays: Vec<Pick> = picks
+        .iter()
+        .map(|it| Pick { values: it.values.clone(), meets: vec![0], is_settable: true })
+        .collect();
+    let mut added: Vec<Pick> =
+        select(study, &spare, &[]).0.into_iter().filter(is_runnable).take(MAX_ADDED).collect();
+    if added.is_empty() {
+        added.extend(strays.into_iter().find(is_runnable));
+    }
+    for mut pick in added {
         obligations.push(spare[pick.meets[0]].clone());
         pick.meets = vec![obligations.len() - 1];
         picks.retain(|it| arguments(it) != arguments(&pick));

@@ -221,11 +221,14 @@ impl Executor<'_> {
 
     fn unwritten_field(&mut self, owner: &Expr, name: &Name, state: &State) -> Expr {
         // A copy with one field changed still has the others.
-if let Some([_, copy, original]) = owner.operands_of(&Op::If)
- && matches!(copy.operation(), Some((Op::MakeRecord(_), _)))
- && let field = self.unwritten_field(original, name, state)
- && field == self.unwritten_field(copy, name, state) { return field; }
-let field = self.current(owner, state).field(name);
+        if let Some([_, copy, original]) = owner.operands_of(&Op::If)
+            && matches!(copy.operation(), Some((Op::MakeRecord(_), _)))
+            && let field = self.unwritten_field(original, name, state)
+            && field == self.unwritten_field(copy, name, state)
+        {
+            return field;
+        }
+        let field = self.current(owner, state).field(name);
         if field.operands_of(&Op::Field(name.clone())).is_none() {
             return field;
         }
