@@ -6,6 +6,7 @@
 
 mod api;
 mod checks;
+mod criteria;
 pub mod files;
 #[cfg(test)]
 mod fixture;
@@ -14,6 +15,7 @@ pub mod logic;
 pub mod model;
 mod pictures;
 pub mod program;
+mod search;
 pub mod settings;
 pub mod specs;
 mod study;

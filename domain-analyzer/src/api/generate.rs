@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bindings::Pair;
 use super::document::no_such;
+use super::searched::{self, Draft};
 use super::{Analyzer, Document, Error, combine};
 use crate::model::*;
 use crate::study::{Study, listed};
@@ -29,6 +30,9 @@ pub struct Options {
     /// Run it even if it changes files, starts processes or uses the network.
     #[serde(default)]
     pub allow_effects: bool,
+    /// Rounds of a loop that a path may have.
+    #[serde(default)]
+    pub loop_bound: Option<usize>,
 }
 
 /// The cases of one subject.
@@ -77,6 +81,9 @@ impl Document<'_> {
         let oracle = Oracle::new(pair.spec(), pair.function(), pair.link());
         let (mut picks, unmet) = select(study, &obligations, &oracle.flawed(study));
         picks.retain(|pick| !oracle.is_stray_null(&pick.values));
+        let mut draft = Draft { obligations, picks };
+        notes.extend(self.search(&pair, &oracle, options, &|| tests.clone(), &mut draft)?);
+        let Draft { mut obligations, mut picks } = draft;
         if options.techniques.is_empty() && study.flow.is_some() && !options.run {
             add_runnable(study, &oracle, &mut obligations, &mut picks);
         }
@@ -97,7 +104,7 @@ impl Document<'_> {
             Some(Note::Obstacle(format!("A test cannot call `{}`: {why}", it.name)))
         }));
         let topic = match techniques.as_slice() {
-            [] => "combinations",
+            [] => searched::topic(options).unwrap_or("combinations"),
             [only] => only.topic,
             _ => "cases",
         };
@@ -133,7 +140,10 @@ fn techniques(study: &Study, options: &Options) -> Result<Vec<&'static Technique
     if names.is_empty() && options.criteria(&study.subject).is_empty() {
         Ok(default_for(study))
     } else {
-        names.iter().unique().filter(|name| combine::criterion(name).is_none()).map(named).collect()
+        let is_elsewhere = |name: &String| {
+            combine::criterion(name).is_some() || searched::techniques().any(|it| it.0 == name)
+        };
+        names.iter().unique().filter(|name| !is_elsewhere(name)).map(named).collect()
     }
 }
 

@@ -13,6 +13,7 @@ mod preview;
 mod record;
 mod report;
 mod scope;
+mod searched;
 mod spec_draft;
 #[cfg(test)]
 mod tests;
@@ -62,7 +63,12 @@ impl Analyzer {
     /// The name and a one-line summary of each technique.
     pub fn techniques() -> Vec<(&'static str, &'static str)> {
         let combinations = COMBINATIONS.iter().map(|it| (it.0, it.1));
-        TECHNIQUES.iter().map(|it| (it.name, it.summary)).chain(combinations).collect()
+        TECHNIQUES
+            .iter()
+            .map(|it| (it.name, it.summary))
+            .chain(searched::techniques())
+            .chain(combinations)
+            .collect()
     }
 
     /// Opens a file with the reader that `from` names, or else the one for its ending.

@@ -133,6 +133,10 @@ impl Solver {
             .or_else(|| (guessed != goal).then(|| self.seek(&goal))?)
     }
 
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
+    }
+
     /// Fills the reserve of steps again, so that one job does not starve the next.
     pub fn renew(&self) {
         self.reserve.0.set(self.reserve.0.get().max(STEPS_FOR_A_FUNCTION));

@@ -2,11 +2,16 @@
 
 mod calls;
 mod heap;
+mod loops;
 mod objects;
+mod watching;
 
 use std::sync::Arc;
 
 use self::heap::Heap;
+pub use self::watching::{Watch, trace};
+use self::watching::{Watcher, is_guard};
+use super::Event;
 use crate::model::*;
 
 /// Statements and operations for one run.
@@ -41,13 +46,7 @@ pub fn interpret(program: &Program, arguments: &[Value], library: &dyn Library) 
 }
 
 pub fn observe(program: &Program, arguments: &[Value], library: &dyn Library) -> Observation {
-    let mut machine = Machine {
-        library,
-        steps_left: MAX_STEPS,
-        depth: 0,
-        heap: Heap::default(),
-        missing_field: None,
-    };
+    let mut machine = Machine::new(library, MAX_STEPS);
     let (ending, arguments) = machine.test_call(program, arguments);
     Observation {
         ending,
@@ -63,11 +62,14 @@ struct Machine<'a> {
     library: &'a dyn Library,
     steps_left: usize,
     depth: usize,
+    watcher: Option<Watcher<'a>>,
 }
 
 struct Frame<'a> {
     program: &'a Program,
     locals: Vec<Option<Value>>,
+    /// Its place among the calls of a trace. A helper has none.
+    call: Option<usize>,
 }
 
 /// Why the next statement is not run.
@@ -86,7 +88,18 @@ impl Frame<'_> {
     }
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
+    fn new(library: &'a dyn Library, steps_left: usize) -> Self {
+        Self {
+            library,
+            steps_left,
+            depth: 0,
+            heap: Heap::default(),
+            missing_field: None,
+            watcher: None,
+        }
+    }
+
     /// Builds the arguments and calls the function, as a test does.
     fn test_call(
         &mut self,
@@ -132,7 +145,7 @@ impl Machine<'_> {
     ) -> Result<Option<Value>, Stop> {
         let received =
             std::iter::zip(&program.params, arguments).map(|(param, it)| param.receives(it));
-        let mut frame = Frame { program, locals: received.map(Some).collect() };
+        let mut frame = self.frame(program, received.map(Some).collect());
         frame.locals.resize(program.locals.len(), None);
         let blank = program.new_record().map(|(_, of)| match program.dialect.has_open_objects() {
             true => of.blank(),
@@ -144,7 +157,7 @@ impl Machine<'_> {
                 *local = Some(object);
                 program.params.len()
             });
-        match self.block(&program.body, &mut frame) {
+        match self.block(&frame.program.body, &mut frame) {
             Ok(()) | Err(Stop::Return(_)) if new_record.is_some() => {
                 Ok(new_record.and_then(|local| frame.locals[local].take()))
             }
@@ -159,59 +172,32 @@ impl Machine<'_> {
     }
 
     fn step(&mut self, cost: usize) -> Result<(), Stop> {
-        self.steps_left =
-            self.steps_left.checked_sub(cost).ok_or_else(|| Stop::Stuck("a long loop".into()))?;
-        Ok(())
+        let left = self.steps_left.checked_sub(cost);
+        self.steps_left = left.unwrap_or(0);
+        left.map(drop).ok_or_else(|| Stop::Stuck("a long loop".into()))
     }
 
     fn statement(&mut self, statement: &Stmt, frame: &mut Frame) -> Result<(), Stop> {
         self.step(1)?;
+        self.note(Event::Statement(statement.span), frame.call);
         match &statement.kind {
-            StmtKind::Assign(target, node) => self.assign(statement.span, target, node, frame),
+            StmtKind::Assign(target, node) => self
+                .assign(statement.span, target, node, frame)
+                .or_else(|stop| self.guess(stop, statement.span)),
             StmtKind::Eval(node) => self.value(node, frame).map(drop),
             StmtKind::If { arms, otherwise } => {
                 for arm in arms {
-                    if self.test(&arm.test, frame)? {
+                    if self.decide(&arm.test, !arm.implicit, &|| !is_guard(&arm.body), frame)? {
                         return self.block(&arm.body, frame);
                     }
                 }
                 otherwise.as_ref().map_or(Ok(()), |(_, body)| self.block(body, frame))
             }
-            StmtKind::Loop { label, test, body, step } => {
-                while test.as_ref().map_or(Ok(true), |test| self.test(test, frame))?
-                    && self.round(*label, body, frame)?
-                {
-                    if !self.round(*label, step, frame)? {
-                        break;
-                    }
-                }
-                Ok(())
-            }
-            StmtKind::Each { label, item, items, body, .. } => {
-                // Held during the loop, so that a change to the list is seen to be shared.
-                let whole = self.value(items, frame)?;
-                let list = self.heap.snapshot(&whole, false);
-                let is_ordered =
-                    !matches!(&list, Value::List(Shape::Set, items) if items.len() > 1);
-                for value in list
-                    .items(MAX_ITEMS)
-                    .filter(|_| is_ordered)
-                    .ok_or_else(|| frame.stuck(items.span))?
-                {
-                    frame.locals[*item] = Some(value);
-                    if !self.round(*label, body, frame)? {
-                        break;
-                    }
-                    // The real loop would go on with the new items.
-                    let now = self.heap.contents(&whole);
-                    if heap::address(now) != heap::address(&list) {
-                        self.step(now.weight() / 16)?;
-                        if self.heap.snapshot(&whole, false) != list {
-                            return Err(frame.stuck(items.span));
-                        }
-                    }
-                }
-                Ok(())
+            StmtKind::Loop { .. } | StmtKind::Each { .. } => {
+                let mut rounds = 0;
+                let outcome = self.repeat(statement, &mut rounds, frame);
+                self.note(Event::Rounds(statement.span, rounds), frame.call);
+                outcome
             }
             StmtKind::Labeled(label, body) => self.round(*label, body, frame).map(drop),
             StmtKind::Break(label) => Err(Stop::Break(*label)),
@@ -224,7 +210,7 @@ impl Machine<'_> {
                 Err(if error.is_empty() { frame.stuck(statement.span) } else { raise })
             }
             StmtKind::Try { body, handlers, otherwise, finally } => {
-                let outcome = match self.block(body, frame) {
+                let outcome = match self.attempt(body, handlers.len(), frame) {
                     Ok(()) => self.block(otherwise, frame),
                     Err(stop) => self.handle(stop, handlers, statement.span, frame),
                 };
@@ -235,16 +221,6 @@ impl Machine<'_> {
                 }
             }
             StmtKind::Skipped(_) => Ok(()),
-        }
-    }
-
-    /// Runs the body of a loop. False if it breaks out.
-    fn round(&mut self, label: Label, body: &[Stmt], frame: &mut Frame) -> Result<bool, Stop> {
-        self.step(1)?;
-        match self.block(body, frame) {
-            Err(Stop::Break(to)) if to == label => Ok(false),
-            Err(Stop::Continue(to)) if to == label => Ok(true),
-            other => other.map(|()| true),
         }
     }
 
@@ -267,7 +243,8 @@ impl Machine<'_> {
             }
             // The raised error may derive from one that the handler names.
             if !is_whole_family {
-                return Err(frame.stuck(span));
+                self.guess(frame.stuck(span), span)?;
+                return self.block(&handler.body, frame);
             }
         }
         Err(stop)
@@ -283,6 +260,7 @@ impl Machine<'_> {
         let value = self.value(node, frame)?;
 
         if target.path.is_empty() {
+            self.note(Event::Defines(target.local, span), frame.call);
             frame.locals[target.local] = Some(value);
             return Ok(());
         }
@@ -297,10 +275,6 @@ impl Machine<'_> {
         stored.ok_or_else(|| frame.stuck(span))
     }
 
-    fn test(&mut self, node: &Node, frame: &mut Frame) -> Result<bool, Stop> {
-        self.value(node, frame)?.as_bool().ok_or_else(|| frame.stuck(node.span))
-    }
-
     fn known(&mut self, node: &Node, frame: &mut Frame) -> Result<Value, Stop> {
         Some(self.value(node, frame)?)
             .filter(|it| *it != Value::Unknown)
@@ -311,30 +285,33 @@ impl Machine<'_> {
         match &node.kind {
             NodeKind::Const(value) => self.admit(value, true, frame.program.dialect),
             NodeKind::Local(local) => {
+                self.note(Event::Uses(*local, node.span), frame.call);
                 frame.locals[*local].clone().ok_or(Stop::Fault(Fault::Unassigned))
             }
             NodeKind::Outside(..) => Ok(Value::Unknown),
-            NodeKind::Apply(op @ (Op::And | Op::Or), parts) => {
-                for part in parts {
-                    if self.test(part, frame)? == (*op == Op::Or) {
-                        return Ok(Value::Bool(*op == Op::Or));
-                    }
-                }
-                Ok(Value::Bool(*op == Op::And))
+            NodeKind::Apply(Op::And | Op::Or | Op::Not, _) => {
+                self.test(node, false, &|| true, frame).map(Value::Bool)
             }
             NodeKind::Apply(Op::If, parts) if parts.len() == 3 => {
-                let chosen = if self.test(&parts[0], frame)? { &parts[1] } else { &parts[2] };
-                self.value(chosen, frame)
+                let holds = self.decide(&parts[0], parts[0].span != node.span, &|| true, frame)?;
+                self.value(if holds { &parts[1] } else { &parts[2] }, frame)
             }
-            NodeKind::Apply(op, parts) => self.operate(node.span, op, parts, frame),
-            NodeKind::Call(call) => self.call(node.span, call, frame),
+            NodeKind::Apply(op, parts) => {
+                self.operate(node.span, op, parts, frame).or_else(|stop| self.pass(stop, node.span))
+            }
+            NodeKind::Call(call) => {
+                self.call(node.span, call, frame).or_else(|stop| self.pass(stop, node.span))
+            }
             NodeKind::Unknown { parts, effect, .. } => {
-                parts.iter().try_for_each(|part| self.value(part, frame).map(drop))?;
+                let operands = parts
+                    .iter()
+                    .map(|part| self.value(part, frame))
+                    .collect::<Result<Vec<_>, _>>()?;
                 if *effect == Effect::None {
-                    Ok(Value::Unknown)
-                } else {
-                    Err(frame.stuck(node.span))
+                    return Ok(Value::Unknown);
                 }
+                self.let_escape(&operands, false);
+                self.pass(frame.stuck(node.span), node.span)
             }
             NodeKind::Block(statements, value) => {
                 self.block(statements, frame)?;
@@ -367,6 +344,7 @@ impl Machine<'_> {
         for part in &parts[args.len()..] {
             args.push(self.value(part, frame)?);
         }
+        self.note_gap(span, op, &args, frame.call);
         let Some(result) = self.compute(op, &args, frame)? else {
             // Joining unknown texts cannot go wrong, and no more can arithmetic on doubles.
             let is_arithmetic = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::FloatDiv);

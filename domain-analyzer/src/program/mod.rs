@@ -1,18 +1,27 @@
 //! What can be learnt from a program, in any language: its decisions, and what it does for an input.
 
+mod def_use;
 mod execute;
 mod flow;
 mod infer;
 mod interpret;
+mod mutants;
 mod objects;
 mod paths;
+mod routes;
 mod scout;
+pub mod structure;
+mod trace;
 mod walk;
 
+pub use def_use::{Pair, pairs};
 pub use execute::is_reading;
 pub use flow::*;
-pub use interpret::{Ending, Observation, interpret, observe};
+pub use interpret::{Ending, Observation, Watch, interpret, observe, trace};
+pub use mutants::{Mutant, mutants};
 pub use objects::{construct, constructed};
 pub use paths::{Path, paths};
+pub use routes::{Conflict, Route, Routes};
 pub use scout::{Sighting, TestCode};
-pub use walk::{Part, walk};
+pub use trace::{Callees, Event, Trace};
+pub use walk::{Changes, Part, walk};

@@ -1,6 +1,6 @@
 //! Looks at every statement and node of a program, in no particular order.
 
-use crate::model::{Effect, LocalId, Node, NodeKind, Op, Stmt, StmtKind};
+use crate::model::{Effect, LocalId, Node, NodeKind, Op, Step, Stmt, StmtKind};
 
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
@@ -55,6 +55,65 @@ fn node_parts<'a>(node: &'a Node, parts: &mut Vec<Part<'a>>) {
         NodeKind::Call(call) => parts.extend(call.operands().map(Part::Node)),
         NodeKind::Block(body, value) => {
             parts.extend(body.iter().map(Part::Stmt).chain([Part::Node(value)]))
+        }
+        NodeKind::Const(_) | NodeKind::Local(_) | NodeKind::Outside(..) => {}
+    }
+}
+
+/// Offers each node for a change, outermost first. Once `change` says that it changed one, that
+/// node's parts are left alone.
+pub fn change_nodes(statements: &mut [Stmt], change: &mut dyn FnMut(&mut Node) -> bool) {
+    for statement in statements {
+        let (nodes, blocks): (Vec<&mut Node>, Vec<&mut Vec<Stmt>>) = match &mut statement.kind {
+            StmtKind::Assign(target, value) => {
+                let steps = target.path.iter_mut();
+                let keys =
+                    steps.filter_map(|it| if let Step::Index(key) = it { Some(key) } else { None });
+                (keys.chain([value]).collect(), Vec::new())
+            }
+            StmtKind::Eval(node) | StmtKind::Return(Some(node)) => (vec![node], Vec::new()),
+            StmtKind::If { arms, otherwise } => {
+                let (tests, mut bodies): (_, Vec<_>) =
+                    arms.iter_mut().map(|it| (&mut it.test, &mut it.body)).unzip();
+                bodies.extend(otherwise.iter_mut().map(|(_, body)| body));
+                (tests, bodies)
+            }
+            StmtKind::Loop { test, body, step, .. } => {
+                (test.iter_mut().collect(), vec![body, step])
+            }
+            StmtKind::Each { items, body, .. } => (vec![items], vec![body]),
+            StmtKind::Labeled(_, body) | StmtKind::Skipped(body) => (Vec::new(), vec![body]),
+            StmtKind::Raise { message, .. } => (message.iter_mut().collect(), Vec::new()),
+            StmtKind::Try { body, handlers, otherwise, finally } => {
+                let handlers = handlers.iter_mut().map(|it| &mut it.body);
+                (Vec::new(), handlers.chain([body, otherwise, finally]).collect())
+            }
+            StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Return(None) => continue,
+        };
+        nodes.into_iter().for_each(|node| change_node(node, change));
+        blocks.into_iter().for_each(|block| change_nodes(block, change));
+    }
+}
+
+fn change_node(node: &mut Node, change: &mut dyn FnMut(&mut Node) -> bool) {
+    if change(node) {
+        return;
+    }
+    match &mut node.kind {
+        NodeKind::Apply(_, parts) | NodeKind::Unknown { parts, .. } => {
+            parts.iter_mut().for_each(|it| change_node(it, change));
+        }
+        NodeKind::Call(call) => {
+            let named = call.named.iter_mut().map(|(_, it)| it);
+            call.receiver
+                .iter_mut()
+                .chain(&mut call.args)
+                .chain(named)
+                .for_each(|it| change_node(it, change));
+        }
+        NodeKind::Block(body, value) => {
+            change_nodes(body, change);
+            change_node(value, change);
         }
         NodeKind::Const(_) | NodeKind::Local(_) | NodeKind::Outside(..) => {}
     }

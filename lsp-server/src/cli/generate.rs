@@ -23,6 +23,9 @@ pub struct Generate {
     /// The time that a combinatorial technique may spend on making its suite smaller
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     shrink: Option<Duration>,
+    /// How many rounds of a loop a path may have [default: 2]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(..=20))]
+    loop_bound: Option<usize>,
     /// The seed for random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -54,6 +57,7 @@ impl Generate {
             techniques: self.technique.clone(),
             strength: self.strength,
             shrink: self.shrink,
+            loop_bound: self.loop_bound,
             seed: self.seed,
             only_missing: self.missing,
             run: self.run,

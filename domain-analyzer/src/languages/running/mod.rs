@@ -6,6 +6,7 @@
 
 mod effects;
 mod outcome;
+pub mod trials;
 mod values;
 
 use std::time::Duration;
@@ -35,6 +36,12 @@ pub trait Toolchain: Sync {
     fn uses(&self, sources: &Sources, file: &SourceFile, node: Syntax) -> Vec<Use>;
 
     fn build<'a>(&self, bench: &Bench<'a>, suite: &Suite) -> Result<Driver<'a>, String>;
+
+    /// A script to run in the place of the driver's, which also tries mutants: see [`trials`].
+    /// Only a language that can swap a function's code in a running process has one.
+    fn with_mutants(&self) -> Option<fn(&Bench, Job) -> Option<Job>> {
+        None
+    }
 }
 
 /// What a driver is built with.

@@ -166,7 +166,10 @@ impl Machine<'_> {
         let current: Vec<Value> = operands.iter().map(|it| self.heap.snapshot(it, false)).collect();
         self.step(1 + current.iter().map(Value::weight).sum::<usize>() / 4)?;
         Ok(match self.library.meaning(frame.program, need, &current) {
-            None => None,
+            None => {
+                self.let_escape(&current, matches!(need, Need::Call(it) if it.receiver.is_some()));
+                None
+            }
             Some(Meaning::Gives(value)) => Some(value),
             Some(Meaning::Constant(value)) => {
                 Some(self.admit(&value, true, frame.program.dialect)?)

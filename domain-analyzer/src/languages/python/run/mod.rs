@@ -25,6 +25,17 @@ impl Toolchain for Python {
         call.map(|(names, callee)| effects::uses(&names, node, callee)).unwrap_or_default()
     }
 
+    fn with_mutants(&self) -> Option<fn(&Bench, Job) -> Option<Job>> {
+        Some(|bench, mut job| {
+            let script =
+                bench.scratch.write("fencepost_trials.py", include_str!("trials.py")).ok()?;
+            let driver =
+                job.args.iter_mut().find(|it| Path::new(it).ends_with("fencepost_driver.py"));
+            *driver? = script.into();
+            Some(job)
+        })
+    }
+
     fn build<'a>(&self, bench: &Bench<'a>, suite: &Suite) -> Result<Driver<'a>, String> {
         let (sources, function) = (bench.sources, &suite.function);
         let names = Names::of(sources, &function.path).ok_or("the file cannot be read")?;
