@@ -12,6 +12,7 @@ pub mod files;
 mod fixture;
 pub mod languages;
 pub mod logic;
+mod machines;
 pub mod model;
 mod pictures;
 pub mod program;

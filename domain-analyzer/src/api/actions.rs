@@ -71,6 +71,9 @@ impl Document<'_> {
     }
 
     fn lens(&self, subject: usize) -> Option<Lens> {
+        if let Some(machine) = self.machine(subject) {
+            return Some(self.machine_lens(subject, machine));
+        }
         let (pair, _) = self.pair(self.study_if_conditional(subject)?);
         let (study, span) = (&pair.own, pair.own.subject.name_span);
         let tests = if pair.is_callable() { self.tests(&pair) } else { Vec::new() };
@@ -108,6 +111,9 @@ impl Document<'_> {
             preferred: false,
         };
         let mut offers = self.repairs(Some(&pair.own), &findings, selection);
+        if let Some(machine) = self.machine(subject) {
+            return [offers, self.machine_offers(subject, machine)].concat();
+        }
         if pair.is_callable() && !pair.own.subject.has_broken_parts() {
             let untested = findings
                 .iter()
@@ -177,7 +183,7 @@ impl Document<'_> {
     }
 }
 
-fn insert(subject: usize, techniques: &[&str], only_missing: bool, run: bool) -> Action {
+pub(super) fn insert(subject: usize, techniques: &[&str], only_missing: bool, run: bool) -> Action {
     let techniques = techniques.iter().map(|name| name.to_string()).collect();
     Action::InsertTests {
         subject,

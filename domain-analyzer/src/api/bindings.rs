@@ -112,7 +112,7 @@ impl Document<'_> {
         specs
             .iter()
             .flat_map(|it| &it.subjects)
-            .find(|it| it.binding.as_ref().is_some_and(is_for_it))
+            .find(|it| it.machine.is_none() && it.binding.as_ref().is_some_and(is_for_it))
             .cloned()
     }
 

@@ -75,6 +75,7 @@ pub(super) fn cases(
         inputs: subject.inputs.iter().map(|input| input.name.clone()).collect(),
         cases: (1..).zip(named(&model, &rows)).map(case).collect(),
         suite: None,
+        sequences: None,
         notes: broken_seeds(&model, &rows).map(Note::Remark).into_iter().collect(),
     })
 }

@@ -22,6 +22,9 @@ impl Document<'_> {
 
     /// Those of a function are kept while other functions are edited, and move with it.
     pub(super) fn findings_in(&self, subject: usize) -> Vec<Finding> {
+        if let Some(machine) = self.machine(subject) {
+            return self.machine_findings(machine);
+        }
         let find = || {
             self.study_if_conditional(subject).map(|it| self.findings_of(it)).unwrap_or_default()
         };

@@ -33,6 +33,9 @@ pub struct Options {
     /// Rounds of a loop that a path may have.
     #[serde(default)]
     pub loop_bound: Option<usize>,
+    /// Recorded runs of a machine, whose cases are to leave out what those cover.
+    #[serde(default)]
+    pub recordings: Vec<std::path::PathBuf>,
 }
 
 /// The cases of one subject.
@@ -44,12 +47,17 @@ pub struct Generated {
     pub cases: Vec<Case>,
     /// The same cases as calls of the subject's function, where it has one that tests can call.
     pub suite: Option<Suite>,
+    /// The same cases step by step, for a machine.
+    pub sequences: Option<Sequences>,
     /// What was left out, and why.
     pub notes: Vec<Note>,
 }
 
 impl Document<'_> {
     pub fn generate(&self, subject: usize, options: &Options) -> Result<Generated, Error> {
+        if let Some(machine) = self.machine(subject) {
+            return self.sequences(machine, options);
+        }
         let (pair, problem) = self.pair(self.study(subject)?);
         let study = &pair.own;
         if study.subject.has_broken_parts() {
@@ -121,7 +129,14 @@ impl Document<'_> {
         suite.iter_mut().for_each(|suite| name_uniquely(&mut suite.cases));
         let inputs =
             study.subject.inputs[..study.arity()].iter().map(|input| input.name.clone()).collect();
-        Ok(Generated { subject: study.subject.name.clone(), inputs, cases, suite, notes })
+        Ok(Generated {
+            subject: study.subject.name.clone(),
+            inputs,
+            cases,
+            suite,
+            sequences: None,
+            notes,
+        })
     }
 }
 

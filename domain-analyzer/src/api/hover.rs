@@ -23,6 +23,9 @@ enum Focus {
 
 impl Document<'_> {
     pub fn preview(&self, subject: usize) -> Preview {
+        if let Some(machine) = self.machine(subject) {
+            return self.machine_preview(machine);
+        }
         match self.study(subject) {
             Ok(study) => self.preview_of(&self.pair(study).0, Focus::Whole),
             Err(error) => Preview { blocks: vec![Block::Note(error.0)] },
@@ -31,6 +34,9 @@ impl Document<'_> {
 
     /// The preview of the function, input or class whose name is at an offset.
     pub fn hover(&self, offset: usize) -> Option<(Span, Preview)> {
+        if let Some((_, machine)) = self.machine_at(Span::at(offset)) {
+            return self.machine_hover(machine, offset);
+        }
         let study = self.study_if_conditional(self.subject_at(Span::at(offset))?)?;
         let occurrences =
             self.editing().and_then(|editing| editing.occurrences(self.text(), offset));

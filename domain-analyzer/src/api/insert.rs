@@ -6,23 +6,26 @@ use super::{Change, Document, Error, Generated};
 use crate::files::relative;
 use crate::languages::{Language, TestRequest};
 use crate::model::*;
-use crate::settings::Settings;
+use crate::settings::{Settings, TestSettings};
 use crate::study::{counted, listed};
 use crate::suite::is_present;
 
 impl Document<'_> {
     /// A whole test file, for the runner named or else the project's.
     pub fn test_module(&self, cases: &[Generated], runner: Option<&str>) -> Result<String, Error> {
-        let suites = suites(cases)?;
+        let (machines, suites) = (self.sequence_modules(cases, runner)?, suites(cases)?);
         let modules = by_file(suites)
             .into_iter()
             .map(|suites| self.write(&suites, runner, |it, request| it.test_module(request)));
-        Ok(modules.collect::<Result<Vec<_>, _>>()?.join("\n"))
+        Ok([modules.collect::<Result<Vec<_>, _>>()?, machines].concat().join("\n"))
     }
 
     /// Adds to the project's tests those of the cases that they do not hold yet.
     pub fn insertion(&self, cases: &[Generated], runner: Option<&str>) -> Result<Change, Error> {
-        let mut suites = suites(cases)?;
+        let (of_machines, mut suites) = (self.sequence_insertion(cases, runner)?, suites(cases)?);
+        if suites.is_empty() {
+            return Ok(of_machines);
+        }
         for suite in &mut suites {
             let tests = self.calls_of(&suite.function);
             suite.cases.retain(|case| !is_present(&case.inputs, &tests));
@@ -33,6 +36,7 @@ impl Document<'_> {
                 self.write(&suites, runner, |language, request| language.insert_tests(request))?,
             );
         }
+        edits.extend(of_machines.edits);
         edits.retain(|edit| !edit.edits.is_empty());
         if !edits.iter().map(|edit| &edit.path).all_unique() {
             return Err(Error("these specs share a test file: name one of them at a time".into()));
@@ -55,6 +59,23 @@ impl Document<'_> {
         Ok(Change { edits, message, warnings: warnings.map(Note::to_string).collect() })
     }
 
+    /// Those that hold for a file, with the runner that is asked for.
+    pub(super) fn test_settings(
+        &self,
+        path: &FilePath,
+        language: &dyn Language,
+        runner: Option<&str>,
+    ) -> Result<TestSettings, Error> {
+        let settings = Settings::of(&self.sources, path).tests.get(language.name()).cloned();
+        let TestSettings { runner: usual, folder } = settings.unwrap_or_default();
+        let runner = runner.map(str::to_owned).or(usual);
+        if let Some(runner) = runner.as_deref().filter(|it| !language.runners().contains(it)) {
+            let (name, fitting) = (language.name(), listed(language.runners()));
+            return Err(Error(format!("{runner} does not run {name} tests; there is {fitting}")));
+        }
+        Ok(TestSettings { runner, folder })
+    }
+
     /// Hands suites of one source file to its language.
     fn write<T>(
         &self,
@@ -66,19 +87,8 @@ impl Document<'_> {
         let language = self
             .language_of(function)
             .ok_or(Error("the function's language is not known".into()))?;
-        let settings = Settings::of(&self.sources, &function.path)
-            .tests
-            .get(language.name())
-            .cloned()
-            .unwrap_or_default();
-        let runner = runner.or(settings.runner.as_deref());
-        if let Some(runner) = runner.filter(|runner| !language.runners().contains(runner)) {
-            let fitting = listed(language.runners());
-            return Err(Error(format!(
-                "{runner} does not run {} tests; there is {fitting}",
-                language.name()
-            )));
-        }
+        let settings = self.test_settings(&function.path, language, runner)?;
+        let runner = settings.runner.as_deref();
         let calls = suites
             .iter()
             .flat_map(|suite| self.calls_of(&suite.function))
@@ -105,7 +115,12 @@ impl Document<'_> {
 /// The error says why there are none, if any subject has cases that no test can run.
 fn suites(generated: &[Generated]) -> Result<Vec<Suite>, Error> {
     let suites: Vec<Suite> = generated.iter().filter_map(|it| it.suite.clone()).collect();
-    let Some(first) = generated.first().filter(|_| suites.is_empty()) else { return Ok(suites) };
+    let Some(first) = generated
+        .first()
+        .filter(|_| suites.is_empty() && generated.iter().all(|it| it.sequences.is_none()))
+    else {
+        return Ok(suites);
+    };
     let unbound = || {
         format!(
             "`{0}` is bound to no function: write `spec {0} for \"file\"::function`",

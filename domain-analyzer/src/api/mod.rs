@@ -8,6 +8,7 @@ mod findings;
 mod generate;
 mod hover;
 mod insert;
+mod machines;
 mod pairs;
 mod preview;
 mod record;
@@ -24,6 +25,7 @@ pub use actions::*;
 pub use combine::{PictOptions, PictSuite};
 pub use document::*;
 pub use generate::*;
+pub use machines::{Replay, ReplayedRun};
 pub use preview::*;
 pub use report::*;
 
@@ -68,6 +70,7 @@ impl Analyzer {
             .map(|it| (it.name, it.summary))
             .chain(searched::techniques())
             .chain(combinations)
+            .chain(crate::machines::SEQUENCE_TECHNIQUES.iter().copied())
             .collect()
     }
 

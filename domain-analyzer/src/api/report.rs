@@ -117,12 +117,19 @@ impl Document<'_> {
 
     /// The name and the pictures of the subject around an offset, if it has any.
     pub fn pictures_at(&self, offset: usize) -> Option<(String, Pictures)> {
+        if let Some((_, machine)) = self.machine_at(Span::at(offset)) {
+            let pictures = self.machine_pictures(machine);
+            return (!pictures.is_empty()).then(|| (machine.name.clone(), pictures));
+        }
         let (pair, _) = self.pair(self.study_if_conditional(self.subject_at(Span::at(offset))?)?);
         let pictures = self.pictures(&pair.own, self.possible_tests(&pair).as_deref(), None);
         (!pictures.is_empty()).then_some((pair.own.subject.name, pictures))
     }
 
     pub fn review(&self, subject: usize) -> Option<Review> {
+        if let Some(machine) = self.machine(subject) {
+            return Some(self.machine_review(machine));
+        }
         let (pair, _) = self.pair(self.study_if_conditional(subject)?);
         let (study, tests) = (&pair.own, self.possible_tests(&pair));
         let written = tests.iter().flatten().filter(|test| test.is_sure).map(|test| {

@@ -10,6 +10,7 @@ mod python;
 pub mod running;
 mod rust;
 mod scopes;
+pub mod sequences;
 mod source_file;
 mod syntax;
 mod tree;
@@ -76,6 +77,9 @@ pub trait Language: Sync {
 
     /// Adds suites of one source file to the project's tests. The edits only insert.
     fn insert_tests(&self, request: &TestRequest) -> Result<Vec<FileEdit>, String>;
+
+    /// Writes the tests of a state machine.
+    fn sequences(&self) -> &'static dyn sequences::SequenceWriter;
 
     /// How its real functions are called, when the user asks for that.
     fn toolchain(&self) -> &'static dyn running::Toolchain;

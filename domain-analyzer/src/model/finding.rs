@@ -33,6 +33,9 @@ pub enum Code {
     AlwaysTrue,
     MissingBoundary,
     SpecMismatch,
+    DeadEnd,
+    Unreceived,
+    Unsupported,
     Syntax,
 }
 
@@ -70,6 +73,12 @@ pub enum Repair {
     AddClass {
         partition: usize,
         test: Expr,
+    },
+    /// Says what an event does in a state of a machine.
+    Answer {
+        state: usize,
+        event: usize,
+        reply: super::machine::Reply,
     },
     /// Replaces the cell or the class's test at `span`, which is about `term`.
     SetTest {
@@ -121,13 +130,16 @@ impl Finding {
 }
 
 impl Code {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 10] = [
         Self::Overlap,
         Self::Gap,
         Self::Unreachable,
         Self::AlwaysTrue,
         Self::MissingBoundary,
         Self::SpecMismatch,
+        Self::DeadEnd,
+        Self::Unreceived,
+        Self::Unsupported,
         Self::Syntax,
     ];
 
@@ -139,6 +151,9 @@ impl Code {
             Self::AlwaysTrue => "always-true",
             Self::MissingBoundary => "missing-boundary",
             Self::SpecMismatch => "spec-mismatch",
+            Self::DeadEnd => "dead-end",
+            Self::Unreceived => "unreceived",
+            Self::Unsupported => "unsupported",
             Self::Syntax => "syntax",
         }
     }
@@ -151,6 +166,9 @@ impl Code {
             Self::AlwaysTrue => "A range test holds for every value",
             Self::MissingBoundary => "An edge has no test",
             Self::SpecMismatch => "A function disagrees with its spec",
+            Self::DeadEnd => "A state cannot be left, though it is not final",
+            Self::Unreceived => "A machine sends an event that nothing can receive",
+            Self::Unsupported => "A diagram has a construct that is not read as it is meant",
             Self::Syntax => "A spec or a settings file cannot be read",
         }
     }
@@ -158,6 +176,7 @@ impl Code {
     pub fn default_severity(self) -> Severity {
         match self {
             Self::Syntax => Severity::Error,
+            Self::Unsupported => Severity::Information,
             Self::MissingBoundary => Severity::Information,
             _ => Severity::Warning,
         }

@@ -31,6 +31,7 @@ pub struct Subject {
     pub model: Option<Arc<Model>>,
     /// The same with the inputs of the decisions that feed it, and tied to their results.
     pub composed: Option<Arc<Subject>>,
+    pub machine: Option<Arc<super::machine::Machine>>,
     /// A statement could not be read.
     pub incomplete: bool,
     /// A range or a constraint could not be read, so a witness might be an impossible input.
@@ -140,6 +141,7 @@ impl Subject {
             binding: None,
             plan: None,
             model: None,
+            machine: None,
             composed: None,
             incomplete: false,
             lacks_constraint: false,

@@ -9,6 +9,7 @@ mod graph;
 mod html;
 mod layout;
 mod line;
+mod machine;
 mod map;
 mod plane;
 mod scheme;

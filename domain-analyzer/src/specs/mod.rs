@@ -1,10 +1,12 @@
 //! Spec formats. Each reads its files into subjects.
 
 mod acts;
+mod diagrams;
 mod editing;
 mod fence;
 mod markdown;
 mod pict;
+mod recordings;
 mod scan;
 mod term;
 mod tsl;
@@ -13,12 +15,23 @@ mod unary;
 use std::path::Path;
 
 pub use editing::*;
+pub use fence::{machine_lines, machine_text};
 pub use pict::{PictSyntax, seed_rows};
+pub use recordings::{RECORDING_EXTENSIONS, recorded_runs};
 
 use crate::model::{Edit, FilePath, Finding, Repair, Subject};
 
-pub static FORMATS: &[&dyn Format] =
-    &[&fence::Fence, &pict::Pict, &acts::Acts, &tsl::Tsl, &markdown::Markdown];
+pub static FORMATS: &[&dyn Format] = &[
+    &fence::Fence,
+    &pict::Pict,
+    &acts::Acts,
+    &tsl::Tsl,
+    &markdown::Markdown,
+    &diagrams::Mermaid,
+    &diagrams::PlantUml,
+    &diagrams::Scxml,
+    &diagrams::GraphWalker,
+];
 
 pub trait Format: Sync {
     /// As `--from` takes it.

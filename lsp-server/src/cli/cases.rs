@@ -18,7 +18,7 @@ pub fn format(name: &str) -> Option<Render> {
 }
 
 fn json(generated: &[Generated]) -> Result<String> {
-    let object = |of: &Generated, case: &Case| {
+    let object = |of: &Generated, (at, case): (usize, &Case)| {
         let inputs = std::iter::zip(&of.inputs, &case.inputs);
         let inputs = inputs.map(|(name, value)| (name.to_string(), value.to_json()));
         let mut object = json!({
@@ -35,9 +35,18 @@ fn json(generated: &[Generated]) -> Result<String> {
             Expected::Raises(error, _) => object["expected"] = json!({ "raises": **error }),
             Expected::Todo(reason) => object["todo"] = json!(reason.to_string()),
         }
+        if let Some(sequences) = &of.sequences {
+            let steps = sequences.cases[at].steps.iter().map(|step| {
+                let output = step.output.as_ref().map(Value::to_json);
+                json!({ "state": step.state, "output": output, "refused": step.is_refused })
+            });
+            object["steps"] = steps.collect();
+        }
         object
     };
-    let all = generated.iter().flat_map(|of| of.cases.iter().map(move |case| object(of, case)));
+    let all = generated
+        .iter()
+        .flat_map(|of| of.cases.iter().enumerate().map(move |case| object(of, case)));
     Ok(format!("{:#}\n", all.collect::<serde_json::Value>()))
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser};
+use fencepost_analyzer::model::Sequences;
 use fencepost_analyzer::{Analyzer, Document, Generated, Options};
 
 use super::target::Target;
@@ -32,6 +33,9 @@ pub struct Generate {
     /// Leave out what the project's tests already cover
     #[arg(long)]
     missing: bool,
+    /// For a state machine, leave out what the runs in this file or folder cover
+    #[arg(long, value_name = "PATH")]
+    recordings: Vec<std::path::PathBuf>,
     /// Run your function to record the expected values that cannot be worked out
     #[arg(long)]
     run: bool,
@@ -61,6 +65,11 @@ impl Generate {
             seed: self.seed,
             only_missing: self.missing,
             run: self.run,
+            recordings: self
+                .recordings
+                .iter()
+                .map(std::path::absolute)
+                .collect::<Result<_, _>>()?,
             allow_effects: self.allow_effects,
         };
         options.only_missing |= self.write && !options.names_other_techniques();
@@ -95,7 +104,10 @@ fn generate(document: &Document, subjects: &[usize], options: &Options) -> Resul
 }
 
 fn render(document: &Document, generated: &[Generated], format: Option<&str>) -> Result<String> {
-    let callable = !generated.is_empty() && generated.iter().all(|it| it.suite.is_some());
+    let is_bound = |it: &Sequences| it.subject.binding.is_some();
+    let is_callable =
+        |it: &Generated| it.suite.is_some() || it.sequences.as_ref().is_some_and(is_bound);
+    let callable = !generated.is_empty() && generated.iter().all(is_callable);
     match format.and_then(cases::format) {
         Some(render) => render(generated),
         None if format.is_some() || callable => Ok(document.test_module(generated, format)?),

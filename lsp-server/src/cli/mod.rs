@@ -6,6 +6,7 @@ mod generate;
 mod page;
 mod pict;
 mod progress;
+mod recordings;
 mod report;
 mod survey;
 mod target;
@@ -36,6 +37,10 @@ pub enum Command {
     Show(target::Target),
     /// Print test cases, or add them to the project's tests
     Gen(generate::Generate),
+    /// Compare recorded runs with a state machine: what they cover, and where they leave it
+    Replay(recordings::Compare),
+    /// Print a state machine that allows some recorded runs
+    Draft(recordings::Draft),
     /// Write a page of findings, pictures, tested edges and cases, in HTML
     Report(page::Page),
     /// Print the rows of a PICT model, given PICT's own options
@@ -59,6 +64,8 @@ impl Command {
             Self::Check(check) => check.run(),
             Self::Show(target) => show(&target),
             Self::Gen(generate) => generate.run(),
+            Self::Replay(compare) => compare.run(),
+            Self::Draft(draft) => draft.run(),
             Self::Report(page) => page.run(),
             Self::Pict(pict) => pict.run(),
             Self::Completions { shell } => completions(shell),

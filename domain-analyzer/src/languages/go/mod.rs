@@ -102,6 +102,10 @@ impl Language for Go {
         write::insert_tests(request)
     }
 
+    fn sequences(&self) -> &'static dyn super::sequences::SequenceWriter {
+        &write::sequences::Writer
+    }
+
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
         &Self
     }

@@ -91,6 +91,10 @@ impl Language for Python {
         write::insert_tests(request)
     }
 
+    fn sequences(&self) -> &'static dyn super::sequences::SequenceWriter {
+        &write::sequences::Writer
+    }
+
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
         &Self
     }

@@ -131,6 +131,10 @@ impl Language for Rust {
         write::insert_tests(request)
     }
 
+    fn sequences(&self) -> &'static dyn super::sequences::SequenceWriter {
+        &write::sequences::Writer
+    }
+
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
         &Self
     }

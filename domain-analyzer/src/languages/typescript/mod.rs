@@ -95,6 +95,10 @@ impl Language for TypeScript {
         write::insert_tests(request)
     }
 
+    fn sequences(&self) -> &'static dyn super::sequences::SequenceWriter {
+        &write::sequences::Writer
+    }
+
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {
         &Self
     }

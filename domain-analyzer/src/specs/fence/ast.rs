@@ -59,6 +59,7 @@ pub struct Spec {
     pub partitions: Vec<Partition>,
     pub tables: Vec<Table>,
     pub combines: Vec<Combine>,
+    pub machine: Option<super::machine_ast::Machine>,
     pub ties: Vec<Tie>,
     pub masks: Vec<Mask>,
     /// Something that may have been an input or a constraint could not be parsed.

@@ -6,6 +6,7 @@ mod index;
 mod lexer;
 mod literals;
 mod lower;
+mod machine_ast;
 mod parser;
 mod problems;
 mod repair;
@@ -18,6 +19,7 @@ use std::path::Path;
 use self::index::Index;
 use self::parser::Parsed;
 use self::problems::Problems;
+pub use self::write::{machine_lines, machine_text};
 use super::{Editing, Format, Reading};
 use crate::model::{Edit, FileEdit, FilePath, Repair, Span, Subject};
 
@@ -64,8 +66,10 @@ impl Analysis {
     fn at(path: &FilePath, text: &str) -> Self {
         let parsed = parser::parse(text);
         let (mut problems, mut index) = (Problems(parsed.findings.clone()), Index::default());
-        let lower = |spec| lower::subject(path, text, spec, &mut problems, &mut index);
-        let subjects: Vec<Subject> = parsed.specs.iter().map(lower).collect();
+        let mut subjects: Vec<Subject> = Vec::new();
+        for spec in &parsed.specs {
+            subjects.push(lower::subject(path, text, spec, &subjects, &mut problems, &mut index));
+        }
         let names = parsed.specs.iter().map(|spec| &spec.name);
         problems.refuse_repeats(names.filter(|name| name.span.of(text) != "spec"), "spec");
 

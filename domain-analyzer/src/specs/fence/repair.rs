@@ -21,6 +21,12 @@ pub fn edits(text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>
         Repair::AddClass { partition, test } => {
             vec![repairer.add_class(subject.partitions.get(*partition)?, test)?]
         }
+        Repair::Answer { state, event, reply } => {
+            let line = write::arrow_line(subject.machine.as_ref()?, *state, *event, reply);
+            let end = text[..spec.span.end].strip_suffix('}')?.trim_end_matches([' ', '\t']);
+            let before = if end.ends_with(is_line_end) { "" } else { line_end(text) };
+            vec![Edit::insert(end.len(), format!("{before}  {line}{}", line_end(text)))]
+        }
         Repair::SetTest { span, term, test } => vec![repairer.set_test(*span, term, test)?],
     };
     let after = Analysis::of(&super::edited(text, &edits));

@@ -2,12 +2,14 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use super::diagrams::{Mermaid, PlantUml};
 use super::{Format, Reading};
 use crate::files::without_lone_returns;
 use crate::model::{FilePath, Span};
 
 /// The format for a fenced block, by the first word after its opening fence.
-static BLOCKS: &[(&str, &dyn Format)] = &[];
+static BLOCKS: &[(&str, &dyn Format)] =
+    &[("mermaid", &Mermaid), ("plantuml", &PlantUml), ("puml", &PlantUml)];
 
 pub struct Markdown;
 

@@ -3,6 +3,7 @@
 mod assertions;
 mod imports;
 mod placing;
+pub mod sequences;
 mod spelling;
 mod table;
 

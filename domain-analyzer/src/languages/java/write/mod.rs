@@ -4,6 +4,7 @@ mod imports;
 mod junit;
 mod placing;
 mod rows;
+pub mod sequences;
 mod values;
 
 use std::sync::Arc;

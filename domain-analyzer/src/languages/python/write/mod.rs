@@ -7,6 +7,7 @@ mod literals;
 mod placing;
 mod pytest;
 mod search_path;
+pub mod sequences;
 mod table;
 #[cfg(test)]
 mod tests;

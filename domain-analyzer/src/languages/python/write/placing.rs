@@ -14,7 +14,7 @@ use crate::languages::python::outline::has_test_name;
 use crate::model::FilePath;
 
 const TEST_FOLDERS: &[&str] = &["tests", "test", "testing"];
-const PROJECT_FILES: &[&str] = &["pyproject.toml", "setup.py", "setup.cfg"];
+pub const PROJECT_FILES: &[&str] = &["pyproject.toml", "setup.py", "setup.cfg"];
 /// How many of the nearest test files show the project's habits.
 const SAMPLE: usize = 20;
 

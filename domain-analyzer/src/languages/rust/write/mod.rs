@@ -3,6 +3,7 @@
 mod cases;
 mod checks;
 mod paths;
+pub mod sequences;
 mod values;
 
 use itertools::Itertools;

@@ -3,6 +3,7 @@
 mod imports;
 mod placing;
 mod runners;
+pub mod sequences;
 mod table;
 mod values;
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Runner;
 use crate::languages::typescript::names::{Definition, Names, Symbol};
 use crate::languages::typescript::outline::{TEST_FOLDERS, has_test_name, is_in_test_folder};
-use crate::languages::typescript::{TypeScript, extension, is_typed};
-use crate::languages::{Language, TestRequest, has_word};
+use crate::languages::typescript::{TypeScript, extension};
+use crate::languages::{Language, TestRequest};
 use crate::model::FilePath;
 
 pub struct Project<'a> {
@@ -59,25 +59,8 @@ impl<'a> Project<'a> {
 
     fn usual_runner(&self) -> Runner {
         let mut texts = self.tests.iter().filter_map(|it| self.request.sources.read(it));
-        let declared = self.manifests.iter().find_map(|manifest| match () {
-            _ if has_word(manifest, "vitest") => Some(Runner::Vitest),
-            _ if has_word(manifest, "jest") || manifest.contains("react-scripts") => {
-                Some(Runner::Jest)
-            }
-            _ => None,
-        });
         let imported = || texts.find_map(|it| Runner::imported_by(&it));
-        // Node alone cannot run TypeScript or JSX in every version.
-        let path = &self.source.file().path;
-        let needs_compiler = is_typed(path) || extension(path) == "jsx";
-        let has_loader = self.uses("tsx")
-            || self.uses("ts-node")
-            || self.manifests.iter().any(|it| it.contains("--test"));
-        declared.or_else(imported).unwrap_or(if needs_compiler && !has_loader {
-            Runner::Vitest
-        } else {
-            Runner::Node
-        })
+        Runner::usual(&self.manifests, &self.source.file().path, imported)
     }
 
     /// A file that tests the source already, for a runner that we can write for.

@@ -1,9 +1,13 @@
 //! A table as a group of tests, in the words of each runner.
 
+use std::path::Path;
+
 use itertools::Itertools;
 
 use super::Imports;
 use super::table::{Check, Row, Table};
+use crate::languages::has_word;
+use crate::languages::typescript::{extension, is_typed};
 
 const CURRENT_BEHAVIOUR: &str =
     "// Expected values record what the code does now. Check that they are right.";
@@ -23,6 +27,31 @@ impl Runner {
             "node" => Some(Self::Node),
             _ => None,
         }
+    }
+
+    /// The one that a manifest names, or that the tests import, or else that can run the source.
+    pub fn usual(
+        manifests: &[String],
+        source: &Path,
+        imported: impl FnOnce() -> Option<Self>,
+    ) -> Self {
+        let declared = manifests.iter().find_map(|manifest| match () {
+            _ if has_word(manifest, "vitest") => Some(Self::Vitest),
+            _ if has_word(manifest, "jest") || manifest.contains("react-scripts") => {
+                Some(Self::Jest)
+            }
+            _ => None,
+        });
+        // Node alone cannot run TypeScript or JSX in every version.
+        let needs_compiler = is_typed(source) || extension(source) == "jsx";
+        let loaders = ["\"tsx\"", "\"ts-node\"", "--test"];
+        let has_loader =
+            manifests.iter().any(|it| loaders.iter().any(|loader| it.contains(loader)));
+        declared.or_else(imported).unwrap_or(if needs_compiler && !has_loader {
+            Self::Vitest
+        } else {
+            Self::Node
+        })
     }
 
     pub fn package(self) -> &'static str {

@@ -33,7 +33,11 @@ pub fn at(text: &str, offset: usize) -> Vec<Completion> {
         let is_new_line = before
             .last()
             .is_none_or(|it| Span::new(it.span.end, offset).of(text).contains(is_line_end));
-        return if is_new_line { keywords(&["spec"]) } else { Vec::new() };
+        return if is_new_line {
+            keywords(&["spec", "machine", "flow", "system"])
+        } else {
+            Vec::new()
+        };
     };
     let line_start = text.get(..offset).and_then(|it| it.rfind(is_line_end)).unwrap_or(0);
     let start = analysis.parsed.starts.iter().rfind(|start| **start < offset).copied().unwrap_or(0);
@@ -81,6 +85,14 @@ impl Place<'_> {
             }
             _ => &words[..],
         };
+        let subjects = &self.analysis.reading.subjects;
+        let (earlier, rest) =
+            subjects.split_at(subjects.partition_point(|it| it.span < self.spec.span));
+        if let Some(found) = super::machines::completions(earlier, &rest[0], words, self.offset)
+            .filter(|_| partition.is_none())
+        {
+            return found;
+        }
         match (words, table) {
             ([.., "."], _) => self.after_dot(),
             (["table"] | ["table", _], _) => {

@@ -2,6 +2,7 @@
 
 mod completion;
 mod format;
+mod machines;
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -51,7 +52,13 @@ impl Editing for Fence {
         let declarations = analysis.index.declarations.iter();
         let types =
             declarations.filter_map(|it| Some((it.span, it.ty.as_ref()?.to_string()))).collect();
-        analysis.parsed.specs.iter().map(|spec| outline(text, spec, &types)).collect()
+        let specs = std::iter::zip(&analysis.parsed.specs, &analysis.reading.subjects);
+        let symbol = |(spec, subject)| {
+            let mut symbol = outline(text, spec, &types);
+            symbol.children.extend(machines::outline(subject));
+            symbol
+        };
+        specs.map(symbol).collect()
     }
 
     fn tokens(&self, text: &str) -> Vec<(Span, TokenKind)> {

@@ -9,6 +9,7 @@ mod combine;
 mod definitions;
 mod functions;
 mod inputs;
+mod machine;
 mod names;
 mod tables;
 mod unary_tests;
@@ -35,6 +36,7 @@ pub fn subject(
     path: &FilePath,
     text: &str,
     spec: &ast::Spec,
+    earlier: &[Subject],
     problems: &mut Problems,
     index: &mut Index,
 ) -> Subject {
@@ -55,6 +57,7 @@ pub fn subject(
         scope: Scope::default(),
     };
     lowering.statements();
+    spec.machine.iter().for_each(|machine| lowering.machine(machine, earlier));
     lowering.subject
 }
 

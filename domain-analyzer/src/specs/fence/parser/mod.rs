@@ -3,6 +3,7 @@
 mod cause_effect;
 mod classes;
 mod expressions;
+mod machines;
 mod operands;
 mod statements;
 mod tables;
@@ -133,6 +134,7 @@ impl<'a> Parser<'a> {
     fn starts_spec(&self, at: usize) -> bool {
         matches!(self.spelling(at), "spec" | "machine")
             && !matches!(self.token(at + 1).kind, Kind::Symbol(symbol) if symbol != "{")
+            || self.starts_flow(at)
     }
 
     /// The next token, which is `End` where something new begins.

@@ -18,17 +18,21 @@ impl Parser<'_> {
         while self.at < self.limit {
             self.begin(Within::Statement);
             match self.peek() {
-                "spec" => {
+                word if word == "spec" || word == "machine" || self.starts_flow(self.at) => {
                     specs.push(self.spec());
                     continue;
                 }
-                "machine" => self.unsupported(),
                 _ => {
                     // A brace too many may have cut these lines off from their spec.
                     specs.last_mut().into_iter().for_each(|spec| spec.lacks_constraint = true);
                     let found = self.here().of(self.text);
                     let message = format!("Expected `spec NAME {{`, but found {}", excerpt(found));
-                    self.problems.unknown::<()>((found, self.here()), &message, ["spec"], "");
+                    self.problems.unknown::<()>(
+                        (found, self.here()),
+                        &message,
+                        ["spec", "machine"],
+                        "",
+                    );
                     self.bump();
                 }
             }
@@ -39,7 +43,7 @@ impl Parser<'_> {
         specs
     }
 
-    fn is_at_spec(&self) -> bool {
+    pub(super) fn is_at_spec(&self) -> bool {
         self.token(self.at).starts_line && self.starts_spec(self.at)
     }
 
@@ -62,12 +66,17 @@ impl Parser<'_> {
             partitions: Vec::new(),
             tables: Vec::new(),
             combines: Vec::new(),
+            machine: None,
             ties: Vec::new(),
             masks: Vec::new(),
             incomplete: false,
             lacks_constraint: false,
         };
         let opened = self.spec_head(&mut spec).is_some() || self.skip_to_block();
+        let head = keyword.of(self.text);
+        if head != "spec" {
+            self.machine(&mut spec, head);
+        }
         while self.at < self.limit && self.spelling(self.at) != "}" && !self.is_at_spec() {
             self.begin(Within::Statement);
             if !self.eat(";") && self.statement(&mut spec).is_none() {
@@ -75,7 +84,7 @@ impl Parser<'_> {
             }
         }
         if opened || self.spelling(self.at) == "}" {
-            self.close(keyword.to(spec.name.span), "spec");
+            self.close(keyword.to(spec.name.span), head);
         }
         spec.span = self.since(keyword);
         spec
@@ -123,7 +132,7 @@ impl Parser<'_> {
         Some(Binding { file, function, implied: parts.is_empty(), span: self.since(start) })
     }
 
-    fn statement(&mut self, spec: &mut Spec) -> Option<()> {
+    pub(super) fn statement(&mut self, spec: &mut Spec) -> Option<()> {
         match self.peek() {
             "input" => self.input(spec),
             "let" => self.definition(spec),

@@ -22,7 +22,7 @@ impl Parser<'_> {
     }
 
     /// Inside another type a comma or a `>` ends the domain.
-    fn inner_type(&mut self) -> Option<Type> {
+    pub(super) fn inner_type(&mut self) -> Option<Type> {
         let kind = self.nested(Self::type_kind)?;
         let has_domain = matches!(self.peek(), "in" | "matches") && self.starts_domain();
         Some(Type { kind, domain: if has_domain { Some(self.unary_test()?) } else { None } })

@@ -1,12 +1,14 @@
 //! A subject as the text of a spec.
 
 mod expressions;
+mod machine;
 
 use std::path::Path;
 
 use itertools::Itertools;
 
 pub use self::expressions::Printer;
+pub use self::machine::{arrow_line, machine_lines, machine_text};
 use super::ast::{POLICIES, RESERVED};
 use super::literals::write_text;
 use super::{Analysis, editing, lexer};

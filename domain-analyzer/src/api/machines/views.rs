@@ -1,0 +1,287 @@
+//! What an editor, `show` and the report display of a machine, and the actions on it.
+
+use itertools::Itertools;
+
+use super::Explored;
+use crate::api::actions::insert;
+use crate::api::{
+    Action, Block, CaseSource, Document, Lens, Offer, Options, Preview, Review, TracedCase,
+};
+use crate::languages::Layout;
+use crate::machines::{Coverage, draft};
+use crate::model::machine::{EventSource, Machine, ROOT, Reply, StateKind, Transition};
+use crate::model::*;
+use crate::pictures::Pictures;
+use crate::specs::machine_lines;
+use crate::study::{counted, listed};
+
+/// Rows of a table in a hover, beyond which they are only counted.
+const MAX_HOVER_ROWS: usize = 60;
+/// With more events than this, the transitions are listed and not tabled.
+const MAX_COLUMNS: usize = 10;
+const OFFERED: [(&str, &str); 5] = [
+    ("states", "Insert tests of all states"),
+    ("transitions", "Insert tests of all transitions"),
+    ("transition-pairs", "Insert tests of all pairs of transitions"),
+    ("round-trips", "Insert tests of all round trips"),
+    ("forbidden", "Insert tests of forbidden and ignored events"),
+];
+
+impl Document<'_> {
+    pub(in crate::api) fn machine_preview(&self, subject: &Subject) -> Preview {
+        self.state_table(subject, ROOT, usize::MAX)
+    }
+
+    /// That of the state at an offset, or of the whole machine on its first line or on an event.
+    pub(in crate::api) fn machine_hover(
+        &self,
+        subject: &Subject,
+        offset: usize,
+    ) -> Option<(Span, Preview)> {
+        let (machine, cursor) = (subject.as_machine(), Span::at(offset));
+        let named = self.editing().and_then(|it| it.occurrences(self.text(), offset));
+        let (here, defined) = named.map_or((None, cursor), |it| (Some(it.here), it.definition));
+        let states = machine.states.iter().enumerate().map(|(at, it)| (it.span, at));
+        let head = Span::new(
+            self.text()[..subject.name_span.start].rfind('\n').map_or(0, |it| it + 1),
+            subject.name_span.end,
+        );
+        let wholes = machine
+            .events
+            .iter()
+            .map(|it| it.span)
+            .chain(machine.transitions.iter().map(|it| it.span))
+            .chain([head]);
+        let (span, state) =
+            states.chain(wholes.map(|it| (it, ROOT))).find(|(span, _)| span.touches(defined))?;
+        Some((here.unwrap_or(span), self.state_table(subject, state, MAX_HOVER_ROWS)))
+    }
+
+    fn state_table(&self, subject: &Subject, focus: usize, most: usize) -> Preview {
+        let machine = subject.as_machine();
+        let states =
+            (1..machine.states.len()).filter(|it| machine.is_within(*it, focus)).collect_vec();
+        let arrows = machine.transitions.iter().filter(|it| it.goes()).count();
+        let mut blocks = vec![Block::Heading(match focus {
+            ROOT => format!(
+                "{}: {}, {}",
+                subject.name,
+                counted(states.len(), "state"),
+                counted(arrows, "transition")
+            ),
+            _ => format!("{}, a state of {}", machine.states[focus].id, subject.name),
+        })];
+        let mut table = |mut rows: Vec<Vec<String>>| {
+            let unlisted = rows.len().saturating_sub(most.saturating_add(1));
+            rows.truncate(rows.len() - unlisted);
+            [Block::Table(rows)]
+                .into_iter()
+                .chain((unlisted > 0).then(|| Block::Note(format!("and {unlisted} more"))))
+                .collect_vec()
+        };
+        blocks.extend(table(rows(machine, &states)));
+        if focus == ROOT {
+            blocks.extend(
+                self.explore(subject, self.own_recorded(subject), |it| tested(it, &mut table)),
+            );
+        }
+        Preview { blocks }
+    }
+
+    pub(in crate::api) fn machine_lens(&self, at: usize, subject: &Subject) -> Lens {
+        let (title, is_open) = self.explore(subject, self.own_recorded(subject), |explored| {
+            let coverage = explored.coverage();
+            let title = if explored.is_tested() {
+                figure(&coverage)
+            } else {
+                counted(coverage.transitions.len(), "transition")
+            };
+            (title, explored.is_tested() && coverage.transitions.iter().any(|it| !it.1))
+        });
+        Lens {
+            span: subject.name_span,
+            title,
+            action: is_open.then(|| insert(at, &[], true, false)),
+        }
+    }
+
+    pub(in crate::api) fn machine_offers(&self, at: usize, subject: &Subject) -> Vec<Offer> {
+        let offer = |title: &str, action| Offer {
+            title: title.into(),
+            action,
+            fixes: Vec::new(),
+            preferred: false,
+        };
+        let machine = subject.as_machine();
+        if machine.transitions.is_empty() {
+            let runs = self.own_recorded(subject);
+            let (layout, end) = (Layout::of(self.text(), "  "), subject.span.end - 1);
+            let lines = machine_lines(&draft(&runs))
+                .into_iter()
+                .map(|it| format!("{}{it}\n", if it.is_empty() { "" } else { "\t" }));
+            let edit = Edit::insert(end, layout.fit(&format!("\n{}", lines.format(""))));
+            let can_draft = !runs.is_empty()
+                && self.editing().is_some()
+                && subject.span.of(self.text()).ends_with('}');
+            return Vec::from_iter(can_draft.then(|| {
+                offer("Draft this machine from its recordings", Action::Edit(vec![edit]))
+            }));
+        } else if subject.has_broken_parts() {
+            return Vec::new();
+        }
+        let has_refusals = machine.transitions.iter().any(|it| !it.goes());
+        let fitting = OFFERED.iter().filter(|(name, _)| *name != "forbidden" || has_refusals);
+        let named = fitting.map(|(name, title)| offer(title, insert(at, &[name], false, false)));
+        std::iter::once(offer("Insert all missing tests", insert(at, &[], true, false)))
+            .chain(named)
+            .collect()
+    }
+
+    pub(in crate::api) fn machine_pictures(&self, subject: &Subject) -> Pictures {
+        let findings = self.as_configured(self.machine_findings(subject));
+        self.explore(subject, self.own_recorded(subject), |explored| {
+            let coverage = explored.is_tested().then(|| explored.coverage());
+            Pictures::of_machine(subject.as_machine(), &findings, coverage.as_ref())
+        })
+    }
+
+    pub(in crate::api) fn machine_review(&self, subject: &Subject) -> Review {
+        const MAX_SHOWN: usize = 40;
+        let shown = |events: Vec<String>| {
+            let rest = (events.len() > MAX_SHOWN)
+                .then(|| format!("and {} more", events.len() - MAX_SHOWN));
+            events.into_iter().take(MAX_SHOWN).chain(rest).collect_vec()
+        };
+        let mut cases = self.explore(subject, self.own_recorded(subject), |explored| {
+            let runs =
+                explored.tests.iter().chain(&explored.recorded).filter_map(|(run, followed)| {
+                    Some(TracedCase {
+                        inputs: shown(run.steps.iter().map(|it| it.event.clone()).collect())
+                            .join(", "),
+                        source: CaseSource::Test(run.steps.first()?.place.clone()),
+                        covers: shown(explored.graph.covered_by(&followed.path)),
+                    })
+                });
+            runs.collect_vec()
+        });
+        let missing =
+            self.sequences(subject, &Options { only_missing: true, ..Options::default() });
+        for suite in missing.into_iter().filter_map(|it| it.sequences) {
+            cases.extend(suite.cases.iter().enumerate().map(|(at, case)| TracedCase {
+                inputs:
+                    shown(case.steps.iter().map(|it| it.stimulus.to_string()).collect()).join(", "),
+                source: CaseSource::Missing(suite.case(at).expected),
+                covers: shown(case.covers.clone()),
+            }));
+        }
+        Review { pictures: self.machine_pictures(subject), rules: Vec::new(), cases }
+    }
+}
+
+fn figure(coverage: &Coverage) -> String {
+    let met = coverage.transitions.iter().filter(|it| it.1).count();
+    format!("{met} of {} covered", counted(coverage.transitions.len(), "transition"))
+}
+
+/// A row for each state and a column for each event, or else a row for each transition.
+fn rows(machine: &Machine, states: &[usize]) -> Vec<Vec<String>> {
+    let leaving = machine.transitions.iter().into_group_map_by(|it| it.source);
+    let own = |state: usize| leaving.get(&state).into_iter().flatten().copied();
+    let all = |state: usize| machine.outwards(state).flat_map(own);
+    let name = |state: usize| {
+        let it = &machine.states[state];
+        let is_first = it.parent.is_some_and(|it| {
+            machine.states[it].kind == StateKind::Plain && machine.starts(it).contains(&state)
+        });
+        let marks = [
+            is_first.then_some("initial".into()),
+            it.is_final.then_some("final".into()),
+            it.parent.filter(|it| *it != ROOT).map(|it| format!("in {}", machine.states[it].id)),
+        ];
+        let marks = marks.into_iter().flatten().collect::<Vec<String>>().join(", ");
+        if marks.is_empty() { it.id.to_string() } else { format!("{} ({marks})", it.id) }
+    };
+    let answer = |it: &Transition| {
+        let reply = match &it.reply {
+            Reply::Go(targets) if targets.is_empty() => "stays".into(),
+            Reply::Go(targets) => machine.ids(targets),
+            Reply::Ignore => "ignored".into(),
+            Reply::Forbid => "forbidden".into(),
+        };
+        reply + &it.guard.clause()
+    };
+    let event = |event: Option<usize>| {
+        event.map_or("(by itself)".into(), |it| machine.events[it].name.to_string())
+    };
+    let columns =
+        states.iter().flat_map(|it| all(*it)).map(|it| it.event).unique().sorted().collect_vec();
+    let is_unnamed = |it: &usize| machine.events[*it].source == EventSource::Unnamed;
+    if columns.len() > MAX_COLUMNS || columns.iter().flatten().any(is_unnamed) {
+        let rows = states.iter().flat_map(|&state| {
+            let rows =
+                own(state).map(|it| vec![name(state), event(it.event), answer(it)]).collect_vec();
+            if rows.is_empty() {
+                vec![vec![name(state), String::new(), String::new()]]
+            } else {
+                rows
+            }
+        });
+        return std::iter::once(["state", "event", "next"].map(String::from).to_vec())
+            .chain(rows)
+            .collect();
+    }
+    let cell = |state: usize, column: Option<usize>| {
+        // What a state around it says counts unless an inner one always answers.
+        let answers = all(state).filter(|it| it.event == column).collect_vec();
+        let last = answers
+            .iter()
+            .find(|it| !matches!(it.guard, machine::Guard::If(..)))
+            .map(|it| it.source);
+        let shown =
+            answers.iter().filter(|it| last.is_none_or(|last| machine.is_within(it.source, last)));
+        Some(shown.map(|it| answer(it)).join("; "))
+            .filter(|it| !it.is_empty())
+            .unwrap_or("·".into())
+    };
+    let rows = states.iter().map(|&state| {
+        std::iter::once(name(state)).chain(columns.iter().map(|it| cell(state, *it))).collect()
+    });
+    std::iter::once(
+        std::iter::once("state".into()).chain(columns.iter().map(|it| event(*it))).collect(),
+    )
+    .chain(rows)
+    .collect()
+}
+
+/// What the tests and recordings leave out, and what the analysis does.
+fn tested(
+    explored: &Explored,
+    table: &mut dyn FnMut(Vec<Vec<String>>) -> Vec<Block>,
+) -> Vec<Block> {
+    const MAX_NAMED: usize = 10;
+    let mut blocks = Vec::new();
+    if explored.is_tested() {
+        let coverage = explored.coverage();
+        blocks.push(Block::Heading(figure(&coverage)));
+        let open =
+            coverage.transitions.into_iter().filter(|it| !it.1).map(|it| vec![it.0]).collect_vec();
+        if !open.is_empty() {
+            blocks.extend(table([vec![vec!["not covered".into()]], open].concat()));
+        }
+        let redundant = coverage
+            .redundant
+            .iter()
+            .filter_map(|it| explored.recorded.get(it.checked_sub(explored.tests.len())?));
+        let redundant = listed(redundant.take(MAX_NAMED).map(|(run, _)| format!("“{}”", run.name)));
+        blocks.extend(
+            (!redundant.is_empty())
+                .then(|| Block::Note(format!("These recordings add nothing: {redundant}."))),
+        );
+    }
+    if !explored.graph.is_exact() {
+        let note = "Not every value of the variables was tried, so there may be more to find.";
+        blocks.extend([Block::Heading("Left open".into()), Block::Note(note.into())]);
+        blocks.extend(explored.graph.left_open().map(Block::Note));
+    }
+    blocks
+}

@@ -1,0 +1,185 @@
+//! What a drawn diagram leaves to its reader: where it starts, and what choices and forks mean.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+
+use super::diagram::{Arrow, Deed, Hook, Trigger};
+use super::script;
+use super::statements::{BORDER, Drawing};
+use crate::model::machine::{ROOT, Rigour, StateKind};
+use crate::specs::Reading;
+
+/// The arrows that one choice may be spelled out into.
+const MAX_WAYS: usize = 10_000;
+
+impl Drawing<'_> {
+    pub fn finish(mut self, reading: &mut Reading) {
+        if let Some(&open) = self.open.get(1) {
+            self.diagram
+                .refuse(self.diagram.machine.states[open].span, "This state has no closing `}`");
+        }
+        std::mem::take(&mut self.bars).into_iter().unique().for_each(|bar| self.bar(bar));
+        std::mem::take(&mut self.choices)
+            .into_iter()
+            .unique()
+            .for_each(|choice| self.choice(choice));
+        self.start_all();
+        let (machine, arrows) = (&mut self.diagram.machine, &mut self.diagram.arrows);
+        for default in
+            arrows.extract_if(.., |it| machine.states[it.source].is_history()).collect_vec()
+        {
+            machine.states[default.source].initial = default.targets;
+        }
+        let key = |it: &Arrow| {
+            if let Trigger::Event(name) = &it.trigger {
+                Some((it.source, name.clone()))
+            } else {
+                None
+            }
+        };
+        let guarded: HashSet<_> =
+            arrows.iter().filter(|it| !it.guards.is_empty()).filter_map(key).collect();
+        for arrow in arrows.iter_mut() {
+            arrow.is_otherwise |=
+                arrow.guards.is_empty() && key(arrow).is_some_and(|it| guarded.contains(&it));
+            let ends = |it: usize| {
+                machine.states[it].is_final
+                    || machine.substates(it).any(|it| machine.states[it].is_final)
+            };
+            let (mut inner, is_parallel) = (
+                machine.substates(arrow.source),
+                machine.states[arrow.source].kind == StateKind::Parallel,
+            );
+            let can_end = if is_parallel {
+                inner.all(ends)
+            } else {
+                inner.any(|it| machine.states[it].is_final)
+            };
+            arrow.awaits_end =
+                arrow.trigger == Trigger::Unnamed && arrow.guards.is_empty() && can_end;
+        }
+        if arrows.iter().filter_map(key).any(|(_, name)| !script::is_name(&name.replace('-', "_")))
+        {
+            machine.rigour = Rigour::Sketch;
+        }
+        self.diagram.finish(self.text, reading);
+    }
+
+    /// Joins each arrow into a choice with each arrow out of it, whose label is a guard.
+    fn choice(&mut self, choice: usize) {
+        let arrows = || self.diagram.arrows.iter().chain(&self.starts);
+        let (ways_in, ways_out) = (
+            arrows().filter(|it| it.targets == [choice]).count(),
+            arrows().filter(|it| it.source == choice).count(),
+        );
+        let loops = arrows().any(|it| it.source == choice && it.targets == [choice]);
+        if loops || !(1..=MAX_WAYS).contains(&(ways_in * ways_out)) {
+            return;
+        }
+        let mut branches =
+            self.diagram.arrows.extract_if(.., |it| it.source == choice).collect_vec();
+        for branch in &mut branches {
+            match &branch.trigger {
+                Trigger::Event(words) if ["else", "otherwise"].contains(&&**words) => {
+                    branch.is_otherwise = true
+                }
+                Trigger::Event(words) => {
+                    branch.guards.insert(0, words.trim_start_matches("if ").to_owned())
+                }
+                _ => {}
+            }
+        }
+        let joined = |first: &Arrow, second: &Arrow| Arrow {
+            span: second.span,
+            targets: second.targets.clone(),
+            guards: [&first.guards[..], &second.guards].concat(),
+            is_otherwise: second.is_otherwise && first.guards.is_empty(),
+            deeds: [&first.deeds[..], &second.deeds].concat(),
+            ..first.clone()
+        };
+        for arrows in [&mut self.diagram.arrows, &mut self.starts] {
+            let entering = arrows.extract_if(.., |it| it.targets == [choice]).collect_vec();
+            arrows.extend(entering.iter().cartesian_product(&branches).map(|(a, b)| joined(a, b)));
+        }
+        self.remove(choice);
+    }
+
+    /// A fork into the regions of a parallel state enters them all.
+    fn bar(&mut self, bar: usize) {
+        let (machine, arrows) = (&self.diagram.machine, &mut self.diagram.arrows);
+        let targets = arrows
+            .iter()
+            .filter(|it| it.source == bar)
+            .flat_map(|it| it.targets.clone())
+            .collect_vec();
+        let are_parallel = |[a, b]: [&usize; 2]| {
+            let shared = machine.outwards(*a).find(|it| machine.is_within(*b, *it));
+            shared.is_some_and(|it| machine.states[it].kind == StateKind::Parallel)
+        };
+        if targets.len() < 2 || !targets.iter().array_combinations().all(are_parallel) {
+            let message = "A join, or a fork to states that are not parallel, is not supported. It is read as a plain state";
+            return self.diagram.unsupported(machine.states[bar].span, message);
+        }
+        arrows.retain(|it| it.source != bar);
+        let entering = arrows.iter_mut().chain(&mut self.starts).filter(|it| it.targets == [bar]);
+        entering.for_each(|it| it.targets = targets.clone());
+        self.remove(bar);
+    }
+
+    fn remove(&mut self, state: usize) {
+        let states = &mut self.diagram.machine.states;
+        if let Some(parent) = states[state].parent.take() {
+            states[parent].children.retain(|it| *it != state);
+        }
+    }
+
+    /// Where no arrow says so, a level starts in each of its states that no arrow enters.
+    fn start_all(&mut self) {
+        let arrows =
+            self.diagram.arrows.iter().chain(&self.starts).filter(|it| it.targets != [it.source]);
+        let entered: HashSet<usize> = arrows.flat_map(|it| it.targets.clone()).collect();
+        let used: HashSet<usize> = self
+            .diagram
+            .arrows
+            .iter()
+            .flat_map(|it| self.diagram.machine.outwards(it.source))
+            .collect();
+        let mut starts =
+            std::mem::take(&mut self.starts).into_iter().into_group_map_by(|it| it.source);
+        for owner in 0..self.diagram.machine.states.len() {
+            let machine = &self.diagram.machine;
+            let is_first = |it: &usize| !entered.contains(it) && used.contains(it);
+            let unentered = machine.substates(owner).filter(is_first);
+            let implied = unentered
+                .map(|it| Arrow::new(machine.states[it].span, owner, vec![it], Trigger::Unnamed));
+            let is_parallel = machine.states[owner].kind == StateKind::Parallel;
+            let arrows =
+                starts.remove(&owner).unwrap_or_else(|| implied.filter(|_| !is_parallel).collect());
+            self.start(owner, arrows);
+        }
+    }
+
+    fn start(&mut self, owner: usize, mut arrows: Vec<Arrow>) {
+        arrows.iter_mut().flat_map(|it| &mut it.deeds).for_each(|it| *it = it.clone().declaring());
+        let machine = &mut self.diagram.machine;
+        match arrows.as_slice() {
+            [] => {}
+            [only] if only.trigger == Trigger::Unnamed && only.guards.is_empty() => {
+                machine.states[owner].initial = only.targets.clone();
+                let hook = |deed: &Deed| Hook { state: owner, is_entry: true, deed: deed.clone() };
+                self.diagram.hooks.extend(only.deeds.iter().map(hook));
+            }
+            // It takes an event to get going, so the start is a state of its own.
+            [first, ..] => {
+                let name =
+                    if owner == ROOT { BORDER.into() } else { machine.states[owner].name.clone() };
+                let source = machine.add_state(name, first.span, owner);
+                machine.states[source].id = format!("start of {}", machine.states[owner].id).into();
+                machine.states[owner].initial = vec![source];
+                self.diagram
+                    .arrows
+                    .splice(..0, arrows.into_iter().map(|it| Arrow { source, ..it }));
+            }
+        }
+    }
+}

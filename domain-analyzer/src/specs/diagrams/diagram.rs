@@ -1,0 +1,211 @@
+//! A machine while it is being read, with its guards and actions still as text.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::data::Data;
+use crate::files::normalize;
+use crate::model::machine::*;
+use crate::model::*;
+use crate::specs::Reading;
+
+pub struct Diagram {
+    pub subject: Subject,
+    /// Its states. The rest is added at the end.
+    pub machine: Machine,
+    pub arrows: Vec<Arrow>,
+    /// What a state does as it is entered, or else left.
+    pub hooks: Vec<Hook>,
+    /// Nothing outside changes what its actions assign.
+    pub owns_its_data: bool,
+    pub ids: HashMap<Name, usize>,
+    findings: Vec<Finding>,
+}
+
+#[derive(Clone)]
+pub struct Arrow {
+    pub span: Span,
+    pub source: usize,
+    pub targets: Vec<usize>,
+    pub trigger: Trigger,
+    /// All must hold.
+    pub guards: Vec<String>,
+    pub is_otherwise: bool,
+    pub awaits_end: bool,
+    pub deeds: Vec<Deed>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Trigger {
+    Event(Name),
+    /// Something that the diagram does not name.
+    Unnamed,
+    /// As soon as its guards hold.
+    Automatic,
+}
+
+pub struct Hook {
+    pub state: usize,
+    pub is_entry: bool,
+    pub deed: Deed,
+}
+
+#[derive(Clone)]
+pub enum Deed {
+    /// An assignment, or else something that the real system does.
+    Statement(String, Span),
+    /// An assignment that makes its name a variable.
+    Declaration(String, Span),
+    Output(String),
+    Raise(Name),
+}
+
+impl Arrow {
+    pub fn new(span: Span, source: usize, targets: Vec<usize>, trigger: Trigger) -> Self {
+        let (guards, deeds) = Default::default();
+        Self {
+            span,
+            source,
+            targets,
+            trigger,
+            guards,
+            is_otherwise: false,
+            awaits_end: false,
+            deeds,
+        }
+    }
+}
+
+impl Deed {
+    pub fn declaring(self) -> Self {
+        if let Self::Statement(text, span) = self { Self::Declaration(text, span) } else { self }
+    }
+
+    pub fn statements(code: &str, span: Span) -> impl Iterator<Item = Self> {
+        let statements = code.split([';', '\n']).map(str::trim).filter(|it| !it.is_empty());
+        statements.map(move |it| Self::Statement(it.to_owned(), span))
+    }
+}
+
+impl Diagram {
+    /// Without a name it has that of its file.
+    pub fn new(path: &FilePath, name: &str, span: Span, head: Span, choice: Choice) -> Self {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = Some(name.trim()).filter(|it| !it.is_empty()).or(file.split('.').next());
+        let name = name.unwrap_or_default();
+        Self {
+            subject: Subject::new(name.into(), path.clone(), span, head),
+            machine: Machine::new(name, head, choice, Rigour::Diagram),
+            arrows: Vec::new(),
+            hooks: Vec::new(),
+            owns_its_data: false,
+            ids: HashMap::default(),
+            findings: Vec::new(),
+        }
+    }
+
+    /// The state of this id, which is added to `parent` if there is none.
+    pub fn state(&mut self, id: &str, span: Span, parent: usize) -> usize {
+        *self
+            .ids
+            .entry(id.into())
+            .or_insert_with_key(|id| self.machine.add_state(id.clone(), span, parent))
+    }
+
+    pub fn refuse(&mut self, span: Span, message: impl Into<String>) {
+        self.subject.incomplete = true;
+        self.findings.push(Finding::new(Code::Syntax, span, message));
+    }
+
+    /// Names a construct, and says what is made of it.
+    pub fn unsupported(&mut self, span: Span, message: impl Into<String>) {
+        self.findings.push(Finding::new(Code::Unsupported, span, message));
+    }
+
+    pub fn finish(mut self, text: &str, reading: &mut Reading) {
+        self.read_directives(text);
+        let mut data = Data::of(&self.arrows, &self.hooks, self.owns_its_data, &self.ids);
+        let mut events = HashMap::default();
+        let mut event = |machine: &mut Machine, name: Name, span: Span, source: EventSource| {
+            *events
+                .entry(name)
+                .or_insert_with_key(|name| machine.add_event(name.clone(), span, source))
+        };
+        let machine = &mut self.machine;
+        for arrow in &self.arrows {
+            let mut guard = data.guard(arrow);
+            let is_settled = !matches!(&guard, Guard::If(test, _) if !data.given(test).is_empty());
+            let trigger = match (&arrow.trigger, &guard) {
+                (Trigger::Event(name), _) => Some((name.clone(), EventSource::Outside)),
+                (Trigger::Automatic, _) if is_settled => None,
+                // It is for the outside to bring the condition about.
+                (_, Guard::If(_, text)) if !is_settled => {
+                    let name = format!("[{text}]").into();
+                    guard = Guard::Always;
+                    Some((name, EventSource::Unnamed))
+                }
+                _ => Some((
+                    format!("to {}", machine.ids(&arrow.targets)).into(),
+                    EventSource::Unnamed,
+                )),
+            };
+            let on = trigger.map(|(name, source)| event(machine, name, arrow.span, source));
+            if let (Some(on), Guard::If(test, _)) = (on, &guard) {
+                let args = &mut machine.events[on].args;
+                let new: Vec<_> =
+                    data.given(test).into_iter().filter(|it| !args.contains(it)).collect();
+                args.extend(new);
+            }
+            let mut raise =
+                |name: &Name| event(machine, name.clone(), arrow.span, EventSource::Outside);
+            let actions = arrow.deeds.iter().filter_map(|it| data.action(it, &mut raise)).collect();
+            let bare =
+                Transition::new(arrow.span, arrow.source, on, Reply::Go(arrow.targets.clone()));
+            machine.transitions.push(Transition {
+                guard,
+                actions,
+                awaits_end: arrow.awaits_end,
+                ..bare
+            });
+        }
+        for hook in &self.hooks {
+            let span = machine.states[hook.state].span;
+            let action = data.action(&hook.deed, &mut |name| {
+                event(machine, name.clone(), span, EventSource::Outside)
+            });
+            let state = &mut machine.states[hook.state];
+            if hook.is_entry { &mut state.entry } else { &mut state.exit }.extend(action);
+        }
+        self.findings.extend(data.finish(&mut self.subject, machine));
+        self.findings.iter_mut().for_each(|it| it.subject = Some(self.subject.name.clone()));
+        reading.findings.append(&mut self.findings);
+        if machine.states.len() > 1 {
+            reading
+                .subjects
+                .push(Subject { machine: Some(Arc::new(self.machine)), ..self.subject });
+        }
+    }
+
+    /// `fencepost: for "door.py"::Door` and `fencepost: recordings "runs"`, in any comment.
+    fn read_directives(&mut self, text: &str) {
+        let folder = self.subject.path.parent().unwrap_or(&self.subject.path).to_owned();
+        for rest in self.subject.span.of(text).split("fencepost:").skip(1) {
+            let line = rest.lines().next().unwrap_or_default().trim();
+            let Some((word, rest)) = line.split_once(['"', '\'']) else { continue };
+            let Some((file, rest)) = rest.split_once(['"', '\'']) else { continue };
+            let (path, span) = (normalize(&folder.join(file)), super::span_in(text, line));
+            let class = rest
+                .trim_start_matches(':')
+                .split(|it: char| !it.is_alphanumeric() && it != '_')
+                .next();
+            let function =
+                class.filter(|it| !it.is_empty()).unwrap_or(&self.subject.name).to_owned();
+            match word.trim() {
+                "for" => self.subject.binding = Some(Binding { path, function, span }),
+                "recordings" => self.machine.recordings.push(Place { path, span }),
+                _ => {}
+            }
+        }
+    }
+}

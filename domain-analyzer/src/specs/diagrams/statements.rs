@@ -1,0 +1,317 @@
+//! The lines that Mermaid's and PlantUML's state diagrams share.
+
+use itertools::Itertools;
+
+use super::diagram::{Arrow, Deed, Diagram, Hook, Trigger};
+use super::{MAX_DEPTH, script, span_in};
+use crate::model::machine::{ROOT, StateKind};
+use crate::model::{Name, Span};
+
+/// Where an arrow starts or ends outside any state.
+pub const BORDER: &str = "[*]";
+
+pub struct Drawing<'a> {
+    pub text: &'a str,
+    pub diagram: Diagram,
+    /// The states whose braces are open, or their current regions.
+    pub open: Vec<usize>,
+    /// Arrows from `[*]`, each with the state that it stands in as its source.
+    pub starts: Vec<Arrow>,
+    pub choices: Vec<usize>,
+    /// Forks and joins.
+    pub bars: Vec<usize>,
+}
+
+impl<'a> Drawing<'a> {
+    pub fn new(text: &'a str, diagram: Diagram) -> Self {
+        let (starts, choices, bars) = Default::default();
+        Self { text, diagram, open: vec![ROOT], starts, choices, bars }
+    }
+
+    fn span(&self, part: &str) -> Span {
+        span_in(self.text, part)
+    }
+
+    fn owner(&self) -> usize {
+        self.open.last().copied().unwrap_or(ROOT)
+    }
+
+    pub fn statement(&mut self, line: &'a str) {
+        let (head, label) = split_label(line);
+        let declared = head.strip_prefix("state").filter(|it| it.starts_with([' ', '\t', '"']));
+        let understood = match (split_arrow(head), declared) {
+            _ if line == "}" && self.open.len() > 1 => self.open.pop().map(drop),
+            _ if line.len() > 1 && (line.chars().all(|it| it == '-') || line == "||") => {
+                self.region(line)
+            }
+            (Some((from, to)), _) => self.arrow(line, from, to, label),
+            (_, Some(declared)) => self.declaration(declared.trim(), label),
+            _ => self.state(head).map(|state| self.description(state, label)),
+        };
+        if understood.is_none() {
+            self.diagram.refuse(self.span(line), "This is neither a state nor a transition");
+        }
+    }
+
+    /// `Idle`, `"Not paid"`, `Idle:::style`, `Idle <<style>> #red`
+    fn state(&mut self, written: &'a str) -> Option<usize> {
+        let (id, rest) = first_name(written.trim())?;
+        let is_style = rest.is_empty() || rest.starts_with([':', '<', '#', '$']);
+        let id = Some(
+            id.rsplit('.').next().filter(|it| self.diagram.ids.contains_key(*it)).unwrap_or(id),
+        );
+        let (id, owner) = (id.filter(|_| is_style)?, self.owner());
+        let state = self.diagram.state(id, self.span(id), owner);
+        self.adopt(state, false);
+        if ["<<choice>>", "[[choice]]"].iter().any(|it| written.contains(it)) {
+            self.choices.push(state);
+        } else if ["<<fork>>", "<<join>>", "[[fork]]", "[[join]]"]
+            .iter()
+            .any(|it| written.contains(it))
+        {
+            self.bars.push(state);
+        } else if written.contains("<<history") {
+            self.diagram.machine.states[state].kind =
+                StateKind::History { is_deep: written.contains("y*") };
+        } else if written.contains("<<start>>") {
+            self.starts.push(Arrow::new(self.span(id), owner, vec![state], Trigger::Unnamed));
+        }
+        self.diagram.machine.states[state].is_final |= written.contains("<<end>>");
+        Some(state)
+    }
+
+    /// Moves a state into the open one: if it is declared or started there, or has only been
+    /// described so far.
+    fn adopt(&mut self, state: usize, is_claimed: bool) {
+        let (owner, machine) = (self.owner(), &mut self.diagram.machine);
+        let Some(parent) = machine.states[state].parent.filter(|it| *it != owner) else { return };
+        let touches = |it: &Arrow| it.source == state || it.targets.contains(&state);
+        let is_loose = || {
+            machine.states[state].children.is_empty()
+                && !self.diagram.arrows.iter().chain(&self.starts).any(touches)
+        };
+        if machine.is_within(owner, parent)
+            && !machine.is_within(owner, state)
+            && (is_claimed || is_loose())
+        {
+            machine.states[parent].children.retain(|it| *it != state);
+            machine.states[owner].children.push(state);
+            machine.states[state].parent = Some(owner);
+        }
+    }
+
+    /// `state Idle`, `state "Not paid" as Open`, `state Busy {`
+    fn declaration(&mut self, declared: &'a str, label: &'a str) -> Option<()> {
+        let is_empty = declared.replace(' ', "").ends_with("{}");
+        let head = declared
+            .split_once('{')
+            .filter(|(_, rest)| !rest.contains('"'))
+            .map_or(declared, |it| it.0);
+        let (first, rest) = first_name(head)?;
+        let id = match rest.strip_prefix("as ").map(str::trim) {
+            Some(alias) if !alias.starts_with('"') => alias,
+            Some(_) => first,
+            None => head.trim(),
+        };
+        let state = self.state(id)?;
+        self.adopt(state, true);
+        self.description(state, label);
+        if head.len() < declared.len() && !is_empty {
+            (self.diagram.machine.outwards(state).count() < MAX_DEPTH)
+                .then(|| self.open.push(state))?;
+        }
+        Some(())
+    }
+
+    /// `--` makes what came before it one region of the open state, and starts another.
+    fn region(&mut self, line: &str) -> Option<()> {
+        let (span, current) = (self.span(line), self.owner());
+        let machine = &mut self.diagram.machine;
+        let is_parallel = |it: &usize| machine.states[*it].kind == StateKind::Parallel;
+        let outer = machine.states[current].parent.filter(is_parallel).unwrap_or(current);
+        let name =
+            |number: usize| Name::from(format!("{} (region {number})", machine.states[outer].id));
+        let names = [
+            name(1),
+            name(if outer == current { 2 } else { machine.states[outer].children.len() + 1 }),
+        ];
+        if outer == current {
+            let inside = std::mem::take(&mut machine.states[outer].children);
+            let first = machine.add_state(names[0].clone(), span, outer);
+            inside.iter().for_each(|it| machine.states[*it].parent = Some(first));
+            (machine.states[first].children, machine.states[outer].kind) =
+                (inside, StateKind::Parallel);
+            self.starts.iter_mut().filter(|it| it.source == outer).for_each(|it| it.source = first);
+        }
+        *self.open.last_mut()? = machine.add_state(names[1].clone(), span, outer);
+        Some(())
+    }
+
+    /// `entry / action`, `exit / action` and `event [guard] / action`. The rest is prose.
+    fn description(&mut self, state: usize, label: &'a str) {
+        let span = self.span(label);
+        for line in label.split("\\n").map(str::trim) {
+            let Some((head, code)) = line.split_once('/') else { continue };
+            match head.trim().to_lowercase().as_str() {
+                when @ ("entry" | "enter" | "exit") => {
+                    let hook = |deed| Hook { state, is_entry: when != "exit", deed };
+                    self.diagram.hooks.extend(Deed::statements(code, span).map(hook));
+                }
+                "do" => {}
+                _ => {
+                    let arrow =
+                        labelled(Arrow::new(span, state, Vec::new(), Trigger::Unnamed), line);
+                    let is_event =
+                        matches!(&arrow.trigger, Trigger::Event(name) if script::is_name(name));
+                    self.diagram
+                        .arrows
+                        .extend((is_event && !arrow.deeds.is_empty()).then_some(arrow));
+                }
+            }
+        }
+    }
+
+    fn arrow(&mut self, line: &str, from: &'a str, to: &'a str, label: &str) -> Option<()> {
+        let (span, owner) = (self.span(line), self.owner());
+        let source = if from.starts_with(BORDER) { owner } else { self.end(from)? };
+        let mut arrow = labelled(Arrow::new(span, source, Vec::new(), Trigger::Unnamed), label);
+        if to.starts_with(BORDER)
+            && !from.starts_with(BORDER)
+            && label.is_empty()
+            && !self.choices.contains(&source)
+        {
+            self.diagram.machine.states[source].is_final = true;
+            return Some(());
+        }
+        arrow.targets.push(if to.starts_with(BORDER) {
+            self.border(to, "end")
+        } else {
+            self.end(to)?
+        });
+        if from.starts_with(BORDER) {
+            self.adopt(arrow.targets[0], true);
+            self.starts.push(arrow);
+        } else {
+            self.diagram.arrows.push(arrow);
+        }
+        Some(())
+    }
+
+    /// The `[*]` of the open state, as a state.
+    fn border(&mut self, written: &str, role: &str) -> usize {
+        let owner = self.owner();
+        let id = format!("{role} of {}", self.diagram.machine.states[owner].id);
+        let at = self.diagram.state(&id, self.span(written), owner);
+        let state = &mut self.diagram.machine.states[at];
+        (state.name, state.is_final) = (BORDER.into(), true);
+        if owner == ROOT {
+            state.id = BORDER.into();
+        }
+        at
+    }
+
+    /// A state, or its history: `[H]`, `Busy[H*]`.
+    fn end(&mut self, written: &'a str) -> Option<usize> {
+        let Some((name, mark)) = written.split_once("[H") else { return self.state(written) };
+        let parent = if name.is_empty() { self.owner() } else { self.state(name)? };
+        let id = format!("{}[H{mark}", self.diagram.machine.states[parent].id);
+        let history = self.diagram.state(&id, self.span(written), parent);
+        self.diagram.machine.states[history].kind =
+            StateKind::History { is_deep: mark.starts_with('*') };
+        Some(history)
+    }
+}
+
+/// The characters outside quotes and brackets, and the brackets that open.
+fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut depth, mut is_quoted) = (0usize, false);
+    text.char_indices().filter(move |(_, character)| {
+        let is_outside = depth == 0 && !is_quoted;
+        match character {
+            '"' => is_quoted = !is_quoted,
+            '[' | '(' if !is_quoted => depth += 1,
+            ']' | ')' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        is_outside
+    })
+}
+
+/// At the first colon that is no part of a style: `:::red`, `#line:red`.
+fn split_label(line: &str) -> (&str, &str) {
+    let is_style = |at: usize| {
+        let word = line[..at].rsplit(char::is_whitespace).next().unwrap_or_default();
+        line[at..].starts_with("::")
+            || word.ends_with(':')
+            || (word.starts_with('#') && !line[at + 1..].starts_with(' '))
+    };
+    let colon = outermost(line).find(|(at, it)| *it == ':' && !is_style(*at));
+    colon.map_or((line, ""), |(at, _)| (line[..at].trim(), line[at + 1..].trim()))
+}
+
+/// The two ends of `a --> b`, `a -left-> b`, `a -[#red]-> b` or `b <-- a`.
+fn split_arrow(head: &str) -> Option<(&str, &str)> {
+    let marks = outermost(head).filter(|it| "-<>".contains(it.1)).collect_vec();
+    if let Some((tip, _)) =
+        marks.iter().find(|(at, it)| *it == '>' && head[..*at].ends_with(['-', ']']))
+    {
+        let shaft = head[..*tip].trim_end_matches('-');
+        let styled = marks
+            .iter()
+            .rfind(|(at, it)| *it == '-' && *at < shaft.len() && is_style(&shaft[at + 1..]));
+        let from = styled.map_or(shaft, |(at, _)| shaft[..*at].trim_end_matches('-'));
+        return Some((from.trim(), head[tip + 1..].trim()));
+    }
+    let (tip, _) = marks.iter().find(|(at, _)| head[*at..].starts_with("<-"))?;
+    let shaft = head[tip + 1..].trim_start_matches('-');
+    let styled = shaft.split_once('-').filter(|(style, _)| is_style(style));
+    Some((styled.map_or(shaft, |it| it.1).trim_start_matches('-').trim(), head[..*tip].trim()))
+}
+
+/// What may stand in the shaft of an arrow: a direction, a style in brackets, or both.
+fn is_style(text: &str) -> bool {
+    let direction = outermost(text).map(|it| it.1).filter(|it| *it != '[').collect::<String>();
+    !text.is_empty()
+        && ["up", "down", "left", "right"]
+            .iter()
+            .any(|it| it.starts_with(&direction.to_lowercase()))
+}
+
+/// A name or a quoted text, and what follows it.
+fn first_name(text: &str) -> Option<(&str, &str)> {
+    let (name, rest) = match text.strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"')?,
+        None => text.split_at(
+            text.find(|it: char| it.is_whitespace() || ":<>{}[\"".contains(it))
+                .unwrap_or(text.len()),
+        ),
+    };
+    let rest = rest.trim_start();
+    (!name.is_empty()).then_some((name, if rest.starts_with("[[") { "" } else { rest }))
+}
+
+/// Reads UML's `event [guard] / action`. A slash without a space before it is part of the event.
+fn labelled(mut arrow: Arrow, label: &str) -> Arrow {
+    let label = ["\\n", "\\l", "<br>", "<br/>", "<br />"]
+        .iter()
+        .fold(label.to_owned(), |text, it| text.replace(it, " "));
+    let label = label.trim().trim_end_matches(';');
+    let label = label
+        .strip_prefix('"')
+        .and_then(|it| it.strip_suffix('"'))
+        .filter(|it| !it.contains('"'))
+        .unwrap_or(label);
+    let slash = outermost(label)
+        .find(|(at, it)| *it == '/' && (*at == 0 || label[..*at].ends_with([' ', ']'])));
+    let (head, code) = slash.map_or((label, ""), |(at, _)| (label[..at].trim(), &label[at + 1..]));
+    let bracket = outermost(head).filter(|it| it.1 == '[').last().filter(|_| head.ends_with(']'));
+    let (event, guard) =
+        bracket.map_or((head, ""), |(at, _)| (&head[..at], head[at + 1..head.len() - 1].trim()));
+    arrow.is_otherwise = ["else", "otherwise"].contains(&guard);
+    arrow.guards.extend((!guard.is_empty() && !arrow.is_otherwise).then(|| guard.to_owned()));
+    arrow.deeds.extend(Deed::statements(code, arrow.span));
+    if !event.trim().is_empty() {
+        arrow.trigger = Trigger::Event(event.split_whitespace().join(" ").into());
+    }
+    arrow
+}

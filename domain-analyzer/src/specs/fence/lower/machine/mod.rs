@@ -1,0 +1,304 @@
+//! A machine's events, variables and transitions.
+
+mod states;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::{Definition, Lowering};
+use crate::files::normalize;
+use crate::model::machine::*;
+use crate::model::*;
+use crate::specs::TokenKind;
+use crate::specs::fence::ast::{Node, Word};
+use crate::specs::fence::machine_ast as written;
+use crate::specs::fence::problems::excerpt;
+use crate::specs::term::Term;
+
+/// After `forbid` or `ignore`, every event that is not answered otherwise.
+const OTHERS: &str = "others";
+
+struct MachineLowering<'l, 'a> {
+    outer: &'l mut Lowering<'a>,
+    written: &'a written::Machine,
+    machine: Machine,
+    states: HashMap<Name, usize>,
+    events: HashMap<Name, usize>,
+}
+
+impl<'a> Lowering<'a> {
+    /// `earlier` are the subjects above it, which it may use.
+    pub(super) fn machine(&mut self, written: &'a written::Machine, earlier: &[Subject]) {
+        let faults = self.problems.0.len();
+        let machine =
+            Machine::new(&self.subject.name, self.subject.name_span, Choice::Unique, Rigour::Spec);
+        let (states, events) = Default::default();
+        let mut lowering = MachineLowering { outer: self, written, machine, states, events };
+        lowering.variables();
+        let owners = lowering.states(earlier);
+        lowering.events();
+        for (block, state) in std::iter::zip(&written.blocks, owners) {
+            let [entry, exit] = [&block.entry, &block.exit].map(|it| lowering.actions(it, None));
+            lowering.machine.states[state].entry.extend(entry.unwrap_or_default());
+            lowering.machine.states[state].exit.extend(exit.unwrap_or_default());
+            block.arrows.iter().for_each(|arrow| _ = lowering.arrow(arrow, state));
+        }
+        let mut machine = lowering.answer_the_others();
+        if written.is_system {
+            machine.connect();
+        }
+        let folder = self.subject.path.parent().unwrap_or(&self.subject.path);
+        let place = |(path, span): &(String, Span)| Place {
+            path: normalize(&folder.join(path.replace('\\', "/"))),
+            span: *span,
+        };
+        machine.recordings = written.recordings.iter().map(place).collect();
+        machine.is_complete = written.is_complete;
+        self.subject.incomplete |= self.problems.0.len() > faults;
+        self.subject.machine = Some(Arc::new(machine));
+    }
+}
+
+impl<'a> MachineLowering<'_, 'a> {
+    fn input(&mut self, position: usize) -> Option<usize> {
+        self.outer.lower(Definition::Input(position), Span::default())?.expr.as_input()
+    }
+
+    fn variables(&mut self) {
+        for (position, node) in &self.written.variables {
+            let Some(input) = self.input(*position) else { continue };
+            let value = self.assigned(input, node).map(|it| it.eval(&[]));
+            let (ty, domain) =
+                (&self.outer.subject.inputs[input].ty, &self.outer.subject.inputs[input].domain);
+            let value = value.map(|it| it.as_num().map_or(it, |number| ty.value_at(&number)));
+            let fits = |value: &Value| {
+                domain
+                    .as_ref()
+                    .is_none_or(|it| it.holds(&vec![value.clone(); input + 1]) == Some(true))
+            };
+            if value.as_ref().is_some_and(|it| !it.is_known() || !fits(it)) {
+                self.outer
+                    .problems
+                    .report::<()>(node.span, "A variable starts with a constant in its range");
+            }
+            self.machine.variables.push((input, value.unwrap_or(Value::Unknown)));
+        }
+    }
+
+    fn assigned(&mut self, input: usize, node: &Node) -> Option<Expr> {
+        let target =
+            Term::new(self.outer.subject.term(input), self.outer.subject.inputs[input].ty.clone());
+        let value = self.outer.value(node, Some(&target.ty))?;
+        Some(if value.is_null() { value } else { self.outer.alike(&target, value, node)? }.expr)
+    }
+
+    fn events(&mut self) {
+        self.events = self.machine.events.iter().map(|it| it.name.clone()).zip(0..).collect();
+        for written::Event { name, args } in &self.written.events {
+            if self.events.contains_key(&name.name) {
+                let message = format!("There is already an event called {}", excerpt(&name.name));
+                self.outer.problems.report::<()>(name.span, message);
+                continue;
+            }
+            let event = self.declare_event(name);
+            self.outer.problems.refuse_repeats(args.iter().map(|it| &it.0), "argument");
+            for (arg, position) in args {
+                let input = match position {
+                    Some(position) => self.input(*position),
+                    None => self.shared_input(arg),
+                };
+                self.machine.events[event].args.extend(input.map(|it| (arg.name.clone(), it)));
+            }
+        }
+    }
+
+    fn shared_input(&mut self, arg: &Word) -> Option<usize> {
+        let input = self.outer.is_variable(arg).then(|| self.outer.name(arg, None)).flatten();
+        input.and_then(|it| it.expr.as_input()).filter(|it| !self.machine.is_variable(*it)).or_else(
+            || {
+                let message = format!("{} needs a type, here or in an `input`", excerpt(&arg.name));
+                self.outer.problems.report(arg.span, message)
+            },
+        )
+    }
+
+    fn declare_event(&mut self, name: &Word) -> usize {
+        self.outer.index.declare(name, TokenKind::Function, None);
+        let event = self.machine.add_event(name.name.clone(), name.span, EventSource::Outside);
+        self.events.insert(name.name.clone(), event);
+        event
+    }
+
+    /// A machine that lists no events has those that it mentions.
+    fn event(&mut self, name: &Word) -> Option<usize> {
+        match self.events.get(&name.name) {
+            Some(&event) => {
+                self.outer.index.refer(name.span, self.machine.events[event].span);
+                Some(event)
+            }
+            None if self.written.events.is_empty() => Some(self.declare_event(name)),
+            None => {
+                let message = format!("{} is not among the `events`", excerpt(&name.name));
+                let known = self.machine.events.iter().map(|it| &*it.name);
+                self.outer.problems.unknown((&name.name, name.span), &message, known, "")
+            }
+        }
+    }
+
+    fn arrow(&mut self, arrow: &written::Arrow, owner: usize) -> Option<()> {
+        let reply = match &arrow.reply {
+            written::Reply::Go(target) => {
+                Reply::Go(target.iter().map(|it| self.state(it)).collect::<Option<_>>()?)
+            }
+            written::Reply::Ignore => Reply::Ignore,
+            written::Reply::Forbid => Reply::Forbid,
+        };
+        let sources: Vec<usize> =
+            arrow.sources.iter().map(|it| self.state(it)).collect::<Option<_>>()?;
+        let events = match arrow.events.as_slice() {
+            [word]
+                if word.is(OTHERS)
+                    && !matches!(reply, Reply::Go(_))
+                    && !self.events.contains_key(OTHERS) =>
+            {
+                self.outer.index.marks.push((word.span, TokenKind::Keyword));
+                vec![None]
+            }
+            [] => vec![None],
+            words => words.iter().map(|it| self.event(it).map(Some)).collect::<Option<_>>()?,
+        };
+        for event in events {
+            let (guard, actions) = self.with_arguments(event, |it| {
+                Some((it.guard(&arrow.guard, event)?, it.actions(&arrow.actions, event)?))
+            })?;
+            for &source in if sources.is_empty() { std::slice::from_ref(&owner) } else { &sources }
+            {
+                let can_end =
+                    || self.machine.substates(source).any(|it| self.machine.states[it].is_final);
+                let awaits_end = event.is_none() && matches!(reply, Reply::Go(_)) && can_end();
+                let (guard, actions) = (guard.clone(), actions.clone());
+                let bare = Transition::new(arrow.span, source, event, reply.clone());
+                self.machine.transitions.push(Transition { guard, actions, awaits_end, ..bare });
+            }
+        }
+        Some(())
+    }
+
+    /// Spells out `forbid others` and `ignore others`, now that all events are known.
+    fn answer_the_others(self) -> Machine {
+        let mut machine = self.machine;
+        let is_general = |it: &mut Transition| it.event.is_none() && !it.goes();
+        for general in machine.transitions.extract_if(.., is_general).collect_vec() {
+            let around = |it: &&Transition| machine.is_within(general.source, it.source);
+            let outer =
+                machine.transitions.iter().filter(around).filter(|it| it.source != general.source);
+            let inherited: Vec<_> = outer.map(|it| it.event).collect();
+            let events = (0..machine.events.len()).map(Some).filter(|it| !inherited.contains(it));
+            let guard = if let Guard::Always = general.guard {
+                Guard::Otherwise
+            } else {
+                general.guard.clone()
+            };
+            let has_fallback = |event| {
+                machine.transitions.iter().any(|it| {
+                    (it.source, it.event) == (general.source, event)
+                        && !matches!(it.guard, Guard::If(..))
+                })
+            };
+            let added = events
+                .filter(|it| !has_fallback(*it))
+                .map(|event| Transition { event, guard: guard.clone(), ..general.clone() })
+                .collect_vec();
+            machine.transitions.extend(added);
+        }
+        machine
+    }
+
+    /// Lets the arguments of an event go by their names.
+    fn with_arguments<T>(&mut self, event: Option<usize>, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let args = event.iter().flat_map(|it| &self.machine.events[*it].args).map(|(name, at)| {
+            let input = &self.outer.subject.inputs[*at];
+            let word = Word { name: name.clone(), span: input.span, quoted: false };
+            (word, Term::new(self.outer.subject.term(*at), input.ty.clone()))
+        });
+        self.outer.scope.items = args.collect();
+        let lowered = lower(self);
+        self.outer.scope.items.clear();
+        lowered
+    }
+
+    fn guard(&mut self, guard: &written::Guard, event: Option<usize>) -> Option<Guard> {
+        Some(match guard {
+            written::Guard::Always => Guard::Always,
+            written::Guard::Otherwise => Guard::Otherwise,
+            written::Guard::If(node) => {
+                let test = self.outer.condition(node)?;
+                Guard::If(self.known_at(event, test, node)?, self.outer.one_line(node.span))
+            }
+        })
+    }
+
+    /// Checks that an expression reads only variables and the arguments of its event.
+    fn known_at(&mut self, event: Option<usize>, value: Expr, node: &Node) -> Option<Expr> {
+        let args =
+            event.iter().flat_map(|it| &self.machine.events[*it].args).map(|it| it.1).collect_vec();
+        let stray = value
+            .inputs()
+            .into_iter()
+            .find(|it| !args.contains(it) && !self.machine.is_variable(*it));
+        let Some(stray) = stray else { return Some(value) };
+        let name = excerpt(&self.outer.subject.inputs[stray].name);
+        self.outer.problems.report(
+            node.span,
+            format!("{name} is neither a variable nor an argument of this event"),
+        )
+    }
+
+    fn actions(
+        &mut self,
+        actions: &[written::Action],
+        event: Option<usize>,
+    ) -> Option<Vec<Action>> {
+        actions.iter().map(|it| self.action(it, event)).collect()
+    }
+
+    fn action(&mut self, action: &written::Action, event: Option<usize>) -> Option<Action> {
+        Some(match action {
+            written::Action::Assign(name, node) => {
+                let input = self
+                    .outer
+                    .name(name, None)?
+                    .expr
+                    .as_input()
+                    .filter(|it| self.machine.is_variable(*it));
+                let input = input.or_else(|| {
+                    self.outer.problems.report(name.span, "Only a `var` can be assigned")
+                })?;
+                let value = self.assigned(input, node)?;
+                Action::Assign(input, self.known_at(event, value, node)?)
+            }
+            written::Action::Output(node) => Action::Output(self.output(node, event)?),
+            written::Action::Send(name, args) => {
+                self.outer.index.marks.push((name.span, TokenKind::Function));
+                Action::Send(
+                    name.name.clone(),
+                    args.iter().map(|it| self.output(it, event)).collect::<Option<_>>()?,
+                )
+            }
+        })
+    }
+
+    /// A word that names nothing is text.
+    fn output(&mut self, node: &Node, event: Option<usize>) -> Option<Expr> {
+        let is_text =
+            |word: &&Word| !self.outer.is_variable(word) && super::names::keyword(word).is_none();
+        if let Some(word) = node.as_word().filter(is_text) {
+            self.outer.index.marks.push((word.span, TokenKind::Text));
+            return Some(Expr::constant(Value::text(word.name.clone())));
+        }
+        let value = self.outer.value(node, None)?.expr;
+        self.known_at(event, value, node)
+    }
+}
