@@ -4,8 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Content;
 use super::{Document, EdgeCount, Error, Options};
+use crate::checks::table::missing_rules;
 use crate::model::*;
 use crate::study::{Study, counted};
+
+/// Quick fixes for one selection.
+const MAX_FIXES: usize = 24;
 
 /// The techniques that have an action of their own.
 const OFFERED: [(&str, &str); 4] = [
@@ -151,18 +155,40 @@ impl Document<'_> {
     fn repairs(&self, study: Option<&Study>, findings: &[Finding], selection: Span) -> Vec<Offer> {
         let touched = findings.iter().filter(|finding| finding.span.touches(selection));
         let fixes = touched.flat_map(|finding| finding.fixes.iter().map(move |fix| (finding, fix)));
-        let offer = |(finding, fix): (&Finding, &Fix)| {
-            let edits = match (&fix.repair, &self.content) {
-                (Repair::Edit(edit), _) => vec![edit.clone()],
-                (repair, Content::Spec(format, _)) => {
-                    format.repair(self.text(), &study?.subject, repair)?
-                }
-                _ => return None,
-            };
-            let (title, fixes) = (fix.title.clone(), vec![(finding.code, finding.span)]);
-            Some(Offer { title, action: Action::Edit(edits), fixes, preferred: false })
-        };
-        fixes.filter_map(offer).collect()
+        let mut offers: Vec<Offer> = Vec::new();
+        for (finding, fix) in fixes {
+            let settled = (finding.code, finding.span);
+            if let Some(same) = offers
+                .iter_mut()
+                .find(|it| it.title == fix.title && matches!(fix.repair, Repair::FillGaps { .. }))
+            {
+                same.fixes.push(settled);
+            } else if offers.len() < MAX_FIXES
+                && let Some(edits) = self.edits(study, &fix.repair)
+            {
+                let (title, action) = (fix.title.clone(), Action::Edit(edits));
+                offers.push(Offer { title, action, fixes: vec![settled], preferred: false });
+            }
+        }
+        offers
+    }
+
+    fn edits(&self, study: Option<&Study>, repair: &Repair) -> Option<Vec<Edit>> {
+        match (repair, &self.content) {
+            (Repair::Edit(edit), _) => Some(vec![edit.clone()]),
+            (Repair::Several(all), _) => all
+                .iter()
+                .map(|it| self.edits(study, it))
+                .collect::<Option<Vec<_>>>()
+                .map(|it| it.concat()),
+            (&Repair::FillGaps { table }, _) => {
+                self.edits(study, &Repair::AddRules { table, rows: missing_rules(study?, table) })
+            }
+            (repair, Content::Spec(format, _)) => {
+                format.repair(self.text(), &study?.subject, repair)
+            }
+            _ => None,
+        }
     }
 
     pub fn perform(&self, action: &Action) -> Result<Change, Error> {

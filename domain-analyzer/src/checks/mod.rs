@@ -10,6 +10,7 @@ pub mod missing_boundary;
 mod overlap;
 mod ranges;
 pub mod spec_mismatch;
+pub mod table;
 mod unreachable;
 
 use crate::model::{Code, Expr, Finding, Span, Value};
@@ -22,6 +23,7 @@ const MAX_FINDINGS: usize = 50;
 const CHECKS: &[fn(&Study) -> Vec<Flaw>] = &[
     overlap::check,
     gap::check,
+    table::check,
     ladder_overlap::check,
     ladder_gap::check,
     always_true::check,
@@ -71,6 +73,23 @@ impl From<Finding> for Flaw {
     fn from(finding: Finding) -> Self {
         Self { finding, region: None }
     }
+}
+
+/// Reports the first of some faults. The last report says how many there are in all.
+fn capped<T>(
+    faults: impl Iterator<Item = T>,
+    noun: &str,
+    report: impl Fn(T) -> Option<Flaw>,
+) -> Vec<Flaw> {
+    let mut faults = faults.fuse();
+    let mut flaws: Vec<Flaw> = faults.by_ref().filter_map(report).take(MAX_FINDINGS).collect();
+    let unlisted = faults.count();
+    if let Some(last) = flaws.last_mut().filter(|_| unlisted > 0) {
+        last.finding.count = Some(1 + unlisted);
+        let all = MAX_FINDINGS + unlisted;
+        last.finding.message += &format!(". {unlisted} more {noun}, {all} in all");
+    }
+    flaws
 }
 
 /// "for 5 <= x <= 9, such as x = 5", or just the example where the region is no shorter or no more.

@@ -48,28 +48,6 @@ fn in_spec(study: &Study) -> Vec<Finding> {
             dead(class.span, format!("No input can be in the class {}{why}", class.name))
         }));
     }
-    for table in &subject.tables {
-        for (at, rule) in table.rules.iter().enumerate() {
-            if is_impossible(&rule.test()) {
-                findings.push(dead(rule.span, format!("No input matches rule {}", rule.number)));
-            } else if table.policy == Policy::First && is_impossible(&table.region(at)) {
-                let earlier = table.rules[..at].iter().map(|it| (it, it.test().not())).collect();
-                let causes: Vec<&Rule> = fewest(study, &rule.test(), earlier);
-                let (numbers, verb) = (
-                    listed(causes.iter().map(|it| it.number)),
-                    if causes.len() == 1 { "rule" } else { "rules" },
-                );
-                let message = format!(
-                    "Rule {} is never used: all its inputs go to {verb} {numbers} first",
-                    rule.number
-                );
-                let note = |finding: Finding, it: &&Rule| {
-                    finding.related(&subject.path, it.span, "This comes first")
-                };
-                findings.push(causes.iter().fold(dead(rule.span, message), note));
-            }
-        }
-    }
     findings
 }
 

@@ -8,6 +8,7 @@ mod assemble;
 mod climb;
 mod compile;
 mod formula;
+pub mod grid;
 mod intervals;
 mod linear;
 mod relations;

@@ -66,7 +66,9 @@ impl ValueSet {
             _ if test == term => Some(Self::only(&Value::Bool(true))),
             (_, Some((Op::Not, [inner]))) => Some(Self::as_written(inner, term)?.complement()),
             (_, Some((Op::And, all))) => {
-                Some(parts(all)?.iter().fold(everything(), |a, b| a.intersect(b)))
+                let mut sets = all.iter().map(|it| Self::as_written(it, term));
+                let first = sets.next()??;
+                sets.try_fold(first, |a, b| Some(a.intersect(&b?)))
             }
             (_, Some((Op::Or, any))) => {
                 Some(parts(any)?.iter().fold(Self::default(), |a, b| a.union(b)))
@@ -125,6 +127,11 @@ impl ValueSet {
     /// Whether it holds more values that are no numbers than can be listed.
     pub fn is_endless(&self) -> bool {
         self.all_but
+    }
+
+    /// The values that are no numbers: those in the set, or if it is endless those outside it.
+    pub fn listed(&self) -> &[Value] {
+        &self.listed
     }
 
     /// Each interval, each listed value, and the endless rest if there is one.

@@ -18,7 +18,7 @@ pub struct Finding {
     pub witness: Option<Vec<(Name, Value)>>,
     pub related: Vec<Related>,
     pub fixes: Vec<Fix>,
-    /// For an overlap, the pairs that it stands for.
+    /// For an overlap the pairs that it stands for, and for the last of a capped list the rest.
     pub count: Option<usize>,
     /// It repeats a finding of that file, so a report on both files can leave it out.
     pub echo_of: Option<FilePath>,
@@ -30,6 +30,8 @@ pub enum Code {
     Overlap,
     Gap,
     Unreachable,
+    Redundant,
+    Mergeable,
     AlwaysTrue,
     MissingBoundary,
     SpecMismatch,
@@ -65,10 +67,19 @@ pub struct Fix {
 #[derive(Clone, Debug)]
 pub enum Repair {
     Edit(Edit),
-    /// A rule with one test for each column, and an open outcome.
-    AddRule {
+    Several(Vec<Repair>),
+    /// Rules with one test for each column, and an open outcome.
+    AddRules {
         table: usize,
-        tests: Vec<Expr>,
+        rows: Vec<Vec<Expr>>,
+    },
+    /// All the rules that a table lacks, which are worked out when they are asked for.
+    FillGaps {
+        table: usize,
+    },
+    RemoveRule {
+        table: usize,
+        rule: usize,
     },
     AddClass {
         partition: usize,
@@ -130,10 +141,12 @@ impl Finding {
 }
 
 impl Code {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Overlap,
         Self::Gap,
         Self::Unreachable,
+        Self::Redundant,
+        Self::Mergeable,
         Self::AlwaysTrue,
         Self::MissingBoundary,
         Self::SpecMismatch,
@@ -148,6 +161,8 @@ impl Code {
             Self::Overlap => "overlap",
             Self::Gap => "gap",
             Self::Unreachable => "unreachable",
+            Self::Redundant => "redundant",
+            Self::Mergeable => "mergeable",
             Self::AlwaysTrue => "always-true",
             Self::MissingBoundary => "missing-boundary",
             Self::SpecMismatch => "spec-mismatch",
@@ -163,6 +178,8 @@ impl Code {
             Self::Overlap => "Two classes, rules or ranges claim the same input",
             Self::Gap => "An input belongs to no class, rule or range",
             Self::Unreachable => "No input reaches a branch, a rule or a class",
+            Self::Redundant => "A rule adds nothing to another with the same outcome",
+            Self::Mergeable => "Two rules could be one",
             Self::AlwaysTrue => "A range test holds for every value",
             Self::MissingBoundary => "An edge has no test",
             Self::SpecMismatch => "A function disagrees with its spec",
@@ -176,8 +193,8 @@ impl Code {
     pub fn default_severity(self) -> Severity {
         match self {
             Self::Syntax => Severity::Error,
-            Self::Unsupported => Severity::Information,
-            Self::MissingBoundary => Severity::Information,
+            Self::Unsupported | Self::MissingBoundary | Self::Redundant => Severity::Information,
+            Self::Mergeable => Severity::Hint,
             _ => Severity::Warning,
         }
     }

@@ -28,6 +28,9 @@ impl Num {
 
     /// Reads `-12`, `0.25` or `1.5e3`.
     pub fn parse(text: &str) -> Option<Self> {
+        if let Ok(small) = text.parse::<i64>() {
+            return Some(small.into());
+        }
         let (mantissa, exponent) = match text.split_once(['e', 'E']) {
             Some((mantissa, exponent)) => (mantissa, exponent.parse::<i32>().ok()?),
             None => (text, 0),

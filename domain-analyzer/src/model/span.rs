@@ -80,6 +80,15 @@ impl Edit {
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
         Self { span, text: text.into() }
     }
+
+    /// Removes a span, and its line if nothing but blanks and the marks of a quote is left of it.
+    pub fn remove_line(text: &str, span: Span) -> Self {
+        let before = text[..span.start].trim_end_matches([' ', '\t', '>']);
+        let after = text[span.end..].trim_start_matches([' ', '\t']);
+        let above = before.strip_suffix("\r\n").or(before.strip_suffix(['\r', '\n']));
+        let above = above.filter(|_| after.is_empty() || after.starts_with(['\r', '\n']));
+        Self::replace(above.map_or(span, |it| Span::new(it.len(), text.len() - after.len())), "")
+    }
 }
 
 /// Edits to one file. They do not overlap, and those at one offset apply in their order.

@@ -16,6 +16,7 @@ pub use edges::{Edge, Limit};
 pub use link::{Link, convert, same_result};
 pub use words::*;
 
+use crate::logic::grid::Grid;
 use crate::logic::{Bound, Solver, ValueSet};
 use crate::model::*;
 use crate::program::{ExitKind, Flow};
@@ -29,6 +30,9 @@ pub struct Study<'a> {
     partitions: OnceCell<Vec<Partition>>,
     tables: OnceCell<Vec<Table>>,
     edges: OnceCell<Vec<Edge>>,
+    grids: OnceCell<Vec<Grid>>,
+    /// What each multi-hit table gives.
+    collected: OnceCell<Vec<Outcome>>,
 }
 
 /// What a spec says of some inputs.
@@ -53,8 +57,8 @@ impl<'a> Study<'a> {
     }
 
     fn new(solver: Solver, subject: Subject, flow: Option<Flow>, library: &'a dyn Library) -> Self {
-        let (partitions, tables, edges) = Default::default();
-        Self { subject, flow, solver, library, partitions, tables, edges }
+        let (partitions, tables, edges, grids, collected) = Default::default();
+        Self { subject, flow, solver, library, partitions, tables, edges, grids, collected }
     }
 
     pub fn program(&self) -> Option<&Arc<Program>> {
@@ -83,6 +87,12 @@ impl<'a> Study<'a> {
             }),
             None => &self.subject.tables,
         }
+    }
+
+    /// The rules of one of a spec's tables, as boxes.
+    pub fn grid(&self, table: usize) -> &Grid {
+        let all = || self.subject.tables.iter().map(|it| Grid::new(&self.subject, it)).collect();
+        &self.grids.get_or_init(all)[table]
     }
 
     pub fn limits(&self) -> Vec<Limit> {
@@ -208,14 +218,34 @@ impl<'a> Study<'a> {
 
     /// The rules and classes of a spec that state an outcome.
     fn stated_claims(&self) -> Vec<Claim<'_>> {
-        let rules = self.subject.tables.iter().flat_map(|table| {
-            table.rules.iter().enumerate().map(|(at, rule)| Claim {
-                region: table.region(at),
-                outcome: &rule.outcome,
+        let tables = || self.subject.tables.iter();
+        let is_whole = |it: &&Table| !it.policy.is_single_hit() || it.has_unknown_ranks();
+        let results =
+            || tables().filter(is_whole).map(|it| Outcome::Returns(vec![it.result()])).collect();
+        let wholes = tables().filter(is_whole).zip(self.collected.get_or_init(results)).map(
+            |(table, outcome)| Claim {
+                region: Expr::truth(true),
+                outcome,
+                outputs: &[],
+                name: "the table".into(),
+                span: table.span,
+            },
+        );
+        let rules = tables().filter(|it| !is_whole(it)).flat_map(|table| {
+            let claim = |region, outcome, name, span| Claim {
+                region,
+                outcome,
                 outputs: &table.outputs,
-                name: format!("rule {}", rule.number),
-                span: rule.span,
-            })
+                name,
+                span,
+            };
+            let default = table.default.iter().map(move |it| {
+                claim(table.unmatched(), it, "the default output".into(), table.span)
+            });
+            let rules = table.rules.iter().enumerate().map(move |(at, rule)| {
+                claim(table.region(at), &rule.outcome, format!("rule {}", rule.number), rule.span)
+            });
+            rules.chain(default)
         });
         let classes =
             self.subject.partitions.iter().flat_map(|it| &it.classes).filter_map(|class| {
@@ -228,7 +258,7 @@ impl<'a> Study<'a> {
                     span: class.span,
                 })
             });
-        rules.chain(classes).collect()
+        rules.chain(wholes).chain(classes).collect()
     }
 
     /// A witness as findings carry it: every input of a case, and the opaque ones that matter.

@@ -20,8 +20,12 @@ pub struct Oracle<'a> {
 
 /// The outcome that a spec states for an input, if it states just one.
 pub fn stated(claims: &[Claim], inputs: &[Value]) -> Option<Expected> {
-    let applying = claims.iter().filter(|claim| claim.region.holds(inputs) == Some(true));
-    applying.map(|claim| claim.expected(inputs)).dedup().exactly_one().ok()?
+    let outcome = |claim: &Claim| match claim.region.holds(inputs) {
+        Some(applies) => applies.then(|| claim.expected(inputs)),
+        // A rule that is not understood may apply too.
+        None => claim.region.parts().any(|it| it.as_undecided().is_some()).then_some(None),
+    };
+    claims.iter().filter_map(outcome).dedup().exactly_one().ok()?
 }
 
 impl<'a> Oracle<'a> {

@@ -2,7 +2,7 @@
 
 use crate::model::cause_effect::TieKind;
 use crate::model::choices::Criterion;
-use crate::model::{Cmp, Name, Policy, Role, Span};
+use crate::model::{Aggregate, Cmp, Name, Policy, Role, Span};
 
 /// Words that mean something in an expression, so that an input needs backticks to be called so.
 pub const RESERVED: &[&str] = &[
@@ -36,8 +36,16 @@ pub const STATEMENTS: &[&str] = &[
     "one_of",
 ];
 
-pub const POLICIES: &[(&str, Policy)] =
-    &[("unique", Policy::Unique), ("first", Policy::First), ("any", Policy::Any)];
+pub const POLICIES: &[(&str, Policy)] = &[
+    ("unique", Policy::Unique),
+    ("first", Policy::First),
+    ("any", Policy::Any),
+    ("collect", Policy::Collect(None)),
+    ("collect_sum", Policy::Collect(Some(Aggregate::Sum))),
+    ("collect_min", Policy::Collect(Some(Aggregate::Min))),
+    ("collect_max", Policy::Collect(Some(Aggregate::Max))),
+    ("collect_count", Policy::Collect(Some(Aggregate::Count))),
+];
 
 #[derive(Clone, Debug)]
 pub struct Word {
@@ -250,6 +258,8 @@ pub enum NodeKind {
     Group(Vec<Node>),
     /// `-`
     Anything,
+    /// A cell without names, which is spelled as an earlier one of its column.
+    Repeated,
     /// `< 10`
     Bound(Cmp, Box<Node>),
     Range(Box<Range>),

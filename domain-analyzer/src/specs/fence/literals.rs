@@ -39,6 +39,9 @@ pub fn read(text: &str) -> Result<Value, &'static str> {
 }
 
 fn number(text: &str) -> Option<Value> {
+    if let Ok(small) = text.parse() {
+        return Some(Value::int(small));
+    }
     let digits = text.replace('_', "");
     if let Some(hexadecimal) = digits.strip_prefix("0x") {
         return Num::from_radix(hexadecimal, 16).map(Value::Int);

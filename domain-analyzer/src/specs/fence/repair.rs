@@ -15,8 +15,12 @@ pub fn edits(text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>
     let repairer = Repairer { text, subject, analysis: &analysis, spec };
     let edits = match repair {
         Repair::Edit(edit) => return Some(vec![edit.clone()]),
-        Repair::AddRule { table, tests } => {
-            repairer.add_rule(subject.tables.get(*table)?, tests)?
+        Repair::Several(_) | Repair::FillGaps { .. } => return None,
+        Repair::AddRules { table, rows } => {
+            repairer.add_rules(subject.tables.get(*table)?, rows)?
+        }
+        Repair::RemoveRule { table, rule } => {
+            vec![Edit::remove_line(text, subject.tables.get(*table)?.rules.get(*rule)?.span)]
         }
         Repair::AddClass { partition, test } => {
             vec![repairer.add_class(subject.partitions.get(*partition)?, test)?]
@@ -41,13 +45,16 @@ struct Repairer<'a> {
 }
 
 impl Repairer<'_> {
-    fn add_rule(&self, table: &Table, tests: &[Expr]) -> Option<Vec<Edit>> {
+    fn add_rules(&self, table: &Table, rows: &[Vec<Expr>]) -> Option<Vec<Edit>> {
         let written = self.spec.tables.iter().find(|it| it.head == table.span)?;
-        let cells = write::row(self.subject, table, tests.iter(), &Outcome::Open).ok()?;
+        let row =
+            |tests: &Vec<Expr>| write::row(self.subject, table, tests.iter(), &Outcome::Open).ok();
+        let rows: Vec<Vec<String>> = rows.iter().map(row).collect::<Option<_>>()?;
         let old = self.widths(written.rows.first()?);
-        let width =
-            |(at, cell): (usize, &String)| cell.width().max(old.get(at).copied().unwrap_or(0));
-        let widths = cells.iter().enumerate().map(width).collect_vec();
+        let width = |at: usize| {
+            rows.iter().map(|cells| cells[at].width()).chain(old.get(at).copied()).max()
+        };
+        let widths = (0..rows.first()?.len()).filter_map(width).collect_vec();
         let mut edits = Vec::new();
         if widths != old && written.rows.iter().all(|row| self.widths(row) == old) {
             edits.extend(written.rows.iter().map(|row| {
@@ -57,7 +64,9 @@ impl Repairer<'_> {
             }));
         }
         let last = written.rows.last()?.span;
-        edits.push(self.line_after(last, last, &lay_out_row(&cells, &widths, false)));
+        edits.extend(
+            rows.iter().map(|it| self.line_after(last, last, &lay_out_row(it, &widths, false))),
+        );
         Some(edits)
     }
 

@@ -8,13 +8,17 @@ use crate::specs::TokenKind;
 use crate::specs::fence::ast::{self, Node, Output};
 use crate::specs::term::Term;
 
-impl Lowering<'_> {
+/// The cells of a table so far, by their column and text.
+type Seen<'a> = foldhash::HashMap<(usize, &'a str), Cell>;
+
+impl<'a> Lowering<'a> {
     /// `None` without a whole header, though the cells that can be checked still are.
     pub(super) fn table(&mut self, table: &ast::Table) -> Option<Table> {
         let terms = table.columns.iter().map(|node| self.value(node.as_ref()?, None)).collect_vec();
-        let rules = table.rules.iter().zip(1..);
-        let rules =
-            rules.filter_map(|(rule, number)| self.rule(table, &terms, rule, number)).collect_vec();
+        let (rules, mut seen) = (table.rules.iter().zip(1..), Seen::default());
+        let rules = rules
+            .filter_map(|(rule, number)| self.rule(table, &terms, rule, number, &mut seen))
+            .collect_vec();
         let columns = table.columns.iter().zip(terms).map(|(node, term)| {
             let node = node.as_ref()?;
             self.index.tested.extend(term.clone().map(|term| (node.span, term)));
@@ -40,16 +44,28 @@ impl Lowering<'_> {
         terms: &[Option<Term>],
         rule: &ast::Rule,
         number: usize,
+        seen: &mut Seen<'a>,
     ) -> Option<Rule> {
-        let cells = rule.cells.iter().zip(terms);
-        let cells = cells
-            .map(|(node, term)| self.cell(node.as_ref()?, term.as_ref()?, table.policy))
-            .collect_vec();
+        let mut cells = Vec::with_capacity(terms.len());
+        for (column, (node, term)) in rule.cells.iter().zip(terms).enumerate() {
+            let Some((node, term)) = node.as_ref().zip(term.as_ref()) else { continue };
+            let key = (column, node.span.of(self.text));
+            if matches!(node.kind, ast::NodeKind::Repeated) {
+                cells.extend(seen.get(&key).map(|it| Cell { span: node.span, ..it.clone() }));
+            } else if let Some(cell) = self.cell(node, term, table.policy) {
+                seen.insert(key, cell.clone());
+                cells.push(cell);
+            }
+        }
         // A rule claims its inputs even while its outcome cannot be read.
         let outcome =
             self.outcome(rule.outputs.iter().map(Option::as_ref)).unwrap_or(Outcome::Open);
-        let cells = cells.into_iter().collect::<Option<_>>()?;
-        (!rule.outputs.is_empty()).then_some(Rule { number, span: rule.span, cells, outcome })
+        (cells.len() == terms.len() && !rule.outputs.is_empty()).then_some(Rule {
+            number,
+            span: rule.span,
+            cells,
+            outcome,
+        })
     }
 
     fn cell(&mut self, node: &Node, term: &Term, policy: Policy) -> Option<Cell> {

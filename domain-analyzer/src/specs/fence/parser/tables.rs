@@ -5,15 +5,18 @@ use std::ops::Range;
 use super::{Parser, Within};
 use crate::model::{Policy, Span};
 use crate::specs::TokenKind;
-use crate::specs::fence::ast::{Node, NodeKind, Output, POLICIES, Row, Rule, Table, Word};
-use crate::specs::fence::lexer::{self, Kind};
+use crate::specs::fence::ast::{self, Node, NodeKind, Output, POLICIES, Row, Rule, Table, Word};
+use crate::specs::fence::lexer::{self, Kind, Token};
 use crate::specs::fence::literals::write_text;
 use crate::specs::fence::problems::{closest, counted, excerpt};
 
 /// The tokens of a cell.
 type Cell = Range<usize>;
 
-impl Parser<'_> {
+/// The cells without names that a table has so far, by their column, with their start and marks.
+type Seen<'a> = foldhash::HashMap<(usize, &'a str), (usize, Range<usize>)>;
+
+impl<'a> Parser<'a> {
     pub(super) fn table(&mut self) -> Option<Table> {
         let keyword = self.operator();
         let (name, policy) = self.table_head()?;
@@ -30,7 +33,7 @@ impl Parser<'_> {
             rules: Vec::new(),
             incomplete: false,
         };
-        let mut has_header = false;
+        let (mut has_header, mut seen) = (false, Seen::default());
         while self.at < self.limit
             && self.spelling(self.at) != "}"
             && !self.starts_statement(self.at)
@@ -38,7 +41,7 @@ impl Parser<'_> {
             let (row, cells) = self.row();
             match row.separator {
                 true => {}
-                false if has_header => self.rule(&mut table, &row, &cells),
+                false if has_header => self.rule(&mut table, &row, &cells, &mut seen),
                 false => self.header(&mut table, &row, &cells),
             }
             has_header |= !row.separator;
@@ -61,7 +64,7 @@ impl Parser<'_> {
             let known = POLICIES.iter().find(|(keyword, _)| *keyword == lower && !word.quoted);
             let last = self.word_at(self.at + 1).is_none() && policy.is_none() && !word.quoted;
             let meant_as_policy = closest(&lower, policies()).is_some()
-                || matches!(lower.as_str(), "collect" | "priority" | "all");
+                || matches!(lower.as_str(), "priority" | "all");
             match known {
                 Some((_, known)) if policy.is_none() => {
                     policy = Some(*known);
@@ -70,7 +73,7 @@ impl Parser<'_> {
                 None if name.is_none() && !(last && meant_as_policy) => name = self.word("a name"),
                 _ => {
                     let message = format!("{} is not a hit policy", excerpt(&word.name));
-                    let advice = "A table has one of `unique`, `first` and `any`";
+                    let advice = "A table has one of `unique`, `first`, `any` and `collect`";
                     let known = policies().filter(|_| policy.is_none());
                     return self.problems.unknown((&word.name, word.span), &message, known, advice);
                 }
@@ -163,7 +166,7 @@ impl Parser<'_> {
         }
     }
 
-    fn rule(&mut self, table: &mut Table, row: &Row, cells: &[Cell]) {
+    fn rule(&mut self, table: &mut Table, row: &Row, cells: &[Cell], seen: &mut Seen<'a>) {
         let (columns, width) = (table.columns.len(), table.columns.len() + table.outputs.len());
         let mut rule = Rule { span: row.span, cells: Vec::new(), outputs: Vec::new() };
         let one_outcome = cells.len() == columns + 1
@@ -171,12 +174,8 @@ impl Parser<'_> {
         if table.outputs.is_empty() {
             // The header has the finding.
         } else if cells.len() == width || one_outcome {
-            for cell in &cells[..columns] {
-                rule.cells.push(match cell.is_empty() {
-                    true => Some(Node::new(NodeKind::Anything, self.span_of(cell))),
-                    false => self.in_cell(cell, Self::tests),
-                });
-            }
+            let tests = cells[..columns].iter().enumerate();
+            rule.cells = tests.map(|(column, cell)| self.input_cell(column, cell, seen)).collect();
             for cell in &cells[columns..] {
                 rule.outputs.push(self.output_cell(cell));
             }
@@ -193,7 +192,34 @@ impl Parser<'_> {
         table.rules.push(rule);
     }
 
+    /// Most cells of a large table are repeats or plain ranges, and take a short way.
+    fn input_cell(&mut self, column: usize, cell: &Cell, seen: &mut Seen<'a>) -> Option<Node> {
+        let (span, tokens, marks) =
+            (self.span_of(cell), &self.tokens[cell.clone()], self.marks.len());
+        let key = (column, span.of(self.text));
+        if let Some((start, marks)) = seen.get(&key).cloned() {
+            let moved = |offset: usize| offset - start + span.start;
+            for at in marks {
+                let (mark, kind) = self.marks[at];
+                self.marks.push((Span::new(moved(mark.start), moved(mark.end)), kind));
+            }
+            return Some(Node::new(NodeKind::Repeated, span));
+        }
+        let node = match plain_range(tokens) {
+            Some(range) => Node::new(NodeKind::Range(Box::new(range)), span),
+            None if cell.is_empty() => Node::new(NodeKind::Anything, span),
+            None => self.in_cell(cell, Self::tests)?,
+        };
+        if tokens.iter().all(|it| matches!(it.kind, Kind::Literal | Kind::Symbol(_))) {
+            seen.insert(key, (span.start, marks..self.marks.len()));
+        }
+        Some(node)
+    }
+
     fn output_cell(&mut self, cell: &Cell) -> Option<Output> {
+        if let [Token { kind: Kind::Literal, span, .. }] = self.tokens[cell.clone()] {
+            return Some(Output::Value(Node::new(NodeKind::Literal, span)));
+        }
         let output = self.in_cell(cell, |parser| {
             parser.eat_operator(&["->"]);
             if parser.at == parser.limit { Some(Output::Open) } else { parser.output() }
@@ -263,5 +289,23 @@ impl Parser<'_> {
         let is_value = ["true", "false", "True", "False", "null", "if"].contains(&self.peek());
         let is_words = self.kind() == Kind::Word && !self.token(self.at).starts_line;
         (is_words && !is_value && ends(end)).then_some(end)
+    }
+}
+
+/// `[1..5]`
+fn plain_range(tokens: &[Token]) -> Option<ast::Range> {
+    let [open, low, dots, high, close] = tokens else { return None };
+    let end =
+        |it: &Token| (it.kind == Kind::Literal).then(|| Node::new(NodeKind::Literal, it.span));
+    match (open.kind, dots.kind, close.kind) {
+        (
+            Kind::Symbol(open @ ("[" | "(")),
+            Kind::Symbol(".."),
+            Kind::Symbol(close @ ("]" | ")")),
+        ) => {
+            let closed = Some((open == "[", close == "]"));
+            Some(ast::Range { low: Some(end(low)?), high: Some(end(high)?), closed })
+        }
+        _ => None,
     }
 }

@@ -28,7 +28,7 @@ const TABLE: &str = "spec s {
 fn a_new_rule_is_aligned_with_its_table() {
     let add = |text: &str, tests: [&str; 2]| {
         let tests = tests.map(|test| condition(text, test)).to_vec();
-        repaired(text, Repair::AddRule { table: 0, tests })
+        repaired(text, Repair::AddRules { table: 0, rows: vec![tests] })
     };
     let expected = TABLE.replace("# cheap\n", "# cheap\n    | heavy | -    | ?      |\n");
     assert_eq!(add(TABLE, ["kg > 20", "true"]), expected);

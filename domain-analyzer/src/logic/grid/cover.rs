@@ -1,0 +1,87 @@
+//! What some rules leave of a region, found by splitting it where the rules fall apart.
+
+use super::index::Cut;
+use super::{Atoms, Grid, Region};
+
+/// A rule that meets the region, with the number of columns in which it does not cover it.
+#[derive(Clone, Copy)]
+struct Candidate {
+    rule: usize,
+    open: usize,
+}
+
+struct Search<'a> {
+    grid: &'a Grid,
+    region: Region,
+    found: Vec<Region>,
+    wanted: usize,
+}
+
+impl Grid {
+    /// Parts of a region that none of the rules meets, up to so many. They do not meet each
+    /// other. The flag tells that they are all there are.
+    pub fn uncovered(&self, region: Region, rules: &[usize], wanted: usize) -> (Vec<Region>, bool) {
+        let candidate = |&rule: &usize| {
+            let cells = std::iter::zip(&region, self.cells(rule));
+            Candidate { rule, open: cells.filter(|(atoms, cell)| !atoms.is_within(cell)).count() }
+        };
+        let meeting = rules.iter().filter(|it| self.meets(**it, &region));
+        let candidates: Vec<Candidate> = meeting.map(candidate).collect();
+        let mut search = Search { grid: self, region, found: Vec::new(), wanted };
+        let is_all = search.region.iter().any(Atoms::is_empty) || search.run(&candidates);
+        (search.found, is_all)
+    }
+
+    /// True only with a proof.
+    pub fn is_covered(&self, rule: usize, by: &[usize]) -> bool {
+        let (rest, is_all) = self.uncovered(self.region(rule), by, 1);
+        rest.is_empty() && is_all
+    }
+}
+
+impl Search<'_> {
+    /// False if it stopped early.
+    fn run(&mut self, candidates: &[Candidate]) -> bool {
+        let Some(widest) = candidates.iter().min_by_key(|it| it.open) else {
+            self.found.push(self.region.clone());
+            return self.found.len() < self.wanted;
+        };
+        if widest.open == 0 {
+            return true;
+        }
+        if !self.grid.budget.spend(candidates.len() + self.region.len()) {
+            return false;
+        }
+        let (column, divider) = self.divider(candidates, widest.rule);
+        let whole = std::mem::take(&mut self.region[column]);
+        let goes_on = [whole.intersect(&divider), whole.minus(&divider)].into_iter().all(|part| {
+            let in_part = |it: &Candidate| {
+                let cell = self.grid.cell(it.rule, column);
+                let closes = || part.is_within(cell) && !whole.is_within(cell);
+                cell.meets(&part)
+                    .then(|| Candidate { open: it.open - usize::from(closes()), ..*it })
+            };
+            let remaining: Vec<Candidate> = candidates.iter().filter_map(in_part).collect();
+            self.region[column] = part;
+            self.run(&remaining)
+        });
+        self.region[column] = whole;
+        goes_on
+    }
+
+    /// Where no cut parts the rules well, a cell of the rule that is closest to covering all.
+    fn divider(&self, candidates: &[Candidate], widest: usize) -> (usize, Atoms) {
+        if let Some(cut) =
+            Cut::best(self.grid, candidates, |it| it.rule).filter(|it| it.crossing < 3)
+        {
+            return (cut.column, Atoms::range(0, cut.at));
+        }
+        let is_open =
+            |rule, column: usize| !self.region[column].is_within(self.grid.cell(rule, column));
+        let columns = (0..self.region.len()).rev().filter(|column| is_open(widest, *column));
+        let busy =
+            |column: &usize| candidates.iter().filter(|it| is_open(it.rule, *column)).count();
+        let column = columns.max_by_key(busy).unwrap_or_default();
+        (column, self.grid.cell(widest, column).clone())
+    }
+}
