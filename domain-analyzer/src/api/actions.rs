@@ -42,6 +42,7 @@ pub struct Offer {
 pub enum Action {
     InsertTests { subject: usize, options: Options },
     WriteSpec { subject: usize },
+    Export { subject: usize, format: String },
     Edit(Vec<Edit>),
 }
 
@@ -146,6 +147,14 @@ impl Document<'_> {
                 offers.push(offer(&title, insert(subject, &[], true, true)));
             }
         }
+        offers.extend(self.export_formats(&pair.own.subject, selection).into_iter().map(
+            |format| {
+                offer(
+                    &format!("Export this table as {format}"),
+                    Action::Export { subject, format: format.into() },
+                )
+            },
+        ));
         if pair.spec().is_none() && pair.own.arity() > 0 {
             offers.push(offer("Write a spec from this function", Action::WriteSpec { subject }));
         }
@@ -197,6 +206,7 @@ impl Document<'_> {
                 self.insertion(&[self.generate(*subject, options)?], None)
             }
             Action::WriteSpec { subject } => self.spec_draft(&self.study(*subject)?),
+            Action::Export { subject, format } => self.export_beside(*subject, format),
             Action::Edit(edits) => {
                 let edit = FileEdit {
                     path: self.path.clone(),

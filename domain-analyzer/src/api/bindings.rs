@@ -103,14 +103,31 @@ impl Document<'_> {
 
     fn bound_spec(&self, program: &Program) -> Option<Subject> {
         let root = self.sources.root(&self.path);
+        let read = |path: &FilePath| {
+            let format = format_of(path).filter(|it| it.name() != "xlsx")?;
+            format
+                .may_bind(&self.sources.read(path)?)
+                .then(|| read_spec(&self.sources, path, format))?
+        };
+        // A project may hold gigabytes of these, so only those beside the function are looked at.
+        let is_data = |path: &FilePath| format_of(path).is_some_and(|it| it.name() == "csv");
         let specs = self.sources.memo(&root, "bound specs", || {
             let files = self.sources.project_files(&self.path);
-            let read = |path: &FilePath| read_spec(&self.sources, path, format_of(path)?);
-            files.iter().filter_map(read).collect::<Vec<_>>()
+            files.iter().filter(|it| !is_data(it)).filter_map(read).collect::<Vec<_>>()
+        })?;
+        let folder = self.path.parent().unwrap_or(&root).into();
+        let beside = self.sources.memo(&folder, "bound sheets", || {
+            self.sources
+                .list(&folder)
+                .iter()
+                .filter(|it| is_data(it))
+                .filter_map(read)
+                .collect::<Vec<_>>()
         })?;
         let is_for_it = |it: &Binding| it.path == program.path && names(it, &program.name);
         specs
             .iter()
+            .chain(beside.iter())
             .flat_map(|it| &it.subjects)
             .find(|it| it.machine.is_none() && it.binding.as_ref().is_some_and(is_for_it))
             .cloned()

@@ -175,7 +175,9 @@ pub(super) fn read_spec(
     path: &FilePath,
     format: &dyn Format,
 ) -> Option<Arc<Reading>> {
-    sources.memo(path, format.name(), || format.read(path, &sources.read(path).unwrap_or_default()))
+    sources.memo(path, format.name(), || {
+        format.read_among(sources, path, &sources.read(path).unwrap_or_default())
+    })
 }
 
 /// Says that a name is not among some others, and which is closest.

@@ -58,7 +58,7 @@ impl Document<'_> {
         if let Some(machine) = self.machine(subject) {
             return self.sequences(machine, options);
         }
-        let (pair, problem) = self.pair(self.study(subject)?);
+        let (pair, problem) = self.pair(self.study(subject)?.composed());
         let study = &pair.own;
         if study.subject.has_broken_parts() {
             return Err(Error(format!(

@@ -16,6 +16,7 @@ mod report;
 mod scope;
 mod searched;
 mod spec_draft;
+mod tables;
 #[cfg(test)]
 mod tests;
 
@@ -50,6 +51,11 @@ impl Analyzer {
     /// Whether the path's ending names a format or a language.
     pub fn reads(path: &Path) -> bool {
         format_of(path).is_some() || language_of(path).is_some()
+    }
+
+    /// Whether files with this ending mostly hold other things than specs and code.
+    pub fn is_incidental(path: &Path) -> bool {
+        format_of(path).is_some_and(|it| it.is_incidental())
     }
 
     /// The names that `from` takes in [`Self::open`].

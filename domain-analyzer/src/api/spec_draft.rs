@@ -48,7 +48,7 @@ impl Document<'_> {
     }
 }
 
-fn draft(study: &Study, path: &FilePath) -> Subject {
+pub(super) fn draft(study: &Study, path: &FilePath) -> Subject {
     let function = &study.subject;
     let name = function.name.rsplit('.').next().unwrap_or_default().to_owned();
     let mut spec = Subject::new(name, path.clone(), Span::default(), Span::default());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Build, Cmp, Expr, Field, Name, Native, Op, Outcome, RecordType};
-use super::{Shape, Span, Type, Unit, Value};
+use super::{Shape, Span, Type, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -179,6 +179,27 @@ impl Table {
         (0..self.rules.len()).sorted_by_cached_key(|it| self.rank(*it)).map(|it| &self.rules[it])
     }
 
+    /// The same results for a format without priorities and default outputs.
+    pub fn in_plain_order(&self) -> Self {
+        let mut rules = self.ranked().cloned().collect_vec();
+        let default = self.default.clone().filter(|_| self.policy.is_single_hit());
+        let policy = match self.policy {
+            _ if default.is_some() => Policy::First,
+            Policy::Priority => Policy::First,
+            Policy::RuleOrder | Policy::OutputOrder => Policy::Collect(None),
+            plain => plain,
+        };
+        let any = Cell { span: self.span, text: "-".into(), test: Expr::truth(true) };
+        let cells = vec![any; self.columns.len()];
+        rules.extend(default.map(|outcome| Rule {
+            number: self.rules.len() + 1,
+            span: self.span,
+            cells,
+            outcome,
+        }));
+        Self { policy, rules, default: None, ..self.clone() }
+    }
+
     /// What the table gives. It is null in a gap, and unknown where rules clash.
     pub fn result(&self) -> Expr {
         let (null, unknown) = (Expr::constant(Value::Null), Expr::constant(Value::Unknown));
@@ -196,7 +217,13 @@ impl Table {
             let each = each.map(|hit| pick(list(Vec::new()), &hit));
             each.tree_reduce(|a, b| Expr::apply(Op::Add, vec![a, b])).unwrap_or(list(Vec::new()))
         };
-        let count = || Expr::apply(Op::Len(Unit::Chars), vec![all()]);
+        let total = |value_of: &dyn Fn(&Expr) -> Expr| {
+            let each = hits
+                .iter()
+                .map(|(test, value)| pick(Expr::int(0), &(test.clone(), value_of(value))));
+            each.tree_reduce(|a, b| Expr::apply(Op::Add, vec![a, b])).unwrap_or(Expr::int(0))
+        };
+        let count = || total(&|_| Expr::int(1));
         let (some, none) = match self.policy {
             policy if policy.is_single_hit() => {
                 let first = hits.iter().rev().fold(default.unwrap_or(null), pick);
@@ -210,7 +237,7 @@ impl Table {
                 return Expr::choose(clash, unknown, first);
             }
             Policy::Collect(Some(Aggregate::Count)) => (count(), Expr::int(0)),
-            Policy::Collect(Some(Aggregate::Sum)) => (Expr::apply(Op::Sum, vec![all()]), null),
+            Policy::Collect(Some(Aggregate::Sum)) => (total(&Expr::clone), null),
             Policy::Collect(Some(Aggregate::Min)) => (Expr::apply(Op::Min, vec![all()]), null),
             Policy::Collect(Some(Aggregate::Max)) => (Expr::apply(Op::Max, vec![all()]), null),
             _ => (all(), list(Vec::new())),

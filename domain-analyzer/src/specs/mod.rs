@@ -2,12 +2,17 @@
 
 mod acts;
 mod diagrams;
+mod directive;
+mod dmn;
 mod editing;
+mod feel;
 mod fence;
+pub mod given;
 mod markdown;
 mod pict;
 mod recordings;
 mod scan;
+mod sheet;
 mod term;
 mod tsl;
 mod unary;
@@ -18,7 +23,11 @@ pub use editing::*;
 pub use fence::{machine_lines, machine_text};
 pub use pict::{PictSyntax, seed_rows};
 pub use recordings::{RECORDING_EXTENSIONS, recorded_runs};
+pub use sheet::write::{padded, without_formula, without_markup};
+pub use sheet::{SheetCell, cell_at, workbook_text};
 
+use self::given::{Evaluation, Given};
+use crate::files::Sources;
 use crate::model::{Edit, FilePath, Finding, Repair, Subject};
 
 pub static FORMATS: &[&dyn Format] = &[
@@ -31,6 +40,9 @@ pub static FORMATS: &[&dyn Format] = &[
     &diagrams::PlantUml,
     &diagrams::Scxml,
     &diagrams::GraphWalker,
+    &sheet::Csv,
+    &sheet::Xlsx,
+    &dmn::Dmn,
 ];
 
 pub trait Format: Sync {
@@ -42,6 +54,33 @@ pub trait Format: Sync {
     /// Never fails: it gives what is whole, and a `syntax` finding for each thing that is not.
     fn read(&self, path: &FilePath, text: &str) -> Reading;
 
+    /// As [`Self::read`], for a format whose files import one another.
+    fn read_among(&self, _sources: &Sources, path: &FilePath, text: &str) -> Reading {
+        self.read(path, text)
+    }
+
+    /// Whether most of its files hold other things than specs, so that one which cannot be read is
+    /// no error unless it is asked for.
+    fn is_incidental(&self) -> bool {
+        false
+    }
+
+    /// A quick look: false if no subject of the file is bound to a function.
+    fn may_bind(&self, _text: &str) -> bool {
+        true
+    }
+
+    /// For a format that has results which are no subject's.
+    fn evaluate(
+        &self,
+        _sources: &Sources,
+        _path: &FilePath,
+        _name: Option<&str>,
+        _given: Given,
+    ) -> Option<Evaluation> {
+        None
+    }
+
     /// The edits that make a repair, if the format can express it.
     fn repair(&self, _text: &str, _subject: &Subject, _repair: &Repair) -> Option<Vec<Edit>> {
         None
@@ -51,6 +90,12 @@ pub trait Format: Sync {
     /// The error says what the format cannot express.
     fn write(&self, _subject: &Subject) -> Result<String, String> {
         Err(format!("{} files are read, and not written", self.name()))
+    }
+
+    /// The text of a file that holds the tables of these subjects.
+    fn write_tables(&self, subjects: &[Subject]) -> Result<String, String> {
+        let each: Result<Vec<String>, String> = subjects.iter().map(|it| self.write(it)).collect();
+        Ok(each?.join("\n"))
     }
 
     /// Help with typing, for a format that has no editor support of its own.

@@ -9,14 +9,25 @@ pub struct UnaryTest {
     alternatives: Vec<Alternative>,
 }
 
-enum Alternative {
+pub enum Alternative {
     Anything,
     Is(Value),
     Bound(Bound),
     Range(Bound, Bound),
 }
 
-type Bound = (Cmp, Value);
+pub type Bound = (Cmp, Value);
+
+impl Alternative {
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let [first, second] = match self {
+            Self::Anything => [None, None],
+            Self::Is(only) | Self::Bound((_, only)) => [Some(only), None],
+            Self::Range(low, high) => [Some(&low.1), Some(&high.1)],
+        };
+        first.into_iter().chain(second)
+    }
+}
 
 impl UnaryTest {
     /// `None` unless the test only compares the term with constants. NaN is left aside.

@@ -61,6 +61,13 @@ impl<'a> Study<'a> {
         Self { subject, flow, solver, library, partitions, tables, edges, grids, collected }
     }
 
+    /// With the decisions that feed it, unless it describes a function of its own inputs.
+    pub fn composed(self) -> Self {
+        let whole = self.subject.composed.as_deref().filter(|_| self.subject.binding.is_none());
+        let whole = whole.map(|it| Self::of_spec(it.clone(), self.library));
+        whole.filter(|it| it.solver.witness(&Expr::truth(true)).is_some()).unwrap_or(self)
+    }
+
     pub fn program(&self) -> Option<&Arc<Program>> {
         self.flow.as_ref().map(|flow| &flow.program)
     }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use fencepost_analyzer::Generated;
 use fencepost_analyzer::model::{Case, Expected, Value};
+use fencepost_analyzer::specs::{padded, without_formula, without_markup};
 use serde_json::json;
-use unicode_width::UnicodeWidthStr;
 
 type Render = fn(&[Generated]) -> Result<String>;
 
@@ -65,13 +65,6 @@ fn csv(generated: &[Generated]) -> Result<String> {
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// A sheet takes a cell that starts with an apostrophe as text.
-fn without_formula(cell: String) -> String {
-    let is_number = cell.parse::<f64>().is_ok_and(f64::is_finite);
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && !is_number;
-    if is_formula || cell.starts_with(['\t', '\r']) { format!("'{cell}") } else { cell }
-}
-
 /// A table for each subject, padded so that it also reads well in a terminal.
 pub fn markdown(generated: &[Generated]) -> Result<String> {
     let section = |of: &Generated| {
@@ -80,41 +73,6 @@ pub fn markdown(generated: &[Generated]) -> Result<String> {
         format!("## {}\n\n{}", without_markup(&of.subject), padded(escaped.collect()))
     };
     Ok(generated.iter().map(section).collect::<Vec<_>>().join("\n"))
-}
-
-fn padded(mut rows: Vec<Vec<String>>) -> String {
-    let mut widths = vec![3; rows.first().map_or(0, Vec::len)];
-    for row in &rows {
-        std::iter::zip(&mut widths, row)
-            .for_each(|(width, cell)| *width = cell.width().max(*width));
-    }
-    rows.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());
-    let cell =
-        |(text, width): (&String, &usize)| format!("| {text}{} ", " ".repeat(width - text.width()));
-    rows.iter()
-        .map(|row| std::iter::zip(row, &widths).map(cell).collect::<String>() + "|\n")
-        .collect()
-}
-
-/// Escapes only what a renderer would act on, so that `a < b` and `too_old` stay readable.
-fn without_markup(text: &str) -> String {
-    let (mut escaped, mut before) = (String::new(), ' ');
-    let mut characters = text.chars().peekable();
-    while let Some(character) = characters.next() {
-        let after = characters.peek().copied().unwrap_or(' ');
-        let is_markup = match character {
-            '\\' | '|' | '`' | '~' | '$' => true,
-            '*' => before != ' ' || after != ' ',
-            '_' => !before.is_alphanumeric() || !after.is_alphanumeric(),
-            '<' | '&' => after.is_alphabetic() || "/!?#".contains(after),
-            '(' => before == ']',
-            _ => false,
-        };
-        escaped.extend(is_markup.then_some('\\'));
-        escaped.push(if character.is_control() { ' ' } else { character });
-        before = character;
-    }
-    escaped
 }
 
 /// A row of headings, then a row for each case. Several subjects share the columns of one name.

@@ -9,6 +9,7 @@ mod progress;
 mod recordings;
 mod report;
 mod survey;
+mod tables;
 mod target;
 
 use std::fmt::Display;
@@ -41,6 +42,10 @@ pub enum Command {
     Replay(recordings::Compare),
     /// Print a state machine that allows some recorded runs
     Draft(recordings::Draft),
+    /// Print the decision table of a spec, a sheet or a function in another format
+    Export(tables::Export),
+    /// Print what a table or a DMN decision gives for some inputs, in JSON
+    Eval(tables::Eval),
     /// Write a page of findings, pictures, tested edges and cases, in HTML
     Report(page::Page),
     /// Print the rows of a PICT model, given PICT's own options
@@ -66,6 +71,8 @@ impl Command {
             Self::Gen(generate) => generate.run(),
             Self::Replay(compare) => compare.run(),
             Self::Draft(draft) => draft.run(),
+            Self::Export(export) => export.run(),
+            Self::Eval(eval) => eval.run(),
             Self::Report(page) => page.run(),
             Self::Pict(pict) => pict.run(),
             Self::Completions { shell } => completions(shell),

@@ -122,6 +122,12 @@ impl<'a> Survey<'a> {
         if origin == Origin::InFolder && self.session.files.text(path).is_ok_and(is_generated) {
             return Ok(None);
         }
+        if origin == Origin::InFolder
+            && Analyzer::is_incidental(path)
+            && self.session.files.text(path).is_err()
+        {
+            return Ok(None);
+        }
         let from = self.reader.from.as_deref().filter(|_| origin == Origin::Named);
         self.session.open(path, from).map(Some)
     }

@@ -43,6 +43,18 @@ pub struct Session {
 impl Target {
     /// Hands the document and the chosen subjects to a command.
     pub fn open(&self, command: impl FnOnce(&Document, &[usize]) -> Result<()>) -> Result<Status> {
+        self.open_file(|document, name| {
+            let subjects =
+                document.select(name).with_context(|| self.split().0.display().to_string());
+            command(document, &subjects?)
+        })
+    }
+
+    /// Hands the document and the name after `::` to a command.
+    pub fn open_file(
+        &self,
+        command: impl FnOnce(&Document, Option<&str>) -> Result<()>,
+    ) -> Result<Status> {
         let (path, name) = self.split();
         let session = Session::new(&[])?;
         let path = session.absolute(&path);
@@ -53,8 +65,7 @@ impl Target {
                 bail!("{} has mistakes", session.name(&path));
             }
             let document = session.open(&path, self.reader.from.as_deref())?;
-            let subjects = document.select(name).with_context(|| session.name(&path));
-            subjects.and_then(|subjects| command(&document, &subjects)).inspect_err(|_| {
+            command(&document, name).inspect_err(|_| {
                 let is_mistake =
                     |it: &Finding| it.code == Code::Syntax || it.severity == Severity::Error;
                 let errors = document.findings().into_iter().filter(is_mistake);

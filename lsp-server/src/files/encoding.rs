@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use fencepost_analyzer::specs::workbook_text;
 
 const MAX_MEGABYTES: u64 = 16;
 
@@ -25,9 +26,17 @@ pub fn read(path: &Path) -> Result<(Arc<str>, Encoding)> {
     ensure!(!metadata.is_dir(), "it is a folder");
     ensure!(metadata.is_file(), "it is not a regular file");
     check_size(metadata.len())?;
-    let (text, encoding) = decode(&std::fs::read(path).map_err(plainly)?)?;
+    let bytes = std::fs::read(path).map_err(plainly)?;
+    if is_workbook(path) {
+        return Ok((workbook_text(&bytes).map_err(|why| anyhow!(why))?.into(), Encoding::Unknown));
+    }
+    let (text, encoding) = decode(&bytes)?;
     ensure!(!text.contains('\0'), "it is not text, or it is UTF-16 without a byte order mark");
     Ok((text, encoding))
+}
+
+pub fn is_workbook(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("xlsx"))
 }
 
 pub fn check_size(bytes: u64) -> Result<()> {

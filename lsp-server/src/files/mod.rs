@@ -16,6 +16,7 @@ use fencepost_analyzer::files::{Host, Listing, Scratch};
 use fencepost_analyzer::model::FilePath;
 
 pub use disk::{Disk, Scope};
+pub use encoding::is_workbook;
 pub use projects::Folders;
 pub use walk::{holds_more_than, walk};
 pub use write::write;

@@ -121,7 +121,7 @@ impl Axis {
             // Whole numbers read best with closed ends. Others keep the ends that were written.
             let piece = piece.on_grid(self.step.as_ref().filter(|it| it.is_whole()));
             if let Some(point) = piece.as_point() {
-                return Some(bound((Cmp::Eq, point)));
+                return Some(compared(Cmp::Eq, &self.ty.present().value_at(point)));
             }
             let (start, end) = piece.ends()?;
             let is_limit = |it: &(Cmp, &Num)| {

@@ -16,10 +16,12 @@ mod write;
 
 use std::path::Path;
 
+pub(super) use self::editing::line_end;
 use self::index::Index;
 use self::parser::Parsed;
 use self::problems::Problems;
 pub use self::write::{machine_lines, machine_text};
+pub(super) use self::write::Printer;
 use super::{Editing, Format, Reading};
 use crate::model::{Edit, FileEdit, FilePath, Repair, Span, Subject};
 

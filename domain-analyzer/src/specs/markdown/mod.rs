@@ -1,11 +1,16 @@
 //! Markdown pages: their decision tables, and the fenced blocks that another format reads.
 
+mod tables;
+
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::diagrams::{Mermaid, PlantUml};
-use super::{Format, Reading};
+use super::sheet::file_name;
+use super::sheet::repair::{self, Notation};
+use super::sheet::write::{self, padded, without_markup};
+use super::{Format, Reading, directive};
 use crate::files::without_lone_returns;
-use crate::model::{FilePath, Span};
+use crate::model::{Edit, FilePath, Repair, Span, Subject};
 
 /// The format for a fenced block, by the first word after its opening fence.
 static BLOCKS: &[(&str, &dyn Format)] =
@@ -22,8 +27,32 @@ impl Format for Markdown {
         &["md", "markdown"]
     }
 
+    fn is_incidental(&self) -> bool {
+        true
+    }
+
+    fn may_bind(&self, text: &str) -> bool {
+        text.contains(directive::MARK)
+    }
+
+    fn repair(&self, text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>> {
+        let notation = Notation { cell: &without_markup, separator: " | ", ends: ["| ", " |"] };
+        repair::edits(text, &tables::sheets(text, ""), subject, repair, &notation)
+    }
+
+    fn write_tables(&self, subjects: &[Subject]) -> Result<String, String> {
+        let section = |it: write::Rows| {
+            let rows =
+                it.rows.iter().map(|row| row.iter().map(|cell| without_markup(cell)).collect());
+            let (name, order) = (without_markup(&it.name), it.order.replace("-->", ""));
+            format!("## {name}\n\n<!-- {order} -->\n\n{}", padded(rows.collect()))
+        };
+        Ok(write::tables(subjects)?.into_iter().map(section).collect::<Vec<_>>().join("\n"))
+    }
+
     fn read(&self, path: &FilePath, text: &str) -> Reading {
         let mut reading = Reading::default();
+        tables::sheets(text, &file_name(path)).iter().for_each(|it| it.read(path, &mut reading));
         for block in blocks(text) {
             let read = block.format.read(path, &block.alone(text));
             reading.subjects.extend(read.subjects);

@@ -22,6 +22,9 @@ fn entry(Entry { finding, location, related }: &Entry) -> Value {
         "witness": finding.witness.as_deref().map(witness_json),
         "related": related.iter().map(related_place).collect::<Value>(),
     });
+    if let Some(cell) = &location.cell {
+        object["cell"] = cell.to_string().into();
+    }
     if let Some(count) = finding.count {
         object["count"] = count.into();
     }

@@ -10,10 +10,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use fencepost_analyzer::model::{FilePath, Finding, Name, Severity, Span, Value};
+use fencepost_analyzer::specs::{SheetCell, cell_at};
 use ropey::Rope;
 
 use super::target::Session;
 use super::{print, print_to};
+use crate::files::is_workbook;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -44,11 +46,14 @@ struct Location {
     span: Span,
     start: Position,
     end: Position,
+    /// In a workbook, where the positions are its row and column.
+    cell: Option<SheetCell>,
 }
 
 struct File {
     name: String,
     text: Rope,
+    workbook: Option<Arc<str>>,
 }
 
 /// Both count from 1, the column in characters.
@@ -62,8 +67,9 @@ impl<'a> Report<'a> {
         let mut files = BTreeMap::new();
         let mut locate = |path: &FilePath, span| {
             let file = files.entry(path.clone()).or_insert_with(|| {
-                let text = Rope::from_str(&session.files.text(path).unwrap_or_default());
-                Arc::new(File { name: session.name(path), text })
+                let whole = session.files.text(path).unwrap_or_default();
+                let (text, workbook) = (Rope::from_str(&whole), is_workbook(path).then_some(whole));
+                Arc::new(File { name: session.name(path), text, workbook })
             });
             Location::new(file.clone(), span)
         };
@@ -101,12 +107,22 @@ impl Location {
         let inside =
             |offset: usize| text.char_to_byte(text.byte_to_char(offset.min(text.len_bytes())));
         let span = Span::new(inside(span.start), inside(span.end.max(span.start)));
+        let cell_at = |offset| cell_at(file.workbook.as_ref()?, offset);
         let position = |offset| {
+            if let Some(cell) = cell_at(offset) {
+                return Position { line: cell.row, column: cell.column };
+            }
             let line = text.byte_to_line(offset);
             let column = text.byte_to_char(offset) - text.line_to_char(line);
             Position { line: line + 1, column: column + 1 }
         };
-        Self { start: position(span.start), end: position(span.end), span, file }
+        Self {
+            start: position(span.start),
+            end: position(span.end),
+            cell: cell_at(span.start),
+            span,
+            file,
+        }
     }
 }
 

@@ -8,6 +8,9 @@ use fencepost_analyzer::model::Severity;
 
 use super::{Entry, Location, Report, counted, severity_name};
 
+/// A mark further away gets a snippet of its own, since all lines in between would be laid out.
+const NEAR_LINES: usize = 30;
+
 const SEVERITIES: [(Severity, &str); 4] = [
     (Severity::Error, "error"),
     (Severity::Warning, "warning"),
@@ -32,8 +35,11 @@ fn group<'a>(Entry { finding, location, related }: &'a Entry) -> Group<'a> {
     };
     let title = level.with_name(severity_name(finding.severity)).primary_title(&finding.message);
     let marks = related.iter().map(|(location, label)| (location, Some(*label)));
-    let (mut here, elsewhere): (Vec<_>, Vec<_>) =
-        marks.partition(|(other, _)| Arc::ptr_eq(&other.file, &location.file));
+    let is_near = |other: &Location| {
+        Arc::ptr_eq(&other.file, &location.file)
+            && other.start.line.abs_diff(location.start.line) <= NEAR_LINES
+    };
+    let (mut here, elsewhere): (Vec<_>, Vec<_>) = marks.partition(|(other, _)| is_near(other));
     here.insert(0, (location, None));
     title
         .id(finding.code.name())
@@ -47,17 +53,19 @@ fn snippet<'a>(
     marks: &[(&Location, Option<&'a str>)],
 ) -> Snippet<'a, Annotation<'a>> {
     let text = &main.file.text;
-    let first = marks.iter().map(|(it, _)| it.start.line).fold(main.start.line, usize::min);
-    let last = marks.iter().map(|(it, _)| it.end.line).fold(main.end.line, usize::max);
-    let offset = text.line_to_byte(first - 1);
-    let source = text.byte_slice(offset..text.line_to_byte(last)).to_string();
+    let all = marks.iter().fold(main.span, |all, (it, _)| all.to(it.span));
+    let (first, last) = (text.byte_to_line(all.start), text.byte_to_line(all.end));
+    let offset = text.line_to_byte(first);
+    let source = text.byte_slice(offset..text.line_to_byte(last + 1)).to_string();
+    let cell = main.cell.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+    let line_start = (first + main.start.line).saturating_sub(text.byte_to_line(main.span.start));
     let annotations = marks.iter().map(|(location, label)| {
         let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
         kind.span(location.span.start - offset..location.span.end - offset).label(*label)
     });
     Snippet::source(without_lone_returns(&source).into_owned())
-        .path(&main.file.name)
-        .line_start(first)
+        .path(format!("{}{cell}", main.file.name))
+        .line_start(line_start)
         .annotations(annotations)
 }
 

@@ -64,7 +64,7 @@ impl Printer<'_> {
     }
 
     /// The same, without what only source code has.
-    fn plain(&self, expr: &Expr) -> Expr {
+    pub fn plain(&self, expr: &Expr) -> Expr {
         let Some((op, args)) = expr.operation() else { return expr.clone() };
         let args = args.iter().map(|arg| self.plain(arg)).collect_vec();
         let is_one =

@@ -48,7 +48,7 @@ pub fn spec(subject: &Subject) -> Written {
         ));
     }
     for it in &subject.tables {
-        paragraphs.push(table(subject, it)?);
+        paragraphs.push(table(subject, &it.in_plain_order())?);
     }
     let body = paragraphs.iter().filter(|paragraph| !paragraph.is_empty()).join("\n\n");
     let text = editing::format(&format!("{head} {{\n{body}\n}}\n"));

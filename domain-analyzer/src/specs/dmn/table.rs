@@ -1,0 +1,319 @@
+//! A `decisionTable`: its columns, their types and its rules.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::lower::{Lowering, Mode};
+use super::model::{Declared, NUMBER};
+use super::xml::{self, Node, child, children};
+use crate::logic::grid::Grid;
+use crate::model::*;
+use crate::specs::feel::{self, Scope};
+
+/// A rule's element, and those of its input entries.
+type Row<'a> = (Node<'a>, Vec<Node<'a>>);
+
+impl<'a> Lowering<'a> {
+    /// What is wrong in the table goes to `findings`.
+    pub fn table(&mut self, node: Node<'a>, findings: &mut Vec<Finding>) -> Option<Table> {
+        let mut fault = |node, message: String| {
+            findings.push(Finding::new(Code::Syntax, xml::start_tag(node), message))
+        };
+        let policy = match (
+            node.attribute("hitPolicy").unwrap_or("UNIQUE"),
+            node.attribute("aggregation"),
+        ) {
+            ("COLLECT", Some(aggregation)) => format!("COLLECT {aggregation}"),
+            (policy, _) => policy.to_owned(),
+        };
+        let Some(policy) = Policy::named(&policy) else {
+            fault(node, format!("`{policy}` is not a hit policy"));
+            return None;
+        };
+        let (inputs, outputs) =
+            (children(node, "input").collect_vec(), children(node, "output").collect_vec());
+        let mut table =
+            Table { span: xml::start_tag(node), policy, marks_cells: true, ..Table::default() };
+        let mut rows: Vec<Row> = Vec::new();
+        for (number, rule) in (1..).zip(children(node, "rule")) {
+            let entries = children(rule, "inputEntry").collect_vec();
+            if entries.len() == inputs.len() {
+                let cells = Vec::with_capacity(inputs.len());
+                table.rules.push(Rule {
+                    number,
+                    span: rule.range().into(),
+                    cells,
+                    outcome: Outcome::Open,
+                });
+                rows.push((rule, entries));
+            } else {
+                fault(
+                    rule,
+                    format!(
+                        "The table has {} inputs, but this rule has entries for {}",
+                        inputs.len(),
+                        entries.len()
+                    ),
+                );
+                table.incomplete = true;
+            }
+        }
+        table.columns =
+            inputs.iter().enumerate().map(|(at, it)| self.column(at, *it, &rows)).collect();
+        for at in 0..inputs.len() {
+            self.cells(&mut table, at, &rows);
+        }
+        for (rule, (node, _)) in std::iter::zip(&mut table.rules, &rows) {
+            let entries = children(*node, "outputEntry").map(Some).chain(std::iter::repeat(None));
+            rule.outcome = self.outcome(entries.take(outputs.len()));
+        }
+        let default = self.outcome(outputs.iter().map(|it| child(*it, "defaultOutputEntry")));
+        let has_default = outputs
+            .iter()
+            .filter_map(|it| child(*it, "defaultOutputEntry"))
+            .any(|it| !xml::text(it).is_empty());
+        table.default = has_default.then_some(default);
+        table.outputs = outputs
+            .iter()
+            .map(|it| it.attribute("name").or(it.attribute("label")).unwrap_or("result").into())
+            .collect();
+        table.priorities =
+            outputs.iter().map(|it| self.priorities(*it).unwrap_or_default()).collect();
+        Some(table)
+    }
+
+    pub fn table_result(&mut self, node: Node<'a>) -> Option<Expr> {
+        let mut table = self.table(node, &mut Vec::new()).filter(|it| !it.incomplete)?;
+        // Where no rules clash, the first that matches is the result, which is easier to solve.
+        if matches!((self.mode, table.policy), (Mode::Composed, Policy::Unique | Policy::Any)) {
+            let mut subject = Subject::new(
+                String::new(),
+                std::path::Path::new("").into(),
+                table.span,
+                table.span,
+            );
+            subject.inputs = self.typed_inputs();
+            let (grid, rules) = (Grid::new(&subject, &table), &table.rules);
+            let clash = |a: usize, b: usize| {
+                table.policy == Policy::Unique || rules[a].outcome != rules[b].outcome
+            };
+            if (0..rules.len()).all(|rule| grid.rivals(rule, |other| clash(rule, other)).is_empty())
+            {
+                table.policy = Policy::First;
+            }
+        }
+        Some(table.result())
+    }
+
+    /// An input that nothing gives a type is text.
+    pub fn typed_inputs(&self) -> Vec<Input> {
+        let mut inputs = self.inputs.clone();
+        for input in inputs.iter_mut().filter(|it| *it.ty.present() == Type::Any) {
+            retype(input, Type::Text);
+        }
+        inputs
+    }
+
+    fn column(&mut self, at: usize, input: Node<'a>, rows: &[Row<'a>]) -> Column {
+        let expression = child(input, "inputExpression").unwrap_or(input);
+        let (text, label) =
+            (xml::text(expression), input.attribute("label").filter(|it| !it.is_empty()));
+        let name = match (&*text, label) {
+            ("", Some(label)) => label.to_owned(),
+            ("", None) => format!("input {}", at + 1),
+            (text, _) => text.split_whitespace().join(" "),
+        };
+        let mut declared = self.model.declared(expression);
+        declared.allowed.extend(child(input, "inputValues"));
+        let is_given = matches!(self.mode, Mode::Given(_));
+        let known = self.inputs.len();
+        // What is not understood, or is not declared, is an input of its own.
+        let term = match self.resolve(&name) {
+            Some(_) => self.value(&name).or_else(|| Some(Expr::undecided_value(&name))),
+            None if is_given && name.chars().all(|it| feel::is_name_part(it) || it == '.') => None,
+            None => self.literal(expression).filter(|it| is_given || it.value().is_none()),
+        };
+        let is_plain = |term: &Expr| {
+            term.as_input().is_some()
+                || term.parts().all(|it| it.as_undecided().is_none())
+                    && term.value().is_none()
+                    && declared.allowed.is_empty()
+        };
+        let term = term
+            .filter(|it| !matches!(self.mode, Mode::Alone) || is_plain(it))
+            .unwrap_or_else(|| {
+                self.inputs.truncate(known);
+                self.fed.retain(|it| *it < known);
+                self.data(&name, &Declared { ty: declared.ty.clone(), ..Declared::default() })
+            });
+        if let Some(input) = term.as_input().map(|it| &mut self.inputs[it]) {
+            input.span = xml::text_span(expression);
+            let names_null = |(_, entries): &Row| {
+                xml::text(entries[at]).split('"').step_by(2).any(|it| it.contains("null"))
+            };
+            if rows.iter().any(names_null) {
+                input.ty = input.ty.clone().optional();
+            }
+        }
+        self.declare(&term, &declared);
+        Column { name, term }
+    }
+
+    /// Gives an input its type and its allowed values. Null is never ruled out.
+    pub fn declare(&mut self, term: &Expr, declared: &Declared<'a>) {
+        let Some(at) = term.as_input() else { return };
+        if let Some(ty) = declared
+            .ty
+            .clone()
+            .filter(|it| *self.inputs[at].ty.present() == Type::Any || *it == Type::INT)
+        {
+            retype(&mut self.inputs[at], ty);
+        }
+        let null = term.compare_to(Cmp::Eq, Value::Null);
+        let mut allowed = self.inputs[at].domain.take().into_iter().collect_vec();
+        for node in &declared.allowed {
+            let test = feel::test(&xml::text(*node), term, &mut &self.inputs[..]);
+            self.lacks_constraint |= test.is_none();
+            allowed.extend(test.map(|it| it.substitute(&null, &Expr::truth(false))));
+        }
+        let domain = crate::specs::term::conjunction(allowed);
+        self.refine(&domain);
+        let is_optional = matches!(self.inputs[at].ty, Type::Optional(..));
+        let domain = if is_optional {
+            null.or(&domain.substitute(&null, &Expr::truth(false)))
+        } else {
+            domain
+        };
+        self.inputs[at].domain = Some(domain).filter(|it| it.value().is_none());
+    }
+
+    /// Gives the numbers that a test reads one more digit than its bounds have.
+    fn refine(&mut self, test: &Expr) {
+        let places = test.parts().filter_map(|it| it.value()?.as_num()?.places()).max();
+        let Some(places) = places.filter(|it| *it > 0) else { return };
+        for at in test.inputs() {
+            if let Type::Decimal(old) = *self.inputs[at].ty.present() {
+                retype(&mut self.inputs[at], Type::Decimal(old.max(places + 1)));
+            }
+        }
+    }
+
+    /// Each distinct entry of a column is read once.
+    fn cells(&mut self, table: &mut Table, column: usize, rows: &[Row<'a>]) {
+        let term = table.columns[column].term.clone();
+        let (mut ids, mut distinct) =
+            (HashMap::<(Cow<str>, bool), usize>::default(), Vec::<(Name, Option<Expr>)>::new());
+        let mut id = |entry: Node<'a>| {
+            *ids.entry((xml::text(entry), xml::is_feel(entry))).or_insert_with_key(
+                |(text, is_feel)| {
+                    let test = (*is_feel || text.is_empty())
+                        .then(|| feel::test(text, &term, self))
+                        .flatten();
+                    distinct.push((if text.is_empty() { "-" } else { text }.into(), test));
+                    distinct.len() - 1
+                },
+            )
+        };
+        let entries =
+            rows.iter().map(|(_, entries)| (entries[column], id(entries[column]))).collect_vec();
+        let kinds = distinct
+            .iter()
+            .map(|it| it.1.as_ref().map(|it| compared_kinds(it, &term)).unwrap_or_default())
+            .collect_vec();
+        self.settle_type(&term, &kinds.concat());
+        let ty = term.ty(&self.inputs);
+        let fits = |kinds: &Vec<Type>| {
+            *ty.present() == Type::Any || kinds.iter().all(|it| *it == kind(&ty))
+        };
+        let cells = std::iter::zip(distinct, &kinds).map(|((text, test), kinds)| {
+            let test =
+                test.filter(|_| fits(kinds)).unwrap_or_else(|| Expr::undecided(&text, &term));
+            self.refine(&test);
+            (text, test)
+        });
+        let cells = cells.collect_vec();
+        for (rule, (entry, id)) in std::iter::zip(&mut table.rules, entries) {
+            let (text, test) = cells[id].clone();
+            rule.cells.push(Cell { span: xml::text_span(entry), text, test });
+        }
+        if matches!(ty, Type::Optional(..)) {
+            table.expects.push((column, term.compare_to(Cmp::Ne, Value::Null)));
+        }
+    }
+
+    /// The cells overrule a type that none of them fits: Camunda's `date` has a time of day.
+    fn settle_type(&mut self, term: &Expr, kinds: &[Type]) {
+        let Some(input) = term.as_input().map(|at| &mut self.inputs[at]) else { return };
+        let is_fixed = matches!(input.ty.present(), Type::List(..))
+            || input.domain.is_some() && *input.ty.present() != Type::Any;
+        let stated = input.domain.iter().flat_map(|it| compared_kinds(it, term)).next();
+        if let Some(first) = stated
+            .or(kinds.first().cloned())
+            .filter(|_| !is_fixed && !kinds.contains(&kind(&input.ty)))
+        {
+            retype(input, first);
+            input.domain.clone().inspect(|it| self.refine(it));
+        }
+    }
+
+    /// An empty entry is null, but a rule with nothing else is not filled in yet.
+    fn outcome(&mut self, entries: impl Iterator<Item = Option<Node<'a>>>) -> Outcome {
+        let entries =
+            entries.map(|it| it.filter(|it| !matches!(&*xml::text(*it), "" | "-"))).collect_vec();
+        if matches!(self.mode, Mode::Alone) && entries.iter().all(Option::is_none) {
+            return Outcome::Open;
+        }
+        let value = |entry: Option<Node<'a>>| match entry {
+            Some(entry) => {
+                self.literal(entry).unwrap_or_else(|| Expr::undecided_value(&xml::text(entry)))
+            }
+            None => Expr::constant(Value::Null),
+        };
+        Outcome::Returns(entries.into_iter().map(value).collect())
+    }
+
+    /// The output's own values, or else those of its type.
+    fn priorities(&self, output: Node<'a>) -> Option<Vec<Value>> {
+        let table = output.parent()?;
+        let of_whole = [Some(table), table.parent().and_then(|it| child(it, "variable"))]
+            .into_iter()
+            .flatten()
+            .map(|it| {
+                let whole = self.model.declared(it);
+                if whole.fields.is_empty() {
+                    whole
+                } else {
+                    self.model.field(&whole, xml::name(output))
+                }
+            });
+        let of_type =
+            std::iter::once(self.model.declared(output)).chain(of_whole).flat_map(|it| it.allowed);
+        let lists = child(output, "outputValues").into_iter().chain(of_type);
+        lists.filter_map(|it| feel::constants(&xml::text(it))).find(|it| !it.is_empty())
+    }
+}
+
+fn retype(input: &mut Input, ty: Type) {
+    input.ty = if matches!(input.ty, Type::Optional(..)) { ty.optional() } else { ty };
+}
+
+/// All numbers are of one kind.
+fn kind(ty: &Type) -> Type {
+    match ty.present() {
+        Type::Int(_) | Type::Decimal(_) | Type::Float | Type::Number => NUMBER,
+        Type::List(..) => Type::list(Type::Any),
+        other => other.clone(),
+    }
+}
+
+/// The kinds of the constants that a test compares a term with.
+fn compared_kinds(test: &Expr, term: &Expr) -> Vec<Type> {
+    let bounds = test
+        .parts()
+        .filter_map(Expr::as_comparison)
+        .filter(|it| it.0 == term)
+        .filter_map(|it| it.2.value());
+    bounds.filter(|it| !it.is_absent()).map(|it| kind(&it.ty())).dedup().collect()
+}

@@ -1,0 +1,74 @@
+//! The tables of a page, each with the heading and the text above it.
+
+use std::borrow::Cow;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use crate::files::without_lone_returns;
+use crate::model::Span;
+use crate::specs::sheet::{Entry, Sheet};
+
+/// `name` is for the tables above the first heading.
+pub fn sheets<'a>(page: &'a str, name: &str) -> Vec<Sheet<'a>> {
+    let mut sheets = Vec::new();
+    if !page.contains('|') {
+        return sheets;
+    }
+    let (mut name, mut name_span) = (name.to_owned(), None);
+    let (mut notes, mut rows, mut row, mut words) =
+        (Vec::new(), Vec::new(), Vec::new(), String::new());
+    let text = without_lone_returns(page);
+    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    for (event, range) in Parser::new_ext(&text, options).into_offset_iter() {
+        match event {
+            Event::Start(Tag::TableCell | Tag::Heading { .. } | Tag::Paragraph) => words.clear(),
+            Event::Text(part) | Event::Code(part) => words += &part,
+            Event::SoftBreak | Event::HardBreak => words.push('\n'),
+            Event::InlineHtml(tag) if tag.starts_with("<br") => words.push(' '),
+            Event::End(TagEnd::TableCell) => {
+                let span = trimmed(page, range.into());
+                let text = if span.of(page) == words {
+                    Cow::from(span.of(page))
+                } else {
+                    words.trim().to_owned().into()
+                };
+                row.push(Entry { text, span });
+            }
+            Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
+                let next = Vec::with_capacity(row.len());
+                rows.push(std::mem::replace(&mut row, next));
+            }
+            Event::End(TagEnd::Table) => {
+                let (notes, rows) = (std::mem::take(&mut notes), std::mem::take(&mut rows));
+                sheets.push(Sheet {
+                    name: name.clone(),
+                    name_span: name_span.take(),
+                    notes,
+                    rows,
+                    has_semicolons: false,
+                });
+            }
+            Event::End(TagEnd::Heading(_)) => {
+                (name, name_span) = (words.trim().to_owned(), Some(trimmed(page, range.into())));
+                notes.clear();
+            }
+            // An order counts in a comment only, since prose may be about orders.
+            Event::End(TagEnd::Paragraph) if !words.contains(crate::specs::directive::MARK) => {
+                notes.retain(|it: &(Cow<str>, Span)| it.0.starts_with("<!--"));
+                notes.push((words.clone().into(), range.into()));
+            }
+            Event::End(TagEnd::HtmlBlock) => {
+                let span = trimmed(page, range.into());
+                notes.push((span.of(page).into(), span));
+            }
+            _ => {}
+        }
+    }
+    sheets
+}
+
+fn trimmed(page: &str, span: Span) -> Span {
+    let text = span.of(page);
+    let start = span.start + text.len() - text.trim_start().len();
+    Span::new(start, start + text.trim().len())
+}

@@ -1,0 +1,138 @@
+//! Tells a decision table from the tables of a README and from data. In doubt it is none.
+
+use itertools::Itertools;
+
+use super::cells::Typed;
+use super::field::{Field, Kind};
+use super::layout::Layout;
+use crate::specs::unary::Alternative;
+
+/// What a table of data counts or measures.
+const MEASURES: [&str; 20] = [
+    "count",
+    "total",
+    "population",
+    "n",
+    "frequency",
+    "respondent",
+    "share",
+    "mean",
+    "median",
+    "average",
+    "avg",
+    "user",
+    "people",
+    "case",
+    "death",
+    "visit",
+    "sale",
+    "value",
+    "percent",
+    "time",
+];
+/// What rules decide.
+const DECIDED: [&str; 22] = [
+    "price", "fee", "cost", "charge", "fare", "rate", "discount", "tax", "premium", "postage",
+    "shipping", "bonus", "limit", "result", "output", "outcome", "action", "decision", "expected",
+    "point", "score", "dose",
+];
+const VERSIONS: [&str; 16] = [
+    "version",
+    "release",
+    "python",
+    "node",
+    "java",
+    "jdk",
+    "php",
+    "ruby",
+    "rust",
+    "go",
+    "sdk",
+    "api",
+    "msrv",
+    "supported",
+    "compatible",
+    "compatibility",
+];
+/// Closed ranges of these are a layout or a history.
+const POSITIONS: [&str; 12] = [
+    "byte", "bit", "offset", "line", "page", "port", "code", "status", "year", "period", "range",
+    "pin",
+];
+
+pub fn is_decision_table(layout: &Layout) -> bool {
+    let inputs = &layout.inputs;
+    if layout.is_marked {
+        return layout
+            .outputs
+            .iter()
+            .any(|it| it.heading().is_output && it.heading().name.contains(char::is_alphabetic))
+            && !inputs.is_empty()
+            || !inputs.is_empty() && inputs.iter().all(is_understood);
+    }
+    let all_truths = inputs.iter().all(|it| it.kind() == Kind::Truth);
+    let is_classic = layout.outputs.iter().all(Field::is_ticked) && all_truths;
+    let has_wildcards = inputs.iter().any(|it| {
+        it.has_keyword() || it.has_wildcard() && it.kind() == Kind::Truth && !it.is_ticked()
+    });
+    let names_rules =
+        layout.labels.as_ref().is_some_and(|it| it.is_called(&["rule", "condition"], true));
+    let has_tests = inputs.iter().any(has_ranges)
+        || is_classic
+        || inputs.len() > 1 && (all_truths || has_wildcards || names_rules);
+    has_tests
+        && layout.rules.len() > 1
+        && inputs.iter().all(is_understood)
+        && !is_list_of_things(layout)
+        && !is_data(layout)
+        && !inputs.iter().chain(&layout.outputs).any(|it| it.is_called(&VERSIONS, true))
+}
+
+/// At least three of four distinct cells are of the field's kind.
+fn is_understood(field: &Field) -> bool {
+    let kind = field.kind();
+    let is_odd = |it: &&Typed| match it {
+        Typed::Test(test) => kind != Kind::Word && test.kind().is_some_and(|it| it != kind),
+        other => matches!(other, Typed::Beyond),
+    };
+    4 * field.typed.iter().filter(is_odd).count() <= field.typed.len()
+}
+
+fn has_ranges(field: &Field) -> bool {
+    let is_open = |it: &Alternative| matches!(it, Alternative::Bound(_));
+    let is_position = field.is_called(&POSITIONS, true)
+        && !field.tests().flat_map(|it| &it.alternatives).any(is_open);
+    let enough = if field.has_wildcard() { 1 } else { 2 };
+    field.ranges() >= enough && 3 * field.ranges() >= field.tests().count() && !is_position
+}
+
+/// Each row starts with a name of its own: a package, an option, a country.
+fn is_list_of_things(layout: &Layout) -> bool {
+    let is_key = |it: &Field| {
+        it.texts.len() == layout.rules.len()
+            && it.ranges() == 0
+            && !it.has_keyword()
+            && it.kind() != Kind::Truth
+    };
+    layout.inputs.first().is_some_and(is_key)
+        || layout.rules.len() > 4 && layout.inputs.iter().any(is_key)
+}
+
+/// Its rows repeat their inputs, or each has a measurement of its own.
+fn is_data(layout: &Layout) -> bool {
+    const FEW: usize = 6;
+    let rules = layout.rules.len();
+    let distinct = (0..rules)
+        .map(|rule| layout.inputs.iter().map(|it| it.ids[rule]).collect_vec())
+        .unique()
+        .count();
+    let is_measured = |it: &Field| {
+        let is_numeric = it.texts.iter().all(|it| *it == "?" || layout.habits.number(it).is_some());
+        let is_scattered = rules > FEW && 10 * it.texts.len() >= 9 * rules;
+        is_numeric
+            && !it.is_called(&DECIDED, true)
+            && (is_scattered || it.is_called(&MEASURES, true))
+    };
+    let has_wildcard = layout.inputs.iter().any(Field::has_wildcard);
+    rules - distinct > (rules / 4).max(1) || !has_wildcard && layout.outputs.iter().any(is_measured)
+}
