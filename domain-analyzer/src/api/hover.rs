@@ -328,7 +328,15 @@ impl Page<'_> {
             .unique()
             .take(MAX_NAMED)
             .join("; ");
+        let cells = subject.tables.iter().flat_map(|it| &it.rules).flat_map(|rule| {
+            let unread = rule.cells.iter().filter_map(|it| it.test.as_undecided());
+            unread.map(|text| format!("{} in rule {}", one_line(text), rule.number))
+        });
+        let unread = listed(cells.take(MAX_NAMED));
         let notes = [
+            (!unread.is_empty()).then(|| {
+                format!("Not decided, since it is beyond the tests that are read: {unread}.")
+            }),
             (!opaque.is_empty()).then(|| {
                 format!("A test cannot set {opaque}, so cases that depend on that are to-dos.")
             }),

@@ -405,6 +405,9 @@ impl Expr {
 impl fmt::Display for Expr {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let shown = self.as_written();
+        if let Some(text) = shown.as_undecided() {
+            return f.write_str(text);
+        }
         let (op, args) = match shown.kind() {
             ExprKind::Const(value) => return value.fmt(f),
             ExprKind::Input(_, name) => return name.fmt(f),

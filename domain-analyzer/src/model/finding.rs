@@ -185,7 +185,7 @@ impl Code {
             Self::SpecMismatch => "A function disagrees with its spec",
             Self::DeadEnd => "A state cannot be left, though it is not final",
             Self::Unreceived => "A machine sends an event that nothing can receive",
-            Self::Unsupported => "A diagram has a construct that is not read as it is meant",
+            Self::Unsupported => "A diagram or a table has a part that is not read as it is meant",
             Self::Syntax => "A spec or a settings file cannot be read",
         }
     }

@@ -233,6 +233,11 @@ impl Scope for Lowering<'_> {
                 self.fed.extend(term.inputs());
                 Some(term)
             }
+            (Meaning::Decision(..), Mode::Given(given))
+                if given::value(given, path, &Type::Any).is_some() =>
+            {
+                Some(self.data(path, &Declared::default()))
+            }
             (Meaning::Decision(decision, output), _) => {
                 Some(part(self.decision(decision)?, output))
             }

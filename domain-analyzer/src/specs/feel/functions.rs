@@ -5,7 +5,7 @@ use jiff::civil::Date;
 
 use super::expressions::is_null;
 use super::{Argument, longest_name};
-use crate::model::{Expr, Num, Op, Rounding, Shape, TimeKind, Unit, Value};
+use crate::model::{Expr, Native, Num, Op, Rounding, Shape, TimeKind, Type, Unit, Value};
 
 /// Those that are one of the model's operations, with their number of arguments.
 pub(super) const OPERATIONS: &[(&str, usize, Op)] = &[
@@ -23,6 +23,12 @@ pub(super) const OPERATIONS: &[(&str, usize, Op)] = &[
     ("starts with", 2, Op::StartsWith),
     ("upper case", 1, Op::Upper),
 ];
+
+static DECIMAL: Native = Native {
+    name: "decimal",
+    result: || Type::Decimal(0),
+    run: |args| Ok(of_constants("decimal", args).unwrap_or(Value::Unknown)),
+};
 
 /// The length of the name of several words that a call starts with, or 0.
 pub(super) fn name_at(text: &str) -> usize {
@@ -52,6 +58,11 @@ pub(super) fn call(name: &str, arguments: Vec<Argument>) -> Option<Expr> {
         }
     };
     match name {
+        "decimal" => Some(Expr::apply(Op::Native(&DECIMAL), args)),
+        // A decimal input has no spelling of its own.
+        "string" if args.iter().any(|it| it.value().is_none()) => {
+            Some(Expr::apply(Op::ToText, args))
+        }
         "min" => Some(Expr::apply(Op::Min, args)),
         "max" => Some(Expr::apply(Op::Max, args)),
         "sum" => Some(Expr::apply(Op::Sum, vec![list()])),
@@ -85,6 +96,10 @@ fn of_constants(name: &str, args: &[Value]) -> Option<Value> {
         ("time", [Time(TimeOfDay | DateTime, seconds)]) => Time(TimeOfDay, seconds.rem_euclid(DAY)),
         ("time", [hour, minute, second]) => {
             temporal(&format!("{:02}:{:02}:{:02}", whole(hour)?, whole(minute)?, whole(second)?))?
+        }
+        ("time", [clock @ .., Time(Duration, offset)]) => {
+            let utc = whole(&of_constants(name, clock)?)? - offset;
+            (0..DAY).contains(&utc).then_some(Time(TimeOfDay, utc))?
         }
         ("date and time", [Time(DATE | DateTime, seconds)]) => Time(DateTime, *seconds),
         ("date and time", [Time(DATE | DateTime, day), Time(TimeOfDay, time)]) => {

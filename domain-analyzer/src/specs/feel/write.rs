@@ -103,6 +103,7 @@ fn operand(expr: &Expr) -> Written {
             call("list contains")
         }
         (Op::Len(_), _) => call("string length"),
+        (Op::ToText, _) => call("string"),
         (Op::Min, _) => call("min"),
         (Op::Max, _) => call("max"),
         (Op::Sum, _) => call("sum"),

@@ -20,8 +20,8 @@ pub(super) use self::editing::line_end;
 use self::index::Index;
 use self::parser::Parsed;
 use self::problems::Problems;
-pub use self::write::{machine_lines, machine_text};
 pub(super) use self::write::Printer;
+pub use self::write::{machine_lines, machine_text};
 use super::{Editing, Format, Reading};
 use crate::model::{Edit, FileEdit, FilePath, Repair, Span, Subject};
 

@@ -156,7 +156,7 @@ fn sheet<'a>(mut rows: Vec<Row<'a>>, name: &str, has_semicolons: bool) -> Option
     let notes = titles.iter().filter_map(note).collect_vec();
     let title = notes.iter().find(|it| {
         !it.0.contains(':')
-            && !it.0.starts_with(['#', '='])
+            && !it.0.starts_with('#')
             && !it.0.starts_with("sep=")
             && !it.0.to_lowercase().starts_with("hit policy")
     });

@@ -159,8 +159,8 @@ fn not_understood(subject: &Subject, input: usize, entry: &Entry) -> Finding {
         "`{text}` is not understood as a test of {}: {}, so what this rule matches is not decided",
         input.name, input.ty
     );
-    let finding = Finding::new(Code::Syntax, entry.span, message);
-    Finding { severity: Severity::Information, subject: Some(subject.name.clone()), ..finding }
+    let finding = Finding::new(Code::Unsupported, entry.span, message);
+    Finding { subject: Some(subject.name.clone()), ..finding }
 }
 
 /// The name of a table that has none of its own.

@@ -1,0 +1,230 @@
+"""Tables in Markdown, CSV and xlsx: as people type them, and in an editor."""
+
+import csv
+import io
+
+import pytest
+
+from table_files import xlsx
+
+
+def markdown(*rows):
+    header, *rules = (f"| {it} |" for it in rows)
+    return "\n".join([header, "|---" * (header.count("|") - 1) + "|", *rules, ""])
+
+
+def found(project, name=None, content=None):
+    if name:
+        project.write(name, content)
+    return [(it["code"], *(it["witness"] or {}).values()) for it in project.check()]
+
+
+CELLS = {
+    "dashes and a plus": (["0-17", "19–64", "65+"], [("gap", 18)]),
+    "signs": (["≤ 10", "≥ 10"], [("overlap", 10)]),
+    "words": (["under 18", "18 to 64", "66 or older"], [("gap", 65)]),
+    "a decimal comma": (["< 1,5", "1,6 - 2,5", "> 2,5"], [("gap", "1.5")]),
+    "money": (["$0 - $999.99", "$1,000 - $5,000", "$5,000+"], [("overlap", "5000.00")]),
+    "units": (["up to 2 kg", "over 2 to 5 kg", "> 6 kg"], [("gap", 6)]),
+    "negative numbers": (["< -5", "-5 - -2", "-1", "> 0"], [("gap", 0)]),
+    "named bounds": (["x < 1", "1 < x <= 5", "x > 5"], [("gap", 1)]),
+    "dates": (
+        ["before 2024-01-01", "2024-01-01 - 2024-02-28", "from 01.03.2024"],
+        [("gap", "2024-02-29")],
+    ),
+    "times": (["< 09:00", "09:00-17:00", ">= 17:00"], [("overlap", "17:00:00")]),
+    "markup": (["`< 5`", "**5**", "&gt; 6"], [("gap", 6)]),
+    "per cent": (["0-49%", "50-100%"], []),
+    "otherwise": (["1-5", "7-9", "otherwise"], []),
+    "not understood": (["< 1", "1-5", "6-8", "9-12", "ask sales"], [("syntax",)]),
+}
+
+
+@pytest.mark.parametrize(("cells", "wanted"), CELLS.values(), ids=CELLS)
+def test_cells_as_people_type_them(project, cells, wanted):
+    rows = (f"{cell} | {at}" for at, cell in enumerate(cells))
+    assert found(project, "a.md", markdown("Amount | Fee", *rows)) == wanted
+
+
+TICKETS = [
+    "Age | Member | Price",
+    "0-17 | any | 5",
+    "18-64 | yes | 8",
+    "18-65 | no | 10",
+    "65+ | any | 6",
+]
+CLASSIC = [
+    "Conditions | R1 | R2 | R3",
+    "Logged in | Y | Y | N",
+    "Admin | Y | N | N",
+    "Actions | | | ",
+    "Allow | X | | ",
+    "Log | | X | ",
+    "Deny | | X | X",
+]
+
+
+def as_csv(rows, separator=","):
+    return "".join(separator.join(it.strip() for it in row.split("|")) + "\r\n" for row in rows)
+
+
+def test_a_finding_points_at_the_cell(project):
+    project.write("a.md", "# Tickets\n\n" + markdown(*TICKETS))
+    project.write("b.csv", "\ufeffTickets;;\r\n\r\n" + as_csv(TICKETS, ";"))
+    rows = [[], *([""] + [it.strip() for it in row.split("|")] for row in TICKETS)]
+    project.write("c.xlsx", xlsx({"Notes": [["Nothing here"]], "Tickets": rows}))
+    findings = project.check()
+    assert [(it["subject"], it["line"], it["column"]) for it in findings] == [
+        ("Tickets", 8, 3),
+        ("Tickets", 7, 1),
+        ("Tickets", 6, 2),
+    ]
+    assert [it["witness"] for it in findings] == [{"Age": 65, "Member": False}] * 3
+    assert findings[2]["cell"] == "Tickets!B6"
+    assert "Tickets!B6" in project.fencepost("check", status=1).stdout
+
+
+def test_a_merged_cell_holds_for_all_its_rows(project):
+    rows = [["Age", "Member", "Price"], ["< 18", "yes", 1], ["", "no", 2], [">= 18", "", 0.1 + 0.2]]
+    assert found(project, "a.xlsx", xlsx({"Fees": rows}, merged="A2:A3")) == []
+    assert project.fencepost("eval", "a.xlsx::Fees", "Age=20", "Member=true").stdout == '"0.3"\n'
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.csv"])
+def test_rules_as_columns(project, name):
+    content = markdown(*CLASSIC) if name == "a.md" else as_csv(CLASSIC)
+    assert found(project, name, content) == [("gap", False, True)]
+    cases = project.gen(name, "--technique", "table")
+    assert cases[0]["expected"] == {"returns": {"Allow": True, "Log": False, "Deny": False}}
+
+
+def test_conditions_on_one_quantity_are_tied(project):
+    rows = [
+        "Rule | 1 | 2 | 3",
+        "Age < 18 | Y | N | N",
+        "Age >= 65 | N | Y | N",
+        "Discount | X | X | ",
+    ]
+    assert [it for it in found(project, "a.md", markdown(*rows)) if it[0] != "mergeable"] == []
+
+
+ORDINARY = [
+    ["Option | Type | Default", "`--fast` | bool | -", "`--level` | 1-9 | 6", "`--name` | any | -"],
+    ["Feature | Free | Pro", "Export | yes | yes", "Sync | no | yes", "API | - | yes"],
+    ["Version | Supported", ">= 5.1 | yes", "4.0-5.0 | no", "< 3.0 | no"],
+    ["Package | Requires | Notes", "numpy | >= 1.20 | arrays", "scipy | >= 1.5 | optional"],
+    ["Status | Meaning", "200-299 | success", "400-499 | client error"],
+    ["Bytes | Field", "0-3 | magic", "8-11 | length"],
+    ["Age group | Population", "18-24 | 5120", "25-34 | 8340", "65+ | 700"],
+    ["Year | 2021 | 2022 | 2023", "Sales | 1 | 2 | 3", "Costs | 1 | 1 | 2"],
+    ["Threads | 1 | 2 | 4", "Ours | 10 | 19 | 35", "Theirs | 9 | 12 | 14"],
+    [
+        "id | age | smoker | income",
+        *(
+            f"{at} | {'18-24' if at % 3 else '65+'} | {'yes' if at % 2 else 'no'} | {at * 7}"
+            for at in range(1, 400)
+        ),
+    ],
+]
+
+
+def test_ordinary_tables_and_data_get_no_finding(project):
+    for at, rows in enumerate(ORDINARY):
+        project.write(f"{at}.md", markdown(*rows))
+        project.write(f"{at}.csv", as_csv(rows))
+    project.write("binary.csv", b"\0\1\2")
+    project.write("~$locked.xlsx", b"no zip")
+    project.write("huge.csv", b"1,2\n" * 4_300_000)
+    assert found(project) == []
+
+
+def test_a_workbook_that_unpacks_to_too_much_is_refused(project):
+    project.write("a.xlsx", xlsx({"Big": [["a"]]}, padding=65))
+    assert "limit of 64 MB" in project.fencepost("check", "a.xlsx", status=2).stderr
+
+
+def test_an_exported_cell_is_never_a_formula(project):
+    rules = '| -1, -2 | "=1+1" |\n| -5 | -n |'
+    project.write(
+        "a.fence", f"spec `=cmd` {{\ninput n: int\ntable {{\n| n | -> `@x` |\n{rules}\n}}\n}}"
+    )
+    text = project.fencepost("export", "a.fence", "--format", "csv").stdout
+    cells = [cell for row in csv.reader(io.StringIO(text)) for cell in row]
+    assert [it for it in cells if it.startswith(tuple("=+-@"))] == ["-5"]
+    project.write("b.csv", text)
+    results = [project.fencepost("eval", "b.csv::=cmd", f"n={n}").stdout for n in (-2, -5)]
+    assert results == ['"=1+1"\n', "5\n"]
+
+
+PRICE = "def price(age: int, member: bool):\n    if age < 18:\n        return 5\n    return 8 if member else 10\n"
+
+
+@pytest.mark.parametrize("ending", ["fence", "markdown", "csv", "dmn"])
+def test_a_functions_table_is_exported_bound_to_it(project, ending):
+    project.write("fees.py", PRICE)
+    name = f"table.{ending}"
+    project.write(name, project.fencepost("export", "fees.py", "--format", ending).stdout)
+    assert {it["code"] for it in project.check()} == {"missing-boundary"}
+    project.fencepost("gen", name, "--write")
+    project.pytest()
+    project.write("fees.py", PRICE.replace("< 18", "<= 18"))
+    assert "spec-mismatch" in {it["code"] for it in project.check("fees.py")}
+
+
+def fix(editor, name, code, title):
+    finding = next(it for it in editor.diagnostics(name) if it["code"] == code)
+    actions = editor.about(
+        "codeAction", name, range=finding["range"], context={"diagnostics": [finding]}
+    )
+    editor.choose(next(it for it in actions if it["title"].startswith(title)))
+    editor.save_all()
+
+
+FIXES = {
+    "a row": (
+        "a.md",
+        markdown("# | Age | Member | Fee", "1 | < 18 | any | 1", "2 | 18+ | Yes | 2"),
+        "gap",
+        "Add",
+        "| 3 | >= 18 | No | ? |\n",
+    ),
+    "a line": ("a.csv", "kg;Fee\r\n< 1,5;1\r\n> 2,5;2\r\n", "gap", "Add", "2\r\n[1,5..2,5];?\r\n"),
+    "a column": ("a.md", markdown(*CLASSIC), "gap", "Add", "| Admin | Y | N | N | Y |\n"),
+    "a CSV column": ("a.csv", as_csv(CLASSIC), "gap", "Add", "Logged in,Y,Y,N,N\r\n"),
+    "narrowing": ("a.md", markdown(*TICKETS), "overlap", "Narrow rule 3", "| [18..64] | no | 10 |"),
+    "merging": (
+        "a.md",
+        markdown("n | Fee", "< 5 | 1", "5-9 | 1", "10+ | 2"),
+        "mergeable",
+        "Merge",
+        "| <= 9 | 1 |\n| 10+",
+    ),
+    "removal": (
+        "a.md",
+        markdown("n | Fee", "< 5 | 1", "< 3 | 2", "any | 3"),
+        "unreachable",
+        "Remove",
+        "| < 5 | 1 |\n| any",
+    ),
+}
+
+
+@pytest.mark.parametrize(("name", "text", "code", "title", "wanted"), FIXES.values(), ids=FIXES)
+def test_a_quick_fix_settles_its_finding(project, start_editor, name, text, code, title, wanted):
+    editor = start_editor()
+    editor.open(name, text)
+    fix(editor, name, code, title)
+    assert wanted in project.read(name)
+    assert found(project) == []
+    assert project.gen(name)
+
+
+def test_a_bound_table_has_a_hover_a_lens_and_tests(project, start_editor):
+    project.write("fees.py", PRICE)
+    rows = ["Age | Member | Price", "0-17 | any | 5", "18+ | yes | 8", "18+ | no | 10"]
+    editor = start_editor()
+    editor.open("fees.md", '# Fees\n\n<!-- fencepost: for "fees.py"::price -->\n' + markdown(*rows))
+    assert "Decision table" in editor.at("hover", "fees.md", "Fees")["contents"]["value"]
+    assert "edges" in editor.about("codeLens", "fees.md")[0]["command"]["title"]
+    fix(editor, "fees.md", "missing-boundary", "Insert the missing")
+    project.pytest()
