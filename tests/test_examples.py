@@ -105,3 +105,9 @@ def test_written_tests_for_ticket_fail_only_at_65(project):
     assert ages == {"65"}
     project.write("ticket.py", project.read("ticket.py").replace("> 65", ">= 65"))
     project.pytest()
+
+
+def test_detector(project):
+    [gap] = warnings(project, "detector.fence")
+    assert (gap["code"], gap["subject"]) == ("gap", "detector")
+    assert gap["witness"] == {"events": ["z", "c", "z", "other"], "state": "zcz", "event": "other"}

@@ -119,7 +119,7 @@ impl<'a> Arguments<'a> {
         let mut aims = self.branches(guarded, &tests);
         let study = self.study_of(guarded);
         for partition in study.partitions().iter().filter(|it| it.name != GUARDS) {
-            for class in &partition.classes {
+            for class in partition.classes.iter().filter(|it| it.test.value().is_none()) {
                 let name = if class.name.contains(' ') {
                     class.name.clone()
                 } else {

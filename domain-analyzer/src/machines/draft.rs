@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::model::machine::*;
-use crate::model::{RecordedRun, RecordedStep, Span};
+use crate::model::{RecordedRun, RecordedStep, Span, bare_name};
 
 /// The state before the first event, where no run names it.
 const UNNAMED_START: &str = "start";
@@ -13,11 +13,11 @@ const UNNAMED_START: &str = "start";
 pub fn draft(runs: &[RecordedRun]) -> Machine {
     let named_start = runs.iter().find_map(|it| it.start.clone());
     let mut arrows: Vec<(Option<String>, &str, Option<String>)> = Vec::new();
-    let mut ends = Vec::new();
+    let (mut ends, mut spellings) = (Vec::new(), HashMap::default());
     for run in runs {
         let mut here = None;
         for step in &run.steps {
-            let to = target(step);
+            let to = target(step).map(|it| spellings.entry(bare_name(&it)).or_insert(it).clone());
             arrows.push((here.clone(), event(step), to.clone()));
             here = to.or(here);
         }

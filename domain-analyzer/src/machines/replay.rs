@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::graph::{Attempt, Graph, START};
 use super::techniques::Goal;
 use crate::model::*;
-use crate::study::listed;
+use crate::study::{counted, listed};
 
 /// A run as far as the machine allows it.
 pub struct Followed {
@@ -26,6 +26,14 @@ pub struct Coverage {
     pub transitions_met: HashSet<usize>,
     /// The runs that can all go without a transition being lost.
     pub redundant: Vec<usize>,
+}
+
+/// "3 of 4 transitions covered"
+impl std::fmt::Display for Coverage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let met = self.transitions.iter().filter(|it| it.1).count();
+        write!(f, "{met} of {} covered", counted(self.transitions.len(), "transition"))
+    }
 }
 
 impl Graph<'_> {

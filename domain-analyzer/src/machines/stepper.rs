@@ -276,12 +276,14 @@ impl<'a> Stepper<'a> {
 
     /// The targets, with each history replaced by where it leads.
     fn recalled(&self, now: &Situation, targets: &[usize]) -> Vec<usize> {
-        let recall = |&target: &usize| match now.memory.iter().find(|(it, _)| *it == target) {
-            Some((_, states)) => states.clone(),
-            None if self.machine.states[target].is_history() => {
-                self.machine.states[target].initial.clone()
+        let recall = |&target: &usize| {
+            let state = &self.machine.states[target];
+            match now.memory.iter().find(|(it, _)| *it == target) {
+                Some((_, states)) => states.clone(),
+                None if !state.is_history() => vec![target],
+                None if state.initial.is_empty() => Vec::from_iter(state.parent),
+                None => state.initial.clone(),
             }
-            None => vec![target],
         };
         targets.iter().flat_map(recall).collect()
     }

@@ -92,7 +92,7 @@ impl Pictures {
         let mut key = vec![('●', "where it starts"), ('▣', "final")];
         key.extend(coverage.map(|_| ('┄', "not covered")));
         let graph = Graph {
-            title: "States and transitions".into(),
+            title: coverage.map_or("States and transitions".into(), Coverage::to_string),
             nodes: states.iter().map(node).collect(),
             links,
             key,

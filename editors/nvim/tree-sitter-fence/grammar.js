@@ -74,9 +74,18 @@ module.exports = grammar({
     policy: (_) => choice("unique", "first", "any"),
     row: ($) => seq("|", repeat(seq(optional($.expression), "|")), optional($.expression)),
 
-    machine: ($) => seq("machine", $._head, block(choice($.declaration, $.transition), $._end)),
-    declaration: ($) => seq(choice("events", "initial", "final"), $.expression),
-    transition: ($) => seq($.expression, optional(seq("on", $.expression))),
+    machine: ($) => seq(choice("machine", "flow", "system"), $._head, $.states),
+    states: ($) => block(choice($._shared, $.events, $.variable, $.state, $.transition), $._end),
+    _shared: ($) => choice($.input, $.definition, $.constraint, $.partition),
+    events: ($) => seq("events", commaSeparated(seq($._label, optional($.parameters)))),
+    parameters: ($) => seq("(", commaSeparated(choice($.identifier, $.field)), ")"),
+    variable: ($) => seq("var", field("name", $.identifier), ":", $._type, $.expression),
+    state: ($) => seq("state", $._label, optional($.states)),
+    transition: ($) =>
+      seq(choice($.opening, $._label), repeat(choice($._term, $.set, $.clause))),
+    opening: (_) =>
+      choice(..."states initial final entry exit forbid ignore complete use recordings".split(" ")),
+    clause: (_) => choice("on", "when", "do", "output", "send", "as", "others"),
 
     expression: ($) => repeat1(choice($._term, $.set)),
     set: ($) => seq("{", repeat($._term), "}"),

@@ -2,6 +2,7 @@
 
 mod cases;
 mod recordings;
+mod table;
 mod views;
 
 use itertools::Itertools;
@@ -112,7 +113,7 @@ impl Document<'_> {
         findings
     }
 
-    fn whole<'s>(subject: &'s Subject) -> Result<&'s Subject, Error> {
+    fn whole(subject: &Subject) -> Result<&Subject, Error> {
         match subject.has_broken_parts() {
             true => Err(Error(format!(
                 "`{}` has syntax errors, which `fencepost check` lists",

@@ -3,13 +3,14 @@
 use itertools::Itertools;
 
 use super::Explored;
+use super::table::rows;
 use crate::api::actions::insert;
 use crate::api::{
     Action, Block, CaseSource, Document, Lens, Offer, Options, Preview, Review, TracedCase,
 };
 use crate::languages::Layout;
-use crate::machines::{Coverage, draft};
-use crate::model::machine::{EventSource, Machine, ROOT, Reply, StateKind, Transition};
+use crate::machines::draft;
+use crate::model::machine::ROOT;
 use crate::model::*;
 use crate::pictures::Pictures;
 use crate::specs::machine_lines;
@@ -17,8 +18,6 @@ use crate::study::{counted, listed};
 
 /// Rows of a table in a hover, beyond which they are only counted.
 const MAX_HOVER_ROWS: usize = 60;
-/// With more events than this, the transitions are listed and not tabled.
-const MAX_COLUMNS: usize = 10;
 const OFFERED: [(&str, &str); 5] = [
     ("states", "Insert tests of all states"),
     ("transitions", "Insert tests of all transitions"),
@@ -59,8 +58,8 @@ impl Document<'_> {
 
     fn state_table(&self, subject: &Subject, focus: usize, most: usize) -> Preview {
         let machine = subject.as_machine();
-        let states =
-            (1..machine.states.len()).filter(|it| machine.is_within(*it, focus)).collect_vec();
+        let states = (1..machine.states.len()).filter(|it| machine.is_within(*it, focus));
+        let states = states.sorted_by_key(|it| machine.states[*it].is_final).collect_vec();
         let arrows = machine.transitions.iter().filter(|it| it.goes()).count();
         let mut blocks = vec![Block::Heading(match focus {
             ROOT => format!(
@@ -92,7 +91,7 @@ impl Document<'_> {
         let (title, is_open) = self.explore(subject, self.own_recorded(subject), |explored| {
             let coverage = explored.coverage();
             let title = if explored.is_tested() {
-                figure(&coverage)
+                coverage.to_string()
             } else {
                 counted(coverage.transitions.len(), "transition")
             };
@@ -178,81 +177,6 @@ impl Document<'_> {
     }
 }
 
-fn figure(coverage: &Coverage) -> String {
-    let met = coverage.transitions.iter().filter(|it| it.1).count();
-    format!("{met} of {} covered", counted(coverage.transitions.len(), "transition"))
-}
-
-/// A row for each state and a column for each event, or else a row for each transition.
-fn rows(machine: &Machine, states: &[usize]) -> Vec<Vec<String>> {
-    let leaving = machine.transitions.iter().into_group_map_by(|it| it.source);
-    let own = |state: usize| leaving.get(&state).into_iter().flatten().copied();
-    let all = |state: usize| machine.outwards(state).flat_map(own);
-    let name = |state: usize| {
-        let it = &machine.states[state];
-        let is_first = it.parent.is_some_and(|it| {
-            machine.states[it].kind == StateKind::Plain && machine.starts(it).contains(&state)
-        });
-        let marks = [
-            is_first.then_some("initial".into()),
-            it.is_final.then_some("final".into()),
-            it.parent.filter(|it| *it != ROOT).map(|it| format!("in {}", machine.states[it].id)),
-        ];
-        let marks = marks.into_iter().flatten().collect::<Vec<String>>().join(", ");
-        if marks.is_empty() { it.id.to_string() } else { format!("{} ({marks})", it.id) }
-    };
-    let answer = |it: &Transition| {
-        let reply = match &it.reply {
-            Reply::Go(targets) if targets.is_empty() => "stays".into(),
-            Reply::Go(targets) => machine.ids(targets),
-            Reply::Ignore => "ignored".into(),
-            Reply::Forbid => "forbidden".into(),
-        };
-        reply + &it.guard.clause()
-    };
-    let event = |event: Option<usize>| {
-        event.map_or("(by itself)".into(), |it| machine.events[it].name.to_string())
-    };
-    let columns =
-        states.iter().flat_map(|it| all(*it)).map(|it| it.event).unique().sorted().collect_vec();
-    let is_unnamed = |it: &usize| machine.events[*it].source == EventSource::Unnamed;
-    if columns.len() > MAX_COLUMNS || columns.iter().flatten().any(is_unnamed) {
-        let rows = states.iter().flat_map(|&state| {
-            let rows =
-                own(state).map(|it| vec![name(state), event(it.event), answer(it)]).collect_vec();
-            if rows.is_empty() {
-                vec![vec![name(state), String::new(), String::new()]]
-            } else {
-                rows
-            }
-        });
-        return std::iter::once(["state", "event", "next"].map(String::from).to_vec())
-            .chain(rows)
-            .collect();
-    }
-    let cell = |state: usize, column: Option<usize>| {
-        // What a state around it says counts unless an inner one always answers.
-        let answers = all(state).filter(|it| it.event == column).collect_vec();
-        let last = answers
-            .iter()
-            .find(|it| !matches!(it.guard, machine::Guard::If(..)))
-            .map(|it| it.source);
-        let shown =
-            answers.iter().filter(|it| last.is_none_or(|last| machine.is_within(it.source, last)));
-        Some(shown.map(|it| answer(it)).join("; "))
-            .filter(|it| !it.is_empty())
-            .unwrap_or("·".into())
-    };
-    let rows = states.iter().map(|&state| {
-        std::iter::once(name(state)).chain(columns.iter().map(|it| cell(state, *it))).collect()
-    });
-    std::iter::once(
-        std::iter::once("state".into()).chain(columns.iter().map(|it| event(*it))).collect(),
-    )
-    .chain(rows)
-    .collect()
-}
-
 /// What the tests and recordings leave out, and what the analysis does.
 fn tested(
     explored: &Explored,
@@ -262,7 +186,7 @@ fn tested(
     let mut blocks = Vec::new();
     if explored.is_tested() {
         let coverage = explored.coverage();
-        blocks.push(Block::Heading(figure(&coverage)));
+        blocks.push(Block::Heading(coverage.to_string()));
         let open =
             coverage.transitions.into_iter().filter(|it| !it.1).map(|it| vec![it.0]).collect_vec();
         if !open.is_empty() {

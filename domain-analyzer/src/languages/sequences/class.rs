@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::files::Sources;
-use crate::languages::{SourceFile, Syntax};
+use crate::languages::{SourceFile, Syntax, has_word};
 use crate::logic::plain_value;
 use crate::model::machine::{Event, EventSource};
 use crate::model::*;
@@ -73,24 +73,31 @@ impl Class {
         Ok(members.class(subject, observer))
     }
 
-    /// The names of the members of each enum, or list of constants, in the class's file.
-    pub fn listed<'a>(&'a self, list: &str, member: &[&str]) -> Vec<(Syntax<'a>, Vec<&'a str>)> {
-        let mut lists = Vec::new();
-        self.file.root().walk(|node| {
-            if node.kind() == list {
-                let mut names = Vec::new();
-                node.walk(|it| {
-                    names.extend(
-                        member.contains(&it.kind()).then(|| it.field("name").unwrap_or(it).text()),
-                    );
-                    !member.contains(&it.kind())
-                });
-                lists.push((node, names));
-            }
-            node.kind() != list && node.kind() != "block"
-        });
-        lists
+    /// Each node of a kind in the class's file, such as an enum, with the names of its members.
+    pub fn listed(&self, list: &str, member: &[&str]) -> Vec<(Syntax<'_>, Vec<&str>)> {
+        listed(&self.file, list, member)
     }
+}
+
+fn listed<'a>(
+    file: &'a SourceFile,
+    list: &str,
+    member: &[&str],
+) -> Vec<(Syntax<'a>, Vec<&'a str>)> {
+    let mut lists = Vec::new();
+    file.root().walk(|node| {
+        if node.kind() == list {
+            let mut names = Vec::new();
+            node.walk(|it| {
+                let is_member = member.contains(&it.kind());
+                names.extend(is_member.then(|| it.field("name").unwrap_or(it).text()));
+                !is_member
+            });
+            lists.push((node, names));
+        }
+        node.kind() != list && node.kind() != "block"
+    });
+    lists
 }
 
 /// The shortest name that is the wanted one, perhaps after a prefix as in `StateIdle`.
@@ -107,18 +114,12 @@ struct Members<'a> {
 
 impl Members<'_> {
     fn class(&self, subject: &Subject, observer: Option<Observer>) -> Result<Class, String> {
-        let (class, machine) = (self.class, subject.machine.as_deref());
-        let events = machine
-            .iter()
-            .flat_map(|it| &it.events)
-            .enumerate()
-            .filter(|(_, it)| it.source != EventSource::Inside);
+        let (class, machine) = (self.class, subject.as_machine());
+        let events =
+            machine.events.iter().enumerate().filter(|(_, it)| it.source != EventSource::Inside);
         let methods = events.map(|(at, event)| Ok((at, self.taker(subject, event)?)));
         let methods: HashMap<usize, Method> = methods.collect::<Result<_, String>>()?;
-        let has_outputs = machine
-            .iter()
-            .flat_map(|it| it.actions())
-            .any(|it| matches!(it, machine::Action::Output(_)));
+        let has_outputs = machine.actions().any(|it| matches!(it, machine::Action::Output(_)));
         if observer.is_none() && !(has_outputs && methods.values().any(|it| it.gives_value)) {
             return Err(format!("`{class}` shows no `state`"));
         }
@@ -147,12 +148,28 @@ impl Members<'_> {
                     can_take(param, &subject.inputs[*input].ty, &method.program)
                 })
         };
-        let mut named = PREFIXES
+        let named = PREFIXES
             .iter()
             .flat_map(|it| self.named(&format!("{}.{it}{}", self.class, event.name)));
-        named
-            .find(fits)
-            .ok_or_else(|| format!("`{}` has no method that takes `{}`", self.class, event.name))
+        let taker = named.map(|it| self.with_constants(it, subject, event)).find(fits);
+        taker.ok_or_else(|| format!("`{}` has no method that takes `{}`", self.class, event.name))
+    }
+
+    /// Where the model has an enum, the constants of a parameter's type serve as its members.
+    fn with_constants(&self, mut method: Method, subject: &Subject, event: &Event) -> Method {
+        let lists = listed(self.file, "const_declaration", &["const_spec"]);
+        for ((_, input), param) in std::iter::zip(&event.args, &mut method.params) {
+            let name = param.spelled.clone().unwrap_or_default();
+            let is_of_it = |spec: &Syntax| spec.field("type").is_some_and(|it| *it.text() == *name);
+            let list = lists.iter().find(|(list, _)| list.children().iter().any(is_of_it));
+            if let (Type::Enum(_), Some((_, names))) = (&subject.inputs[*input].ty, list) {
+                let members = names.iter().map(|it| (Name::from(*it), Value::Unknown)).collect();
+                let home = Some(self.file.path.clone());
+                param.ty =
+                    Type::Enum(Arc::new(EnumType { name, home, members, transparent: false }));
+            }
+        }
+        method
     }
 
     fn observer(&self) -> Option<Observer> {
@@ -185,9 +202,8 @@ impl Method {
             .trim_start_matches([':', ' '])
             .to_owned();
         let returns = |line: &str| {
-            line.split_once("return ").is_some_and(|(_, it)| {
-                !it.starts_with([';', '}']) && it != "None" && !it.starts_with("self\n")
-            })
+            line.split_once("return ")
+                .is_some_and(|(_, it)| !it.starts_with([';', '}']) && it != "None")
         };
         let gives_value = match result.replace(' ', "").as_str() {
             "" => {
@@ -208,16 +224,13 @@ impl Method {
 
     /// A test can call it again and again on one object.
     fn is_plain(&self) -> bool {
-        let (program, head) = (
-            &self.program,
-            self.program.span.of(&self.program.text).split('{').next().unwrap_or_default(),
-        );
-        let consumes = head.contains("fn ")
-            && (program.is_async || head.contains("(self") || head.contains("(mut self"));
-        program.kind == FunctionKind::Method
-            && !consumes
-            && !head.contains("private ")
-            && !self.name.starts_with('#')
+        let Program { text, span, name_span, kind, is_async, .. } = &*self.program;
+        let (before, after) = (&text[span.start..name_span.start], &text[name_span.end..span.end]);
+        let moves = ["(self", "(mut self"].iter().any(|it| after.starts_with(it));
+        let is_hidden = has_word(before, "private") || self.name.starts_with('#');
+        *kind == FunctionKind::Method
+            && !is_hidden
+            && !(has_word(before, "fn") && (moves || *is_async))
     }
 }
 
@@ -250,7 +263,7 @@ fn can_take(param: &Param, ty: &Type, program: &Program) -> bool {
         Type::Enum(of) => of.values().collect(),
         ty => vec![plain_value(ty)],
     };
-    let is_same_kind = matches!(ty, Type::Optional(..)) == matches!(param.ty, Type::Optional(..));
+    let is_same_kind = ty.present() == ty || param.ty.present() != &param.ty;
     let is_loose = !program.dialect.enforces_types && !matches!(param.ty.present(), Type::Enum(_));
     is_loose || (is_same_kind && values.iter().all(|it| fitted(it, &param.ty).is_some()))
 }

@@ -5,6 +5,7 @@
 
 mod class;
 mod reading;
+mod spelling;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use itertools::Itertools;
 
 pub use self::class::{Class, Method, namesake};
 pub use self::reading::written_runs;
+pub use self::spelling::*;
 use super::{LANGUAGES, Language, Layout, SourceFile, has_word, language_of};
 use crate::files::{Sources, relative};
 use crate::model::machine::{Event, EventSource, Machine, Rigour};
@@ -102,51 +104,6 @@ impl Line<'_> {
     }
 }
 
-/// A name in parts, which each language joins in its own way.
-pub struct Words(Vec<String>);
-
-impl Words {
-    pub fn of(name: &str) -> Self {
-        let marked = std::iter::once(' ').chain(name.chars()).tuple_windows().flat_map(
-            |(before, it): (char, char)| {
-                (before.is_lowercase() && it.is_uppercase())
-                    .then_some(' ')
-                    .into_iter()
-                    .chain(it.to_lowercase())
-            },
-        );
-        let text: String = marked.collect();
-        let mut words = text
-            .split(|it: char| !it.is_alphanumeric())
-            .filter(|it| !it.is_empty())
-            .map(str::to_owned)
-            .collect_vec();
-        if !words.first().is_some_and(|it| it.starts_with(char::is_alphabetic)) {
-            words.insert(0, "on".into());
-        }
-        Self(words)
-    }
-
-    pub fn snake(&self) -> String {
-        self.0.join("_")
-    }
-
-    pub fn pascal(&self) -> String {
-        let capital = |word: &String| {
-            word.chars()
-                .take(1)
-                .flat_map(char::to_uppercase)
-                .chain(word.chars().skip(1))
-                .collect::<String>()
-        };
-        self.0.iter().map(capital).collect()
-    }
-
-    pub fn camel(&self) -> String {
-        self.0[0].clone() + &Self(self.0[1..].to_vec()).pascal()
-    }
-}
-
 impl Job<'_> {
     pub fn name(&self) -> Words {
         Words::of(&self.suite.subject.name)
@@ -184,9 +141,11 @@ impl Job<'_> {
 
     /// The `[*]` of a diagram is not a state that the real system has a name for.
     fn seen<'s>(&self, state: &'s str) -> &'s str {
-        let is_hidden =
-            self.suite.hides_states || self.class.is_some_and(|it| it.observer.is_none());
-        if is_hidden || state.contains("[*]") { "" } else { state }
+        if self.hides_states() || state.contains("[*]") { "" } else { state }
+    }
+
+    fn hides_states(&self) -> bool {
+        self.suite.hides_states || self.class.is_some_and(|it| it.observer.is_none())
     }
 
     /// The methods of an adapter, one for each event: its name, and its parameters.
@@ -224,9 +183,7 @@ impl Job<'_> {
                 (param.and_then(|it| class::fitted(value, &it.ty)).unwrap_or(value.clone()), param)
             });
             // The actions of a diagram are mostly not what a method returns.
-            let is_output = self.machine().rigour == Rigour::Spec
-                || self.suite.hides_states
-                || self.seen("a").is_empty();
+            let is_output = self.machine().rigour == Rigour::Spec || self.hides_states();
             let output = step
                 .output
                 .as_ref()
@@ -337,30 +294,4 @@ fn heading(subject: &Subject, test: &Path) -> String {
     let is_inert = |it: char| it.is_alphanumeric() || " ./_-".contains(it);
     format!("Sequences of {}, from {model}.", subject.name)
         .replace(|it| !is_inert(it) && it != ',', "?")
-}
-
-/// A text in double quotes, as all the languages but Rust read it.
-pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-/// A value for a language without such a type: as JSON if it has parts.
-pub fn as_text(value: &Value) -> String {
-    if value.is_compound() { value.to_json().to_string() } else { value.unquoted() }
-}
-
-/// Fills in the `$NAME`s of a template.
-pub fn filled(template: &str, values: &[(&str, &str)]) -> String {
-    let mut parts = template.split('$');
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |text, part| match values.iter().find(|(name, _)| part.starts_with(name)) {
-        Some((name, value)) => text + value + &part[name.len()..],
-        None => text + "$" + part,
-    })
-}
-
-/// Whether a word has a meaning in one of the languages.
-fn is_reserved(word: &str) -> bool {
-    const WORDS: &str = "a abstract as assert async await boolean box break byte case catch chan char class const continue crate def default defer del delete do double dyn enum except export extends final finally float fn for from func function global go goto impl import instanceof int interface is lambda let long loop map match mod move mut native new package pass private protected pub public raise range ref return select self short static struct super switch this throw throws trait try type typeof use var void where while with yield";
-    WORDS.split(' ').any(|it| it == word.to_lowercase())
 }

@@ -30,7 +30,7 @@ pub fn check(graph: &Graph) -> Vec<Finding> {
             false => format!("The state `{}` cannot be left, though it is not final", state.id),
         };
         let span = if state.is_borrowed { graph.study.subject.name_span } else { state.span };
-        let severity = if marks_ends { Severity::Warning } else { Severity::Information };
+        let severity = if marks_ends { Severity::Warning } else { Severity::Hint };
         Finding {
             severity,
             ..witnessed(graph, Finding::new(Code::DeadEnd, span, message), node, None)

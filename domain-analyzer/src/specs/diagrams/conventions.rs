@@ -137,7 +137,7 @@ impl Drawing<'_> {
     fn start_all(&mut self) {
         let arrows =
             self.diagram.arrows.iter().chain(&self.starts).filter(|it| it.targets != [it.source]);
-        let entered: HashSet<usize> = arrows.flat_map(|it| it.targets.clone()).collect();
+        let mut entered: HashSet<usize> = arrows.flat_map(|it| it.targets.clone()).collect();
         let used: HashSet<usize> = self
             .diagram
             .arrows
@@ -152,9 +152,12 @@ impl Drawing<'_> {
             let unentered = machine.substates(owner).filter(is_first);
             let implied = unentered
                 .map(|it| Arrow::new(machine.states[it].span, owner, vec![it], Trigger::Unnamed));
-            let is_parallel = machine.states[owner].kind == StateKind::Parallel;
-            let arrows =
-                starts.remove(&owner).unwrap_or_else(|| implied.filter(|_| !is_parallel).collect());
+            let is_parallel = |it: usize| machine.states[it].kind == StateKind::Parallel;
+            let is_entered =
+                entered.contains(&owner) || machine.states[owner].parent.is_none_or(is_parallel);
+            let implied = implied.filter(|_| is_entered && !is_parallel(owner));
+            let arrows = starts.remove(&owner).unwrap_or_else(|| implied.collect());
+            entered.extend(arrows.iter().flat_map(|it| &it.targets));
             self.start(owner, arrows);
         }
     }

@@ -38,7 +38,9 @@ impl Format for Mermaid {
         let uncommented =
             lines(text).map(|line| line.split("%%").next().unwrap_or_default().trim());
         let mut lines = uncommented.filter(|it| !it.is_empty());
-        let Some(head) = lines.clone().find(|it| it.starts_with("stateDiagram")) else {
+        let Some(head) = lines.clone().find(|it| {
+            matches!(it.split([' ', ';']).next(), Some("stateDiagram" | "stateDiagram-v2"))
+        }) else {
             return reading;
         };
         let front =

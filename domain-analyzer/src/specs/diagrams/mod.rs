@@ -3,7 +3,7 @@
 //! | part | job |
 //! |---|---|
 //! | `mermaid`, `plantuml`, `scxml`, `graphwalker` | read a format into a `Diagram` |
-//! | `statements` | the lines that Mermaid and PlantUML share |
+//! | `statements`, `notation` | the lines that Mermaid and PlantUML share |
 //! | `conventions` | what a drawn diagram leaves unsaid: starts, ends, choices |
 //! | `diagram` | states and arrows, with guards and actions still as text |
 //! | `script` | reads those guards and actions |
@@ -14,6 +14,7 @@ mod data;
 mod diagram;
 mod graphwalker;
 mod mermaid;
+mod notation;
 mod plantuml;
 mod script;
 mod scxml;

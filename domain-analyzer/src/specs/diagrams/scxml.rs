@@ -43,8 +43,7 @@ impl Format for Scxml {
             .descendants()
             .filter_map(|it| it.attribute("event"))
             .flat_map(str::split_whitespace);
-        let events =
-            named.map(|it| it.trim_end_matches(".*")).filter(|it| *it != "*").unique().collect();
+        let events = named.map(|it| it.trim_end_matches(".*")).sorted().dedup().collect();
         let mut reader = Reader { diagram, events, states: Vec::new() };
         if root.tag_name().name() == "scxml" {
             reader.add_states(root, ROOT, 0);
@@ -75,7 +74,7 @@ fn is_state(node: &Node) -> bool {
 
 struct Reader<'a> {
     diagram: Diagram,
-    /// Every event that the chart names.
+    /// Every event that the chart names, in order. `*` stands for any other.
     events: Vec<&'a str>,
     states: Vec<(Node<'a, 'a>, usize)>,
 }
@@ -184,23 +183,10 @@ impl<'a> Reader<'a> {
                 .arrows
                 .push(Arrow { awaits_end: !descriptors.is_empty(), ..arrow.clone() });
         }
-        // `error` also stands for `error.send`.
-        let matches = |event: &&str| {
-            let is_prefix = |it: &str| {
-                event.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            };
-            *event != own_end
-                && descriptors.iter().any(|it| *it == "*" || is_prefix(it.trim_end_matches(".*")))
-        };
-        let events = self
-            .events
-            .iter()
-            .copied()
-            .chain(descriptors.contains(&"*").then_some("*"))
-            .filter(matches);
-        self.diagram
-            .arrows
-            .extend(events.map(|it| Arrow { trigger: Trigger::Event(it.into()), ..arrow.clone() }));
+        let events = descriptors.iter().flat_map(|it| matching(&self.events, it));
+        let events = events.filter(|it| *it != own_end).unique();
+        let on = |event: &str| Arrow { trigger: Trigger::Event(event.into()), ..arrow.clone() };
+        self.diagram.arrows.extend(events.map(on));
     }
 
     fn deeds(&mut self, node: Node) -> Vec<Deed> {
@@ -248,4 +234,15 @@ fn assignment(node: Node, attribute: &str) -> Option<String> {
         node.attribute(attribute)?,
         node.attribute("expr").or(node.text()).unwrap_or("?").trim()
     ))
+}
+
+/// `error` also stands for `error.send`, and `*` for all.
+fn matching<'a>(events: &[&'a str], descriptor: &str) -> Vec<&'a str> {
+    if descriptor == "*" {
+        return events.to_vec();
+    }
+    let prefix = descriptor.trim_end_matches(".*");
+    let later = events[events.partition_point(|it| *it < prefix)..].iter().copied();
+    let is_whole = |it: &&str| it.len() == prefix.len() || it[prefix.len()..].starts_with('.');
+    later.take_while(|it| it.starts_with(prefix)).filter(is_whole).collect()
 }

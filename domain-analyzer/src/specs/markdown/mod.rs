@@ -54,7 +54,14 @@ impl Format for Markdown {
         let mut reading = Reading::default();
         tables::sheets(text, &file_name(path)).iter().for_each(|it| it.read(path, &mut reading));
         for block in blocks(text) {
-            let read = block.format.read(path, &block.alone(text));
+            let mut read = block.format.read(path, &block.alone(text));
+            // Diagrams without a title all go by the name of the page.
+            for subject in &mut read.subjects {
+                if reading.subjects.iter().any(|it| it.name == subject.name) {
+                    subject.name += &format!("-{}", reading.subjects.len() + 1);
+                    read.findings.iter_mut().for_each(|it| it.subject = Some(subject.name.clone()));
+                }
+            }
             reading.subjects.extend(read.subjects);
             reading.findings.extend(read.findings);
         }

@@ -13,7 +13,7 @@
 [
   "spec" "for" "input" "let" "require" "partition" "of" "table" "raises"
   "cause" "effect" "exclusive" "inclusive" "at_least_one" "one_of" "combine"
-  "machine" "events" "initial" "final" "on"
+  "machine" "flow" "system" "events" "var" "state" (opening) (clause)
 ] @keyword
 [(keyword) "in"] @keyword.operator
 [(role) (policy) (criterion)] @keyword.modifier

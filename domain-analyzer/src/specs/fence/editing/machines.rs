@@ -27,7 +27,7 @@ pub fn completions(
         .map(|it| item(it.id.split('.').map(label).join("."), TokenKind::Class))
         .collect_vec();
     let events = machine.events.iter().filter(|it| is_written(it.span));
-    let events = events.map(|it| item(label(&it.name), TokenKind::Function)).collect_vec();
+    let events = events.map(|it| item(label(&it.name), TokenKind::Member)).collect_vec();
     let clauses = ["->", "on", "if", "when", "else", "do", "output", "send", "in", "="];
     let clause = words.iter().rfind(|it| clauses.contains(it)).or(words.first());
     let wants_name = words.last().is_some_and(|it| *it == "," || Some(it) == clause);
@@ -78,7 +78,7 @@ pub fn outline(subject: &Subject) -> Vec<Symbol> {
         .events
         .iter()
         .filter(|it| it.source == EventSource::Outside && subject.span.contains(it.span));
-    let events = events.map(|it| symbol(&it.name, TokenKind::Function, it.span, Vec::new()));
+    let events = events.map(|it| symbol(&it.name, TokenKind::Member, it.span, Vec::new()));
     events.chain(states(subject, ROOT)).collect()
 }
 

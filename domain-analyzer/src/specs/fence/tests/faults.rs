@@ -170,13 +170,12 @@ fn a_missing_brace_is_reported_where_it_was_opened() {
 #[test]
 fn what_is_not_supported_yet_leaves_the_rest_working() {
     check_rest(
-        "machine m {\n initial a\n a -> b on c\n}
-         spec s {
+        "spec s {
            input a: int
            accept a > 0
            require a < 9
          }",
-        &["machine", "accept"],
+        &["accept"],
         &["spec s", "a: int", "require a < 9"],
     );
 }

@@ -125,7 +125,7 @@ impl<'a> MachineLowering<'_, 'a> {
     }
 
     fn declare_event(&mut self, name: &Word) -> usize {
-        self.outer.index.declare(name, TokenKind::Function, None);
+        self.outer.index.declare(name, TokenKind::Member, None);
         let event = self.machine.add_event(name.name.clone(), name.span, EventSource::Outside);
         self.events.insert(name.name.clone(), event);
         event
@@ -281,7 +281,8 @@ impl<'a> MachineLowering<'_, 'a> {
             }
             written::Action::Output(node) => Action::Output(self.output(node, event)?),
             written::Action::Send(name, args) => {
-                self.outer.index.marks.push((name.span, TokenKind::Function));
+                let kind = if args.is_empty() { TokenKind::Member } else { TokenKind::Function };
+                self.outer.index.marks.push((name.span, kind));
                 Action::Send(
                     name.name.clone(),
                     args.iter().map(|it| self.output(it, event)).collect::<Option<_>>()?,
