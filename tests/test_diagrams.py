@@ -87,11 +87,14 @@ SCXML = """
 """
 
 
+def name_of(event):
+    return event if isinstance(event, str) else event["event"]
+
+
 def steps(project, name, technique="transitions"):
     """Each step that some case takes: the event, the state after it and the output."""
     cases = project.gen(name, "--technique", technique)
     taken = (it for case in cases for it in zip(case["inputs"]["events"], case["steps"]))
-    name_of = lambda event: event if isinstance(event, str) else event["event"]
     return {(name_of(event), step["state"], step["output"]) for event, step in taken}
 
 

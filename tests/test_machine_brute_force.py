@@ -110,7 +110,7 @@ def moves(transitions, situation, event, x):
 
 
 def expected_findings(transitions):
-    """The length of the shortest witness, by code and transition. Also the transitions that fire."""
+    """The length of the shortest witness, by code and transition; what is reached and fired."""
     inputs = list(itertools.product("ab", range(4)))
     reached = distances(
         ("s0", 0), lambda here: [to for it in inputs for _, to in moves(transitions, here, *it)]

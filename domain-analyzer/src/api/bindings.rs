@@ -104,7 +104,8 @@ impl Document<'_> {
     fn bound_spec(&self, program: &Program) -> Option<Subject> {
         let root = self.sources.root(&self.path);
         let read = |path: &FilePath| {
-            let format = format_of(path).filter(|it| it.name() != "xlsx")?;
+            let format =
+                format_of(path).filter(|it| !["xlsx", "graphwalker"].contains(&it.name()))?;
             format
                 .may_bind(&self.sources.read(path)?)
                 .then(|| read_spec(&self.sources, path, format))?

@@ -71,7 +71,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// How many questions the solver has been asked.
-    pub fn work(&self) -> usize {
+    pub fn questions(&self) -> usize {
         self.answers.len()
     }
 
@@ -141,7 +141,7 @@ impl<'a> Arguments<'a> {
                 Some(edge.limit.matters.clone()),
             ));
         }
-        for test in &tests {
+        for test in tests.iter().filter(|it| conditions(it).len() > 1) {
             for side in
                 conditions(test).into_iter().flat_map(|it| [(it, it.clone()), (it, it.not())])
             {

@@ -9,10 +9,12 @@ use crate::model::machine::*;
 use crate::model::{Exchange, Sequence, Stimulus, Value};
 use crate::study::Study;
 
-/// Moves and questions to the solver, beyond which only situations with something new are explored.
+/// In moves. Beyond it, only situations with something new are explored.
 const MAX_WORK: usize = 20_000;
-/// From then on, how many more values of each variable count as new.
-const MAX_NEW_VALUES: usize = 1200;
+/// From then on, how much more work the new values of each variable may cause.
+const MAX_WORK_FOR_A_VARIABLE: usize = 10_000;
+/// What a question to the solver costs, in moves.
+const QUESTION: usize = 8;
 
 pub const START: usize = 0;
 
@@ -78,15 +80,21 @@ impl<'a> Graph<'a> {
         graph.node(start, None);
         let (mut novelty, mut next) = (Novelty::default(), START);
         while let Some(node) = graph.nodes.get(next) {
-            let is_spent = graph.moves.len() + 4 * graph.arguments.work() > MAX_WORK;
-            if novelty.admits(&node.situation, is_spent) {
+            let before = graph.work();
+            let (is_new, variables) = novelty.of(&node.situation);
+            if before <= MAX_WORK || is_new {
                 graph.expand(next);
+                novelty.charge(&variables, graph.work().saturating_sub(before.max(MAX_WORK)));
             } else {
                 graph.is_whole = false;
             }
             next += 1;
         }
         graph
+    }
+
+    fn work(&self) -> usize {
+        self.moves.len() + QUESTION * self.arguments.questions()
     }
 
     /// Whether what the graph lacks cannot happen.
@@ -241,25 +249,23 @@ impl<'a> Graph<'a> {
 struct Novelty {
     states: HashSet<usize>,
     values: HashSet<(usize, usize, Value)>,
-    granted: HashMap<usize, usize>,
+    work: HashMap<usize, usize>,
 }
 
 impl Novelty {
-    fn admits(&mut self, situation: &Situation, is_spent: bool) -> bool {
-        let mut is_new = !is_spent;
-        for &leaf in &situation.leaves {
-            is_new |= self.states.insert(leaf);
-            for (input, value) in situation.values.iter().enumerate() {
-                let granted = self.granted.entry(input).or_default();
-                if value.is_known()
-                    && *granted < MAX_NEW_VALUES
-                    && self.values.insert((leaf, input, value.clone()))
-                {
-                    *granted += usize::from(is_spent);
-                    is_new = true;
-                }
-            }
-        }
-        is_new
+    /// Whether it has something new, and the variables whose values are new in its states.
+    fn of(&mut self, Situation { leaves, values, .. }: &Situation) -> (bool, Vec<usize>) {
+        let new_states = leaves.iter().filter(|it| self.states.insert(**it)).count();
+        let is_new = |(input, value): &(usize, &Value)| {
+            let has_room = self.work.get(input).is_none_or(|it| *it < MAX_WORK_FOR_A_VARIABLE);
+            let insert = |leaf: &&usize| self.values.insert((**leaf, *input, (*value).clone()));
+            value.is_known() && has_room && leaves.iter().filter(insert).count() > 0
+        };
+        let variables = values.iter().enumerate().filter(is_new).map(|it| it.0).collect_vec();
+        (new_states > 0 || !variables.is_empty(), variables)
+    }
+
+    fn charge(&mut self, variables: &[usize], work: usize) {
+        variables.iter().for_each(|it| *self.work.entry(*it).or_default() += work);
     }
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{MAX_FINDINGS, witnessed};
 use crate::machines::graph::{Attempt, Graph};
 use crate::model::machine::*;
-use crate::model::{Code, Finding, Repair};
+use crate::model::{Code, Expr, Finding, Repair};
 
 /// How much of the state table has to be filled for the rest to look forgotten.
 const MIN_PERCENT_FILLED: usize = 80;
@@ -41,14 +41,14 @@ fn finding(graph: &Graph, node: usize, event: usize) -> Finding {
     let (machine, leaves) = (graph.machine, graph.leaves(node));
     let Event { name, args, .. } = &machine.events[event];
     let (state, states) = (&machine.states[leaves[0]], machine.ids(leaves));
-    let own = machine.transitions.iter().find(|it| it.source == leaves[0] && !it.is_borrowed);
+    let span = if state.is_borrowed { graph.study.subject.name_span } else { state.span };
     let message = format!("The state `{states}` does not say what `{name}` does");
-    let mut finding = Finding::new(Code::Gap, own.map_or(state.span, |it| it.span), message);
+    let mut finding = Finding::new(Code::Gap, span, message);
     for (title, reply) in [("Ignore", Reply::Ignore), ("Forbid", Reply::Forbid)] {
         let repair = Repair::Answer { state: leaves[0], event, reply };
         finding = finding.fix(format!("{title} {name} in {}", state.id), repair);
     }
-    let plain = graph.study.solver.witness(&crate::model::Expr::truth(true)).unwrap_or_default();
+    let plain = graph.study.solver.witness(&Expr::truth(true)).unwrap_or_default();
     let args = args.iter().filter_map(|(_, input)| plain.get(*input).cloned()).collect();
     witnessed(graph, finding, node, Some(&Attempt { from: node, event, args, group: 0 }))
 }

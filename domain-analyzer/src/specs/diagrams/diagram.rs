@@ -5,10 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::data::Data;
+use super::{lines, span_in};
 use crate::files::normalize;
 use crate::model::machine::*;
 use crate::model::*;
 use crate::specs::Reading;
+use crate::specs::directive::{self, Note};
 
 pub struct Diagram {
     pub subject: Subject,
@@ -189,23 +191,14 @@ impl Diagram {
 
     /// `fencepost: for "door.py"::Door` and `fencepost: recordings "runs"`, in any comment.
     fn read_directives(&mut self, text: &str) {
-        let folder = self.subject.path.parent().unwrap_or(&self.subject.path).to_owned();
-        for rest in self.subject.span.of(text).split("fencepost:").skip(1) {
-            let line = rest.lines().next().unwrap_or_default().trim();
-            let Some((word, rest)) = line.split_once(['"', '\'']) else { continue };
-            let Some((file, rest)) = rest.split_once(['"', '\'']) else { continue };
-            let (path, span) = (normalize(&folder.join(file)), super::span_in(text, line));
-            let class = rest
-                .trim_start_matches(':')
-                .split(|it: char| !it.is_alphanumeric() && it != '_')
-                .next();
-            let function =
-                class.filter(|it| !it.is_empty()).unwrap_or(&self.subject.name).to_owned();
-            match word.trim() {
-                "for" => self.subject.binding = Some(Binding { path, function, span }),
-                "recordings" => self.machine.recordings.push(Place { path, span }),
-                _ => {}
-            }
+        let marked = lines(self.subject.span.of(text)).filter(|it| it.contains(directive::MARK));
+        let notes: Vec<Note> = marked.map(|it| (it.into(), span_in(text, it))).collect();
+        self.subject.binding = directive::binding(&self.subject.path, &notes);
+        for (order, span) in directive::orders(&notes) {
+            let file =
+                order.strip_prefix("recordings ").map(|it| it.trim_matches([' ', '"', '\'']));
+            let path = file.map(|it| normalize(&self.subject.path.with_file_name(it)));
+            self.machine.recordings.extend(path.map(|path| Place { path, span }));
         }
     }
 }

@@ -54,6 +54,14 @@ impl Format for GraphWalker {
         &["json"]
     }
 
+    fn is_incidental(&self) -> bool {
+        true
+    }
+
+    fn may_bind(&self, _: &str) -> bool {
+        false
+    }
+
     fn read(&self, path: &FilePath, text: &str) -> Reading {
         let mut reading = Reading::default();
         if !["\"models\"", "\"vertices\"", "\"targetVertexId\""].iter().all(|it| text.contains(it))

@@ -33,6 +33,10 @@ impl Format for Mermaid {
         &["mmd", "mermaid"]
     }
 
+    fn may_bind(&self, _: &str) -> bool {
+        false
+    }
+
     fn read(&self, path: &FilePath, text: &str) -> Reading {
         let mut reading = Reading::default();
         let uncommented =

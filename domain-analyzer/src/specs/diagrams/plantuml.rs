@@ -44,6 +44,10 @@ impl Format for PlantUml {
         &["puml", "plantuml", "pu", "iuml", "wsd"]
     }
 
+    fn may_bind(&self, _: &str) -> bool {
+        false
+    }
+
     fn read(&self, path: &FilePath, text: &str) -> Reading {
         let parts = text.split("/'").enumerate().filter_map(|(at, part)| {
             if at == 0 { Some(part) } else { Some(part.split_once("'/")?.1) }

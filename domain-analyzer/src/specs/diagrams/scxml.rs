@@ -20,6 +20,10 @@ impl Format for Scxml {
         &["scxml"]
     }
 
+    fn may_bind(&self, _: &str) -> bool {
+        false
+    }
+
     fn read(&self, path: &FilePath, text: &str) -> Reading {
         let mut reading = Reading::default();
         let document = match Document::parse(text) {

@@ -110,14 +110,17 @@ pub fn without_formula(cell: String) -> String {
 
 /// A Markdown table, which also reads well in a terminal.
 pub fn padded(mut rows: Vec<Vec<String>>) -> String {
+    // A wider cell stands out of line, so that it does not widen every row.
+    const MAX_WIDTH: usize = 120;
     let mut widths = vec![3; rows.first().map_or(0, Vec::len)];
     for row in &rows {
         std::iter::zip(&mut widths, row)
-            .for_each(|(width, cell)| *width = cell.width().max(*width));
+            .for_each(|(width, cell)| *width = cell.width().clamp(*width, MAX_WIDTH));
     }
     rows.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());
-    let cell =
-        |(text, width): (&String, &usize)| format!("| {text}{} ", " ".repeat(width - text.width()));
+    let cell = |(text, width): (&String, &usize)| {
+        format!("| {text}{} ", " ".repeat(width.saturating_sub(text.width())))
+    };
     rows.iter()
         .map(|row| std::iter::zip(row, &widths).map(cell).collect::<String>() + "|\n")
         .collect()

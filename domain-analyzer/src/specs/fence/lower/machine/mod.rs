@@ -1,5 +1,6 @@
 //! A machine's events, variables and transitions.
 
+mod clauses;
 mod states;
 
 use std::sync::Arc;
@@ -61,7 +62,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-impl<'a> MachineLowering<'_, 'a> {
+impl MachineLowering<'_, '_> {
     fn input(&mut self, position: usize) -> Option<usize> {
         self.outer.lower(Definition::Input(position), Span::default())?.expr.as_input()
     }
@@ -106,12 +107,22 @@ impl<'a> MachineLowering<'_, 'a> {
             self.outer.problems.refuse_repeats(args.iter().map(|it| &it.0), "argument");
             for (arg, position) in args {
                 let input = match position {
-                    Some(position) => self.input(*position),
+                    Some(position) => self.input(*position).inspect(|it| self.rename(*it, arg)),
                     None => self.shared_input(arg),
                 };
                 self.machine.events[event].args.extend(input.map(|it| (arg.name.clone(), it)));
             }
         }
+    }
+
+    /// An argument was declared with the name of its event before its own, to keep it apart.
+    fn rename(&mut self, input: usize, arg: &Word) {
+        let subject = &mut self.outer.subject;
+        let (old, new) = (subject.term(input), Expr::input(input, arg.name.clone()));
+        let Input { name, domain, .. } = &mut subject.inputs[input];
+        *name = arg.name.clone();
+        let tests = subject.constraints.iter_mut().map(|it| &mut it.test).chain(domain);
+        tests.for_each(|it| *it = it.substitute(&old, &new));
     }
 
     fn shared_input(&mut self, arg: &Word) -> Option<usize> {
@@ -214,92 +225,5 @@ impl<'a> MachineLowering<'_, 'a> {
             machine.transitions.extend(added);
         }
         machine
-    }
-
-    /// Lets the arguments of an event go by their names.
-    fn with_arguments<T>(&mut self, event: Option<usize>, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let args = event.iter().flat_map(|it| &self.machine.events[*it].args).map(|(name, at)| {
-            let input = &self.outer.subject.inputs[*at];
-            let word = Word { name: name.clone(), span: input.span, quoted: false };
-            (word, Term::new(self.outer.subject.term(*at), input.ty.clone()))
-        });
-        self.outer.scope.items = args.collect();
-        let lowered = lower(self);
-        self.outer.scope.items.clear();
-        lowered
-    }
-
-    fn guard(&mut self, guard: &written::Guard, event: Option<usize>) -> Option<Guard> {
-        Some(match guard {
-            written::Guard::Always => Guard::Always,
-            written::Guard::Otherwise => Guard::Otherwise,
-            written::Guard::If(node) => {
-                let test = self.outer.condition(node)?;
-                Guard::If(self.known_at(event, test, node)?, self.outer.one_line(node.span))
-            }
-        })
-    }
-
-    /// Checks that an expression reads only variables and the arguments of its event.
-    fn known_at(&mut self, event: Option<usize>, value: Expr, node: &Node) -> Option<Expr> {
-        let args =
-            event.iter().flat_map(|it| &self.machine.events[*it].args).map(|it| it.1).collect_vec();
-        let stray = value
-            .inputs()
-            .into_iter()
-            .find(|it| !args.contains(it) && !self.machine.is_variable(*it));
-        let Some(stray) = stray else { return Some(value) };
-        let name = excerpt(&self.outer.subject.inputs[stray].name);
-        self.outer.problems.report(
-            node.span,
-            format!("{name} is neither a variable nor an argument of this event"),
-        )
-    }
-
-    fn actions(
-        &mut self,
-        actions: &[written::Action],
-        event: Option<usize>,
-    ) -> Option<Vec<Action>> {
-        actions.iter().map(|it| self.action(it, event)).collect()
-    }
-
-    fn action(&mut self, action: &written::Action, event: Option<usize>) -> Option<Action> {
-        Some(match action {
-            written::Action::Assign(name, node) => {
-                let input = self
-                    .outer
-                    .name(name, None)?
-                    .expr
-                    .as_input()
-                    .filter(|it| self.machine.is_variable(*it));
-                let input = input.or_else(|| {
-                    self.outer.problems.report(name.span, "Only a `var` can be assigned")
-                })?;
-                let value = self.assigned(input, node)?;
-                Action::Assign(input, self.known_at(event, value, node)?)
-            }
-            written::Action::Output(node) => Action::Output(self.output(node, event)?),
-            written::Action::Send(name, args) => {
-                let kind = if args.is_empty() { TokenKind::Member } else { TokenKind::Function };
-                self.outer.index.marks.push((name.span, kind));
-                Action::Send(
-                    name.name.clone(),
-                    args.iter().map(|it| self.output(it, event)).collect::<Option<_>>()?,
-                )
-            }
-        })
-    }
-
-    /// A word that names nothing is text.
-    fn output(&mut self, node: &Node, event: Option<usize>) -> Option<Expr> {
-        let is_text =
-            |word: &&Word| !self.outer.is_variable(word) && super::names::keyword(word).is_none();
-        if let Some(word) = node.as_word().filter(is_text) {
-            self.outer.index.marks.push((word.span, TokenKind::Text));
-            return Some(Expr::constant(Value::text(word.name.clone())));
-        }
-        let value = self.outer.value(node, None)?.expr;
-        self.known_at(event, value, node)
     }
 }
