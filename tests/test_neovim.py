@@ -4,6 +4,7 @@ import pytest
 
 from neovim_driver import run_script
 from samples import DEAD_BRANCHES, OVERLAP, TRIAGE, TRIAGE_TEST, only_inserts
+from table_files import decision, dmn
 
 
 def insert_tests(project, test_file):
@@ -40,6 +41,16 @@ def test_the_lens_and_the_commands_need_no_settings(project):
 
 def test_the_server_is_started_for_each_language(project):
     files = [project.write(name, text) for name, text in DEAD_BRANCHES.items()]
+    assert run_script(project, "languages.lua", *files).stderr.count("unreachable") == len(files)
+
+
+def test_the_server_is_started_for_each_kind_of_table(project):
+    tables = {
+        "a.md": "| n | -> x |\n|---|---|\n| any | 1 |\n| > 5 | 2 |\n| any | 3 |\n",
+        "a.csv": "n,-> x\nany,1\n> 5,2\nany,3\n",
+        "a.dmn": dmn(decision("d", ["n:integer"], [["-", "1"], ["> 5", "2"]], "FIRST")),
+    }
+    files = [project.write(name, text) for name, text in tables.items()]
     assert run_script(project, "languages.lua", *files).stderr.count("unreachable") == len(files)
 
 

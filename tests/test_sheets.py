@@ -84,6 +84,22 @@ def test_a_finding_points_at_the_cell(project):
     assert "Tickets!B6" in project.fencepost("check", status=1).stdout
 
 
+def test_a_word_is_an_input_if_it_tells_rules_apart(project):
+    zones = [
+        "<= 5 | home | 4",
+        "5-30 | home | 9",
+        "< 20 | abroad | 15",
+        "21-30 | abroad | 40",
+        "> 30 | any | 50",
+    ]
+    assert found(project, "a.md", markdown("kg | Zone | Fee", *zones)) == [
+        ("overlap", 5, "home"),
+        ("gap", 20, "abroad"),
+    ]
+    groups = ["0-18 | reduced | 5", "18-64 | full | 10", "65+ | reduced | 6"]
+    assert found(project, "a.md", markdown("Age | Ticket | Fee", *groups)) == [("overlap", 18)]
+
+
 def test_a_merged_cell_holds_for_all_its_rows(project):
     rows = [["Age", "Member", "Price"], ["< 18", "yes", 1], ["", "no", 2], [">= 18", "", 0.1 + 0.2]]
     assert found(project, "a.xlsx", xlsx({"Fees": rows}, merged="A2:A3")) == []

@@ -9,6 +9,7 @@ if vim.fn.has('nvim-0.11') == 0 then
 end
 
 vim.filetype.add({ extension = { acts = 'acts', fence = 'fence', pict = 'pict', tsl = 'tsl' } })
+vim.filetype.add({ extension = { dmn = 'dmn' } })
 vim.lsp.enable('fencepost')
 
 vim.api.nvim_create_autocmd('LspAttach', {

@@ -71,7 +71,17 @@ module.exports = grammar({
 
     table: ($) =>
       seq("table", optional(field("name", $.identifier)), optional($.policy), block($.row, $._end)),
-    policy: (_) => choice("unique", "first", "any"),
+    policy: (_) =>
+      choice(
+        "unique",
+        "first",
+        "any",
+        "collect",
+        "collect_sum",
+        "collect_min",
+        "collect_max",
+        "collect_count",
+      ),
     row: ($) => seq("|", repeat(seq(optional($.expression), "|")), optional($.expression)),
 
     machine: ($) => seq(choice("machine", "flow", "system"), $._head, $.states),

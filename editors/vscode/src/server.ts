@@ -6,11 +6,14 @@ import { LanguageClient, type LanguageClientOptions } from "vscode-languageclien
 
 export const LANGUAGES = [
   "acts",
+  "csv",
+  "dmn",
   "fence",
   "go",
   "java",
   "javascript",
   "javascriptreact",
+  "markdown",
   "pict",
   "python",
   "rust",
@@ -19,9 +22,11 @@ export const LANGUAGES = [
   "typescriptreact",
 ];
 
-export const DOCUMENTS = LANGUAGES.flatMap((language) =>
-  ["file", "untitled"].map((scheme) => ({ language, scheme })),
-);
+export const DOCUMENTS = [
+  ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
+  // Other extensions give these files languages of their own.
+  { pattern: "**/*.{csv,dmn}", scheme: "file" },
+];
 
 /** The picture of a function or spec. `html` is a fragment without scripts. */
 export interface Partitions {

@@ -101,9 +101,9 @@ fn duration(text: &str) -> Option<Value> {
 
 pub fn write_time(kind: TimeKind, seconds: i64) -> String {
     match kind {
-        TimeKind::Date | TimeKind::DateTime | TimeKind::Months => {
-            Value::Time(kind, seconds).to_string()
-        }
+        TimeKind::Date => Value::Time(kind, seconds).to_string(),
+        TimeKind::DateTime => format!("datetime(\"{}\")", Value::Time(kind, seconds)),
+        TimeKind::Months => format!("months(\"{}\")", Value::Time(kind, seconds)),
         TimeKind::TimeOfDay => {
             let minutes = format!("{:02}:{:02}", seconds / 3600, seconds / 60 % 60);
             if seconds % 60 == 0 { minutes } else { format!("{minutes}:{:02}", seconds % 60) }

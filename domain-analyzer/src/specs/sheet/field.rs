@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::Entry;
 use super::cells::{self, Test, Typed};
 use super::values::{Habits, truth};
-use crate::model::{TimeKind, Type, Value};
+use crate::model::{Cmp, TimeKind, Type, Value};
 use crate::specs::unary::Alternative;
 
 pub const ARROWS: [&str; 4] = ["->", "→", "=>", "⇒"];
@@ -109,6 +109,32 @@ impl<'a> Field<'a> {
 
     pub fn has_wildcard(&self) -> bool {
         self.typed.iter().any(|it| matches!(it, Typed::Any { .. } | Typed::Otherwise))
+    }
+
+    /// Roughly, whether the cells of two rules share more than an edge.
+    pub fn may_meet(&self, rule: usize, other: usize) -> bool {
+        let [Typed::Test(a), Typed::Test(b)] = [rule, other].map(|it| &self.typed[self.ids[it]])
+        else {
+            return true;
+        };
+        let ends = |it: &Alternative| match it {
+            Alternative::Bound((Cmp::Lt | Cmp::Le, high)) => (None, high.as_num()),
+            Alternative::Bound((_, low)) => (low.as_num(), None),
+            other => (
+                other.values().next().and_then(Value::as_num),
+                other.values().last().and_then(Value::as_num),
+            ),
+        };
+        let is_before = |a: &Alternative, b: &Alternative| {
+            ends(a).1.zip(ends(b).0).is_some_and(|(end, start)| end <= start)
+        };
+        let meet = |(a, b): (&Alternative, &Alternative)| match (a, b) {
+            (Alternative::Is(a), Alternative::Is(b)) => {
+                a.unquoted().eq_ignore_ascii_case(&b.unquoted())
+            }
+            _ => !is_before(a, b) && !is_before(b, a),
+        };
+        a.negated || b.negated || a.alternatives.iter().cartesian_product(&b.alternatives).any(meet)
     }
 
     /// Whether a cell says `any`, `otherwise` or `not ...`.

@@ -22,6 +22,9 @@ const NOTES: [&str; 9] = [
     "rationale",
 ];
 
+/// The rules that are compared to tell inputs from outputs.
+const SAMPLE: usize = 60;
+
 pub struct Layout<'a> {
     pub inputs: Vec<Field<'a>>,
     pub outputs: Vec<Field<'a>>,
@@ -85,13 +88,11 @@ impl<'a> Layout<'a> {
 
     fn by_rows(rows: &[&'a [Entry<'a>]]) -> Option<Self> {
         let (header, body) = rows.split_first()?;
-        // A row with nothing but a first word is a subheading, and a header may be repeated.
-        let first = header.iter().position(|it| !it.text.is_empty())?;
+        // A row with nothing but a word is a subheading, and a header may be repeated.
         let is_heading = |row: &[Entry]| {
-            filled(row).count() == 1
-                && row[first.min(row.len() - 1)]
-                    .text
-                    .starts_with(|it: char| it.is_alphabetic() || it == '#')
+            let first = filled(row).next().map_or("", |it| &it.text);
+            let is_title = first.starts_with(|it: char| it.is_alphabetic() || "#`".contains(it));
+            is_title && filled(row).count() == 1 || is_word(first, &["total", "sum"])
         };
         let is_header = |row: &[Entry]| std::iter::zip(row, *header).all(|(a, b)| a.text == b.text);
         let body =
@@ -177,21 +178,23 @@ fn first_output(fields: &[Field]) -> Option<usize> {
     };
     let tested = fields[..last].iter().rposition(is_tested).unwrap_or(0);
     let rules = fields[0].ids.len();
-    let distinct = |count: usize| {
-        (0..rules)
-            .map(|rule| fields[..count].iter().map(|it| it.ids[rule]).collect_vec())
-            .unique()
-            .count()
+    // The pairs of rules that would overlap without a field. One pair alone may be a fault.
+    let parted = |at: usize| {
+        let pairs = (0..rules.min(SAMPLE))
+            .array_combinations()
+            .map(|[a, b]| (a, b))
+            .filter(|&(a, b)| !fields[at].may_meet(a, b));
+        let pairs = pairs.filter(|&(a, b)| fields[..at].iter().all(|it| it.may_meet(a, b)));
+        let is_same = |(a, b): (usize, usize)| fields[..at].iter().all(|it| it.ids[a] == it.ids[b]);
+        pairs.map(|pair| 1 + usize::from(is_same(pair))).sum::<usize>()
     };
     let is_input = |at: usize| {
-        let field = &fields[at];
-        let repeats = field.texts.len() * if field.kind() == Kind::Number { 2 } else { 1 } <= rules;
-        let is_action = field.is_ticked() || field.is_called(&ACTIONS, true);
-        !is_action
-            && (repeats && distinct(at + 1) > distinct(at)
-                || field.kind() == Kind::Truth
-                    && fields[at - 1].kind() == Kind::Truth
-                    && fields[last].kind() != Kind::Truth)
+        let kind = fields[at].kind();
+        let repeats = fields[at].texts.len() * if kind == Kind::Number { 2 } else { 1 } <= rules;
+        let is_flag = kind == Kind::Truth
+            && fields[at - 1].kind() == Kind::Truth
+            && fields[last].kind() != Kind::Truth;
+        is_flag || repeats && parted(at) > 1
     };
     // A field that adds nothing is still an input if a later one is.
     let before_actions = (tested + 1..last)

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::cells::Typed;
 use super::field::{Field, Kind};
 use super::layout::Layout;
+use crate::model::Value;
 use crate::specs::unary::Alternative;
 
 /// What a table of data counts or measures.
@@ -55,20 +56,16 @@ const VERSIONS: [&str; 16] = [
     "compatibility",
 ];
 /// Closed ranges of these are a layout or a history.
-const POSITIONS: [&str; 12] = [
-    "byte", "bit", "offset", "line", "page", "port", "code", "status", "year", "period", "range",
-    "pin",
-];
+const POSITIONS: [&str; 10] =
+    ["byte", "bit", "offset", "line", "page", "port", "code", "status", "period", "pin"];
 
 pub fn is_decision_table(layout: &Layout) -> bool {
     let inputs = &layout.inputs;
     if layout.is_marked {
-        return layout
-            .outputs
-            .iter()
-            .any(|it| it.heading().is_output && it.heading().name.contains(char::is_alphabetic))
-            && !inputs.is_empty()
-            || !inputs.is_empty() && inputs.iter().all(is_understood);
+        let has_arrow =
+            |it: &Field| it.heading().is_output && it.heading().name.contains(char::is_alphabetic);
+        return !inputs.is_empty()
+            && (layout.outputs.iter().any(has_arrow) || are_understood(inputs));
     }
     let all_truths = inputs.iter().all(|it| it.kind() == Kind::Truth);
     let is_classic = layout.outputs.iter().all(Field::is_ticked) && all_truths;
@@ -77,30 +74,45 @@ pub fn is_decision_table(layout: &Layout) -> bool {
     });
     let names_rules =
         layout.labels.as_ref().is_some_and(|it| it.is_called(&["rule", "condition"], true));
+    let decides = layout.outputs.iter().any(|it| it.is_called(&DECIDED, true))
+        && inputs.iter().any(|it| it.kind() == Kind::Truth || it.texts.contains(&"-"));
     let has_tests = inputs.iter().any(has_ranges)
         || is_classic
-        || inputs.len() > 1 && (all_truths || has_wildcards || names_rules);
+        || inputs.len() > 1 && (all_truths || has_wildcards || names_rules || decides);
     has_tests
         && layout.rules.len() > 1
-        && inputs.iter().all(is_understood)
+        && are_understood(inputs)
         && !is_list_of_things(layout)
         && !is_data(layout)
         && !inputs.iter().chain(&layout.outputs).any(|it| it.is_called(&VERSIONS, true))
 }
 
-/// At least three of four distinct cells are of the field's kind.
-fn is_understood(field: &Field) -> bool {
-    let kind = field.kind();
-    let is_odd = |it: &&Typed| match it {
-        Typed::Test(test) => kind != Kind::Word && test.kind().is_some_and(|it| it != kind),
-        other => matches!(other, Typed::Beyond),
+/// Most distinct cells are of their field's kind, and no code, path or sentence.
+fn are_understood(fields: &[Field]) -> bool {
+    let odd = |field: &Field| {
+        let kind = field.kind();
+        let is_code = |it: &Value| {
+            it.as_text().is_some_and(|it| it.contains(['/', '\\', ':', '(', '{', '*', '$']))
+        };
+        let is_odd = |it: &&Typed| match it {
+            Typed::Test(test) if kind == Kind::Word => {
+                !test.is_quoted && test.values().any(is_code)
+            }
+            Typed::Test(test) => test.kind().is_some_and(|it| it != kind),
+            other => matches!(other, Typed::Beyond),
+        };
+        (field.typed.iter().filter(is_odd).count(), field.typed.len())
     };
-    4 * field.typed.iter().filter(is_odd).count() <= field.typed.len()
+    let (odd, all): (Vec<usize>, Vec<usize>) = fields.iter().map(odd).unzip();
+    std::iter::zip(&odd, &all).all(|(odd, all)| 2 * odd < *all)
+        && 4 * odd.iter().sum::<usize>() <= all.iter().sum()
 }
 
 fn has_ranges(field: &Field) -> bool {
     let is_open = |it: &Alternative| matches!(it, Alternative::Bound(_));
-    let is_position = field.is_called(&POSITIONS, true)
+    let is_year = |it: &Value| it.as_i64().is_some_and(|it| (1700..2100).contains(&it));
+    let is_history = field.tests().flat_map(|it| it.values()).all(is_year);
+    let is_position = (is_history || field.is_called(&POSITIONS, true))
         && !field.tests().flat_map(|it| &it.alternatives).any(is_open);
     let enough = if field.has_wildcard() { 1 } else { 2 };
     field.ranges() >= enough && 3 * field.ranges() >= field.tests().count() && !is_position
@@ -134,5 +146,7 @@ fn is_data(layout: &Layout) -> bool {
             && (is_scattered || it.is_called(&MEASURES, true))
     };
     let has_wildcard = layout.inputs.iter().any(Field::has_wildcard);
-    rules - distinct > (rules / 4).max(1) || !has_wildcard && layout.outputs.iter().any(is_measured)
+    let repeats =
+        rules - distinct > (rules / 4).max(1) && !layout.inputs.iter().any(Field::has_keyword);
+    repeats || !has_wildcard && layout.outputs.iter().any(is_measured)
 }

@@ -9,9 +9,9 @@
 #define LANGUAGE_VERSION 14
 #define STATE_COUNT 279
 #define LARGE_STATE_COUNT 2
-#define SYMBOL_COUNT 158
+#define SYMBOL_COUNT 163
 #define ALIAS_COUNT 1
-#define TOKEN_COUNT 91
+#define TOKEN_COUNT 96
 #define EXTERNAL_TOKEN_COUNT 0
 #define FIELD_COUNT 3
 #define MAX_ALIAS_SEQUENCE_LENGTH 7
@@ -64,120 +64,125 @@ enum ts_symbol_identifiers {
   anon_sym_unique = 42,
   anon_sym_first = 43,
   anon_sym_any = 44,
-  anon_sym_PIPE = 45,
-  anon_sym_machine = 46,
-  anon_sym_flow = 47,
-  anon_sym_system = 48,
-  anon_sym_events = 49,
-  anon_sym_var = 50,
-  anon_sym_state = 51,
-  anon_sym_states = 52,
-  anon_sym_initial = 53,
-  anon_sym_final = 54,
-  anon_sym_entry = 55,
-  anon_sym_exit = 56,
-  anon_sym_forbid = 57,
-  anon_sym_ignore = 58,
-  anon_sym_complete = 59,
-  anon_sym_use = 60,
-  anon_sym_recordings = 61,
-  anon_sym_on = 62,
-  anon_sym_when = 63,
-  anon_sym_do = 64,
-  anon_sym_output = 65,
-  anon_sym_send = 66,
-  anon_sym_as = 67,
-  anon_sym_others = 68,
-  anon_sym_LPAREN2 = 69,
-  anon_sym_raises = 70,
-  anon_sym_and = 71,
-  anon_sym_or = 72,
-  anon_sym_not = 73,
-  anon_sym_is = 74,
-  anon_sym_matches = 75,
-  anon_sym_if = 76,
-  anon_sym_then = 77,
-  anon_sym_else = 78,
-  anon_sym_otherwise = 79,
-  anon_sym_masks = 80,
-  anon_sym_requires = 81,
-  anon_sym_true = 82,
-  anon_sym_false = 83,
-  anon_sym_null = 84,
-  sym_operator = 85,
-  sym_number = 86,
-  sym__hyphenated = 87,
-  sym_string = 88,
-  sym_comment = 89,
-  anon_sym_SEMI = 90,
-  sym_source_file = 91,
-  sym_spec = 92,
-  sym__head = 93,
-  sym_binding = 94,
-  sym__statement = 95,
-  sym_input = 96,
-  sym_definition = 97,
-  sym_constraint = 98,
-  sym_criterion = 99,
-  sym__type = 100,
-  sym_enum = 101,
-  sym_record = 102,
-  sym_field = 103,
-  sym_container = 104,
-  sym__range = 105,
-  sym_domain = 106,
-  sym_partition = 107,
-  sym_classes = 108,
-  sym__classes = 109,
-  sym_class = 110,
-  sym__class_name = 111,
-  sym_role = 112,
-  sym_continuation = 113,
-  sym_table = 114,
-  sym_policy = 115,
-  sym_row = 116,
-  sym_machine = 117,
-  sym_states = 118,
-  sym__shared = 119,
-  sym_events = 120,
-  sym_parameters = 121,
-  sym_variable = 122,
-  sym_state = 123,
-  sym_transition = 124,
-  sym_opening = 125,
-  sym_clause = 126,
-  sym_expression = 127,
-  sym_set = 128,
-  sym__term = 129,
-  sym__plain_term = 130,
-  sym_call = 131,
-  sym_raises = 132,
-  sym_keyword = 133,
-  sym_constant = 134,
-  sym__label = 135,
-  sym__end = 136,
-  aux_sym_source_file_repeat1 = 137,
-  aux_sym_spec_repeat1 = 138,
-  aux_sym_binding_repeat1 = 139,
-  aux_sym_input_repeat1 = 140,
-  aux_sym_input_repeat2 = 141,
-  aux_sym_enum_repeat1 = 142,
-  aux_sym_record_repeat1 = 143,
-  aux_sym_field_repeat1 = 144,
-  aux_sym__range_repeat1 = 145,
-  aux_sym_domain_repeat1 = 146,
-  aux_sym_classes_repeat1 = 147,
-  aux_sym__classes_repeat1 = 148,
-  aux_sym_table_repeat1 = 149,
-  aux_sym_row_repeat1 = 150,
-  aux_sym_states_repeat1 = 151,
-  aux_sym_events_repeat1 = 152,
-  aux_sym_parameters_repeat1 = 153,
-  aux_sym_transition_repeat1 = 154,
-  aux_sym_expression_repeat1 = 155,
-  aux_sym_set_repeat1 = 156,
-  aux_sym_raises_repeat1 = 157,
-  alias_sym_type_name = 158,
+  anon_sym_collect = 45,
+  anon_sym_collect_sum = 46,
+  anon_sym_collect_min = 47,
+  anon_sym_collect_max = 48,
+  anon_sym_collect_count = 49,
+  anon_sym_PIPE = 50,
+  anon_sym_machine = 51,
+  anon_sym_flow = 52,
+  anon_sym_system = 53,
+  anon_sym_events = 54,
+  anon_sym_var = 55,
+  anon_sym_state = 56,
+  anon_sym_states = 57,
+  anon_sym_initial = 58,
+  anon_sym_final = 59,
+  anon_sym_entry = 60,
+  anon_sym_exit = 61,
+  anon_sym_forbid = 62,
+  anon_sym_ignore = 63,
+  anon_sym_complete = 64,
+  anon_sym_use = 65,
+  anon_sym_recordings = 66,
+  anon_sym_on = 67,
+  anon_sym_when = 68,
+  anon_sym_do = 69,
+  anon_sym_output = 70,
+  anon_sym_send = 71,
+  anon_sym_as = 72,
+  anon_sym_others = 73,
+  anon_sym_LPAREN2 = 74,
+  anon_sym_raises = 75,
+  anon_sym_and = 76,
+  anon_sym_or = 77,
+  anon_sym_not = 78,
+  anon_sym_is = 79,
+  anon_sym_matches = 80,
+  anon_sym_if = 81,
+  anon_sym_then = 82,
+  anon_sym_else = 83,
+  anon_sym_otherwise = 84,
+  anon_sym_masks = 85,
+  anon_sym_requires = 86,
+  anon_sym_true = 87,
+  anon_sym_false = 88,
+  anon_sym_null = 89,
+  sym_operator = 90,
+  sym_number = 91,
+  sym__hyphenated = 92,
+  sym_string = 93,
+  sym_comment = 94,
+  anon_sym_SEMI = 95,
+  sym_source_file = 96,
+  sym_spec = 97,
+  sym__head = 98,
+  sym_binding = 99,
+  sym__statement = 100,
+  sym_input = 101,
+  sym_definition = 102,
+  sym_constraint = 103,
+  sym_criterion = 104,
+  sym__type = 105,
+  sym_enum = 106,
+  sym_record = 107,
+  sym_field = 108,
+  sym_container = 109,
+  sym__range = 110,
+  sym_domain = 111,
+  sym_partition = 112,
+  sym_classes = 113,
+  sym__classes = 114,
+  sym_class = 115,
+  sym__class_name = 116,
+  sym_role = 117,
+  sym_continuation = 118,
+  sym_table = 119,
+  sym_policy = 120,
+  sym_row = 121,
+  sym_machine = 122,
+  sym_states = 123,
+  sym__shared = 124,
+  sym_events = 125,
+  sym_parameters = 126,
+  sym_variable = 127,
+  sym_state = 128,
+  sym_transition = 129,
+  sym_opening = 130,
+  sym_clause = 131,
+  sym_expression = 132,
+  sym_set = 133,
+  sym__term = 134,
+  sym__plain_term = 135,
+  sym_call = 136,
+  sym_raises = 137,
+  sym_keyword = 138,
+  sym_constant = 139,
+  sym__label = 140,
+  sym__end = 141,
+  aux_sym_source_file_repeat1 = 142,
+  aux_sym_spec_repeat1 = 143,
+  aux_sym_binding_repeat1 = 144,
+  aux_sym_input_repeat1 = 145,
+  aux_sym_input_repeat2 = 146,
+  aux_sym_enum_repeat1 = 147,
+  aux_sym_record_repeat1 = 148,
+  aux_sym_field_repeat1 = 149,
+  aux_sym__range_repeat1 = 150,
+  aux_sym_domain_repeat1 = 151,
+  aux_sym_classes_repeat1 = 152,
+  aux_sym__classes_repeat1 = 153,
+  aux_sym_table_repeat1 = 154,
+  aux_sym_row_repeat1 = 155,
+  aux_sym_states_repeat1 = 156,
+  aux_sym_events_repeat1 = 157,
+  aux_sym_parameters_repeat1 = 158,
+  aux_sym_transition_repeat1 = 159,
+  aux_sym_expression_repeat1 = 160,
+  aux_sym_set_repeat1 = 161,
+  aux_sym_raises_repeat1 = 162,
+  alias_sym_type_name = 163,
 };
 
 static const char * const ts_symbol_names[] = {
@@ -226,6 +231,11 @@ static const char * const ts_symbol_names[] = {
   [anon_sym_unique] = "unique",
   [anon_sym_first] = "first",
   [anon_sym_any] = "any",
+  [anon_sym_collect] = "collect",
+  [anon_sym_collect_sum] = "collect_sum",
+  [anon_sym_collect_min] = "collect_min",
+  [anon_sym_collect_max] = "collect_max",
+  [anon_sym_collect_count] = "collect_count",
   [anon_sym_PIPE] = "|",
   [anon_sym_machine] = "machine",
   [anon_sym_flow] = "flow",
@@ -388,6 +398,11 @@ static const TSSymbol ts_symbol_map[] = {
   [anon_sym_unique] = anon_sym_unique,
   [anon_sym_first] = anon_sym_first,
   [anon_sym_any] = anon_sym_any,
+  [anon_sym_collect] = anon_sym_collect,
+  [anon_sym_collect_sum] = anon_sym_collect_sum,
+  [anon_sym_collect_min] = anon_sym_collect_min,
+  [anon_sym_collect_max] = anon_sym_collect_max,
+  [anon_sym_collect_count] = anon_sym_collect_count,
   [anon_sym_PIPE] = anon_sym_PIPE,
   [anon_sym_machine] = anon_sym_machine,
   [anon_sym_flow] = anon_sym_flow,
@@ -682,6 +697,26 @@ static const TSSymbolMetadata ts_symbol_metadata[] = {
     .named = false,
   },
   [anon_sym_any] = {
+    .visible = true,
+    .named = false,
+  },
+  [anon_sym_collect] = {
+    .visible = true,
+    .named = false,
+  },
+  [anon_sym_collect_sum] = {
+    .visible = true,
+    .named = false,
+  },
+  [anon_sym_collect_min] = {
+    .visible = true,
+    .named = false,
+  },
+  [anon_sym_collect_max] = {
+    .visible = true,
+    .named = false,
+  },
+  [anon_sym_collect_count] = {
     .visible = true,
     .named = false,
   },
@@ -1303,13 +1338,13 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [80] = 73,
   [81] = 62,
   [82] = 65,
-  [83] = 61,
-  [84] = 59,
-  [85] = 66,
-  [86] = 63,
-  [87] = 60,
-  [88] = 64,
-  [89] = 57,
+  [83] = 59,
+  [84] = 60,
+  [85] = 57,
+  [86] = 66,
+  [87] = 64,
+  [88] = 61,
+  [89] = 63,
   [90] = 90,
   [91] = 90,
   [92] = 92,
@@ -1322,24 +1357,24 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [99] = 99,
   [100] = 100,
   [101] = 101,
-  [102] = 100,
-  [103] = 103,
+  [102] = 102,
+  [103] = 101,
   [104] = 104,
   [105] = 105,
   [106] = 106,
   [107] = 107,
-  [108] = 103,
-  [109] = 104,
+  [108] = 108,
+  [109] = 106,
   [110] = 110,
-  [111] = 111,
-  [112] = 111,
+  [111] = 105,
+  [112] = 112,
   [113] = 113,
-  [114] = 113,
+  [114] = 114,
   [115] = 115,
   [116] = 116,
   [117] = 117,
-  [118] = 118,
-  [119] = 119,
+  [118] = 113,
+  [119] = 114,
   [120] = 120,
   [121] = 121,
   [122] = 122,
@@ -1397,13 +1432,13 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [174] = 174,
   [175] = 175,
   [176] = 176,
-  [177] = 175,
-  [178] = 138,
+  [177] = 173,
+  [178] = 178,
   [179] = 161,
   [180] = 180,
   [181] = 181,
   [182] = 182,
-  [183] = 183,
+  [183] = 178,
   [184] = 184,
   [185] = 185,
   [186] = 186,
@@ -1435,12 +1470,12 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [212] = 212,
   [213] = 213,
   [214] = 214,
-  [215] = 167,
+  [215] = 165,
   [216] = 216,
-  [217] = 184,
+  [217] = 160,
   [218] = 218,
   [219] = 219,
-  [220] = 152,
+  [220] = 151,
   [221] = 221,
   [222] = 222,
   [223] = 223,
@@ -2543,144 +2578,145 @@ static bool ts_lex_keywords(TSLexer *lexer, TSStateId state) {
       if (lookahead == 'u') ADVANCE(72);
       END_STATE();
     case 25:
-      if (lookahead == 'm') ADVANCE(73);
+      if (lookahead == 'l') ADVANCE(73);
+      if (lookahead == 'm') ADVANCE(74);
       END_STATE();
     case 26:
       ACCEPT_TOKEN(anon_sym_do);
       END_STATE();
     case 27:
-      if (lookahead == 'c') ADVANCE(74);
+      if (lookahead == 'c') ADVANCE(75);
       END_STATE();
     case 28:
-      if (lookahead == 'f') ADVANCE(75);
+      if (lookahead == 'f') ADVANCE(76);
       END_STATE();
     case 29:
-      if (lookahead == 's') ADVANCE(76);
+      if (lookahead == 's') ADVANCE(77);
       END_STATE();
     case 30:
-      if (lookahead == 't') ADVANCE(77);
-      if (lookahead == 'u') ADVANCE(78);
+      if (lookahead == 't') ADVANCE(78);
+      if (lookahead == 'u') ADVANCE(79);
       END_STATE();
     case 31:
-      if (lookahead == 'e') ADVANCE(79);
+      if (lookahead == 'e') ADVANCE(80);
       END_STATE();
     case 32:
-      if (lookahead == 'c') ADVANCE(80);
-      if (lookahead == 'i') ADVANCE(81);
+      if (lookahead == 'c') ADVANCE(81);
+      if (lookahead == 'i') ADVANCE(82);
       END_STATE();
     case 33:
-      if (lookahead == 'l') ADVANCE(82);
+      if (lookahead == 'l') ADVANCE(83);
       END_STATE();
     case 34:
-      if (lookahead == 'n') ADVANCE(83);
-      if (lookahead == 'r') ADVANCE(84);
+      if (lookahead == 'n') ADVANCE(84);
+      if (lookahead == 'r') ADVANCE(85);
       END_STATE();
     case 35:
-      if (lookahead == 'o') ADVANCE(85);
+      if (lookahead == 'o') ADVANCE(86);
       END_STATE();
     case 36:
-      if (lookahead == 'r') ADVANCE(86);
+      if (lookahead == 'r') ADVANCE(87);
       END_STATE();
     case 37:
       ACCEPT_TOKEN(anon_sym_if);
       END_STATE();
     case 38:
-      if (lookahead == 'n') ADVANCE(87);
+      if (lookahead == 'n') ADVANCE(88);
       END_STATE();
     case 39:
       ACCEPT_TOKEN(anon_sym_in);
-      if (lookahead == 'c') ADVANCE(88);
-      if (lookahead == 'i') ADVANCE(89);
-      if (lookahead == 'p') ADVANCE(90);
-      if (lookahead == 'v') ADVANCE(91);
+      if (lookahead == 'c') ADVANCE(89);
+      if (lookahead == 'i') ADVANCE(90);
+      if (lookahead == 'p') ADVANCE(91);
+      if (lookahead == 'v') ADVANCE(92);
       END_STATE();
     case 40:
       ACCEPT_TOKEN(anon_sym_is);
       END_STATE();
     case 41:
-      if (lookahead == 't') ADVANCE(92);
+      if (lookahead == 't') ADVANCE(93);
       END_STATE();
     case 42:
-      if (lookahead == 's') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(94);
       END_STATE();
     case 43:
-      if (lookahead == 'c') ADVANCE(94);
-      if (lookahead == 's') ADVANCE(95);
-      if (lookahead == 't') ADVANCE(96);
-      END_STATE();
-    case 44:
+      if (lookahead == 'c') ADVANCE(95);
+      if (lookahead == 's') ADVANCE(96);
       if (lookahead == 't') ADVANCE(97);
       END_STATE();
+    case 44:
+      if (lookahead == 't') ADVANCE(98);
+      END_STATE();
     case 45:
-      if (lookahead == 'l') ADVANCE(98);
+      if (lookahead == 'l') ADVANCE(99);
       END_STATE();
     case 46:
       ACCEPT_TOKEN(anon_sym_of);
       END_STATE();
     case 47:
       ACCEPT_TOKEN(anon_sym_on);
-      if (lookahead == 'e') ADVANCE(99);
+      if (lookahead == 'e') ADVANCE(100);
       END_STATE();
     case 48:
-      if (lookahead == 't') ADVANCE(100);
+      if (lookahead == 't') ADVANCE(101);
       END_STATE();
     case 49:
       ACCEPT_TOKEN(anon_sym_or);
       END_STATE();
     case 50:
-      if (lookahead == 'h') ADVANCE(101);
+      if (lookahead == 'h') ADVANCE(102);
       END_STATE();
     case 51:
-      if (lookahead == 't') ADVANCE(102);
+      if (lookahead == 't') ADVANCE(103);
       END_STATE();
     case 52:
-      if (lookahead == 'i') ADVANCE(103);
-      if (lookahead == 'r') ADVANCE(104);
+      if (lookahead == 'i') ADVANCE(104);
+      if (lookahead == 'r') ADVANCE(105);
       END_STATE();
     case 53:
-      if (lookahead == 'i') ADVANCE(105);
+      if (lookahead == 'i') ADVANCE(106);
       END_STATE();
     case 54:
-      if (lookahead == 'c') ADVANCE(106);
-      if (lookahead == 'q') ADVANCE(107);
+      if (lookahead == 'c') ADVANCE(107);
+      if (lookahead == 'q') ADVANCE(108);
       END_STATE();
     case 55:
-      if (lookahead == 'n') ADVANCE(108);
-      END_STATE();
-    case 56:
       if (lookahead == 'n') ADVANCE(109);
       END_STATE();
+    case 56:
+      if (lookahead == 'n') ADVANCE(110);
+      END_STATE();
     case 57:
-      if (lookahead == 'e') ADVANCE(110);
+      if (lookahead == 'e') ADVANCE(111);
       END_STATE();
     case 58:
-      if (lookahead == 'a') ADVANCE(111);
-      if (lookahead == 'r') ADVANCE(112);
+      if (lookahead == 'a') ADVANCE(112);
+      if (lookahead == 'r') ADVANCE(113);
       END_STATE();
     case 59:
-      if (lookahead == 's') ADVANCE(113);
+      if (lookahead == 's') ADVANCE(114);
       END_STATE();
     case 60:
-      if (lookahead == 'b') ADVANCE(114);
+      if (lookahead == 'b') ADVANCE(115);
       END_STATE();
     case 61:
-      if (lookahead == 'e') ADVANCE(115);
+      if (lookahead == 'e') ADVANCE(116);
       END_STATE();
     case 62:
-      if (lookahead == 'u') ADVANCE(116);
+      if (lookahead == 'u') ADVANCE(117);
       END_STATE();
     case 63:
-      if (lookahead == 'i') ADVANCE(117);
+      if (lookahead == 'i') ADVANCE(118);
       END_STATE();
     case 64:
-      if (lookahead == 'e') ADVANCE(118);
+      if (lookahead == 'e') ADVANCE(119);
       END_STATE();
     case 65:
-      if (lookahead == 'l') ADVANCE(119);
-      if (lookahead == 'r') ADVANCE(120);
+      if (lookahead == 'l') ADVANCE(120);
+      if (lookahead == 'r') ADVANCE(121);
       END_STATE();
     case 66:
-      if (lookahead == 'e') ADVANCE(121);
+      if (lookahead == 'e') ADVANCE(122);
       END_STATE();
     case 67:
       ACCEPT_TOKEN(anon_sym_all);
@@ -2692,616 +2728,677 @@ static bool ts_lex_keywords(TSLexer *lexer, TSStateId state) {
       ACCEPT_TOKEN(anon_sym_any);
       END_STATE();
     case 70:
-      if (lookahead == 'l') ADVANCE(122);
+      if (lookahead == 'l') ADVANCE(123);
       END_STATE();
     case 71:
-      if (lookahead == 'e') ADVANCE(123);
+      if (lookahead == 'e') ADVANCE(124);
       END_STATE();
     case 72:
-      if (lookahead == 's') ADVANCE(124);
+      if (lookahead == 's') ADVANCE(125);
       END_STATE();
     case 73:
-      if (lookahead == 'b') ADVANCE(125);
-      if (lookahead == 'p') ADVANCE(126);
+      if (lookahead == 'l') ADVANCE(126);
       END_STATE();
     case 74:
-      if (lookahead == 'h') ADVANCE(127);
+      if (lookahead == 'b') ADVANCE(127);
+      if (lookahead == 'p') ADVANCE(128);
       END_STATE();
     case 75:
-      if (lookahead == 'e') ADVANCE(128);
+      if (lookahead == 'h') ADVANCE(129);
       END_STATE();
     case 76:
-      if (lookahead == 'e') ADVANCE(129);
+      if (lookahead == 'e') ADVANCE(130);
       END_STATE();
     case 77:
-      if (lookahead == 'r') ADVANCE(130);
+      if (lookahead == 'e') ADVANCE(131);
       END_STATE();
     case 78:
-      if (lookahead == 'm') ADVANCE(131);
+      if (lookahead == 'r') ADVANCE(132);
       END_STATE();
     case 79:
-      if (lookahead == 'n') ADVANCE(132);
+      if (lookahead == 'm') ADVANCE(133);
       END_STATE();
     case 80:
-      if (lookahead == 'l') ADVANCE(133);
+      if (lookahead == 'n') ADVANCE(134);
       END_STATE();
     case 81:
-      if (lookahead == 't') ADVANCE(134);
+      if (lookahead == 'l') ADVANCE(135);
       END_STATE();
     case 82:
-      if (lookahead == 's') ADVANCE(135);
+      if (lookahead == 't') ADVANCE(136);
       END_STATE();
     case 83:
-      if (lookahead == 'a') ADVANCE(136);
-      END_STATE();
-    case 84:
       if (lookahead == 's') ADVANCE(137);
       END_STATE();
+    case 84:
+      if (lookahead == 'a') ADVANCE(138);
+      END_STATE();
     case 85:
-      if (lookahead == 'w') ADVANCE(138);
+      if (lookahead == 's') ADVANCE(139);
       END_STATE();
     case 86:
-      ACCEPT_TOKEN(anon_sym_for);
-      if (lookahead == 'b') ADVANCE(139);
+      if (lookahead == 'w') ADVANCE(140);
       END_STATE();
     case 87:
-      if (lookahead == 'o') ADVANCE(140);
+      ACCEPT_TOKEN(anon_sym_for);
+      if (lookahead == 'b') ADVANCE(141);
       END_STATE();
     case 88:
-      if (lookahead == 'l') ADVANCE(141);
+      if (lookahead == 'o') ADVANCE(142);
       END_STATE();
     case 89:
-      if (lookahead == 't') ADVANCE(142);
+      if (lookahead == 'l') ADVANCE(143);
       END_STATE();
     case 90:
-      if (lookahead == 'u') ADVANCE(143);
+      if (lookahead == 't') ADVANCE(144);
       END_STATE();
     case 91:
-      if (lookahead == 'a') ADVANCE(144);
+      if (lookahead == 'u') ADVANCE(145);
       END_STATE();
     case 92:
-      ACCEPT_TOKEN(anon_sym_let);
+      if (lookahead == 'a') ADVANCE(146);
       END_STATE();
     case 93:
-      if (lookahead == 't') ADVANCE(145);
+      ACCEPT_TOKEN(anon_sym_let);
       END_STATE();
     case 94:
-      if (lookahead == 'h') ADVANCE(146);
+      if (lookahead == 't') ADVANCE(147);
       END_STATE();
     case 95:
-      if (lookahead == 'k') ADVANCE(147);
+      if (lookahead == 'h') ADVANCE(148);
       END_STATE();
     case 96:
-      if (lookahead == 'c') ADVANCE(148);
+      if (lookahead == 'k') ADVANCE(149);
       END_STATE();
     case 97:
-      ACCEPT_TOKEN(anon_sym_not);
+      if (lookahead == 'c') ADVANCE(150);
       END_STATE();
     case 98:
-      if (lookahead == 'l') ADVANCE(149);
+      ACCEPT_TOKEN(anon_sym_not);
       END_STATE();
     case 99:
-      if (lookahead == '_') ADVANCE(150);
+      if (lookahead == 'l') ADVANCE(151);
       END_STATE();
     case 100:
-      if (lookahead == 'i') ADVANCE(151);
+      if (lookahead == '_') ADVANCE(152);
       END_STATE();
     case 101:
-      if (lookahead == 'e') ADVANCE(152);
+      if (lookahead == 'i') ADVANCE(153);
       END_STATE();
     case 102:
-      if (lookahead == 'p') ADVANCE(153);
+      if (lookahead == 'e') ADVANCE(154);
       END_STATE();
     case 103:
-      if (lookahead == 'r') ADVANCE(154);
+      if (lookahead == 'p') ADVANCE(155);
       END_STATE();
     case 104:
-      if (lookahead == 't') ADVANCE(155);
+      if (lookahead == 'r') ADVANCE(156);
       END_STATE();
     case 105:
-      if (lookahead == 's') ADVANCE(156);
+      if (lookahead == 't') ADVANCE(157);
       END_STATE();
     case 106:
-      if (lookahead == 'o') ADVANCE(157);
+      if (lookahead == 's') ADVANCE(158);
       END_STATE();
     case 107:
-      if (lookahead == 'u') ADVANCE(158);
+      if (lookahead == 'o') ADVANCE(159);
       END_STATE();
     case 108:
-      if (lookahead == 'd') ADVANCE(159);
+      if (lookahead == 'u') ADVANCE(160);
       END_STATE();
     case 109:
-      if (lookahead == 'g') ADVANCE(160);
+      if (lookahead == 'd') ADVANCE(161);
       END_STATE();
     case 110:
-      if (lookahead == 'c') ADVANCE(161);
+      if (lookahead == 'g') ADVANCE(162);
       END_STATE();
     case 111:
-      if (lookahead == 't') ADVANCE(162);
+      if (lookahead == 'c') ADVANCE(163);
       END_STATE();
     case 112:
-      if (lookahead == 'e') ADVANCE(163);
-      END_STATE();
-    case 113:
       if (lookahead == 't') ADVANCE(164);
       END_STATE();
+    case 113:
+      if (lookahead == 'e') ADVANCE(165);
+      END_STATE();
     case 114:
-      if (lookahead == 'l') ADVANCE(165);
+      if (lookahead == 't') ADVANCE(166);
       END_STATE();
     case 115:
-      if (lookahead == 'n') ADVANCE(166);
+      if (lookahead == 'l') ADVANCE(167);
       END_STATE();
     case 116:
-      if (lookahead == 'e') ADVANCE(167);
+      if (lookahead == 'n') ADVANCE(168);
       END_STATE();
     case 117:
-      if (lookahead == 'q') ADVANCE(168);
+      if (lookahead == 'e') ADVANCE(169);
       END_STATE();
     case 118:
-      ACCEPT_TOKEN(anon_sym_use);
+      if (lookahead == 'q') ADVANCE(170);
       END_STATE();
     case 119:
-      if (lookahead == 'i') ADVANCE(169);
+      ACCEPT_TOKEN(anon_sym_use);
       END_STATE();
     case 120:
-      ACCEPT_TOKEN(anon_sym_var);
+      if (lookahead == 'i') ADVANCE(171);
       END_STATE();
     case 121:
-      if (lookahead == 'n') ADVANCE(170);
+      ACCEPT_TOKEN(anon_sym_var);
       END_STATE();
     case 122:
-      if (lookahead == 'e') ADVANCE(171);
+      if (lookahead == 'n') ADVANCE(172);
       END_STATE();
     case 123:
-      ACCEPT_TOKEN(anon_sym_base);
+      if (lookahead == 'e') ADVANCE(173);
       END_STATE();
     case 124:
-      if (lookahead == 'e') ADVANCE(172);
+      ACCEPT_TOKEN(anon_sym_base);
       END_STATE();
     case 125:
-      if (lookahead == 'i') ADVANCE(173);
+      if (lookahead == 'e') ADVANCE(174);
       END_STATE();
     case 126:
-      if (lookahead == 'l') ADVANCE(174);
+      if (lookahead == 'e') ADVANCE(175);
       END_STATE();
     case 127:
-      ACCEPT_TOKEN(anon_sym_each);
+      if (lookahead == 'i') ADVANCE(176);
       END_STATE();
     case 128:
-      if (lookahead == 'c') ADVANCE(175);
+      if (lookahead == 'l') ADVANCE(177);
       END_STATE();
     case 129:
-      ACCEPT_TOKEN(anon_sym_else);
+      ACCEPT_TOKEN(anon_sym_each);
       END_STATE();
     case 130:
-      if (lookahead == 'y') ADVANCE(176);
+      if (lookahead == 'c') ADVANCE(178);
       END_STATE();
     case 131:
-      ACCEPT_TOKEN(anon_sym_enum);
+      ACCEPT_TOKEN(anon_sym_else);
       END_STATE();
     case 132:
-      if (lookahead == 't') ADVANCE(177);
+      if (lookahead == 'y') ADVANCE(179);
       END_STATE();
     case 133:
-      if (lookahead == 'u') ADVANCE(178);
+      ACCEPT_TOKEN(anon_sym_enum);
       END_STATE();
     case 134:
-      ACCEPT_TOKEN(anon_sym_exit);
+      if (lookahead == 't') ADVANCE(180);
       END_STATE();
     case 135:
-      if (lookahead == 'e') ADVANCE(179);
+      if (lookahead == 'u') ADVANCE(181);
       END_STATE();
     case 136:
-      if (lookahead == 'l') ADVANCE(180);
+      ACCEPT_TOKEN(anon_sym_exit);
       END_STATE();
     case 137:
-      if (lookahead == 't') ADVANCE(181);
+      if (lookahead == 'e') ADVANCE(182);
       END_STATE();
     case 138:
-      ACCEPT_TOKEN(anon_sym_flow);
+      if (lookahead == 'l') ADVANCE(183);
       END_STATE();
     case 139:
-      if (lookahead == 'i') ADVANCE(182);
+      if (lookahead == 't') ADVANCE(184);
       END_STATE();
     case 140:
-      if (lookahead == 'r') ADVANCE(183);
+      ACCEPT_TOKEN(anon_sym_flow);
       END_STATE();
     case 141:
-      if (lookahead == 'u') ADVANCE(184);
-      END_STATE();
-    case 142:
       if (lookahead == 'i') ADVANCE(185);
       END_STATE();
+    case 142:
+      if (lookahead == 'r') ADVANCE(186);
+      END_STATE();
     case 143:
-      if (lookahead == 't') ADVANCE(186);
+      if (lookahead == 'u') ADVANCE(187);
       END_STATE();
     case 144:
-      if (lookahead == 'l') ADVANCE(187);
-      END_STATE();
-    case 145:
-      ACCEPT_TOKEN(anon_sym_list);
-      END_STATE();
-    case 146:
       if (lookahead == 'i') ADVANCE(188);
       END_STATE();
+    case 145:
+      if (lookahead == 't') ADVANCE(189);
+      END_STATE();
+    case 146:
+      if (lookahead == 'l') ADVANCE(190);
+      END_STATE();
     case 147:
-      if (lookahead == 's') ADVANCE(189);
+      ACCEPT_TOKEN(anon_sym_list);
       END_STATE();
     case 148:
-      if (lookahead == 'h') ADVANCE(190);
+      if (lookahead == 'i') ADVANCE(191);
       END_STATE();
     case 149:
-      ACCEPT_TOKEN(anon_sym_null);
+      if (lookahead == 's') ADVANCE(192);
       END_STATE();
     case 150:
-      if (lookahead == 'o') ADVANCE(191);
+      if (lookahead == 'h') ADVANCE(193);
       END_STATE();
     case 151:
-      if (lookahead == 'o') ADVANCE(192);
+      ACCEPT_TOKEN(anon_sym_null);
       END_STATE();
     case 152:
-      if (lookahead == 'r') ADVANCE(193);
+      if (lookahead == 'o') ADVANCE(194);
       END_STATE();
     case 153:
-      if (lookahead == 'u') ADVANCE(194);
+      if (lookahead == 'o') ADVANCE(195);
       END_STATE();
     case 154:
-      if (lookahead == 'w') ADVANCE(195);
+      if (lookahead == 'r') ADVANCE(196);
       END_STATE();
     case 155:
-      if (lookahead == 'i') ADVANCE(196);
+      if (lookahead == 'u') ADVANCE(197);
       END_STATE();
     case 156:
-      if (lookahead == 'e') ADVANCE(197);
+      if (lookahead == 'w') ADVANCE(198);
       END_STATE();
     case 157:
-      if (lookahead == 'r') ADVANCE(198);
-      END_STATE();
-    case 158:
       if (lookahead == 'i') ADVANCE(199);
       END_STATE();
+    case 158:
+      if (lookahead == 'e') ADVANCE(200);
+      END_STATE();
     case 159:
-      ACCEPT_TOKEN(anon_sym_send);
+      if (lookahead == 'r') ADVANCE(201);
       END_STATE();
     case 160:
-      if (lookahead == 'l') ADVANCE(200);
+      if (lookahead == 'i') ADVANCE(202);
       END_STATE();
     case 161:
-      ACCEPT_TOKEN(anon_sym_spec);
+      ACCEPT_TOKEN(anon_sym_send);
       END_STATE();
     case 162:
-      if (lookahead == 'e') ADVANCE(201);
+      if (lookahead == 'l') ADVANCE(203);
       END_STATE();
     case 163:
-      if (lookahead == 'n') ADVANCE(202);
+      ACCEPT_TOKEN(anon_sym_spec);
       END_STATE();
     case 164:
-      if (lookahead == 'e') ADVANCE(203);
-      END_STATE();
-    case 165:
       if (lookahead == 'e') ADVANCE(204);
       END_STATE();
+    case 165:
+      if (lookahead == 'n') ADVANCE(205);
+      END_STATE();
     case 166:
-      ACCEPT_TOKEN(anon_sym_then);
+      if (lookahead == 'e') ADVANCE(206);
       END_STATE();
     case 167:
-      ACCEPT_TOKEN(anon_sym_true);
+      if (lookahead == 'e') ADVANCE(207);
       END_STATE();
     case 168:
-      if (lookahead == 'u') ADVANCE(205);
+      ACCEPT_TOKEN(anon_sym_then);
       END_STATE();
     case 169:
-      if (lookahead == 'd') ADVANCE(206);
+      ACCEPT_TOKEN(anon_sym_true);
       END_STATE();
     case 170:
-      ACCEPT_TOKEN(anon_sym_when);
+      if (lookahead == 'u') ADVANCE(208);
       END_STATE();
     case 171:
-      if (lookahead == 'a') ADVANCE(207);
+      if (lookahead == 'd') ADVANCE(209);
       END_STATE();
     case 172:
-      ACCEPT_TOKEN(anon_sym_cause);
+      ACCEPT_TOKEN(anon_sym_when);
       END_STATE();
     case 173:
-      if (lookahead == 'n') ADVANCE(208);
+      if (lookahead == 'a') ADVANCE(210);
       END_STATE();
     case 174:
-      if (lookahead == 'e') ADVANCE(209);
+      ACCEPT_TOKEN(anon_sym_cause);
       END_STATE();
     case 175:
-      if (lookahead == 't') ADVANCE(210);
+      if (lookahead == 'c') ADVANCE(211);
       END_STATE();
     case 176:
-      ACCEPT_TOKEN(anon_sym_entry);
+      if (lookahead == 'n') ADVANCE(212);
       END_STATE();
     case 177:
-      if (lookahead == 's') ADVANCE(211);
+      if (lookahead == 'e') ADVANCE(213);
       END_STATE();
     case 178:
-      if (lookahead == 's') ADVANCE(212);
+      if (lookahead == 't') ADVANCE(214);
       END_STATE();
     case 179:
-      ACCEPT_TOKEN(anon_sym_false);
+      ACCEPT_TOKEN(anon_sym_entry);
       END_STATE();
     case 180:
-      ACCEPT_TOKEN(anon_sym_final);
-      END_STATE();
-    case 181:
-      ACCEPT_TOKEN(anon_sym_first);
-      END_STATE();
-    case 182:
-      if (lookahead == 'd') ADVANCE(213);
-      END_STATE();
-    case 183:
-      if (lookahead == 'e') ADVANCE(214);
-      END_STATE();
-    case 184:
       if (lookahead == 's') ADVANCE(215);
       END_STATE();
+    case 181:
+      if (lookahead == 's') ADVANCE(216);
+      END_STATE();
+    case 182:
+      ACCEPT_TOKEN(anon_sym_false);
+      END_STATE();
+    case 183:
+      ACCEPT_TOKEN(anon_sym_final);
+      END_STATE();
+    case 184:
+      ACCEPT_TOKEN(anon_sym_first);
+      END_STATE();
     case 185:
-      if (lookahead == 'a') ADVANCE(216);
+      if (lookahead == 'd') ADVANCE(217);
       END_STATE();
     case 186:
-      ACCEPT_TOKEN(anon_sym_input);
+      if (lookahead == 'e') ADVANCE(218);
       END_STATE();
     case 187:
-      if (lookahead == 'i') ADVANCE(217);
+      if (lookahead == 's') ADVANCE(219);
       END_STATE();
     case 188:
-      if (lookahead == 'n') ADVANCE(218);
+      if (lookahead == 'a') ADVANCE(220);
       END_STATE();
     case 189:
-      ACCEPT_TOKEN(anon_sym_masks);
+      ACCEPT_TOKEN(anon_sym_input);
       END_STATE();
     case 190:
-      if (lookahead == 'e') ADVANCE(219);
+      if (lookahead == 'i') ADVANCE(221);
       END_STATE();
     case 191:
-      if (lookahead == 'f') ADVANCE(220);
+      if (lookahead == 'n') ADVANCE(222);
       END_STATE();
     case 192:
-      if (lookahead == 'n') ADVANCE(221);
+      ACCEPT_TOKEN(anon_sym_masks);
       END_STATE();
     case 193:
-      if (lookahead == 's') ADVANCE(222);
-      if (lookahead == 'w') ADVANCE(223);
+      if (lookahead == 'e') ADVANCE(223);
       END_STATE();
     case 194:
-      if (lookahead == 't') ADVANCE(224);
+      if (lookahead == 'f') ADVANCE(224);
       END_STATE();
     case 195:
-      if (lookahead == 'i') ADVANCE(225);
+      if (lookahead == 'n') ADVANCE(225);
       END_STATE();
     case 196:
-      if (lookahead == 't') ADVANCE(226);
+      if (lookahead == 's') ADVANCE(226);
+      if (lookahead == 'w') ADVANCE(227);
       END_STATE();
     case 197:
-      if (lookahead == 's') ADVANCE(227);
+      if (lookahead == 't') ADVANCE(228);
       END_STATE();
     case 198:
-      if (lookahead == 'd') ADVANCE(228);
+      if (lookahead == 'i') ADVANCE(229);
       END_STATE();
     case 199:
-      if (lookahead == 'r') ADVANCE(229);
+      if (lookahead == 't') ADVANCE(230);
       END_STATE();
     case 200:
-      if (lookahead == 'e') ADVANCE(230);
-      END_STATE();
-    case 201:
-      ACCEPT_TOKEN(anon_sym_state);
       if (lookahead == 's') ADVANCE(231);
       END_STATE();
+    case 201:
+      if (lookahead == 'd') ADVANCE(232);
+      END_STATE();
     case 202:
-      if (lookahead == 'g') ADVANCE(232);
+      if (lookahead == 'r') ADVANCE(233);
       END_STATE();
     case 203:
-      if (lookahead == 'm') ADVANCE(233);
-      END_STATE();
-    case 204:
-      ACCEPT_TOKEN(anon_sym_table);
-      END_STATE();
-    case 205:
       if (lookahead == 'e') ADVANCE(234);
       END_STATE();
-    case 206:
-      ACCEPT_TOKEN(anon_sym_valid);
-      END_STATE();
-    case 207:
+    case 204:
+      ACCEPT_TOKEN(anon_sym_state);
       if (lookahead == 's') ADVANCE(235);
       END_STATE();
+    case 205:
+      if (lookahead == 'g') ADVANCE(236);
+      END_STATE();
+    case 206:
+      if (lookahead == 'm') ADVANCE(237);
+      END_STATE();
+    case 207:
+      ACCEPT_TOKEN(anon_sym_table);
+      END_STATE();
     case 208:
-      if (lookahead == 'e') ADVANCE(236);
+      if (lookahead == 'e') ADVANCE(238);
       END_STATE();
     case 209:
-      if (lookahead == 't') ADVANCE(237);
+      ACCEPT_TOKEN(anon_sym_valid);
       END_STATE();
     case 210:
-      ACCEPT_TOKEN(anon_sym_effect);
+      if (lookahead == 's') ADVANCE(239);
       END_STATE();
     case 211:
-      ACCEPT_TOKEN(anon_sym_events);
+      if (lookahead == 't') ADVANCE(240);
       END_STATE();
     case 212:
-      if (lookahead == 'i') ADVANCE(238);
+      if (lookahead == 'e') ADVANCE(241);
       END_STATE();
     case 213:
-      ACCEPT_TOKEN(anon_sym_forbid);
+      if (lookahead == 't') ADVANCE(242);
       END_STATE();
     case 214:
-      ACCEPT_TOKEN(anon_sym_ignore);
+      ACCEPT_TOKEN(anon_sym_effect);
       END_STATE();
     case 215:
-      if (lookahead == 'i') ADVANCE(239);
+      ACCEPT_TOKEN(anon_sym_events);
       END_STATE();
     case 216:
-      if (lookahead == 'l') ADVANCE(240);
+      if (lookahead == 'i') ADVANCE(243);
       END_STATE();
     case 217:
-      if (lookahead == 'd') ADVANCE(241);
+      ACCEPT_TOKEN(anon_sym_forbid);
       END_STATE();
     case 218:
-      if (lookahead == 'e') ADVANCE(242);
+      ACCEPT_TOKEN(anon_sym_ignore);
       END_STATE();
     case 219:
-      if (lookahead == 's') ADVANCE(243);
+      if (lookahead == 'i') ADVANCE(244);
       END_STATE();
     case 220:
-      ACCEPT_TOKEN(anon_sym_one_of);
+      if (lookahead == 'l') ADVANCE(245);
       END_STATE();
     case 221:
-      if (lookahead == 'a') ADVANCE(244);
+      if (lookahead == 'd') ADVANCE(246);
       END_STATE();
     case 222:
-      ACCEPT_TOKEN(anon_sym_others);
+      if (lookahead == 'e') ADVANCE(247);
       END_STATE();
     case 223:
-      if (lookahead == 'i') ADVANCE(245);
+      if (lookahead == 's') ADVANCE(248);
       END_STATE();
     case 224:
-      ACCEPT_TOKEN(anon_sym_output);
+      ACCEPT_TOKEN(anon_sym_one_of);
       END_STATE();
     case 225:
-      if (lookahead == 's') ADVANCE(246);
+      if (lookahead == 'a') ADVANCE(249);
       END_STATE();
     case 226:
-      if (lookahead == 'i') ADVANCE(247);
+      ACCEPT_TOKEN(anon_sym_others);
       END_STATE();
     case 227:
-      ACCEPT_TOKEN(anon_sym_raises);
+      if (lookahead == 'i') ADVANCE(250);
       END_STATE();
     case 228:
-      ACCEPT_TOKEN(anon_sym_record);
-      if (lookahead == 'i') ADVANCE(248);
+      ACCEPT_TOKEN(anon_sym_output);
       END_STATE();
     case 229:
-      if (lookahead == 'e') ADVANCE(249);
+      if (lookahead == 's') ADVANCE(251);
       END_STATE();
     case 230:
-      ACCEPT_TOKEN(anon_sym_single);
+      if (lookahead == 'i') ADVANCE(252);
       END_STATE();
     case 231:
-      ACCEPT_TOKEN(anon_sym_states);
+      ACCEPT_TOKEN(anon_sym_raises);
       END_STATE();
     case 232:
-      if (lookahead == 't') ADVANCE(250);
+      ACCEPT_TOKEN(anon_sym_record);
+      if (lookahead == 'i') ADVANCE(253);
       END_STATE();
     case 233:
-      ACCEPT_TOKEN(anon_sym_system);
+      if (lookahead == 'e') ADVANCE(254);
       END_STATE();
     case 234:
-      ACCEPT_TOKEN(anon_sym_unique);
+      ACCEPT_TOKEN(anon_sym_single);
       END_STATE();
     case 235:
-      if (lookahead == 't') ADVANCE(251);
+      ACCEPT_TOKEN(anon_sym_states);
       END_STATE();
     case 236:
-      ACCEPT_TOKEN(anon_sym_combine);
+      if (lookahead == 't') ADVANCE(255);
       END_STATE();
     case 237:
-      if (lookahead == 'e') ADVANCE(252);
+      ACCEPT_TOKEN(anon_sym_system);
       END_STATE();
     case 238:
-      if (lookahead == 'v') ADVANCE(253);
+      ACCEPT_TOKEN(anon_sym_unique);
       END_STATE();
     case 239:
-      if (lookahead == 'v') ADVANCE(254);
+      if (lookahead == 't') ADVANCE(256);
       END_STATE();
     case 240:
-      ACCEPT_TOKEN(anon_sym_initial);
+      ACCEPT_TOKEN(anon_sym_collect);
+      if (lookahead == '_') ADVANCE(257);
       END_STATE();
     case 241:
-      ACCEPT_TOKEN(anon_sym_invalid);
+      ACCEPT_TOKEN(anon_sym_combine);
       END_STATE();
     case 242:
-      ACCEPT_TOKEN(anon_sym_machine);
+      if (lookahead == 'e') ADVANCE(258);
       END_STATE();
     case 243:
-      ACCEPT_TOKEN(anon_sym_matches);
+      if (lookahead == 'v') ADVANCE(259);
       END_STATE();
     case 244:
-      if (lookahead == 'l') ADVANCE(255);
+      if (lookahead == 'v') ADVANCE(260);
       END_STATE();
     case 245:
-      if (lookahead == 's') ADVANCE(256);
+      ACCEPT_TOKEN(anon_sym_initial);
       END_STATE();
     case 246:
-      if (lookahead == 'e') ADVANCE(257);
+      ACCEPT_TOKEN(anon_sym_invalid);
       END_STATE();
     case 247:
-      if (lookahead == 'o') ADVANCE(258);
+      ACCEPT_TOKEN(anon_sym_machine);
       END_STATE();
     case 248:
-      if (lookahead == 'n') ADVANCE(259);
+      ACCEPT_TOKEN(anon_sym_matches);
       END_STATE();
     case 249:
-      ACCEPT_TOKEN(anon_sym_require);
-      if (lookahead == 's') ADVANCE(260);
+      if (lookahead == 'l') ADVANCE(261);
       END_STATE();
     case 250:
-      if (lookahead == 'h') ADVANCE(261);
+      if (lookahead == 's') ADVANCE(262);
       END_STATE();
     case 251:
-      if (lookahead == '_') ADVANCE(262);
-      END_STATE();
-    case 252:
-      ACCEPT_TOKEN(anon_sym_complete);
-      END_STATE();
-    case 253:
       if (lookahead == 'e') ADVANCE(263);
       END_STATE();
+    case 252:
+      if (lookahead == 'o') ADVANCE(264);
+      END_STATE();
+    case 253:
+      if (lookahead == 'n') ADVANCE(265);
+      END_STATE();
     case 254:
-      if (lookahead == 'e') ADVANCE(264);
+      ACCEPT_TOKEN(anon_sym_require);
+      if (lookahead == 's') ADVANCE(266);
       END_STATE();
     case 255:
-      ACCEPT_TOKEN(anon_sym_optional);
+      if (lookahead == 'h') ADVANCE(267);
       END_STATE();
     case 256:
-      if (lookahead == 'e') ADVANCE(265);
+      if (lookahead == '_') ADVANCE(268);
       END_STATE();
     case 257:
-      ACCEPT_TOKEN(anon_sym_pairwise);
+      if (lookahead == 'c') ADVANCE(269);
+      if (lookahead == 'm') ADVANCE(270);
+      if (lookahead == 's') ADVANCE(271);
       END_STATE();
     case 258:
-      if (lookahead == 'n') ADVANCE(266);
+      ACCEPT_TOKEN(anon_sym_complete);
       END_STATE();
     case 259:
-      if (lookahead == 'g') ADVANCE(267);
+      if (lookahead == 'e') ADVANCE(272);
       END_STATE();
     case 260:
-      ACCEPT_TOKEN(anon_sym_requires);
+      if (lookahead == 'e') ADVANCE(273);
       END_STATE();
     case 261:
-      ACCEPT_TOKEN(anon_sym_strength);
+      ACCEPT_TOKEN(anon_sym_optional);
       END_STATE();
     case 262:
-      if (lookahead == 'o') ADVANCE(268);
+      if (lookahead == 'e') ADVANCE(274);
       END_STATE();
     case 263:
-      ACCEPT_TOKEN(anon_sym_exclusive);
+      ACCEPT_TOKEN(anon_sym_pairwise);
       END_STATE();
     case 264:
-      ACCEPT_TOKEN(anon_sym_inclusive);
+      if (lookahead == 'n') ADVANCE(275);
       END_STATE();
     case 265:
-      ACCEPT_TOKEN(anon_sym_otherwise);
+      if (lookahead == 'g') ADVANCE(276);
       END_STATE();
     case 266:
-      ACCEPT_TOKEN(anon_sym_partition);
+      ACCEPT_TOKEN(anon_sym_requires);
       END_STATE();
     case 267:
-      if (lookahead == 's') ADVANCE(269);
+      ACCEPT_TOKEN(anon_sym_strength);
       END_STATE();
     case 268:
-      if (lookahead == 'n') ADVANCE(270);
+      if (lookahead == 'o') ADVANCE(277);
       END_STATE();
     case 269:
-      ACCEPT_TOKEN(anon_sym_recordings);
+      if (lookahead == 'o') ADVANCE(278);
       END_STATE();
     case 270:
-      if (lookahead == 'e') ADVANCE(271);
+      if (lookahead == 'a') ADVANCE(279);
+      if (lookahead == 'i') ADVANCE(280);
       END_STATE();
     case 271:
+      if (lookahead == 'u') ADVANCE(281);
+      END_STATE();
+    case 272:
+      ACCEPT_TOKEN(anon_sym_exclusive);
+      END_STATE();
+    case 273:
+      ACCEPT_TOKEN(anon_sym_inclusive);
+      END_STATE();
+    case 274:
+      ACCEPT_TOKEN(anon_sym_otherwise);
+      END_STATE();
+    case 275:
+      ACCEPT_TOKEN(anon_sym_partition);
+      END_STATE();
+    case 276:
+      if (lookahead == 's') ADVANCE(282);
+      END_STATE();
+    case 277:
+      if (lookahead == 'n') ADVANCE(283);
+      END_STATE();
+    case 278:
+      if (lookahead == 'u') ADVANCE(284);
+      END_STATE();
+    case 279:
+      if (lookahead == 'x') ADVANCE(285);
+      END_STATE();
+    case 280:
+      if (lookahead == 'n') ADVANCE(286);
+      END_STATE();
+    case 281:
+      if (lookahead == 'm') ADVANCE(287);
+      END_STATE();
+    case 282:
+      ACCEPT_TOKEN(anon_sym_recordings);
+      END_STATE();
+    case 283:
+      if (lookahead == 'e') ADVANCE(288);
+      END_STATE();
+    case 284:
+      if (lookahead == 'n') ADVANCE(289);
+      END_STATE();
+    case 285:
+      ACCEPT_TOKEN(anon_sym_collect_max);
+      END_STATE();
+    case 286:
+      ACCEPT_TOKEN(anon_sym_collect_min);
+      END_STATE();
+    case 287:
+      ACCEPT_TOKEN(anon_sym_collect_sum);
+      END_STATE();
+    case 288:
       ACCEPT_TOKEN(anon_sym_at_least_one);
+      END_STATE();
+    case 289:
+      if (lookahead == 't') ADVANCE(290);
+      END_STATE();
+    case 290:
+      ACCEPT_TOKEN(anon_sym_collect_count);
       END_STATE();
     default:
       return false;
@@ -3409,8 +3506,8 @@ static const TSLexMode ts_lex_modes[STATE_COUNT] = {
   [97] = {.lex_state = 8},
   [98] = {.lex_state = 8},
   [99] = {.lex_state = 9},
-  [100] = {.lex_state = 46},
-  [101] = {.lex_state = 9},
+  [100] = {.lex_state = 9},
+  [101] = {.lex_state = 46},
   [102] = {.lex_state = 46},
   [103] = {.lex_state = 46},
   [104] = {.lex_state = 46},
@@ -3420,69 +3517,69 @@ static const TSLexMode ts_lex_modes[STATE_COUNT] = {
   [108] = {.lex_state = 46},
   [109] = {.lex_state = 46},
   [110] = {.lex_state = 46},
-  [111] = {.lex_state = 9},
-  [112] = {.lex_state = 9},
+  [111] = {.lex_state = 46},
+  [112] = {.lex_state = 46},
   [113] = {.lex_state = 9},
   [114] = {.lex_state = 9},
-  [115] = {.lex_state = 9},
+  [115] = {.lex_state = 46},
   [116] = {.lex_state = 9},
-  [117] = {.lex_state = 46},
-  [118] = {.lex_state = 3},
-  [119] = {.lex_state = 3},
+  [117] = {.lex_state = 9},
+  [118] = {.lex_state = 9},
+  [119] = {.lex_state = 9},
   [120] = {.lex_state = 3},
   [121] = {.lex_state = 3},
   [122] = {.lex_state = 3},
-  [123] = {.lex_state = 9},
+  [123] = {.lex_state = 3},
   [124] = {.lex_state = 3},
   [125] = {.lex_state = 3},
-  [126] = {.lex_state = 9},
-  [127] = {.lex_state = 3},
-  [128] = {.lex_state = 3},
+  [126] = {.lex_state = 3},
+  [127] = {.lex_state = 9},
+  [128] = {.lex_state = 9},
   [129] = {.lex_state = 3},
-  [130] = {.lex_state = 46},
+  [130] = {.lex_state = 3},
   [131] = {.lex_state = 3},
-  [132] = {.lex_state = 46},
+  [132] = {.lex_state = 3},
   [133] = {.lex_state = 3},
-  [134] = {.lex_state = 9},
+  [134] = {.lex_state = 46},
   [135] = {.lex_state = 3},
-  [136] = {.lex_state = 3},
-  [137] = {.lex_state = 46},
+  [136] = {.lex_state = 9},
+  [137] = {.lex_state = 3},
   [138] = {.lex_state = 3},
   [139] = {.lex_state = 3},
   [140] = {.lex_state = 3},
   [141] = {.lex_state = 3},
-  [142] = {.lex_state = 3},
+  [142] = {.lex_state = 46},
   [143] = {.lex_state = 3},
-  [144] = {.lex_state = 46},
+  [144] = {.lex_state = 3},
   [145] = {.lex_state = 3},
-  [146] = {.lex_state = 46},
-  [147] = {.lex_state = 3},
+  [146] = {.lex_state = 3},
+  [147] = {.lex_state = 46},
   [148] = {.lex_state = 3},
   [149] = {.lex_state = 46},
   [150] = {.lex_state = 3},
-  [151] = {.lex_state = 3},
-  [152] = {.lex_state = 46},
+  [151] = {.lex_state = 46},
+  [152] = {.lex_state = 3},
   [153] = {.lex_state = 3},
   [154] = {.lex_state = 3},
   [155] = {.lex_state = 46},
   [156] = {.lex_state = 3},
-  [157] = {.lex_state = 46},
-  [158] = {.lex_state = 3},
+  [157] = {.lex_state = 3},
+  [158] = {.lex_state = 5},
   [159] = {.lex_state = 3},
-  [160] = {.lex_state = 3},
+  [160] = {.lex_state = 46},
   [161] = {.lex_state = 3},
-  [162] = {.lex_state = 9},
+  [162] = {.lex_state = 5},
   [163] = {.lex_state = 3},
-  [164] = {.lex_state = 5},
-  [165] = {.lex_state = 5},
+  [164] = {.lex_state = 3},
+  [165] = {.lex_state = 46},
   [166] = {.lex_state = 3},
-  [167] = {.lex_state = 46},
+  [167] = {.lex_state = 9},
   [168] = {.lex_state = 3},
-  [169] = {.lex_state = 9},
+  [169] = {.lex_state = 3},
   [170] = {.lex_state = 3},
-  [171] = {.lex_state = 3},
+  [171] = {.lex_state = 9},
   [172] = {.lex_state = 3},
-  [173] = {.lex_state = 9},
+  [173] = {.lex_state = 3},
   [174] = {.lex_state = 3},
   [175] = {.lex_state = 3},
   [176] = {.lex_state = 3},
@@ -3491,9 +3588,9 @@ static const TSLexMode ts_lex_modes[STATE_COUNT] = {
   [179] = {.lex_state = 3},
   [180] = {.lex_state = 3},
   [181] = {.lex_state = 3},
-  [182] = {.lex_state = 3},
+  [182] = {.lex_state = 46},
   [183] = {.lex_state = 3},
-  [184] = {.lex_state = 46},
+  [184] = {.lex_state = 9},
   [185] = {.lex_state = 3},
   [186] = {.lex_state = 46},
   [187] = {.lex_state = 46},
@@ -3636,6 +3733,11 @@ static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {
     [anon_sym_unique] = ACTIONS(1),
     [anon_sym_first] = ACTIONS(1),
     [anon_sym_any] = ACTIONS(1),
+    [anon_sym_collect] = ACTIONS(1),
+    [anon_sym_collect_sum] = ACTIONS(1),
+    [anon_sym_collect_min] = ACTIONS(1),
+    [anon_sym_collect_max] = ACTIONS(1),
+    [anon_sym_collect_count] = ACTIONS(1),
     [anon_sym_PIPE] = ACTIONS(1),
     [anon_sym_machine] = ACTIONS(1),
     [anon_sym_flow] = ACTIONS(1),
@@ -3684,9 +3786,9 @@ static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {
   },
   [STATE(1)] = {
     [sym_source_file] = STATE(274),
-    [sym_spec] = STATE(117),
-    [sym_machine] = STATE(117),
-    [aux_sym_source_file_repeat1] = STATE(117),
+    [sym_spec] = STATE(115),
+    [sym_machine] = STATE(115),
+    [aux_sym_source_file_repeat1] = STATE(115),
     [ts_builtin_sym_end] = ACTIONS(5),
     [anon_sym_spec] = ACTIONS(7),
     [anon_sym_machine] = ACTIONS(9),
@@ -3722,7 +3824,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     STATE(3), 1,
       sym__end,
-    STATE(136), 1,
+    STATE(137), 1,
       aux_sym_spec_repeat1,
     ACTIONS(21), 3,
       anon_sym_let,
@@ -3738,7 +3840,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_inclusive,
       anon_sym_at_least_one,
       anon_sym_one_of,
-    STATE(153), 7,
+    STATE(152), 7,
       sym__statement,
       sym_input,
       sym_definition,
@@ -3877,11 +3979,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     STATE(5), 1,
       sym__end,
-    STATE(101), 1,
+    STATE(99), 1,
       sym_role,
-    STATE(171), 1,
+    STATE(169), 1,
       sym_class,
-    STATE(174), 1,
+    STATE(172), 1,
       aux_sym_classes_repeat1,
     STATE(221), 1,
       sym_expression,
@@ -3899,7 +4001,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_valid,
       anon_sym_invalid,
       anon_sym_single,
-    STATE(170), 3,
+    STATE(168), 3,
       sym_partition,
       sym__classes,
       sym_continuation,
@@ -3949,9 +4051,9 @@ static const uint16_t ts_small_parse_table[] = {
       sym__hyphenated,
     ACTIONS(63), 1,
       anon_sym_LF,
-    STATE(101), 1,
+    STATE(99), 1,
       sym_role,
-    STATE(171), 1,
+    STATE(169), 1,
       sym_class,
     STATE(221), 1,
       sym_expression,
@@ -4274,7 +4376,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
     STATE(12), 1,
       sym__end,
-    STATE(138), 1,
+    STATE(183), 1,
       aux_sym_states_repeat1,
     STATE(6), 2,
       sym_opening,
@@ -4294,7 +4396,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_inclusive,
       anon_sym_at_least_one,
       anon_sym_one_of,
-    STATE(175), 9,
+    STATE(173), 9,
       sym_input,
       sym_definition,
       sym_constraint,
@@ -4606,12 +4708,12 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LF,
     ACTIONS(177), 1,
       anon_sym_in,
-    STATE(124), 1,
+    STATE(129), 1,
       sym_domain,
     ACTIONS(171), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-    STATE(125), 2,
+    STATE(126), 2,
       sym_classes,
       aux_sym_input_repeat2,
     ACTIONS(37), 3,
@@ -4710,12 +4812,12 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_in,
     ACTIONS(185), 1,
       anon_sym_LF,
-    STATE(135), 1,
+    STATE(132), 1,
       sym_domain,
     ACTIONS(183), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-    STATE(133), 2,
+    STATE(135), 2,
       sym_classes,
       aux_sym_input_repeat2,
     ACTIONS(37), 3,
@@ -7454,39 +7556,6 @@ static const uint16_t ts_small_parse_table[] = {
   [4384] = 3,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(434), 10,
-      anon_sym_LBRACE,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      sym_operator,
-      sym_number,
-      sym_string,
-    ACTIONS(432), 18,
-      anon_sym_DOT,
-      anon_sym_in,
-      anon_sym_raises,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-      sym_identifier,
-  [4420] = 3,
-    ACTIONS(3), 1,
-      sym_comment,
     ACTIONS(426), 10,
       anon_sym_LBRACE,
       anon_sym_COMMA,
@@ -7517,73 +7586,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4456] = 3,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(450), 10,
-      anon_sym_LBRACE,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      sym_operator,
-      sym_number,
-      sym_string,
-    ACTIONS(448), 18,
-      anon_sym_DOT,
-      anon_sym_in,
-      anon_sym_raises,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-      sym_identifier,
-  [4492] = 3,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(442), 10,
-      anon_sym_LBRACE,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      sym_operator,
-      sym_number,
-      sym_string,
-    ACTIONS(440), 18,
-      anon_sym_DOT,
-      anon_sym_in,
-      anon_sym_raises,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-      sym_identifier,
-  [4528] = 3,
+  [4420] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(430), 10,
@@ -7616,7 +7619,73 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4564] = 3,
+  [4456] = 3,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(420), 10,
+      anon_sym_LBRACE,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      sym_operator,
+      sym_number,
+      sym_string,
+    ACTIONS(418), 18,
+      anon_sym_DOT,
+      anon_sym_in,
+      anon_sym_raises,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+      sym_identifier,
+  [4492] = 3,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(450), 10,
+      anon_sym_LBRACE,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      sym_operator,
+      sym_number,
+      sym_string,
+    ACTIONS(448), 18,
+      anon_sym_DOT,
+      anon_sym_in,
+      anon_sym_raises,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+      sym_identifier,
+  [4528] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(446), 10,
@@ -7649,10 +7718,10 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4600] = 3,
+  [4564] = 3,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(420), 10,
+    ACTIONS(434), 10,
       anon_sym_LBRACE,
       anon_sym_COMMA,
       anon_sym_COLON,
@@ -7663,7 +7732,40 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-    ACTIONS(418), 18,
+    ACTIONS(432), 18,
+      anon_sym_DOT,
+      anon_sym_in,
+      anon_sym_raises,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+      sym_identifier,
+  [4600] = 3,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(442), 10,
+      anon_sym_LBRACE,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      sym_operator,
+      sym_number,
+      sym_string,
+    ACTIONS(440), 18,
       anon_sym_DOT,
       anon_sym_in,
       anon_sym_raises,
@@ -7978,9 +8080,29 @@ static const uint16_t ts_small_parse_table[] = {
   [4976] = 7,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(549), 1,
+    ACTIONS(551), 1,
+      anon_sym_COLON,
+    ACTIONS(553), 1,
       sym_string,
-    STATE(101), 1,
+    STATE(272), 1,
+      sym_role,
+    STATE(266), 2,
+      sym__class_name,
+      sym__label,
+    ACTIONS(53), 3,
+      anon_sym_valid,
+      anon_sym_invalid,
+      anon_sym_single,
+    ACTIONS(549), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [5003] = 7,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(555), 1,
+      sym_string,
+    STATE(99), 1,
       sym_role,
     STATE(189), 1,
       sym_class,
@@ -7995,20 +8117,20 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5003] = 8,
+  [5030] = 8,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(551), 1,
-      sym_identifier,
-    ACTIONS(553), 1,
-      anon_sym_of,
-    ACTIONS(555), 1,
-      anon_sym_enum,
     ACTIONS(557), 1,
-      anon_sym_record,
+      sym_identifier,
+    ACTIONS(559), 1,
+      anon_sym_of,
     ACTIONS(561), 1,
+      anon_sym_enum,
+    ACTIONS(563), 1,
+      anon_sym_record,
+    ACTIONS(567), 1,
       anon_sym_LT,
-    ACTIONS(559), 2,
+    ACTIONS(565), 2,
       anon_sym_list,
       anon_sym_optional,
     STATE(66), 4,
@@ -8016,159 +8138,38 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5032] = 7,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(565), 1,
-      anon_sym_COLON,
-    ACTIONS(567), 1,
-      sym_string,
-    STATE(272), 1,
-      sym_role,
-    STATE(266), 2,
-      sym__class_name,
-      sym__label,
-    ACTIONS(53), 3,
-      anon_sym_valid,
-      anon_sym_invalid,
-      anon_sym_single,
-    ACTIONS(563), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [5059] = 8,
+  [5059] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(569), 1,
       sym_identifier,
     ACTIONS(571), 1,
+      anon_sym_LBRACE,
+    STATE(260), 1,
+      sym_policy,
+    ACTIONS(573), 8,
+      anon_sym_unique,
+      anon_sym_first,
+      anon_sym_any,
+      anon_sym_collect,
+      anon_sym_collect_sum,
+      anon_sym_collect_min,
+      anon_sym_collect_max,
+      anon_sym_collect_count,
+  [5082] = 8,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(575), 1,
+      sym_identifier,
+    ACTIONS(577), 1,
       anon_sym_of,
-    ACTIONS(573), 1,
-      anon_sym_enum,
-    ACTIONS(575), 1,
-      anon_sym_record,
     ACTIONS(579), 1,
+      anon_sym_enum,
+    ACTIONS(581), 1,
+      anon_sym_record,
+    ACTIONS(585), 1,
       anon_sym_LT,
-    ACTIONS(577), 2,
-      anon_sym_list,
-      anon_sym_optional,
-    STATE(85), 4,
-      sym__type,
-      sym_enum,
-      sym_record,
-      sym_container,
-  [5088] = 6,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(569), 1,
-      sym_identifier,
-    ACTIONS(573), 1,
-      anon_sym_enum,
-    ACTIONS(575), 1,
-      anon_sym_record,
-    ACTIONS(577), 2,
-      anon_sym_list,
-      anon_sym_optional,
-    STATE(80), 4,
-      sym__type,
-      sym_enum,
-      sym_record,
-      sym_container,
-  [5111] = 6,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(551), 1,
-      sym_identifier,
-    ACTIONS(555), 1,
-      anon_sym_enum,
-    ACTIONS(557), 1,
-      anon_sym_record,
-    ACTIONS(559), 2,
-      anon_sym_list,
-      anon_sym_optional,
-    STATE(63), 4,
-      sym__type,
-      sym_enum,
-      sym_record,
-      sym_container,
-  [5134] = 6,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(569), 1,
-      sym_identifier,
-    ACTIONS(573), 1,
-      anon_sym_enum,
-    ACTIONS(575), 1,
-      anon_sym_record,
-    ACTIONS(577), 2,
-      anon_sym_list,
-      anon_sym_optional,
-    STATE(38), 4,
-      sym__type,
-      sym_enum,
-      sym_record,
-      sym_container,
-  [5157] = 6,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(551), 1,
-      sym_identifier,
-    ACTIONS(555), 1,
-      anon_sym_enum,
-    ACTIONS(557), 1,
-      anon_sym_record,
-    ACTIONS(559), 2,
-      anon_sym_list,
-      anon_sym_optional,
-    STATE(18), 4,
-      sym__type,
-      sym_enum,
-      sym_record,
-      sym_container,
-  [5180] = 6,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(551), 1,
-      sym_identifier,
-    ACTIONS(555), 1,
-      anon_sym_enum,
-    ACTIONS(557), 1,
-      anon_sym_record,
-    ACTIONS(559), 2,
-      anon_sym_list,
-      anon_sym_optional,
-    STATE(16), 4,
-      sym__type,
-      sym_enum,
-      sym_record,
-      sym_container,
-  [5203] = 6,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(551), 1,
-      sym_identifier,
-    ACTIONS(555), 1,
-      anon_sym_enum,
-    ACTIONS(557), 1,
-      anon_sym_record,
-    ACTIONS(559), 2,
-      anon_sym_list,
-      anon_sym_optional,
-    STATE(73), 4,
-      sym__type,
-      sym_enum,
-      sym_record,
-      sym_container,
-  [5226] = 6,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(569), 1,
-      sym_identifier,
-    ACTIONS(573), 1,
-      anon_sym_enum,
-    ACTIONS(575), 1,
-      anon_sym_record,
-    ACTIONS(577), 2,
+    ACTIONS(583), 2,
       anon_sym_list,
       anon_sym_optional,
     STATE(86), 4,
@@ -8176,968 +8177,1080 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5249] = 5,
+  [5111] = 5,
     ACTIONS(3), 1,
       sym_comment,
+    ACTIONS(573), 1,
+      anon_sym_collect,
+    ACTIONS(587), 1,
+      anon_sym_LBRACE,
+    STATE(268), 1,
+      sym_policy,
+    ACTIONS(589), 7,
+      anon_sym_unique,
+      anon_sym_first,
+      anon_sym_any,
+      anon_sym_collect_sum,
+      anon_sym_collect_min,
+      anon_sym_collect_max,
+      anon_sym_collect_count,
+  [5133] = 6,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(575), 1,
+      sym_identifier,
+    ACTIONS(579), 1,
+      anon_sym_enum,
     ACTIONS(581), 1,
+      anon_sym_record,
+    ACTIONS(583), 2,
+      anon_sym_list,
+      anon_sym_optional,
+    STATE(80), 4,
+      sym__type,
+      sym_enum,
+      sym_record,
+      sym_container,
+  [5156] = 6,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(557), 1,
+      sym_identifier,
+    ACTIONS(561), 1,
+      anon_sym_enum,
+    ACTIONS(563), 1,
+      anon_sym_record,
+    ACTIONS(565), 2,
+      anon_sym_list,
+      anon_sym_optional,
+    STATE(63), 4,
+      sym__type,
+      sym_enum,
+      sym_record,
+      sym_container,
+  [5179] = 6,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(575), 1,
+      sym_identifier,
+    ACTIONS(579), 1,
+      anon_sym_enum,
+    ACTIONS(581), 1,
+      anon_sym_record,
+    ACTIONS(583), 2,
+      anon_sym_list,
+      anon_sym_optional,
+    STATE(38), 4,
+      sym__type,
+      sym_enum,
+      sym_record,
+      sym_container,
+  [5202] = 6,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(557), 1,
+      sym_identifier,
+    ACTIONS(561), 1,
+      anon_sym_enum,
+    ACTIONS(563), 1,
+      anon_sym_record,
+    ACTIONS(565), 2,
+      anon_sym_list,
+      anon_sym_optional,
+    STATE(18), 4,
+      sym__type,
+      sym_enum,
+      sym_record,
+      sym_container,
+  [5225] = 6,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(575), 1,
+      sym_identifier,
+    ACTIONS(579), 1,
+      anon_sym_enum,
+    ACTIONS(581), 1,
+      anon_sym_record,
+    ACTIONS(583), 2,
+      anon_sym_list,
+      anon_sym_optional,
+    STATE(89), 4,
+      sym__type,
+      sym_enum,
+      sym_record,
+      sym_container,
+  [5248] = 6,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(557), 1,
+      sym_identifier,
+    ACTIONS(561), 1,
+      anon_sym_enum,
+    ACTIONS(563), 1,
+      anon_sym_record,
+    ACTIONS(565), 2,
+      anon_sym_list,
+      anon_sym_optional,
+    STATE(16), 4,
+      sym__type,
+      sym_enum,
+      sym_record,
+      sym_container,
+  [5271] = 6,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(557), 1,
+      sym_identifier,
+    ACTIONS(561), 1,
+      anon_sym_enum,
+    ACTIONS(563), 1,
+      anon_sym_record,
+    ACTIONS(565), 2,
+      anon_sym_list,
+      anon_sym_optional,
+    STATE(73), 4,
+      sym__type,
+      sym_enum,
+      sym_record,
+      sym_container,
+  [5294] = 5,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(591), 1,
       ts_builtin_sym_end,
-    ACTIONS(583), 1,
+    ACTIONS(593), 1,
       anon_sym_spec,
-    ACTIONS(586), 3,
+    ACTIONS(596), 3,
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-    STATE(110), 3,
+    STATE(112), 3,
       sym_spec,
       sym_machine,
       aux_sym_source_file_repeat1,
-  [5269] = 7,
+  [5314] = 7,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(591), 1,
-      anon_sym_COMMA,
-    ACTIONS(593), 1,
-      anon_sym_RPAREN,
-    ACTIONS(595), 1,
-      sym_string,
-    STATE(116), 1,
-      aux_sym_enum_repeat1,
-    STATE(126), 1,
-      sym__label,
-    ACTIONS(589), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [5293] = 7,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(591), 1,
-      anon_sym_COMMA,
-    ACTIONS(595), 1,
-      sym_string,
-    ACTIONS(597), 1,
-      anon_sym_RPAREN,
-    STATE(116), 1,
-      aux_sym_enum_repeat1,
-    STATE(126), 1,
-      sym__label,
-    ACTIONS(589), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [5317] = 7,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(595), 1,
-      sym_string,
-    ACTIONS(599), 1,
-      anon_sym_COMMA,
     ACTIONS(601), 1,
-      anon_sym_RPAREN,
-    STATE(112), 1,
-      aux_sym_enum_repeat1,
-    STATE(126), 1,
-      sym__label,
-    ACTIONS(589), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [5341] = 7,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(595), 1,
-      sym_string,
-    ACTIONS(603), 1,
       anon_sym_COMMA,
-    ACTIONS(605), 1,
+    ACTIONS(603), 1,
       anon_sym_RPAREN,
-    STATE(111), 1,
+    ACTIONS(605), 1,
+      sym_string,
+    STATE(114), 1,
       aux_sym_enum_repeat1,
-    STATE(126), 1,
+    STATE(127), 1,
       sym__label,
-    ACTIONS(589), 3,
+    ACTIONS(599), 3,
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5365] = 3,
+  [5338] = 7,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(609), 2,
+    ACTIONS(605), 1,
+      sym_string,
+    ACTIONS(607), 1,
+      anon_sym_COMMA,
+    ACTIONS(609), 1,
+      anon_sym_RPAREN,
+    STATE(116), 1,
+      aux_sym_enum_repeat1,
+    STATE(127), 1,
+      sym__label,
+    ACTIONS(599), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [5362] = 5,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(7), 1,
+      anon_sym_spec,
+    ACTIONS(611), 1,
+      ts_builtin_sym_end,
+    ACTIONS(9), 3,
+      anon_sym_machine,
+      anon_sym_flow,
+      anon_sym_system,
+    STATE(112), 3,
+      sym_spec,
+      sym_machine,
+      aux_sym_source_file_repeat1,
+  [5382] = 7,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(616), 1,
+      anon_sym_COMMA,
+    ACTIONS(619), 1,
+      anon_sym_RPAREN,
+    ACTIONS(621), 1,
+      sym_string,
+    STATE(116), 1,
+      aux_sym_enum_repeat1,
+    STATE(127), 1,
+      sym__label,
+    ACTIONS(613), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [5406] = 3,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(626), 2,
       anon_sym_COLON,
       sym_string,
-    ACTIONS(607), 6,
+    ACTIONS(624), 6,
       anon_sym_valid,
       anon_sym_invalid,
       anon_sym_single,
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5381] = 7,
+  [5422] = 7,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(614), 1,
-      anon_sym_COMMA,
-    ACTIONS(617), 1,
-      anon_sym_RPAREN,
-    ACTIONS(619), 1,
+    ACTIONS(605), 1,
       sym_string,
-    STATE(116), 1,
+    ACTIONS(628), 1,
+      anon_sym_COMMA,
+    ACTIONS(630), 1,
+      anon_sym_RPAREN,
+    STATE(119), 1,
       aux_sym_enum_repeat1,
-    STATE(126), 1,
+    STATE(127), 1,
       sym__label,
-    ACTIONS(611), 3,
+    ACTIONS(599), 3,
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5405] = 5,
+  [5446] = 7,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(7), 1,
-      anon_sym_spec,
-    ACTIONS(622), 1,
-      ts_builtin_sym_end,
-    ACTIONS(9), 3,
-      anon_sym_machine,
-      anon_sym_flow,
-      anon_sym_system,
-    STATE(110), 3,
-      sym_spec,
-      sym_machine,
-      aux_sym_source_file_repeat1,
-  [5425] = 8,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(624), 1,
-      anon_sym_RBRACE,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(628), 1,
-      anon_sym_PIPE,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    STATE(151), 1,
-      sym__end,
-    STATE(166), 1,
-      aux_sym_table_repeat1,
-    STATE(168), 1,
-      sym_row,
-  [5450] = 8,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(628), 1,
-      anon_sym_PIPE,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
+    ACTIONS(605), 1,
+      sym_string,
+    ACTIONS(607), 1,
+      anon_sym_COMMA,
     ACTIONS(632), 1,
-      anon_sym_RBRACE,
-    STATE(139), 1,
-      sym_row,
-    STATE(151), 1,
-      sym__end,
-    STATE(154), 1,
-      aux_sym_table_repeat1,
-  [5475] = 8,
+      anon_sym_RPAREN,
+    STATE(116), 1,
+      aux_sym_enum_repeat1,
+    STATE(127), 1,
+      sym__label,
+    ACTIONS(599), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [5470] = 8,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(628), 1,
-      anon_sym_PIPE,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
     ACTIONS(634), 1,
       anon_sym_RBRACE,
-    STATE(140), 1,
-      sym_row,
-    STATE(151), 1,
-      sym__end,
-    STATE(176), 1,
-      aux_sym_table_repeat1,
-  [5500] = 7,
-    ACTIONS(39), 1,
-      sym_comment,
+    ACTIONS(636), 1,
+      anon_sym_LF,
     ACTIONS(638), 1,
-      anon_sym_COMMA,
+      anon_sym_PIPE,
     ACTIONS(640), 1,
-      anon_sym_LPAREN,
-    ACTIONS(642), 1,
-      anon_sym_LF,
-    STATE(148), 1,
-      aux_sym_events_repeat1,
-    STATE(181), 1,
-      sym_parameters,
-    ACTIONS(636), 2,
-      anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5523] = 8,
+    STATE(138), 1,
+      sym_row,
+    STATE(148), 1,
+      sym__end,
+    STATE(153), 1,
+      aux_sym_table_repeat1,
+  [5495] = 8,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(626), 1,
+    ACTIONS(636), 1,
       anon_sym_LF,
-    ACTIONS(628), 1,
+    ACTIONS(638), 1,
       anon_sym_PIPE,
-    ACTIONS(630), 1,
+    ACTIONS(640), 1,
+      anon_sym_SEMI,
+    ACTIONS(642), 1,
+      anon_sym_RBRACE,
+    STATE(148), 1,
+      sym__end,
+    STATE(164), 1,
+      aux_sym_table_repeat1,
+    STATE(166), 1,
+      sym_row,
+  [5520] = 8,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(636), 1,
+      anon_sym_LF,
+    ACTIONS(638), 1,
+      anon_sym_PIPE,
+    ACTIONS(640), 1,
       anon_sym_SEMI,
     ACTIONS(644), 1,
       anon_sym_RBRACE,
-    STATE(151), 1,
+    STATE(148), 1,
       sym__end,
-    STATE(160), 1,
-      aux_sym_table_repeat1,
-    STATE(183), 1,
+    STATE(176), 1,
       sym_row,
-  [5548] = 5,
-    ACTIONS(3), 1,
+    STATE(180), 1,
+      aux_sym_table_repeat1,
+  [5545] = 7,
+    ACTIONS(39), 1,
       sym_comment,
     ACTIONS(648), 1,
-      sym_string,
-    STATE(236), 1,
-      sym__label,
-    STATE(245), 1,
-      sym__head,
-    ACTIONS(646), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [5566] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(169), 1,
-      anon_sym_LBRACE,
-    ACTIONS(652), 1,
-      anon_sym_LF,
-    ACTIONS(650), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    STATE(128), 2,
-      sym_classes,
-      aux_sym_input_repeat2,
-  [5584] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(169), 1,
-      anon_sym_LBRACE,
-    ACTIONS(652), 1,
-      anon_sym_LF,
-    ACTIONS(650), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    STATE(129), 2,
-      sym_classes,
-      aux_sym_input_repeat2,
-  [5602] = 3,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(654), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-    ACTIONS(656), 3,
       anon_sym_COMMA,
-      anon_sym_RPAREN,
-      sym_string,
-  [5616] = 5,
+    ACTIONS(650), 1,
+      anon_sym_LPAREN,
+    ACTIONS(652), 1,
+      anon_sym_LF,
+    STATE(144), 1,
+      aux_sym_events_repeat1,
+    STATE(181), 1,
+      sym_parameters,
+    ACTIONS(646), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+  [5568] = 8,
     ACTIONS(39), 1,
       sym_comment,
+    ACTIONS(636), 1,
+      anon_sym_LF,
+    ACTIONS(638), 1,
+      anon_sym_PIPE,
     ACTIONS(640), 1,
+      anon_sym_SEMI,
+    ACTIONS(654), 1,
+      anon_sym_RBRACE,
+    STATE(148), 1,
+      sym__end,
+    STATE(157), 1,
+      sym_row,
+    STATE(174), 1,
+      aux_sym_table_repeat1,
+  [5593] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(650), 1,
       anon_sym_LPAREN,
-    ACTIONS(660), 1,
+    ACTIONS(658), 1,
       anon_sym_LF,
     STATE(201), 1,
       sym_parameters,
-    ACTIONS(658), 3,
+    ACTIONS(656), 3,
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [5634] = 5,
+  [5611] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(169), 1,
       anon_sym_LBRACE,
-    ACTIONS(664), 1,
+    ACTIONS(662), 1,
       anon_sym_LF,
-    ACTIONS(662), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    STATE(129), 2,
-      sym_classes,
-      aux_sym_input_repeat2,
-  [5652] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(666), 1,
-      anon_sym_LBRACE,
-    ACTIONS(671), 1,
-      anon_sym_LF,
-    ACTIONS(669), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    STATE(129), 2,
-      sym_classes,
-      aux_sym_input_repeat2,
-  [5670] = 3,
-    ACTIONS(3), 1,
-      sym_comment,
-    STATE(165), 1,
-      sym_criterion,
-    ACTIONS(673), 5,
-      anon_sym_each,
-      anon_sym_base,
-      anon_sym_pairwise,
-      anon_sym_all,
-      anon_sym_strength,
-  [5684] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(169), 1,
-      anon_sym_LBRACE,
-    ACTIONS(677), 1,
-      anon_sym_LF,
-    ACTIONS(675), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    STATE(129), 2,
-      sym_classes,
-      aux_sym_input_repeat2,
-  [5702] = 5,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(679), 1,
-      sym_identifier,
-    ACTIONS(681), 1,
-      anon_sym_LBRACE,
-    STATE(260), 1,
-      sym_policy,
-    ACTIONS(683), 3,
-      anon_sym_unique,
-      anon_sym_first,
-      anon_sym_any,
-  [5720] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(169), 1,
-      anon_sym_LBRACE,
-    ACTIONS(687), 1,
-      anon_sym_LF,
-    ACTIONS(685), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    STATE(129), 2,
-      sym_classes,
-      aux_sym_input_repeat2,
-  [5738] = 5,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(648), 1,
-      sym_string,
-    STATE(236), 1,
-      sym__label,
-    STATE(259), 1,
-      sym__head,
-    ACTIONS(646), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [5756] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(169), 1,
-      anon_sym_LBRACE,
-    ACTIONS(687), 1,
-      anon_sym_LF,
-    ACTIONS(685), 2,
+    ACTIONS(660), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
     STATE(131), 2,
       sym_classes,
       aux_sym_input_repeat2,
-  [5774] = 6,
+  [5629] = 3,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(664), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+    ACTIONS(666), 3,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+      sym_string,
+  [5643] = 5,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(670), 1,
+      sym_string,
+    STATE(236), 1,
+      sym__label,
+    STATE(245), 1,
+      sym__head,
+    ACTIONS(668), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [5661] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(169), 1,
+      anon_sym_LBRACE,
+    ACTIONS(662), 1,
+      anon_sym_LF,
+    ACTIONS(660), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    STATE(130), 2,
+      sym_classes,
+      aux_sym_input_repeat2,
+  [5679] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(169), 1,
+      anon_sym_LBRACE,
+    ACTIONS(674), 1,
+      anon_sym_LF,
+    ACTIONS(672), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    STATE(131), 2,
+      sym_classes,
+      aux_sym_input_repeat2,
+  [5697] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(676), 1,
+      anon_sym_LBRACE,
+    ACTIONS(681), 1,
+      anon_sym_LF,
+    ACTIONS(679), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    STATE(131), 2,
+      sym_classes,
+      aux_sym_input_repeat2,
+  [5715] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(169), 1,
+      anon_sym_LBRACE,
+    ACTIONS(685), 1,
+      anon_sym_LF,
+    ACTIONS(683), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    STATE(133), 2,
+      sym_classes,
+      aux_sym_input_repeat2,
+  [5733] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(169), 1,
+      anon_sym_LBRACE,
+    ACTIONS(689), 1,
+      anon_sym_LF,
+    ACTIONS(687), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    STATE(131), 2,
+      sym_classes,
+      aux_sym_input_repeat2,
+  [5751] = 3,
+    ACTIONS(3), 1,
+      sym_comment,
+    STATE(162), 1,
+      sym_criterion,
+    ACTIONS(691), 5,
+      anon_sym_each,
+      anon_sym_base,
+      anon_sym_pairwise,
+      anon_sym_all,
+      anon_sym_strength,
+  [5765] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(169), 1,
+      anon_sym_LBRACE,
+    ACTIONS(685), 1,
+      anon_sym_LF,
+    ACTIONS(683), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    STATE(131), 2,
+      sym_classes,
+      aux_sym_input_repeat2,
+  [5783] = 5,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(670), 1,
+      sym_string,
+    STATE(236), 1,
+      sym__label,
+    STATE(259), 1,
+      sym__head,
+    ACTIONS(668), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [5801] = 6,
     ACTIONS(27), 1,
       anon_sym_LF,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(41), 1,
       anon_sym_SEMI,
-    ACTIONS(689), 1,
+    ACTIONS(693), 1,
       anon_sym_RBRACE,
     STATE(3), 1,
       sym__end,
     STATE(156), 1,
       aux_sym_spec_repeat1,
-  [5793] = 2,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(691), 5,
-      ts_builtin_sym_end,
-      anon_sym_spec,
-      anon_sym_machine,
-      anon_sym_flow,
-      anon_sym_system,
-  [5804] = 6,
+  [5820] = 6,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(108), 1,
+    ACTIONS(636), 1,
       anon_sym_LF,
-    ACTIONS(118), 1,
+    ACTIONS(640), 1,
       anon_sym_SEMI,
-    ACTIONS(693), 1,
+    ACTIONS(654), 1,
       anon_sym_RBRACE,
-    STATE(12), 1,
+    STATE(148), 1,
       sym__end,
-    STATE(163), 1,
-      aux_sym_states_repeat1,
-  [5823] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    ACTIONS(634), 1,
-      anon_sym_RBRACE,
-    STATE(151), 1,
-      sym__end,
-    STATE(176), 1,
+    STATE(174), 1,
       aux_sym_table_repeat1,
-  [5842] = 6,
+  [5839] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    ACTIONS(695), 1,
-      anon_sym_RBRACE,
-    STATE(151), 1,
-      sym__end,
-    STATE(172), 1,
-      aux_sym_table_repeat1,
-  [5861] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(638), 1,
+    ACTIONS(648), 1,
       anon_sym_COMMA,
-    ACTIONS(699), 1,
+    ACTIONS(697), 1,
       anon_sym_LF,
-    STATE(182), 1,
+    STATE(140), 1,
       aux_sym_events_repeat1,
-    ACTIONS(697), 2,
+    ACTIONS(695), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5878] = 6,
+  [5856] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(658), 1,
+      anon_sym_LF,
+    ACTIONS(699), 1,
+      anon_sym_COMMA,
+    STATE(140), 1,
+      aux_sym_events_repeat1,
+    ACTIONS(656), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+  [5873] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(51), 1,
       anon_sym_LF,
     ACTIONS(59), 1,
       anon_sym_SEMI,
-    ACTIONS(701), 1,
+    ACTIONS(702), 1,
       anon_sym_RBRACE,
     STATE(5), 1,
       sym__end,
-    STATE(158), 1,
+    STATE(154), 1,
       aux_sym_classes_repeat1,
-  [5897] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(705), 1,
-      anon_sym_COMMA,
-    ACTIONS(708), 1,
-      anon_sym_LF,
-    STATE(143), 1,
-      aux_sym__classes_repeat1,
-    ACTIONS(703), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-  [5914] = 4,
+  [5892] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(710), 1,
-      anon_sym_LBRACE,
-    STATE(268), 1,
-      sym_policy,
-    ACTIONS(712), 3,
-      anon_sym_unique,
-      anon_sym_first,
-      anon_sym_any,
-  [5929] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    ACTIONS(714), 1,
-      anon_sym_RBRACE,
-    STATE(151), 1,
-      sym__end,
-    STATE(180), 1,
-      aux_sym_table_repeat1,
-  [5948] = 2,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(716), 5,
+    ACTIONS(704), 5,
       ts_builtin_sym_end,
       anon_sym_spec,
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [5959] = 5,
+  [5903] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(720), 1,
+    ACTIONS(708), 1,
       anon_sym_COMMA,
-    ACTIONS(722), 1,
+    ACTIONS(711), 1,
       anon_sym_LF,
     STATE(143), 1,
       aux_sym__classes_repeat1,
-    ACTIONS(718), 2,
+    ACTIONS(706), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5976] = 5,
+  [5920] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(648), 1,
+      anon_sym_COMMA,
+    ACTIONS(715), 1,
+      anon_sym_LF,
+    STATE(140), 1,
+      aux_sym_events_repeat1,
+    ACTIONS(713), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+  [5937] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(636), 1,
+      anon_sym_LF,
+    ACTIONS(640), 1,
+      anon_sym_SEMI,
+    ACTIONS(717), 1,
+      anon_sym_RBRACE,
+    STATE(148), 1,
+      sym__end,
+    STATE(175), 1,
+      aux_sym_table_repeat1,
+  [5956] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(721), 1,
+      anon_sym_COMMA,
+    ACTIONS(723), 1,
+      anon_sym_LF,
+    STATE(143), 1,
+      aux_sym__classes_repeat1,
+    ACTIONS(719), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+  [5973] = 2,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(725), 5,
+      ts_builtin_sym_end,
+      anon_sym_spec,
+      anon_sym_machine,
+      anon_sym_flow,
+      anon_sym_system,
+  [5984] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(638), 1,
-      anon_sym_COMMA,
-    ACTIONS(726), 1,
+      anon_sym_PIPE,
+    ACTIONS(729), 1,
       anon_sym_LF,
-    STATE(182), 1,
-      aux_sym_events_repeat1,
-    ACTIONS(724), 2,
+    STATE(224), 1,
+      sym_row,
+    ACTIONS(727), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5993] = 2,
+  [6001] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(728), 5,
+    ACTIONS(731), 5,
       ts_builtin_sym_end,
       anon_sym_spec,
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6004] = 6,
+  [6012] = 6,
     ACTIONS(27), 1,
       anon_sym_LF,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(41), 1,
       anon_sym_SEMI,
-    ACTIONS(730), 1,
+    ACTIONS(733), 1,
       anon_sym_RBRACE,
     STATE(3), 1,
       sym__end,
     STATE(156), 1,
       aux_sym_spec_repeat1,
-  [6023] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(628), 1,
-      anon_sym_PIPE,
-    ACTIONS(734), 1,
-      anon_sym_LF,
-    STATE(224), 1,
-      sym_row,
-    ACTIONS(732), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-  [6040] = 2,
+  [6031] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(736), 5,
+    ACTIONS(735), 5,
       ts_builtin_sym_end,
       anon_sym_spec,
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6051] = 6,
+  [6042] = 6,
     ACTIONS(27), 1,
       anon_sym_LF,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(41), 1,
       anon_sym_SEMI,
-    ACTIONS(738), 1,
+    ACTIONS(737), 1,
       anon_sym_RBRACE,
     STATE(3), 1,
       sym__end,
     STATE(150), 1,
       aux_sym_spec_repeat1,
-  [6070] = 6,
+  [6061] = 6,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(626), 1,
+    ACTIONS(636), 1,
       anon_sym_LF,
-    ACTIONS(630), 1,
+    ACTIONS(640), 1,
       anon_sym_SEMI,
-    ACTIONS(634), 1,
+    ACTIONS(654), 1,
       anon_sym_RBRACE,
-    STATE(151), 1,
+    STATE(148), 1,
       sym__end,
-    STATE(180), 1,
+    STATE(175), 1,
       aux_sym_table_repeat1,
-  [6089] = 2,
+  [6080] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(739), 1,
+      anon_sym_RBRACE,
+    ACTIONS(741), 1,
+      anon_sym_LF,
+    ACTIONS(744), 1,
+      anon_sym_SEMI,
+    STATE(5), 1,
+      sym__end,
+    STATE(154), 1,
+      aux_sym_classes_repeat1,
+  [6099] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(728), 5,
+    ACTIONS(731), 5,
       ts_builtin_sym_end,
       anon_sym_spec,
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6100] = 6,
+  [6110] = 6,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(740), 1,
+    ACTIONS(747), 1,
       anon_sym_RBRACE,
-    ACTIONS(742), 1,
+    ACTIONS(749), 1,
       anon_sym_LF,
-    ACTIONS(745), 1,
+    ACTIONS(752), 1,
       anon_sym_SEMI,
     STATE(3), 1,
       sym__end,
     STATE(156), 1,
       aux_sym_spec_repeat1,
-  [6119] = 2,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(748), 5,
-      ts_builtin_sym_end,
-      anon_sym_spec,
-      anon_sym_machine,
-      anon_sym_flow,
-      anon_sym_system,
-  [6130] = 6,
+  [6129] = 6,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(750), 1,
-      anon_sym_RBRACE,
-    ACTIONS(752), 1,
+    ACTIONS(636), 1,
       anon_sym_LF,
-    ACTIONS(755), 1,
+    ACTIONS(640), 1,
       anon_sym_SEMI,
-    STATE(5), 1,
+    ACTIONS(755), 1,
+      anon_sym_RBRACE,
+    STATE(148), 1,
       sym__end,
-    STATE(158), 1,
-      aux_sym_classes_repeat1,
-  [6149] = 5,
+    STATE(170), 1,
+      aux_sym_table_repeat1,
+  [6148] = 3,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(758), 1,
+    ACTIONS(759), 1,
+      anon_sym_LF,
+    ACTIONS(757), 4,
+      anon_sym_RBRACE,
+      anon_sym_of,
+      sym_number,
+      anon_sym_SEMI,
+  [6161] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(761), 1,
       anon_sym_LBRACE,
-    ACTIONS(762), 1,
+    ACTIONS(765), 1,
       anon_sym_LF,
     STATE(231), 1,
       sym_states,
-    ACTIONS(760), 2,
+    ACTIONS(763), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6166] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(624), 1,
-      anon_sym_RBRACE,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    STATE(151), 1,
-      sym__end,
-    STATE(180), 1,
-      aux_sym_table_repeat1,
-  [6185] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(108), 1,
-      anon_sym_LF,
-    ACTIONS(118), 1,
-      anon_sym_SEMI,
-    ACTIONS(764), 1,
-      anon_sym_RBRACE,
-    STATE(12), 1,
-      sym__end,
-    STATE(163), 1,
-      aux_sym_states_repeat1,
-  [6204] = 4,
+  [6178] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(768), 1,
-      sym_string,
-    STATE(127), 1,
-      sym__label,
-    ACTIONS(766), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [6219] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(770), 1,
-      anon_sym_RBRACE,
-    ACTIONS(772), 1,
-      anon_sym_LF,
-    ACTIONS(775), 1,
-      anon_sym_SEMI,
-    STATE(12), 1,
-      sym__end,
-    STATE(163), 1,
-      aux_sym_states_repeat1,
-  [6238] = 3,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(780), 1,
-      anon_sym_LF,
-    ACTIONS(778), 4,
-      anon_sym_RBRACE,
-      anon_sym_of,
-      sym_number,
-      anon_sym_SEMI,
-  [6251] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(784), 1,
-      anon_sym_of,
-    ACTIONS(786), 1,
-      anon_sym_LF,
-    ACTIONS(788), 1,
-      sym_number,
-    ACTIONS(782), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-  [6268] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    ACTIONS(790), 1,
-      anon_sym_RBRACE,
-    STATE(151), 1,
-      sym__end,
-    STATE(180), 1,
-      aux_sym_table_repeat1,
-  [6287] = 2,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(792), 5,
+    ACTIONS(767), 5,
       ts_builtin_sym_end,
       anon_sym_spec,
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6298] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    ACTIONS(790), 1,
-      anon_sym_RBRACE,
-    STATE(145), 1,
-      aux_sym_table_repeat1,
-    STATE(151), 1,
-      sym__end,
-  [6317] = 4,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(796), 1,
-      sym_string,
-    STATE(121), 1,
-      sym__label,
-    ACTIONS(794), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [6332] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(51), 1,
-      anon_sym_LF,
-    ACTIONS(59), 1,
-      anon_sym_SEMI,
-    ACTIONS(798), 1,
-      anon_sym_RBRACE,
-    STATE(5), 1,
-      sym__end,
-    STATE(142), 1,
-      aux_sym_classes_repeat1,
-  [6351] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(720), 1,
-      anon_sym_COMMA,
-    ACTIONS(802), 1,
-      anon_sym_LF,
-    STATE(147), 1,
-      aux_sym__classes_repeat1,
-    ACTIONS(800), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-  [6368] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    ACTIONS(804), 1,
-      anon_sym_RBRACE,
-    STATE(151), 1,
-      sym__end,
-    STATE(180), 1,
-      aux_sym_table_repeat1,
-  [6387] = 4,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(808), 1,
-      sym_string,
-    STATE(159), 1,
-      sym__label,
-    ACTIONS(806), 3,
-      sym_identifier,
-      sym_number,
-      sym__hyphenated,
-  [6402] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(51), 1,
-      anon_sym_LF,
-    ACTIONS(59), 1,
-      anon_sym_SEMI,
-    ACTIONS(798), 1,
-      anon_sym_RBRACE,
-    STATE(5), 1,
-      sym__end,
-    STATE(158), 1,
-      aux_sym_classes_repeat1,
-  [6421] = 6,
+  [6189] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
       anon_sym_LF,
     ACTIONS(118), 1,
       anon_sym_SEMI,
-    ACTIONS(693), 1,
+    ACTIONS(769), 1,
+      anon_sym_RBRACE,
+    STATE(12), 1,
+      sym__end,
+    STATE(163), 1,
+      aux_sym_states_repeat1,
+  [6208] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(773), 1,
+      anon_sym_of,
+    ACTIONS(775), 1,
+      anon_sym_LF,
+    ACTIONS(777), 1,
+      sym_number,
+    ACTIONS(771), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+  [6225] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(779), 1,
+      anon_sym_RBRACE,
+    ACTIONS(781), 1,
+      anon_sym_LF,
+    ACTIONS(784), 1,
+      anon_sym_SEMI,
+    STATE(12), 1,
+      sym__end,
+    STATE(163), 1,
+      aux_sym_states_repeat1,
+  [6244] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(636), 1,
+      anon_sym_LF,
+    ACTIONS(640), 1,
+      anon_sym_SEMI,
+    ACTIONS(787), 1,
+      anon_sym_RBRACE,
+    STATE(148), 1,
+      sym__end,
+    STATE(175), 1,
+      aux_sym_table_repeat1,
+  [6263] = 2,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(789), 5,
+      ts_builtin_sym_end,
+      anon_sym_spec,
+      anon_sym_machine,
+      anon_sym_flow,
+      anon_sym_system,
+  [6274] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(636), 1,
+      anon_sym_LF,
+    ACTIONS(640), 1,
+      anon_sym_SEMI,
+    ACTIONS(787), 1,
+      anon_sym_RBRACE,
+    STATE(145), 1,
+      aux_sym_table_repeat1,
+    STATE(148), 1,
+      sym__end,
+  [6293] = 4,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(793), 1,
+      sym_string,
+    STATE(123), 1,
+      sym__label,
+    ACTIONS(791), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [6308] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(51), 1,
+      anon_sym_LF,
+    ACTIONS(59), 1,
+      anon_sym_SEMI,
+    ACTIONS(795), 1,
+      anon_sym_RBRACE,
+    STATE(5), 1,
+      sym__end,
+    STATE(141), 1,
+      aux_sym_classes_repeat1,
+  [6327] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(721), 1,
+      anon_sym_COMMA,
+    ACTIONS(799), 1,
+      anon_sym_LF,
+    STATE(146), 1,
+      aux_sym__classes_repeat1,
+    ACTIONS(797), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+  [6344] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(636), 1,
+      anon_sym_LF,
+    ACTIONS(640), 1,
+      anon_sym_SEMI,
+    ACTIONS(801), 1,
+      anon_sym_RBRACE,
+    STATE(148), 1,
+      sym__end,
+    STATE(175), 1,
+      aux_sym_table_repeat1,
+  [6363] = 4,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(805), 1,
+      sym_string,
+    STATE(159), 1,
+      sym__label,
+    ACTIONS(803), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [6378] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(51), 1,
+      anon_sym_LF,
+    ACTIONS(59), 1,
+      anon_sym_SEMI,
+    ACTIONS(795), 1,
+      anon_sym_RBRACE,
+    STATE(5), 1,
+      sym__end,
+    STATE(154), 1,
+      aux_sym_classes_repeat1,
+  [6397] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(108), 1,
+      anon_sym_LF,
+    ACTIONS(118), 1,
+      anon_sym_SEMI,
+    ACTIONS(807), 1,
       anon_sym_RBRACE,
     STATE(12), 1,
       sym__end,
     STATE(161), 1,
       aux_sym_states_repeat1,
-  [6440] = 6,
+  [6416] = 6,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(626), 1,
+    ACTIONS(636), 1,
       anon_sym_LF,
-    ACTIONS(630), 1,
+    ACTIONS(640), 1,
       anon_sym_SEMI,
-    ACTIONS(695), 1,
+    ACTIONS(755), 1,
       anon_sym_RBRACE,
-    STATE(151), 1,
+    STATE(148), 1,
       sym__end,
-    STATE(180), 1,
+    STATE(175), 1,
       aux_sym_table_repeat1,
-  [6459] = 6,
+  [6435] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(809), 1,
+      anon_sym_RBRACE,
+    ACTIONS(811), 1,
+      anon_sym_LF,
+    ACTIONS(814), 1,
+      anon_sym_SEMI,
+    STATE(148), 1,
+      sym__end,
+    STATE(175), 1,
+      aux_sym_table_repeat1,
+  [6454] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(636), 1,
+      anon_sym_LF,
+    ACTIONS(640), 1,
+      anon_sym_SEMI,
+    ACTIONS(642), 1,
+      anon_sym_RBRACE,
+    STATE(148), 1,
+      sym__end,
+    STATE(164), 1,
+      aux_sym_table_repeat1,
+  [6473] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
       anon_sym_LF,
     ACTIONS(118), 1,
       anon_sym_SEMI,
-    ACTIONS(810), 1,
+    ACTIONS(817), 1,
       anon_sym_RBRACE,
     STATE(12), 1,
       sym__end,
     STATE(179), 1,
       aux_sym_states_repeat1,
-  [6478] = 6,
+  [6492] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
       anon_sym_LF,
     ACTIONS(118), 1,
       anon_sym_SEMI,
-    ACTIONS(810), 1,
+    ACTIONS(817), 1,
       anon_sym_RBRACE,
     STATE(12), 1,
       sym__end,
     STATE(163), 1,
       aux_sym_states_repeat1,
-  [6497] = 6,
+  [6511] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
       anon_sym_LF,
     ACTIONS(118), 1,
       anon_sym_SEMI,
-    ACTIONS(812), 1,
-      anon_sym_RBRACE,
-    STATE(12), 1,
-      sym__end,
-    STATE(163), 1,
-      aux_sym_states_repeat1,
-  [6516] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(814), 1,
-      anon_sym_RBRACE,
-    ACTIONS(816), 1,
-      anon_sym_LF,
     ACTIONS(819), 1,
-      anon_sym_SEMI,
-    STATE(151), 1,
+      anon_sym_RBRACE,
+    STATE(12), 1,
       sym__end,
-    STATE(180), 1,
-      aux_sym_table_repeat1,
-  [6535] = 5,
+    STATE(163), 1,
+      aux_sym_states_repeat1,
+  [6530] = 6,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(638), 1,
-      anon_sym_COMMA,
-    ACTIONS(726), 1,
+    ACTIONS(636), 1,
       anon_sym_LF,
-    STATE(141), 1,
-      aux_sym_events_repeat1,
-    ACTIONS(724), 2,
-      anon_sym_RBRACE,
+    ACTIONS(640), 1,
       anon_sym_SEMI,
-  [6552] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(660), 1,
-      anon_sym_LF,
-    ACTIONS(822), 1,
-      anon_sym_COMMA,
-    STATE(182), 1,
-      aux_sym_events_repeat1,
-    ACTIONS(658), 2,
+    ACTIONS(642), 1,
       anon_sym_RBRACE,
-      anon_sym_SEMI,
-  [6569] = 6,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(624), 1,
-      anon_sym_RBRACE,
-    ACTIONS(626), 1,
-      anon_sym_LF,
-    ACTIONS(630), 1,
-      anon_sym_SEMI,
-    STATE(151), 1,
+    STATE(148), 1,
       sym__end,
-    STATE(166), 1,
+    STATE(175), 1,
       aux_sym_table_repeat1,
-  [6588] = 2,
+  [6549] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(648), 1,
+      anon_sym_COMMA,
+    ACTIONS(715), 1,
+      anon_sym_LF,
+    STATE(139), 1,
+      aux_sym_events_repeat1,
+    ACTIONS(713), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+  [6566] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(825), 5,
+    ACTIONS(821), 5,
       ts_builtin_sym_end,
       anon_sym_spec,
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6599] = 3,
+  [6577] = 6,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(108), 1,
+      anon_sym_LF,
+    ACTIONS(118), 1,
+      anon_sym_SEMI,
+    ACTIONS(807), 1,
+      anon_sym_RBRACE,
+    STATE(12), 1,
+      sym__end,
+    STATE(163), 1,
+      aux_sym_states_repeat1,
+  [6596] = 4,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(825), 1,
+      sym_string,
+    STATE(125), 1,
+      sym__label,
+    ACTIONS(823), 3,
+      sym_identifier,
+      sym_number,
+      sym__hyphenated,
+  [6611] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(829), 1,
@@ -9146,7 +9259,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6611] = 5,
+  [6623] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(831), 1,
@@ -9157,7 +9270,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(208), 1,
       sym_field,
-  [6627] = 5,
+  [6639] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(835), 1,
@@ -9168,7 +9281,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     STATE(206), 1,
       aux_sym_parameters_repeat1,
-  [6643] = 3,
+  [6655] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(843), 1,
@@ -9177,16 +9290,16 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6655] = 3,
+  [6667] = 3,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(708), 1,
+    ACTIONS(711), 1,
       anon_sym_LF,
-    ACTIONS(703), 3,
+    ACTIONS(706), 3,
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6667] = 3,
+  [6679] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(847), 1,
@@ -9195,7 +9308,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6679] = 3,
+  [6691] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(851), 1,
@@ -9204,7 +9317,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6691] = 5,
+  [6703] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(831), 1,
@@ -9215,7 +9328,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(207), 1,
       sym_field,
-  [6707] = 5,
+  [6719] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(855), 1,
@@ -9226,7 +9339,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(246), 1,
       sym_field,
-  [6723] = 3,
+  [6735] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(862), 1,
@@ -9235,7 +9348,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6735] = 3,
+  [6747] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(866), 1,
@@ -9244,7 +9357,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6747] = 4,
+  [6759] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(868), 1,
@@ -9254,7 +9367,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(870), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-  [6761] = 4,
+  [6773] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(134), 1,
@@ -9264,7 +9377,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(132), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6775] = 4,
+  [6787] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(874), 1,
@@ -9274,7 +9387,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(870), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-  [6789] = 4,
+  [6801] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(876), 1,
@@ -9284,7 +9397,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(878), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-  [6803] = 4,
+  [6815] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(872), 1,
@@ -9294,7 +9407,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(881), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6817] = 3,
+  [6829] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(887), 1,
@@ -9303,7 +9416,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6829] = 3,
+  [6841] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(891), 1,
@@ -9312,7 +9425,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6841] = 4,
+  [6853] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(895), 1,
@@ -9322,7 +9435,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(893), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6855] = 5,
+  [6867] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(831), 1,
@@ -9333,7 +9446,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(240), 1,
       sym_field,
-  [6871] = 5,
+  [6883] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(831), 1,
@@ -9344,7 +9457,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(242), 1,
       sym_field,
-  [6887] = 4,
+  [6899] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(835), 1,
@@ -9353,7 +9466,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     STATE(241), 1,
       aux_sym_parameters_repeat1,
-  [6900] = 4,
+  [6912] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
@@ -9362,7 +9475,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     ACTIONS(909), 1,
       anon_sym_LF,
-  [6913] = 4,
+  [6925] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
@@ -9371,7 +9484,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LF,
     ACTIONS(911), 1,
       anon_sym_RPAREN,
-  [6926] = 3,
+  [6938] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(915), 1,
@@ -9379,14 +9492,14 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(913), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6937] = 2,
+  [6949] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(917), 3,
       anon_sym_LBRACE,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-  [6946] = 4,
+  [6958] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(919), 1,
@@ -9395,7 +9508,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COLON,
     STATE(233), 1,
       aux_sym_input_repeat1,
-  [6959] = 3,
+  [6971] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(925), 1,
@@ -9403,15 +9516,15 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(923), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6970] = 3,
+  [6982] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(927), 1,
       anon_sym_LF,
-    ACTIONS(740), 2,
+    ACTIONS(747), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6981] = 4,
+  [6993] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(835), 1,
@@ -9420,15 +9533,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     STATE(206), 1,
       aux_sym_parameters_repeat1,
-  [6994] = 3,
+  [7006] = 3,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(792), 1,
+    ACTIONS(789), 1,
       anon_sym_LF,
     ACTIONS(929), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7005] = 3,
+  [7017] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(933), 1,
@@ -9436,23 +9549,23 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(931), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7016] = 3,
+  [7028] = 3,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(825), 1,
+    ACTIONS(767), 1,
       anon_sym_LF,
     ACTIONS(935), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7027] = 3,
+  [7039] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(937), 1,
       anon_sym_LF,
-    ACTIONS(750), 2,
+    ACTIONS(739), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7038] = 3,
+  [7050] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(941), 1,
@@ -9460,15 +9573,15 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(939), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7049] = 3,
+  [7061] = 3,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(736), 1,
+    ACTIONS(735), 1,
       anon_sym_LF,
     ACTIONS(943), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7060] = 3,
+  [7072] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(947), 1,
@@ -9476,15 +9589,15 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(945), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7071] = 3,
+  [7083] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(949), 1,
       anon_sym_LF,
-    ACTIONS(770), 2,
+    ACTIONS(779), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7082] = 3,
+  [7094] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(953), 1,
@@ -9492,15 +9605,15 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(951), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7093] = 3,
+  [7105] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(955), 1,
       anon_sym_LF,
-    ACTIONS(814), 2,
+    ACTIONS(809), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7104] = 3,
+  [7116] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(959), 1,
@@ -9508,7 +9621,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(957), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7115] = 4,
+  [7127] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(961), 1,
@@ -9517,7 +9630,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COLON,
     STATE(226), 1,
       aux_sym_input_repeat1,
-  [7128] = 3,
+  [7140] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(968), 1,
@@ -9525,7 +9638,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(966), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7139] = 3,
+  [7151] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(972), 1,
@@ -9533,7 +9646,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(970), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7150] = 3,
+  [7162] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(976), 1,
@@ -9541,7 +9654,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(974), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7161] = 3,
+  [7173] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(980), 1,
@@ -9549,7 +9662,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(978), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7172] = 3,
+  [7184] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(984), 1,
@@ -9557,7 +9670,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(982), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7183] = 3,
+  [7195] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(837), 1,
@@ -9565,7 +9678,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(986), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [7194] = 4,
+  [7206] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(919), 1,
@@ -9574,7 +9687,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COLON,
     STATE(226), 1,
       aux_sym_input_repeat1,
-  [7207] = 3,
+  [7219] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(992), 1,
@@ -9582,7 +9695,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(990), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7218] = 3,
+  [7230] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(996), 1,
@@ -9590,7 +9703,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(994), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7229] = 4,
+  [7241] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(998), 1,
@@ -9599,7 +9712,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_for,
     STATE(257), 1,
       sym_binding,
-  [7242] = 3,
+  [7254] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(1004), 1,
@@ -9607,7 +9720,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(1002), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7253] = 3,
+  [7265] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(1008), 1,
@@ -9615,7 +9728,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(1006), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7264] = 4,
+  [7276] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1010), 1,
@@ -9624,7 +9737,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_of,
     STATE(235), 1,
       sym_classes,
-  [7277] = 4,
+  [7289] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
@@ -9633,7 +9746,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LF,
     ACTIONS(1014), 1,
       anon_sym_RPAREN,
-  [7290] = 4,
+  [7302] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(986), 1,
@@ -9642,7 +9755,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
     STATE(241), 1,
       aux_sym_parameters_repeat1,
-  [7303] = 4,
+  [7315] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
@@ -9651,198 +9764,198 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LF,
     ACTIONS(1019), 1,
       anon_sym_RPAREN,
-  [7316] = 3,
+  [7328] = 3,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(786), 1,
+    ACTIONS(775), 1,
       anon_sym_LF,
-    ACTIONS(782), 2,
+    ACTIONS(771), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7327] = 2,
+  [7339] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(858), 2,
       anon_sym_RPAREN,
       sym_identifier,
-  [7335] = 3,
+  [7347] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1021), 1,
       anon_sym_LBRACE,
-    STATE(137), 1,
+    STATE(182), 1,
       sym_states,
-  [7345] = 3,
+  [7357] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
       anon_sym_COMMA,
     ACTIONS(909), 1,
       anon_sym_LF,
-  [7355] = 3,
+  [7367] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1023), 1,
       sym_identifier,
     STATE(214), 1,
       sym_field,
-  [7365] = 2,
+  [7377] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1025), 2,
       anon_sym_COMMA,
       anon_sym_COLON,
-  [7373] = 3,
+  [7385] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1010), 1,
       anon_sym_LBRACE,
     STATE(223), 1,
       sym_classes,
-  [7383] = 3,
+  [7395] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1027), 1,
       sym_identifier,
     STATE(251), 1,
       sym_field,
-  [7393] = 2,
+  [7405] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(986), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [7401] = 2,
+  [7413] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1029), 1,
       anon_sym_LPAREN,
-  [7408] = 2,
+  [7420] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1031), 1,
       sym_string,
-  [7415] = 2,
+  [7427] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1033), 1,
       anon_sym_LPAREN,
-  [7422] = 2,
+  [7434] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1035), 1,
       sym_identifier,
-  [7429] = 2,
+  [7441] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1037), 1,
       anon_sym_PIPE,
-  [7436] = 2,
+  [7448] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1039), 1,
       anon_sym_LBRACE,
-  [7443] = 2,
+  [7455] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1041), 1,
       sym_identifier,
-  [7450] = 2,
+  [7462] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1043), 1,
       anon_sym_LBRACE,
-  [7457] = 2,
+  [7469] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1045), 1,
       anon_sym_LBRACE,
-  [7464] = 2,
+  [7476] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1047), 1,
       sym_identifier,
-  [7471] = 2,
+  [7483] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1049), 1,
       sym_identifier,
-  [7478] = 2,
+  [7490] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1051), 1,
       anon_sym_COLON,
-  [7485] = 2,
+  [7497] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1053), 1,
       sym_identifier,
-  [7492] = 2,
+  [7504] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1055), 1,
       sym_identifier,
-  [7499] = 2,
+  [7511] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1057), 1,
       anon_sym_COLON,
-  [7506] = 2,
+  [7518] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1059), 1,
       sym_identifier,
-  [7513] = 2,
+  [7525] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1061), 1,
       anon_sym_LBRACE,
-  [7520] = 2,
+  [7532] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1063), 1,
       anon_sym_COLON,
-  [7527] = 2,
+  [7539] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1065), 1,
       anon_sym_LPAREN,
-  [7534] = 2,
+  [7546] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1067), 1,
       sym_identifier,
-  [7541] = 2,
+  [7553] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(565), 1,
+    ACTIONS(551), 1,
       anon_sym_COLON,
-  [7548] = 2,
+  [7560] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1069), 1,
       sym_identifier,
-  [7555] = 2,
+  [7567] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1071), 1,
       ts_builtin_sym_end,
-  [7562] = 2,
+  [7574] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1073), 1,
       anon_sym_COLON,
-  [7569] = 2,
+  [7581] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1075), 1,
       anon_sym_LBRACE,
-  [7576] = 2,
+  [7588] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1077), 1,
       sym_identifier,
-  [7583] = 2,
+  [7595] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1079), 1,
@@ -9949,184 +10062,184 @@ static const uint32_t ts_small_parse_table_map[] = {
   [SMALL_STATE(98)] = 4944,
   [SMALL_STATE(99)] = 4976,
   [SMALL_STATE(100)] = 5003,
-  [SMALL_STATE(101)] = 5032,
+  [SMALL_STATE(101)] = 5030,
   [SMALL_STATE(102)] = 5059,
-  [SMALL_STATE(103)] = 5088,
+  [SMALL_STATE(103)] = 5082,
   [SMALL_STATE(104)] = 5111,
-  [SMALL_STATE(105)] = 5134,
-  [SMALL_STATE(106)] = 5157,
-  [SMALL_STATE(107)] = 5180,
-  [SMALL_STATE(108)] = 5203,
-  [SMALL_STATE(109)] = 5226,
-  [SMALL_STATE(110)] = 5249,
-  [SMALL_STATE(111)] = 5269,
-  [SMALL_STATE(112)] = 5293,
-  [SMALL_STATE(113)] = 5317,
-  [SMALL_STATE(114)] = 5341,
-  [SMALL_STATE(115)] = 5365,
-  [SMALL_STATE(116)] = 5381,
-  [SMALL_STATE(117)] = 5405,
-  [SMALL_STATE(118)] = 5425,
-  [SMALL_STATE(119)] = 5450,
-  [SMALL_STATE(120)] = 5475,
-  [SMALL_STATE(121)] = 5500,
-  [SMALL_STATE(122)] = 5523,
-  [SMALL_STATE(123)] = 5548,
-  [SMALL_STATE(124)] = 5566,
-  [SMALL_STATE(125)] = 5584,
-  [SMALL_STATE(126)] = 5602,
-  [SMALL_STATE(127)] = 5616,
-  [SMALL_STATE(128)] = 5634,
-  [SMALL_STATE(129)] = 5652,
-  [SMALL_STATE(130)] = 5670,
-  [SMALL_STATE(131)] = 5684,
-  [SMALL_STATE(132)] = 5702,
-  [SMALL_STATE(133)] = 5720,
-  [SMALL_STATE(134)] = 5738,
-  [SMALL_STATE(135)] = 5756,
-  [SMALL_STATE(136)] = 5774,
-  [SMALL_STATE(137)] = 5793,
-  [SMALL_STATE(138)] = 5804,
-  [SMALL_STATE(139)] = 5823,
-  [SMALL_STATE(140)] = 5842,
-  [SMALL_STATE(141)] = 5861,
-  [SMALL_STATE(142)] = 5878,
-  [SMALL_STATE(143)] = 5897,
-  [SMALL_STATE(144)] = 5914,
-  [SMALL_STATE(145)] = 5929,
-  [SMALL_STATE(146)] = 5948,
-  [SMALL_STATE(147)] = 5959,
-  [SMALL_STATE(148)] = 5976,
-  [SMALL_STATE(149)] = 5993,
-  [SMALL_STATE(150)] = 6004,
-  [SMALL_STATE(151)] = 6023,
-  [SMALL_STATE(152)] = 6040,
-  [SMALL_STATE(153)] = 6051,
-  [SMALL_STATE(154)] = 6070,
-  [SMALL_STATE(155)] = 6089,
-  [SMALL_STATE(156)] = 6100,
-  [SMALL_STATE(157)] = 6119,
-  [SMALL_STATE(158)] = 6130,
-  [SMALL_STATE(159)] = 6149,
-  [SMALL_STATE(160)] = 6166,
-  [SMALL_STATE(161)] = 6185,
-  [SMALL_STATE(162)] = 6204,
-  [SMALL_STATE(163)] = 6219,
-  [SMALL_STATE(164)] = 6238,
-  [SMALL_STATE(165)] = 6251,
-  [SMALL_STATE(166)] = 6268,
-  [SMALL_STATE(167)] = 6287,
-  [SMALL_STATE(168)] = 6298,
-  [SMALL_STATE(169)] = 6317,
-  [SMALL_STATE(170)] = 6332,
-  [SMALL_STATE(171)] = 6351,
-  [SMALL_STATE(172)] = 6368,
-  [SMALL_STATE(173)] = 6387,
-  [SMALL_STATE(174)] = 6402,
-  [SMALL_STATE(175)] = 6421,
-  [SMALL_STATE(176)] = 6440,
-  [SMALL_STATE(177)] = 6459,
-  [SMALL_STATE(178)] = 6478,
-  [SMALL_STATE(179)] = 6497,
-  [SMALL_STATE(180)] = 6516,
-  [SMALL_STATE(181)] = 6535,
-  [SMALL_STATE(182)] = 6552,
-  [SMALL_STATE(183)] = 6569,
-  [SMALL_STATE(184)] = 6588,
-  [SMALL_STATE(185)] = 6599,
-  [SMALL_STATE(186)] = 6611,
-  [SMALL_STATE(187)] = 6627,
-  [SMALL_STATE(188)] = 6643,
-  [SMALL_STATE(189)] = 6655,
-  [SMALL_STATE(190)] = 6667,
-  [SMALL_STATE(191)] = 6679,
-  [SMALL_STATE(192)] = 6691,
-  [SMALL_STATE(193)] = 6707,
-  [SMALL_STATE(194)] = 6723,
-  [SMALL_STATE(195)] = 6735,
-  [SMALL_STATE(196)] = 6747,
-  [SMALL_STATE(197)] = 6761,
-  [SMALL_STATE(198)] = 6775,
-  [SMALL_STATE(199)] = 6789,
-  [SMALL_STATE(200)] = 6803,
-  [SMALL_STATE(201)] = 6817,
-  [SMALL_STATE(202)] = 6829,
-  [SMALL_STATE(203)] = 6841,
-  [SMALL_STATE(204)] = 6855,
-  [SMALL_STATE(205)] = 6871,
-  [SMALL_STATE(206)] = 6887,
-  [SMALL_STATE(207)] = 6900,
-  [SMALL_STATE(208)] = 6913,
-  [SMALL_STATE(209)] = 6926,
-  [SMALL_STATE(210)] = 6937,
-  [SMALL_STATE(211)] = 6946,
-  [SMALL_STATE(212)] = 6959,
-  [SMALL_STATE(213)] = 6970,
-  [SMALL_STATE(214)] = 6981,
-  [SMALL_STATE(215)] = 6994,
-  [SMALL_STATE(216)] = 7005,
-  [SMALL_STATE(217)] = 7016,
-  [SMALL_STATE(218)] = 7027,
-  [SMALL_STATE(219)] = 7038,
-  [SMALL_STATE(220)] = 7049,
-  [SMALL_STATE(221)] = 7060,
-  [SMALL_STATE(222)] = 7071,
-  [SMALL_STATE(223)] = 7082,
-  [SMALL_STATE(224)] = 7093,
-  [SMALL_STATE(225)] = 7104,
-  [SMALL_STATE(226)] = 7115,
-  [SMALL_STATE(227)] = 7128,
-  [SMALL_STATE(228)] = 7139,
-  [SMALL_STATE(229)] = 7150,
-  [SMALL_STATE(230)] = 7161,
-  [SMALL_STATE(231)] = 7172,
-  [SMALL_STATE(232)] = 7183,
-  [SMALL_STATE(233)] = 7194,
-  [SMALL_STATE(234)] = 7207,
-  [SMALL_STATE(235)] = 7218,
-  [SMALL_STATE(236)] = 7229,
-  [SMALL_STATE(237)] = 7242,
-  [SMALL_STATE(238)] = 7253,
-  [SMALL_STATE(239)] = 7264,
-  [SMALL_STATE(240)] = 7277,
-  [SMALL_STATE(241)] = 7290,
-  [SMALL_STATE(242)] = 7303,
-  [SMALL_STATE(243)] = 7316,
-  [SMALL_STATE(244)] = 7327,
-  [SMALL_STATE(245)] = 7335,
-  [SMALL_STATE(246)] = 7345,
-  [SMALL_STATE(247)] = 7355,
-  [SMALL_STATE(248)] = 7365,
-  [SMALL_STATE(249)] = 7373,
-  [SMALL_STATE(250)] = 7383,
-  [SMALL_STATE(251)] = 7393,
-  [SMALL_STATE(252)] = 7401,
-  [SMALL_STATE(253)] = 7408,
-  [SMALL_STATE(254)] = 7415,
-  [SMALL_STATE(255)] = 7422,
-  [SMALL_STATE(256)] = 7429,
-  [SMALL_STATE(257)] = 7436,
-  [SMALL_STATE(258)] = 7443,
-  [SMALL_STATE(259)] = 7450,
-  [SMALL_STATE(260)] = 7457,
-  [SMALL_STATE(261)] = 7464,
-  [SMALL_STATE(262)] = 7471,
-  [SMALL_STATE(263)] = 7478,
-  [SMALL_STATE(264)] = 7485,
-  [SMALL_STATE(265)] = 7492,
-  [SMALL_STATE(266)] = 7499,
-  [SMALL_STATE(267)] = 7506,
-  [SMALL_STATE(268)] = 7513,
-  [SMALL_STATE(269)] = 7520,
-  [SMALL_STATE(270)] = 7527,
-  [SMALL_STATE(271)] = 7534,
-  [SMALL_STATE(272)] = 7541,
-  [SMALL_STATE(273)] = 7548,
-  [SMALL_STATE(274)] = 7555,
-  [SMALL_STATE(275)] = 7562,
-  [SMALL_STATE(276)] = 7569,
-  [SMALL_STATE(277)] = 7576,
-  [SMALL_STATE(278)] = 7583,
+  [SMALL_STATE(105)] = 5133,
+  [SMALL_STATE(106)] = 5156,
+  [SMALL_STATE(107)] = 5179,
+  [SMALL_STATE(108)] = 5202,
+  [SMALL_STATE(109)] = 5225,
+  [SMALL_STATE(110)] = 5248,
+  [SMALL_STATE(111)] = 5271,
+  [SMALL_STATE(112)] = 5294,
+  [SMALL_STATE(113)] = 5314,
+  [SMALL_STATE(114)] = 5338,
+  [SMALL_STATE(115)] = 5362,
+  [SMALL_STATE(116)] = 5382,
+  [SMALL_STATE(117)] = 5406,
+  [SMALL_STATE(118)] = 5422,
+  [SMALL_STATE(119)] = 5446,
+  [SMALL_STATE(120)] = 5470,
+  [SMALL_STATE(121)] = 5495,
+  [SMALL_STATE(122)] = 5520,
+  [SMALL_STATE(123)] = 5545,
+  [SMALL_STATE(124)] = 5568,
+  [SMALL_STATE(125)] = 5593,
+  [SMALL_STATE(126)] = 5611,
+  [SMALL_STATE(127)] = 5629,
+  [SMALL_STATE(128)] = 5643,
+  [SMALL_STATE(129)] = 5661,
+  [SMALL_STATE(130)] = 5679,
+  [SMALL_STATE(131)] = 5697,
+  [SMALL_STATE(132)] = 5715,
+  [SMALL_STATE(133)] = 5733,
+  [SMALL_STATE(134)] = 5751,
+  [SMALL_STATE(135)] = 5765,
+  [SMALL_STATE(136)] = 5783,
+  [SMALL_STATE(137)] = 5801,
+  [SMALL_STATE(138)] = 5820,
+  [SMALL_STATE(139)] = 5839,
+  [SMALL_STATE(140)] = 5856,
+  [SMALL_STATE(141)] = 5873,
+  [SMALL_STATE(142)] = 5892,
+  [SMALL_STATE(143)] = 5903,
+  [SMALL_STATE(144)] = 5920,
+  [SMALL_STATE(145)] = 5937,
+  [SMALL_STATE(146)] = 5956,
+  [SMALL_STATE(147)] = 5973,
+  [SMALL_STATE(148)] = 5984,
+  [SMALL_STATE(149)] = 6001,
+  [SMALL_STATE(150)] = 6012,
+  [SMALL_STATE(151)] = 6031,
+  [SMALL_STATE(152)] = 6042,
+  [SMALL_STATE(153)] = 6061,
+  [SMALL_STATE(154)] = 6080,
+  [SMALL_STATE(155)] = 6099,
+  [SMALL_STATE(156)] = 6110,
+  [SMALL_STATE(157)] = 6129,
+  [SMALL_STATE(158)] = 6148,
+  [SMALL_STATE(159)] = 6161,
+  [SMALL_STATE(160)] = 6178,
+  [SMALL_STATE(161)] = 6189,
+  [SMALL_STATE(162)] = 6208,
+  [SMALL_STATE(163)] = 6225,
+  [SMALL_STATE(164)] = 6244,
+  [SMALL_STATE(165)] = 6263,
+  [SMALL_STATE(166)] = 6274,
+  [SMALL_STATE(167)] = 6293,
+  [SMALL_STATE(168)] = 6308,
+  [SMALL_STATE(169)] = 6327,
+  [SMALL_STATE(170)] = 6344,
+  [SMALL_STATE(171)] = 6363,
+  [SMALL_STATE(172)] = 6378,
+  [SMALL_STATE(173)] = 6397,
+  [SMALL_STATE(174)] = 6416,
+  [SMALL_STATE(175)] = 6435,
+  [SMALL_STATE(176)] = 6454,
+  [SMALL_STATE(177)] = 6473,
+  [SMALL_STATE(178)] = 6492,
+  [SMALL_STATE(179)] = 6511,
+  [SMALL_STATE(180)] = 6530,
+  [SMALL_STATE(181)] = 6549,
+  [SMALL_STATE(182)] = 6566,
+  [SMALL_STATE(183)] = 6577,
+  [SMALL_STATE(184)] = 6596,
+  [SMALL_STATE(185)] = 6611,
+  [SMALL_STATE(186)] = 6623,
+  [SMALL_STATE(187)] = 6639,
+  [SMALL_STATE(188)] = 6655,
+  [SMALL_STATE(189)] = 6667,
+  [SMALL_STATE(190)] = 6679,
+  [SMALL_STATE(191)] = 6691,
+  [SMALL_STATE(192)] = 6703,
+  [SMALL_STATE(193)] = 6719,
+  [SMALL_STATE(194)] = 6735,
+  [SMALL_STATE(195)] = 6747,
+  [SMALL_STATE(196)] = 6759,
+  [SMALL_STATE(197)] = 6773,
+  [SMALL_STATE(198)] = 6787,
+  [SMALL_STATE(199)] = 6801,
+  [SMALL_STATE(200)] = 6815,
+  [SMALL_STATE(201)] = 6829,
+  [SMALL_STATE(202)] = 6841,
+  [SMALL_STATE(203)] = 6853,
+  [SMALL_STATE(204)] = 6867,
+  [SMALL_STATE(205)] = 6883,
+  [SMALL_STATE(206)] = 6899,
+  [SMALL_STATE(207)] = 6912,
+  [SMALL_STATE(208)] = 6925,
+  [SMALL_STATE(209)] = 6938,
+  [SMALL_STATE(210)] = 6949,
+  [SMALL_STATE(211)] = 6958,
+  [SMALL_STATE(212)] = 6971,
+  [SMALL_STATE(213)] = 6982,
+  [SMALL_STATE(214)] = 6993,
+  [SMALL_STATE(215)] = 7006,
+  [SMALL_STATE(216)] = 7017,
+  [SMALL_STATE(217)] = 7028,
+  [SMALL_STATE(218)] = 7039,
+  [SMALL_STATE(219)] = 7050,
+  [SMALL_STATE(220)] = 7061,
+  [SMALL_STATE(221)] = 7072,
+  [SMALL_STATE(222)] = 7083,
+  [SMALL_STATE(223)] = 7094,
+  [SMALL_STATE(224)] = 7105,
+  [SMALL_STATE(225)] = 7116,
+  [SMALL_STATE(226)] = 7127,
+  [SMALL_STATE(227)] = 7140,
+  [SMALL_STATE(228)] = 7151,
+  [SMALL_STATE(229)] = 7162,
+  [SMALL_STATE(230)] = 7173,
+  [SMALL_STATE(231)] = 7184,
+  [SMALL_STATE(232)] = 7195,
+  [SMALL_STATE(233)] = 7206,
+  [SMALL_STATE(234)] = 7219,
+  [SMALL_STATE(235)] = 7230,
+  [SMALL_STATE(236)] = 7241,
+  [SMALL_STATE(237)] = 7254,
+  [SMALL_STATE(238)] = 7265,
+  [SMALL_STATE(239)] = 7276,
+  [SMALL_STATE(240)] = 7289,
+  [SMALL_STATE(241)] = 7302,
+  [SMALL_STATE(242)] = 7315,
+  [SMALL_STATE(243)] = 7328,
+  [SMALL_STATE(244)] = 7339,
+  [SMALL_STATE(245)] = 7347,
+  [SMALL_STATE(246)] = 7357,
+  [SMALL_STATE(247)] = 7367,
+  [SMALL_STATE(248)] = 7377,
+  [SMALL_STATE(249)] = 7385,
+  [SMALL_STATE(250)] = 7395,
+  [SMALL_STATE(251)] = 7405,
+  [SMALL_STATE(252)] = 7413,
+  [SMALL_STATE(253)] = 7420,
+  [SMALL_STATE(254)] = 7427,
+  [SMALL_STATE(255)] = 7434,
+  [SMALL_STATE(256)] = 7441,
+  [SMALL_STATE(257)] = 7448,
+  [SMALL_STATE(258)] = 7455,
+  [SMALL_STATE(259)] = 7462,
+  [SMALL_STATE(260)] = 7469,
+  [SMALL_STATE(261)] = 7476,
+  [SMALL_STATE(262)] = 7483,
+  [SMALL_STATE(263)] = 7490,
+  [SMALL_STATE(264)] = 7497,
+  [SMALL_STATE(265)] = 7504,
+  [SMALL_STATE(266)] = 7511,
+  [SMALL_STATE(267)] = 7518,
+  [SMALL_STATE(268)] = 7525,
+  [SMALL_STATE(269)] = 7532,
+  [SMALL_STATE(270)] = 7539,
+  [SMALL_STATE(271)] = 7546,
+  [SMALL_STATE(272)] = 7553,
+  [SMALL_STATE(273)] = 7560,
+  [SMALL_STATE(274)] = 7567,
+  [SMALL_STATE(275)] = 7574,
+  [SMALL_STATE(276)] = 7581,
+  [SMALL_STATE(277)] = 7588,
+  [SMALL_STATE(278)] = 7595,
 };
 
 static const TSParseActionEntry ts_parse_actions[] = {
@@ -10134,19 +10247,19 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [1] = {.entry = {.count = 1, .reusable = false}}, RECOVER(),
   [3] = {.entry = {.count = 1, .reusable = true}}, SHIFT_EXTRA(),
   [5] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_source_file, 0, 0, 0),
-  [7] = {.entry = {.count = 1, .reusable = true}}, SHIFT(134),
-  [9] = {.entry = {.count = 1, .reusable = true}}, SHIFT(123),
+  [7] = {.entry = {.count = 1, .reusable = true}}, SHIFT(136),
+  [9] = {.entry = {.count = 1, .reusable = true}}, SHIFT(128),
   [11] = {.entry = {.count = 1, .reusable = false}}, SHIFT(23),
   [13] = {.entry = {.count = 1, .reusable = false}}, SHIFT(46),
-  [15] = {.entry = {.count = 1, .reusable = false}}, SHIFT(157),
+  [15] = {.entry = {.count = 1, .reusable = false}}, SHIFT(147),
   [17] = {.entry = {.count = 1, .reusable = false}}, SHIFT(21),
   [19] = {.entry = {.count = 1, .reusable = false}}, SHIFT(277),
   [21] = {.entry = {.count = 1, .reusable = false}}, SHIFT(273),
   [23] = {.entry = {.count = 1, .reusable = false}}, SHIFT(36),
-  [25] = {.entry = {.count = 1, .reusable = false}}, SHIFT(130),
+  [25] = {.entry = {.count = 1, .reusable = false}}, SHIFT(134),
   [27] = {.entry = {.count = 1, .reusable = true}}, SHIFT(3),
   [29] = {.entry = {.count = 1, .reusable = false}}, SHIFT(255),
-  [31] = {.entry = {.count = 1, .reusable = false}}, SHIFT(132),
+  [31] = {.entry = {.count = 1, .reusable = false}}, SHIFT(102),
   [33] = {.entry = {.count = 1, .reusable = false}}, SHIFT(264),
   [35] = {.entry = {.count = 1, .reusable = false}}, SHIFT(25),
   [37] = {.entry = {.count = 1, .reusable = false}}, SHIFT(29),
@@ -10157,7 +10270,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [47] = {.entry = {.count = 1, .reusable = false}}, SHIFT(56),
   [49] = {.entry = {.count = 1, .reusable = false}}, SHIFT(202),
   [51] = {.entry = {.count = 1, .reusable = true}}, SHIFT(5),
-  [53] = {.entry = {.count = 1, .reusable = false}}, SHIFT(115),
+  [53] = {.entry = {.count = 1, .reusable = false}}, SHIFT(117),
   [55] = {.entry = {.count = 1, .reusable = false}}, SHIFT(68),
   [57] = {.entry = {.count = 1, .reusable = false}}, SHIFT(263),
   [59] = {.entry = {.count = 1, .reusable = false}}, SHIFT(5),
@@ -10182,12 +10295,12 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [104] = {.entry = {.count = 1, .reusable = false}}, SHIFT(6),
   [106] = {.entry = {.count = 1, .reusable = false}}, SHIFT(215),
   [108] = {.entry = {.count = 1, .reusable = true}}, SHIFT(12),
-  [110] = {.entry = {.count = 1, .reusable = false}}, SHIFT(169),
+  [110] = {.entry = {.count = 1, .reusable = false}}, SHIFT(167),
   [112] = {.entry = {.count = 1, .reusable = false}}, SHIFT(271),
-  [114] = {.entry = {.count = 1, .reusable = false}}, SHIFT(173),
+  [114] = {.entry = {.count = 1, .reusable = false}}, SHIFT(171),
   [116] = {.entry = {.count = 1, .reusable = false}}, SHIFT(32),
   [118] = {.entry = {.count = 1, .reusable = false}}, SHIFT(12),
-  [120] = {.entry = {.count = 1, .reusable = false}}, SHIFT(167),
+  [120] = {.entry = {.count = 1, .reusable = false}}, SHIFT(165),
   [122] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_row, 1, 0, 0),
   [124] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_row, 1, 0, 0),
   [126] = {.entry = {.count = 1, .reusable = false}}, SHIFT(13),
@@ -10373,143 +10486,143 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [543] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__range, 2, 0, 0),
   [545] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__range, 3, 0, 0),
   [547] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__range, 3, 0, 0),
-  [549] = {.entry = {.count = 1, .reusable = true}}, SHIFT(263),
-  [551] = {.entry = {.count = 1, .reusable = false}}, SHIFT(62),
-  [553] = {.entry = {.count = 1, .reusable = false}}, SHIFT(104),
-  [555] = {.entry = {.count = 1, .reusable = false}}, SHIFT(270),
-  [557] = {.entry = {.count = 1, .reusable = false}}, SHIFT(254),
-  [559] = {.entry = {.count = 1, .reusable = false}}, SHIFT(100),
-  [561] = {.entry = {.count = 1, .reusable = true}}, SHIFT(104),
-  [563] = {.entry = {.count = 1, .reusable = false}}, SHIFT(266),
-  [565] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__class_name, 1, 0, 10),
-  [567] = {.entry = {.count = 1, .reusable = true}}, SHIFT(266),
-  [569] = {.entry = {.count = 1, .reusable = false}}, SHIFT(81),
-  [571] = {.entry = {.count = 1, .reusable = false}}, SHIFT(109),
-  [573] = {.entry = {.count = 1, .reusable = false}}, SHIFT(252),
-  [575] = {.entry = {.count = 1, .reusable = false}}, SHIFT(278),
-  [577] = {.entry = {.count = 1, .reusable = false}}, SHIFT(102),
-  [579] = {.entry = {.count = 1, .reusable = true}}, SHIFT(109),
-  [581] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_source_file_repeat1, 2, 0, 0),
-  [583] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_source_file_repeat1, 2, 0, 0), SHIFT_REPEAT(134),
-  [586] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_source_file_repeat1, 2, 0, 0), SHIFT_REPEAT(123),
-  [589] = {.entry = {.count = 1, .reusable = false}}, SHIFT(126),
-  [591] = {.entry = {.count = 1, .reusable = true}}, SHIFT(116),
-  [593] = {.entry = {.count = 1, .reusable = true}}, SHIFT(89),
-  [595] = {.entry = {.count = 1, .reusable = true}}, SHIFT(126),
-  [597] = {.entry = {.count = 1, .reusable = true}}, SHIFT(57),
-  [599] = {.entry = {.count = 1, .reusable = true}}, SHIFT(112),
-  [601] = {.entry = {.count = 1, .reusable = true}}, SHIFT(61),
-  [603] = {.entry = {.count = 1, .reusable = true}}, SHIFT(111),
-  [605] = {.entry = {.count = 1, .reusable = true}}, SHIFT(83),
-  [607] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_role, 1, 0, 0),
-  [609] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_role, 1, 0, 0),
-  [611] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_enum_repeat1, 2, 0, 14), SHIFT_REPEAT(126),
-  [614] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_enum_repeat1, 2, 0, 14), SHIFT_REPEAT(116),
-  [617] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_enum_repeat1, 2, 0, 14),
-  [619] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_enum_repeat1, 2, 0, 14), SHIFT_REPEAT(126),
-  [622] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_source_file, 1, 0, 0),
-  [624] = {.entry = {.count = 1, .reusable = false}}, SHIFT(228),
-  [626] = {.entry = {.count = 1, .reusable = true}}, SHIFT(151),
-  [628] = {.entry = {.count = 1, .reusable = false}}, SHIFT(11),
-  [630] = {.entry = {.count = 1, .reusable = false}}, SHIFT(151),
-  [632] = {.entry = {.count = 1, .reusable = false}}, SHIFT(237),
-  [634] = {.entry = {.count = 1, .reusable = false}}, SHIFT(219),
-  [636] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_events, 2, 0, 0),
-  [638] = {.entry = {.count = 1, .reusable = false}}, SHIFT(162),
-  [640] = {.entry = {.count = 1, .reusable = false}}, SHIFT(247),
-  [642] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_events, 2, 0, 0),
+  [549] = {.entry = {.count = 1, .reusable = false}}, SHIFT(266),
+  [551] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__class_name, 1, 0, 10),
+  [553] = {.entry = {.count = 1, .reusable = true}}, SHIFT(266),
+  [555] = {.entry = {.count = 1, .reusable = true}}, SHIFT(263),
+  [557] = {.entry = {.count = 1, .reusable = false}}, SHIFT(62),
+  [559] = {.entry = {.count = 1, .reusable = false}}, SHIFT(106),
+  [561] = {.entry = {.count = 1, .reusable = false}}, SHIFT(270),
+  [563] = {.entry = {.count = 1, .reusable = false}}, SHIFT(254),
+  [565] = {.entry = {.count = 1, .reusable = false}}, SHIFT(101),
+  [567] = {.entry = {.count = 1, .reusable = true}}, SHIFT(106),
+  [569] = {.entry = {.count = 1, .reusable = false}}, SHIFT(104),
+  [571] = {.entry = {.count = 1, .reusable = true}}, SHIFT(120),
+  [573] = {.entry = {.count = 1, .reusable = false}}, SHIFT(276),
+  [575] = {.entry = {.count = 1, .reusable = false}}, SHIFT(81),
+  [577] = {.entry = {.count = 1, .reusable = false}}, SHIFT(109),
+  [579] = {.entry = {.count = 1, .reusable = false}}, SHIFT(252),
+  [581] = {.entry = {.count = 1, .reusable = false}}, SHIFT(278),
+  [583] = {.entry = {.count = 1, .reusable = false}}, SHIFT(103),
+  [585] = {.entry = {.count = 1, .reusable = true}}, SHIFT(109),
+  [587] = {.entry = {.count = 1, .reusable = true}}, SHIFT(122),
+  [589] = {.entry = {.count = 1, .reusable = true}}, SHIFT(276),
+  [591] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_source_file_repeat1, 2, 0, 0),
+  [593] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_source_file_repeat1, 2, 0, 0), SHIFT_REPEAT(136),
+  [596] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_source_file_repeat1, 2, 0, 0), SHIFT_REPEAT(128),
+  [599] = {.entry = {.count = 1, .reusable = false}}, SHIFT(127),
+  [601] = {.entry = {.count = 1, .reusable = true}}, SHIFT(114),
+  [603] = {.entry = {.count = 1, .reusable = true}}, SHIFT(61),
+  [605] = {.entry = {.count = 1, .reusable = true}}, SHIFT(127),
+  [607] = {.entry = {.count = 1, .reusable = true}}, SHIFT(116),
+  [609] = {.entry = {.count = 1, .reusable = true}}, SHIFT(57),
+  [611] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_source_file, 1, 0, 0),
+  [613] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_enum_repeat1, 2, 0, 14), SHIFT_REPEAT(127),
+  [616] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_enum_repeat1, 2, 0, 14), SHIFT_REPEAT(116),
+  [619] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_enum_repeat1, 2, 0, 14),
+  [621] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_enum_repeat1, 2, 0, 14), SHIFT_REPEAT(127),
+  [624] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_role, 1, 0, 0),
+  [626] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_role, 1, 0, 0),
+  [628] = {.entry = {.count = 1, .reusable = true}}, SHIFT(119),
+  [630] = {.entry = {.count = 1, .reusable = true}}, SHIFT(88),
+  [632] = {.entry = {.count = 1, .reusable = true}}, SHIFT(85),
+  [634] = {.entry = {.count = 1, .reusable = false}}, SHIFT(237),
+  [636] = {.entry = {.count = 1, .reusable = true}}, SHIFT(148),
+  [638] = {.entry = {.count = 1, .reusable = false}}, SHIFT(11),
+  [640] = {.entry = {.count = 1, .reusable = false}}, SHIFT(148),
+  [642] = {.entry = {.count = 1, .reusable = false}}, SHIFT(228),
   [644] = {.entry = {.count = 1, .reusable = false}}, SHIFT(229),
-  [646] = {.entry = {.count = 1, .reusable = false}}, SHIFT(236),
-  [648] = {.entry = {.count = 1, .reusable = true}}, SHIFT(236),
-  [650] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 5, 0, 3),
-  [652] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 5, 0, 3),
-  [654] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_enum_repeat1, 1, 0, 12),
-  [656] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_enum_repeat1, 1, 0, 12),
-  [658] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_events_repeat1, 2, 0, 0),
-  [660] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_events_repeat1, 2, 0, 0),
-  [662] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 6, 0, 3),
-  [664] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 6, 0, 3),
-  [666] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_input_repeat2, 2, 0, 0), SHIFT_REPEAT(4),
-  [669] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_input_repeat2, 2, 0, 0),
-  [671] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_input_repeat2, 2, 0, 0),
-  [673] = {.entry = {.count = 1, .reusable = true}}, SHIFT(164),
-  [675] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 7, 0, 11),
-  [677] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 7, 0, 11),
-  [679] = {.entry = {.count = 1, .reusable = false}}, SHIFT(144),
-  [681] = {.entry = {.count = 1, .reusable = true}}, SHIFT(119),
-  [683] = {.entry = {.count = 1, .reusable = false}}, SHIFT(276),
-  [685] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 6, 0, 11),
-  [687] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 6, 0, 11),
-  [689] = {.entry = {.count = 1, .reusable = false}}, SHIFT(155),
-  [691] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_machine, 3, 0, 2),
-  [693] = {.entry = {.count = 1, .reusable = false}}, SHIFT(184),
-  [695] = {.entry = {.count = 1, .reusable = false}}, SHIFT(227),
-  [697] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_events, 4, 0, 0),
-  [699] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_events, 4, 0, 0),
-  [701] = {.entry = {.count = 1, .reusable = false}}, SHIFT(188),
-  [703] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym__classes_repeat1, 2, 0, 0),
-  [705] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym__classes_repeat1, 2, 0, 0), SHIFT_REPEAT(99),
-  [708] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym__classes_repeat1, 2, 0, 0),
-  [710] = {.entry = {.count = 1, .reusable = true}}, SHIFT(122),
-  [712] = {.entry = {.count = 1, .reusable = true}}, SHIFT(276),
-  [714] = {.entry = {.count = 1, .reusable = false}}, SHIFT(209),
-  [716] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_spec, 6, 0, 2),
-  [718] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__classes, 2, 0, 0),
-  [720] = {.entry = {.count = 1, .reusable = false}}, SHIFT(99),
-  [722] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__classes, 2, 0, 0),
-  [724] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_events, 3, 0, 0),
-  [726] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_events, 3, 0, 0),
-  [728] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_spec, 5, 0, 2),
-  [730] = {.entry = {.count = 1, .reusable = false}}, SHIFT(146),
-  [732] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_table_repeat1, 1, 0, 0),
-  [734] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_table_repeat1, 1, 0, 0),
-  [736] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_states, 4, 0, 0),
-  [738] = {.entry = {.count = 1, .reusable = false}}, SHIFT(149),
-  [740] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_spec_repeat1, 2, 0, 0),
-  [742] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_spec_repeat1, 2, 0, 0), SHIFT_REPEAT(3),
-  [745] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_spec_repeat1, 2, 0, 0), SHIFT_REPEAT(3),
-  [748] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_spec, 4, 0, 2),
-  [750] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_classes_repeat1, 2, 0, 0),
-  [752] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_classes_repeat1, 2, 0, 0), SHIFT_REPEAT(5),
-  [755] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_classes_repeat1, 2, 0, 0), SHIFT_REPEAT(5),
-  [758] = {.entry = {.count = 1, .reusable = false}}, SHIFT(9),
-  [760] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_state, 2, 0, 0),
-  [762] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_state, 2, 0, 0),
-  [764] = {.entry = {.count = 1, .reusable = false}}, SHIFT(152),
-  [766] = {.entry = {.count = 1, .reusable = false}}, SHIFT(127),
-  [768] = {.entry = {.count = 1, .reusable = true}}, SHIFT(127),
-  [770] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0),
-  [772] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0), SHIFT_REPEAT(12),
-  [775] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0), SHIFT_REPEAT(12),
-  [778] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_criterion, 1, 0, 0),
-  [780] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_criterion, 1, 0, 0),
-  [782] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_constraint, 2, 0, 0),
-  [784] = {.entry = {.count = 1, .reusable = false}}, SHIFT(35),
-  [786] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_constraint, 2, 0, 0),
-  [788] = {.entry = {.count = 1, .reusable = false}}, SHIFT(203),
-  [790] = {.entry = {.count = 1, .reusable = false}}, SHIFT(216),
-  [792] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_states, 2, 0, 0),
-  [794] = {.entry = {.count = 1, .reusable = false}}, SHIFT(121),
-  [796] = {.entry = {.count = 1, .reusable = true}}, SHIFT(121),
-  [798] = {.entry = {.count = 1, .reusable = false}}, SHIFT(195),
-  [800] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__classes, 1, 0, 0),
-  [802] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__classes, 1, 0, 0),
-  [804] = {.entry = {.count = 1, .reusable = false}}, SHIFT(225),
-  [806] = {.entry = {.count = 1, .reusable = false}}, SHIFT(159),
-  [808] = {.entry = {.count = 1, .reusable = true}}, SHIFT(159),
-  [810] = {.entry = {.count = 1, .reusable = false}}, SHIFT(217),
-  [812] = {.entry = {.count = 1, .reusable = false}}, SHIFT(220),
-  [814] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_table_repeat1, 2, 0, 0),
-  [816] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_table_repeat1, 2, 0, 0), SHIFT_REPEAT(151),
-  [819] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_table_repeat1, 2, 0, 0), SHIFT_REPEAT(151),
-  [822] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_events_repeat1, 2, 0, 0), SHIFT_REPEAT(162),
-  [825] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_states, 3, 0, 0),
+  [646] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_events, 2, 0, 0),
+  [648] = {.entry = {.count = 1, .reusable = false}}, SHIFT(184),
+  [650] = {.entry = {.count = 1, .reusable = false}}, SHIFT(247),
+  [652] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_events, 2, 0, 0),
+  [654] = {.entry = {.count = 1, .reusable = false}}, SHIFT(219),
+  [656] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_events_repeat1, 2, 0, 0),
+  [658] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_events_repeat1, 2, 0, 0),
+  [660] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 5, 0, 3),
+  [662] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 5, 0, 3),
+  [664] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_enum_repeat1, 1, 0, 12),
+  [666] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_enum_repeat1, 1, 0, 12),
+  [668] = {.entry = {.count = 1, .reusable = false}}, SHIFT(236),
+  [670] = {.entry = {.count = 1, .reusable = true}}, SHIFT(236),
+  [672] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 6, 0, 3),
+  [674] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 6, 0, 3),
+  [676] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_input_repeat2, 2, 0, 0), SHIFT_REPEAT(4),
+  [679] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_input_repeat2, 2, 0, 0),
+  [681] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_input_repeat2, 2, 0, 0),
+  [683] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 6, 0, 11),
+  [685] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 6, 0, 11),
+  [687] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 7, 0, 11),
+  [689] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 7, 0, 11),
+  [691] = {.entry = {.count = 1, .reusable = true}}, SHIFT(158),
+  [693] = {.entry = {.count = 1, .reusable = false}}, SHIFT(155),
+  [695] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_events, 4, 0, 0),
+  [697] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_events, 4, 0, 0),
+  [699] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_events_repeat1, 2, 0, 0), SHIFT_REPEAT(184),
+  [702] = {.entry = {.count = 1, .reusable = false}}, SHIFT(188),
+  [704] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_spec, 6, 0, 2),
+  [706] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym__classes_repeat1, 2, 0, 0),
+  [708] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym__classes_repeat1, 2, 0, 0), SHIFT_REPEAT(100),
+  [711] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym__classes_repeat1, 2, 0, 0),
+  [713] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_events, 3, 0, 0),
+  [715] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_events, 3, 0, 0),
+  [717] = {.entry = {.count = 1, .reusable = false}}, SHIFT(209),
+  [719] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__classes, 2, 0, 0),
+  [721] = {.entry = {.count = 1, .reusable = false}}, SHIFT(100),
+  [723] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__classes, 2, 0, 0),
+  [725] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_spec, 4, 0, 2),
+  [727] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_table_repeat1, 1, 0, 0),
+  [729] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_table_repeat1, 1, 0, 0),
+  [731] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_spec, 5, 0, 2),
+  [733] = {.entry = {.count = 1, .reusable = false}}, SHIFT(142),
+  [735] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_states, 4, 0, 0),
+  [737] = {.entry = {.count = 1, .reusable = false}}, SHIFT(149),
+  [739] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_classes_repeat1, 2, 0, 0),
+  [741] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_classes_repeat1, 2, 0, 0), SHIFT_REPEAT(5),
+  [744] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_classes_repeat1, 2, 0, 0), SHIFT_REPEAT(5),
+  [747] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_spec_repeat1, 2, 0, 0),
+  [749] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_spec_repeat1, 2, 0, 0), SHIFT_REPEAT(3),
+  [752] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_spec_repeat1, 2, 0, 0), SHIFT_REPEAT(3),
+  [755] = {.entry = {.count = 1, .reusable = false}}, SHIFT(227),
+  [757] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_criterion, 1, 0, 0),
+  [759] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_criterion, 1, 0, 0),
+  [761] = {.entry = {.count = 1, .reusable = false}}, SHIFT(9),
+  [763] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_state, 2, 0, 0),
+  [765] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_state, 2, 0, 0),
+  [767] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_states, 3, 0, 0),
+  [769] = {.entry = {.count = 1, .reusable = false}}, SHIFT(151),
+  [771] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_constraint, 2, 0, 0),
+  [773] = {.entry = {.count = 1, .reusable = false}}, SHIFT(35),
+  [775] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_constraint, 2, 0, 0),
+  [777] = {.entry = {.count = 1, .reusable = false}}, SHIFT(203),
+  [779] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0),
+  [781] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0), SHIFT_REPEAT(12),
+  [784] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0), SHIFT_REPEAT(12),
+  [787] = {.entry = {.count = 1, .reusable = false}}, SHIFT(216),
+  [789] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_states, 2, 0, 0),
+  [791] = {.entry = {.count = 1, .reusable = false}}, SHIFT(123),
+  [793] = {.entry = {.count = 1, .reusable = true}}, SHIFT(123),
+  [795] = {.entry = {.count = 1, .reusable = false}}, SHIFT(195),
+  [797] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__classes, 1, 0, 0),
+  [799] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__classes, 1, 0, 0),
+  [801] = {.entry = {.count = 1, .reusable = false}}, SHIFT(225),
+  [803] = {.entry = {.count = 1, .reusable = false}}, SHIFT(159),
+  [805] = {.entry = {.count = 1, .reusable = true}}, SHIFT(159),
+  [807] = {.entry = {.count = 1, .reusable = false}}, SHIFT(160),
+  [809] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_table_repeat1, 2, 0, 0),
+  [811] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_table_repeat1, 2, 0, 0), SHIFT_REPEAT(148),
+  [814] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_table_repeat1, 2, 0, 0), SHIFT_REPEAT(148),
+  [817] = {.entry = {.count = 1, .reusable = false}}, SHIFT(217),
+  [819] = {.entry = {.count = 1, .reusable = false}}, SHIFT(220),
+  [821] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_machine, 3, 0, 2),
+  [823] = {.entry = {.count = 1, .reusable = false}}, SHIFT(125),
+  [825] = {.entry = {.count = 1, .reusable = true}}, SHIFT(125),
   [827] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parameters, 3, 0, 0),
   [829] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameters, 3, 0, 0),
   [831] = {.entry = {.count = 1, .reusable = true}}, SHIFT(275),
   [833] = {.entry = {.count = 1, .reusable = true}}, SHIFT(60),
   [835] = {.entry = {.count = 1, .reusable = true}}, SHIFT(250),
-  [837] = {.entry = {.count = 1, .reusable = true}}, SHIFT(103),
+  [837] = {.entry = {.count = 1, .reusable = true}}, SHIFT(105),
   [839] = {.entry = {.count = 1, .reusable = true}}, SHIFT(185),
   [841] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_classes, 4, 0, 0),
   [843] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_classes, 4, 0, 0),
@@ -10539,8 +10652,8 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [893] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_constraint, 3, 0, 0),
   [895] = {.entry = {.count = 1, .reusable = false}}, SHIFT(37),
   [897] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_constraint, 3, 0, 0),
-  [899] = {.entry = {.count = 1, .reusable = true}}, SHIFT(88),
-  [901] = {.entry = {.count = 1, .reusable = true}}, SHIFT(87),
+  [899] = {.entry = {.count = 1, .reusable = true}}, SHIFT(87),
+  [901] = {.entry = {.count = 1, .reusable = true}}, SHIFT(84),
   [903] = {.entry = {.count = 1, .reusable = true}}, SHIFT(191),
   [905] = {.entry = {.count = 1, .reusable = false}}, SHIFT(244),
   [907] = {.entry = {.count = 1, .reusable = false}}, SHIFT(60),
@@ -10550,7 +10663,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [915] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_table, 7, 0, 3),
   [917] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_binding_repeat1, 2, 0, 6),
   [919] = {.entry = {.count = 1, .reusable = true}}, SHIFT(265),
-  [921] = {.entry = {.count = 1, .reusable = true}}, SHIFT(107),
+  [921] = {.entry = {.count = 1, .reusable = true}}, SHIFT(110),
   [923] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_constraint, 5, 0, 0),
   [925] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_constraint, 5, 0, 0),
   [927] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_spec_repeat1, 2, 0, 0),
@@ -10583,7 +10696,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [982] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_state, 3, 0, 0),
   [984] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_state, 3, 0, 0),
   [986] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_parameters_repeat1, 2, 0, 0),
-  [988] = {.entry = {.count = 1, .reusable = true}}, SHIFT(106),
+  [988] = {.entry = {.count = 1, .reusable = true}}, SHIFT(108),
   [990] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_definition, 3, 0, 3),
   [992] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_definition, 3, 0, 3),
   [994] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_partition, 3, 0, 3),
@@ -10596,14 +10709,14 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [1008] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_variable, 5, 0, 3),
   [1010] = {.entry = {.count = 1, .reusable = true}}, SHIFT(4),
   [1012] = {.entry = {.count = 1, .reusable = true}}, SHIFT(47),
-  [1014] = {.entry = {.count = 1, .reusable = false}}, SHIFT(87),
+  [1014] = {.entry = {.count = 1, .reusable = false}}, SHIFT(84),
   [1016] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_parameters_repeat1, 2, 0, 0), SHIFT_REPEAT(250),
-  [1019] = {.entry = {.count = 1, .reusable = false}}, SHIFT(84),
+  [1019] = {.entry = {.count = 1, .reusable = false}}, SHIFT(83),
   [1021] = {.entry = {.count = 1, .reusable = true}}, SHIFT(10),
   [1023] = {.entry = {.count = 1, .reusable = true}}, SHIFT(187),
   [1025] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_input_repeat1, 2, 0, 3),
   [1027] = {.entry = {.count = 1, .reusable = true}}, SHIFT(232),
-  [1029] = {.entry = {.count = 1, .reusable = true}}, SHIFT(114),
+  [1029] = {.entry = {.count = 1, .reusable = true}}, SHIFT(118),
   [1031] = {.entry = {.count = 1, .reusable = true}}, SHIFT(196),
   [1033] = {.entry = {.count = 1, .reusable = true}}, SHIFT(192),
   [1035] = {.entry = {.count = 1, .reusable = true}}, SHIFT(239),
@@ -10611,7 +10724,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [1039] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__head, 2, 0, 1),
   [1041] = {.entry = {.count = 1, .reusable = true}}, SHIFT(210),
   [1043] = {.entry = {.count = 1, .reusable = true}}, SHIFT(2),
-  [1045] = {.entry = {.count = 1, .reusable = true}}, SHIFT(120),
+  [1045] = {.entry = {.count = 1, .reusable = true}}, SHIFT(124),
   [1047] = {.entry = {.count = 1, .reusable = true}}, SHIFT(22),
   [1049] = {.entry = {.count = 1, .reusable = true}}, SHIFT(52),
   [1051] = {.entry = {.count = 1, .reusable = true}}, SHIFT(41),
@@ -10619,13 +10732,13 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [1055] = {.entry = {.count = 1, .reusable = true}}, SHIFT(248),
   [1057] = {.entry = {.count = 1, .reusable = true}}, SHIFT(40),
   [1059] = {.entry = {.count = 1, .reusable = true}}, SHIFT(67),
-  [1061] = {.entry = {.count = 1, .reusable = true}}, SHIFT(118),
-  [1063] = {.entry = {.count = 1, .reusable = true}}, SHIFT(105),
+  [1061] = {.entry = {.count = 1, .reusable = true}}, SHIFT(121),
+  [1063] = {.entry = {.count = 1, .reusable = true}}, SHIFT(107),
   [1065] = {.entry = {.count = 1, .reusable = true}}, SHIFT(113),
   [1067] = {.entry = {.count = 1, .reusable = true}}, SHIFT(269),
   [1069] = {.entry = {.count = 1, .reusable = true}}, SHIFT(24),
   [1071] = {.entry = {.count = 1, .reusable = true}},  ACCEPT_INPUT(),
-  [1073] = {.entry = {.count = 1, .reusable = true}}, SHIFT(108),
+  [1073] = {.entry = {.count = 1, .reusable = true}}, SHIFT(111),
   [1075] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_policy, 1, 0, 0),
   [1077] = {.entry = {.count = 1, .reusable = true}}, SHIFT(211),
   [1079] = {.entry = {.count = 1, .reusable = true}}, SHIFT(204),

@@ -16,6 +16,7 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("ceil", &["number"]),
     ("contains", &["list or string", "part"]),
     ("date", &["\"2024-01-31\""]),
+    ("datetime", &["\"2024-01-31T09:30:00\""]),
     ("descending", &["list"]),
     ("distinct", &["list"]),
     ("duration", &["\"P1DT2H\""]),
@@ -27,6 +28,7 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("matches", &["string", "pattern"]),
     ("max", &["list, or several values"]),
     ("min", &["list, or several values"]),
+    ("months", &["\"P1Y6M\""]),
     ("none", &["x in list: test"]),
     ("round", &["number"]),
     ("slice", &["list or string", "from", "to"]),
@@ -110,7 +112,9 @@ impl Lowering<'_> {
         // In a unary test the first argument may be left out.
         let implied = self.scope.tested.clone().filter(|_| args.len() + 1 == parameters.len());
         let (first, rest) = match (name, args, implied) {
-            ("date" | "time" | "duration", ..) => return self.time_literal(name, args, span),
+            ("date" | "time" | "duration" | "datetime" | "months", ..) => {
+                return self.time_literal(name, args, span);
+            }
             ("min" | "max", [_, _, ..], _) => return self.extreme(name, args),
             ("round", [number, places], _) => return self.round(number, Some(places), span),
             ("round", [number], _) => return self.round(number, None, span),
@@ -194,6 +198,8 @@ impl Lowering<'_> {
         let kind = match name {
             "date" => TimeKind::Date,
             "time" => TimeKind::TimeOfDay,
+            "datetime" => TimeKind::DateTime,
+            "months" => TimeKind::Months,
             _ => TimeKind::Duration,
         };
         let text = match args {

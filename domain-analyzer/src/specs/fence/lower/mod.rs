@@ -229,6 +229,8 @@ fn describe(ty: &Type) -> String {
         Type::Time(TimeKind::Date) => "a date",
         Type::Time(TimeKind::TimeOfDay) => "a time of day",
         Type::Time(TimeKind::Duration) => "a duration",
+        Type::Time(TimeKind::DateTime) => "a date and time",
+        Type::Time(TimeKind::Months) => "a duration in months",
         Type::Enum(of) => return format!("one of {}", listed(of.members.iter().map(|it| &*it.0))),
         Type::List(..) => "a list",
         Type::Record(_) => "a record",

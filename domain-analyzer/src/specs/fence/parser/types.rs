@@ -8,8 +8,8 @@ use crate::specs::fence::lexer::Kind;
 use crate::specs::fence::problems::excerpt;
 
 pub const TYPES: &[&str] = &[
-    "int", "decimal", "float", "bool", "enum", "string", "date", "time", "duration", "list",
-    "record", "optional",
+    "int", "decimal", "float", "bool", "enum", "string", "date", "time", "duration", "datetime",
+    "months", "list", "record", "optional",
 ];
 
 const MAX_PLACES: u32 = 38;
@@ -46,6 +46,8 @@ impl Parser<'_> {
             "date" => TypeKind::Plain(Time(TimeKind::Date)),
             "time" => TypeKind::Plain(Time(TimeKind::TimeOfDay)),
             "duration" => TypeKind::Plain(Time(TimeKind::Duration)),
+            "datetime" => TypeKind::Plain(Time(TimeKind::DateTime)),
+            "months" => TypeKind::Plain(Time(TimeKind::Months)),
             "decimal" => TypeKind::Plain(self.decimal(&word)?),
             "enum" => TypeKind::Enum(
                 self.parts("members, as in `enum(red, green)`", |it| it.label("a member"))?,
