@@ -36,7 +36,7 @@ CELLS = {
     "markup": (["`< 5`", "**5**", "&gt; 6"], [("gap", 6)]),
     "per cent": (["0-49%", "50-100%"], []),
     "otherwise": (["1-5", "7-9", "otherwise"], []),
-    "not understood": (["< 1", "1-5", "6-8", "9-12", "ask sales"], [("syntax",)]),
+    "not understood": (["< 1", "1-5", "6-8", "9-12", "ask sales"], [("unsupported",)]),
 }
 
 
@@ -172,7 +172,12 @@ def test_an_exported_cell_is_never_a_formula(project):
     assert results == ['"=1+1"\n', "5\n"]
 
 
-PRICE = "def price(age: int, member: bool):\n    if age < 18:\n        return 5\n    return 8 if member else 10\n"
+PRICE = """\
+def price(age: int, member: bool):
+    if age < 18:
+        return 5
+    return 8 if member else 10
+"""
 
 
 @pytest.mark.parametrize("ending", ["fence", "markdown", "csv", "dmn"])
