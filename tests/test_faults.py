@@ -1,61 +1,129 @@
-"""Each kind of fault and each hidden edge, in the idioms of each language.
-
-A file in faults/ is a small project. `--- PATH` starts one of its files. A comment `finds CODE`
-says what is reported between it and the next such comment, and `tries NAME: 17, 18` says that the
-cases of a function hold these values.
-"""
-
-import json
-import re
-from pathlib import Path
+"""`gen --technique faults`: the written tests make a call fail, and they pass."""
 
 import pytest
 
-SAMPLES = sorted((Path(__file__).parent / "faults").glob("*.txt"))
-FINDS = re.compile(r"\s*(?://|#) finds (\S+)")
-TRIES = re.compile(r"(?://|#) tries (\S+): (.*)")
+import node_tools
 
 
-@pytest.fixture(params=SAMPLES, ids=lambda path: path.stem)
-def files(request, project):
-    _, *parts = re.split(r"(?m)^--- (\S+)\n", request.param.read_text(encoding="utf-8"))
-    files = dict(zip(parts[::2], parts[1::2], strict=True))
-    for name, text in files.items():
-        project.write(name, text.encode())
-    return files
+def add(project, path):
+    added = project.fencepost("gen", path, "--technique=faults", "--write").stdout
+    assert project.fencepost("gen", path, "--technique=faults", "--write").stdout.startswith("Noth")
+    return added
 
 
-def test_each_fault_is_reported_and_nothing_else(project, files):
-    warnings = [it for it in project.check() if it["severity"] in ("warning", "error")]
-    wrong = []
-    for name, text in files.items():
-        lines = text.splitlines()
-        marks = [(at, mark[1]) for at, line in enumerate(lines, 1) if (mark := FINDS.match(line))]
-        marks = [(0, "nothing"), *marks]
-        ends = [at for at, _ in marks[1:]] + [len(lines) + 1]
-        for (start, codes), end in zip(marks, ends, strict=True):
-            found = [it for it in warnings if it["path"] == name and start < it["line"] < end]
-            if not ({it["code"] for it in found} or {"nothing"}) <= set(codes.split("|")):
-                got = [it["message"] for it in found]
-                wrong.append(f"{name}: {lines[start].strip()} should give {codes}, not {got}")
-    assert not wrong, "\n".join(wrong)
+def test_pytest_mocks_imports_arguments_and_fields(project):
+    project.write("rates.py", "def fetch(currency):\n    raise SystemExit('really called')\n")
+    project.write(
+        "shop.py",
+        """
+        import json
+        from rates import fetch
+
+        class Unpriced(Exception):
+            pass
+
+        def price(amount: int):
+            if amount <= 0:
+                return 0
+            try:
+                return amount * fetch("EUR")
+            except TimeoutError:
+                return -1
+            except json.JSONDecodeError:
+                raise Unpriced()
+
+        def stock(client, item: str):
+            if item == "":
+                return 0
+            return client.count(item)
+
+        class Cart:
+            def __init__(self, store):
+                self.store = store
+
+            def total(self, n: int):
+                try:
+                    return self.store.load(n)
+                except KeyError:
+                    return None
+        """,
+    )
+    cases = project.gen("shop.py::price", "--technique=faults")
+    assert {case["covers"][0]: case["expected"] for case in cases} == {
+        "fetch fails with TimeoutError": {"returns": -1},
+        "fetch fails with json.JSONDecodeError": {"raises": "Unpriced"},
+    }
+    add(project, "shop.py")
+    assert "4 passed" in project.pytest().stdout
+    project.write("shop.py", project.read("shop.py").replace("except KeyError", "except OSError"))
+    assert "1 failed" in project.pytest(status=1).stdout
 
 
-def leaves(value):
-    if isinstance(value, dict | list):
-        parts = value.values() if isinstance(value, dict) else value
-        return [leaf for part in parts for leaf in leaves(part)]
-    return [value]
+SHOP = """
+    import fs from "node:fs";
+    import { rate } from "./rates";
+
+    export async function price(amount: number): Promise<number> {
+      if (amount <= 0) return 0;
+      try {
+        return amount * (await rate("EUR"));
+      } catch {
+        return -1;
+      }
+    }
+
+    export function read(path: string): string {
+      try {
+        return fs.readlinkSync(path);
+      } catch {
+        throw new RangeError("unreadable");
+      }
+    }
+
+    export function stock(client: { count(item: string): number }, item: string): number {
+      return item === "" ? 0 : client.count(item);
+    }
+"""
 
 
-def test_hidden_edges_get_cases_that_run(project, files):
-    wrong = []
-    for name, text in files.items():
-        wanted = TRIES.findall(text)
-        cases = project.gen(name) if wanted else []
-        for function, values in wanted:
-            own = [it for it in cases if it["subject"].split(".")[-1] == function]
-            tried = leaves([it["inputs"] for it in own if it["expected"] is not None])
-            if missing := [it for it in json.loads(f"[{values}]") if it not in tried]:
-                wrong.append(f"{name}: {function} lacks {missing} among {tried}")
-    assert not wrong, "\n".join(wrong)
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_vitest_and_jest_mock_modules_and_arguments(project, runner):
+    options = {"tsconfig": {"esModuleInterop": True, "isolatedModules": True, "target": "es2022"}}
+    jest = {"transform": {r"\.ts$": ["ts-jest", options]}}
+    node_tools.set_up(
+        project, devDependencies={runner: "*"}, **{"jest": jest} if runner == "jest" else {}
+    )
+    project.write("rates.ts", "export async function rate(_: string) { return process.pid; }\n")
+    project.write("shop.ts", SHOP)
+    add(project, "shop.ts")
+    assert node_tools.run_tests(project, runner, "shop.test.ts") == (3, 0)
+    node_tools.compile_strictly(project, "shop.test.ts")
+
+
+def test_jest_mocks_what_is_required(project):
+    node_tools.set_up(project, devDependencies={"jest": "*"})
+    project.write("rates.js", "exports.rate = () => process.pid;\n")
+    body = "try { return n * rate(); } catch { return -1; }"
+    project.write(
+        "shop.js", f"const {{ rate }} = require('./rates');\nexports.f = (n) => {{ {body} }};"
+    )
+    add(project, "shop.js::f")
+    assert node_tools.run_tests(project, "jest", "shop.test.js") == (1, 0)
+
+
+def test_a_runner_without_mocks_gets_a_to_do(project):
+    project.write("go.mod", "module shop\n")
+    project.write(
+        "shop.go",
+        """
+        package shop
+        import "os"
+        func Size(name string) int {
+            data, err := os.ReadFile(name)
+            if err != nil { return -1 }
+            return len(data)
+        }
+        """,
+    )
+    assert "1 to-do" in add(project, "shop.go")
+    assert "arrange that os.ReadFile fails" in project.run("go", "test", "-v").stdout

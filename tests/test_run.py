@@ -263,20 +263,24 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+def holding(lock):
+    """Python that holds a lock for as long as it lives, and hangs where it is given a minute."""
+    take = f"held = open({str(lock)!r})\nfcntl.flock(held, fcntl.LOCK_EX)"
+    return f"import fcntl, time\n{take}\ntime.sleep(3600)\n"
+
+
+def is_free(lock):
+    with lock.open() as file, contextlib.suppress(BlockingIOError):
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+
+
 def test_no_child_and_no_folder_outlives_a_killed_fencepost(project):
-    # The child holds a lock for as long as it lives, and hangs where it is given a minute.
     lock, temporary = project.write("lock", ""), project.root.parent / "temporary"
-    holds = f"import fcntl, time\nheld = open({str(lock)!r})\nfcntl.flock(held, fcntl.LOCK_EX)\n"
-    project.write("a.py", f"{holds}time.sleep(3600)\ndef f(n: int):\n    return g(n > 1)\n")
+    project.write("a.py", f"{holding(lock)}def f(n: int):\n    return g(n > 1)\n")
     temporary.mkdir()
-
-    def is_free():
-        with lock.open() as file, contextlib.suppress(BlockingIOError):
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return True
-
     command, variables = [project.binary, "gen", "a.py", "--run"], {"TMPDIR": str(temporary)}
     with subprocess.Popen(command, cwd=project.root, env=os.environ | variables) as fencepost:
-        wait_until(lambda: not is_free())
+        wait_until(lambda: not is_free(lock))
         fencepost.kill()
-    wait_until(lambda: is_free() and not any(temporary.iterdir()))
+    wait_until(lambda: is_free(lock) and not any(temporary.iterdir()))

@@ -43,13 +43,23 @@ pub enum Action {
     InsertTests { subject: usize, options: Options },
     WriteSpec { subject: usize },
     Export { subject: usize, format: String },
+    Inquiry { subject: usize, inquiry: super::Inquiry, run: bool },
     Edit(Vec<Edit>),
 }
 
 impl Action {
     /// Such an action must never be performed before the user has chosen it.
     pub fn runs_code(&self) -> bool {
-        matches!(self, Self::InsertTests { options, .. } if options.run)
+        matches!(
+            self,
+            Self::InsertTests { options: Options { run: true, .. }, .. }
+                | Self::Inquiry { run: true, .. }
+        )
+    }
+
+    /// It is performed only once it is chosen, with its progress shown.
+    pub fn takes_time(&self) -> bool {
+        self.runs_code() || matches!(self, Self::Inquiry { .. })
     }
 }
 
@@ -99,6 +109,10 @@ impl Document<'_> {
 
     /// The actions for a selection, the best first.
     pub fn offers(&self, selection: Span) -> Vec<Offer> {
+        [self.edits_on_offer(selection), self.inquiries(selection)].concat()
+    }
+
+    fn edits_on_offer(&self, selection: Span) -> Vec<Offer> {
         let here =
             self.subject_at(selection).and_then(|at| Some((at, self.study_if_conditional(at)?)));
         let Some((subject, study)) = here else {
@@ -203,10 +217,11 @@ impl Document<'_> {
     pub fn perform(&self, action: &Action) -> Result<Change, Error> {
         match action {
             Action::InsertTests { subject, options } => {
-                self.insertion(&[self.generate(*subject, options)?], None)
+                self.insertion(&self.generate_all(*subject, options)?, None)
             }
             Action::WriteSpec { subject } => self.spec_draft(&self.study(*subject)?),
             Action::Export { subject, format } => self.export_beside(*subject, format),
+            Action::Inquiry { subject, inquiry, run } => self.inquire(*subject, inquiry, *run),
             Action::Edit(edits) => {
                 let edit = FileEdit {
                     path: self.path.clone(),

@@ -120,6 +120,7 @@ impl Document<'_> {
             function: function.clone(),
             topic: topic.into(),
             cases: calls,
+            failure: None,
         });
         if let Some(suite) = suite.as_mut().filter(|_| options.run) {
             notes.extend(self.record(suite, &mut cases, options)?);

@@ -28,7 +28,10 @@ impl Document<'_> {
         }
         for suite in &mut suites {
             let tests = self.calls_of(&suite.function);
-            suite.cases.retain(|case| !is_present(&case.inputs, &tests));
+            suite.cases.retain(|case| match suite.failure {
+                Some(_) => !self.holds_failure(&suite.function, case),
+                None => !is_present(&case.inputs, &tests),
+            });
         }
         let mut edits: Vec<FileEdit> = Vec::new();
         for suites in by_file(suites.clone()) {

@@ -3,15 +3,21 @@
 mod actions;
 mod bindings;
 mod combine;
+mod compare;
 mod document;
+mod failures;
 mod findings;
 mod generate;
 mod hover;
+mod inquiries;
 mod insert;
+mod listed_tests;
 mod machines;
 mod pairs;
 mod preview;
 mod record;
+mod reduction;
+mod regression;
 mod report;
 mod scope;
 mod searched;
@@ -24,10 +30,15 @@ use std::path::Path;
 
 pub use actions::*;
 pub use combine::{PictOptions, PictSuite};
+pub use compare::*;
 pub use document::*;
 pub use generate::*;
+pub use inquiries::Inquiry;
+pub use listed_tests::ListedTest;
 pub use machines::{Replay, ReplayedRun};
 pub use preview::*;
+pub use reduction::*;
+pub use regression::*;
 pub use report::*;
 
 use crate::files::{Cache, Host, Sources};
@@ -75,6 +86,7 @@ impl Analyzer {
             .iter()
             .map(|it| (it.name, it.summary))
             .chain(searched::techniques())
+            .chain([crate::techniques::faults::FAULTS])
             .chain(combinations)
             .chain(crate::machines::SEQUENCE_TECHNIQUES.iter().copied())
             .collect()

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Document, Error, Options};
-use crate::languages::running::{Outcome, alike, observe};
+use crate::languages::running::{Outcome, Rules, alike, observe};
 use crate::model::*;
 use crate::study::{listed, shown};
 
@@ -37,7 +37,11 @@ impl Document<'_> {
             cases: chosen.iter().map(|at| suite.cases[*at].clone()).collect(),
             ..suite.clone()
         };
-        let observed = match observe(&self.sources, &to_run, options.allow_effects) {
+        let observed = match observe(
+            &self.sources,
+            &to_run,
+            Rules { allows_effects: options.allow_effects, max_lost: usize::MAX },
+        ) {
             Ok(observed) => observed,
             Err(why) if to_run.cases.iter().any(is_open) || self.sources.host.cancelled() => {
                 return Err(Error(why));

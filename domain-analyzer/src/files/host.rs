@@ -47,6 +47,16 @@ pub trait Host: Sync {
         Vec::new()
     }
 
+    /// A file's text at the last commit, if it is under version control.
+    fn committed(&self, _path: &Path) -> Option<Arc<str>> {
+        None
+    }
+
+    /// The files as they were at a revision of the repository that holds a file.
+    fn revision(&self, _path: &Path, _revision: &str) -> Result<Box<dyn Host>, String> {
+        Err("there is no version control here".into())
+    }
+
     /// A place to run the user's code in. Called only when the user asks for that.
     fn scratch(&self) -> Result<Box<dyn Scratch + '_>, String> {
         Err("code cannot be run here".into())

@@ -67,6 +67,14 @@ pub enum Todo {
     Other(String),
 }
 
+impl Case {
+    /// One that has nothing but its inputs yet.
+    pub fn open(inputs: Vec<Value>) -> Self {
+        let expected = Expected::Todo(Todo::NotModelled(None));
+        Self { name: String::new(), inputs, expected, covers: Vec::new() }
+    }
+}
+
 impl Expected {
     /// A to-do that only the user can settle.
     pub fn todo(reason: impl Into<String>) -> Self {
@@ -136,6 +144,8 @@ pub struct Suite {
     pub topic: String,
     /// Each has one input for each of the function's parameters.
     pub cases: Vec<Case>,
+    /// The call that fails in each of them.
+    pub failure: Option<super::Failure>,
 }
 
 /// A call of a function in the user's tests.

@@ -5,6 +5,7 @@ pub mod cause_effect;
 pub mod choices;
 mod composition;
 mod expr;
+mod failure;
 mod finding;
 pub mod machine;
 mod num;
@@ -22,6 +23,7 @@ mod value;
 
 pub use case::*;
 pub use expr::*;
+pub use failure::*;
 pub use finding::*;
 pub use num::*;
 pub use objects::*;

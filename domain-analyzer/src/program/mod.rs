@@ -24,4 +24,4 @@ pub use paths::{Path, paths};
 pub use routes::{Conflict, Route, Routes};
 pub use scout::{Sighting, TestCode};
 pub use trace::{Callees, Event, Trace};
-pub use walk::{Changes, Part, walk};
+pub use walk::{Changes, Part, change_nodes, walk};

@@ -64,6 +64,7 @@ impl Bench for Real<'_> {
         let suite = Suite {
             function: function.clone(),
             topic: String::new(),
+            failure: None,
             cases: trials.iter().map(case).collect(),
         };
         let plan = Plan {

@@ -90,12 +90,7 @@ impl<'a> Variation<'a> {
     }
 
     /// Changes an argument or a few. The `gap` is how far some comparison is from its limit.
-    pub(super) fn child(
-        &mut self,
-        mut arguments: Vec<Value>,
-        mate: &[Value],
-        gap: f64,
-    ) -> Vec<Value> {
+    pub fn child(&mut self, mut arguments: Vec<Value>, mate: &[Value], gap: f64) -> Vec<Value> {
         if self.one_in(25) {
             return self.fresh_arguments();
         }

@@ -1,10 +1,13 @@
 //! From obligations to cases: match them with the user's tests, solve and select the rest, and
 //! give each case its expected outcome.
 
+pub mod contest;
 pub mod covering;
 mod existing;
 mod expect;
+pub mod footsteps;
 mod matching;
+pub mod reduce;
 mod select;
 
 pub use existing::{existing_cases, is_mentioned};

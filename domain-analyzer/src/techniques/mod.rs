@@ -5,6 +5,7 @@ mod branch;
 mod classes;
 mod combination;
 mod domain;
+pub mod faults;
 mod mcdc;
 mod operators;
 mod special;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser};
 use fencepost_analyzer::model::Sequences;
-use fencepost_analyzer::{Analyzer, Document, Generated, Options};
+use fencepost_analyzer::{Analyzer, Document, Generated, Options, keepable};
 
 use super::target::Target;
 use super::{Status, cases, print, tell};
@@ -30,6 +30,9 @@ pub struct Generate {
     /// The seed for random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Keep only the cases that the obligations of these techniques need
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(keepable()))]
+    reduce: Vec<String>,
     /// Leave out what the project's tests already cover
     #[arg(long)]
     missing: bool,
@@ -74,7 +77,7 @@ impl Generate {
         };
         options.only_missing |= self.write && !options.names_other_techniques();
         self.target.open(|document, subjects| {
-            let generated = generate(document, subjects, &options)?;
+            let generated = generate(document, subjects, &options, &self.reduce)?;
             match self.write {
                 true => write(document, &generated, format),
                 false => print(&render(document, &generated, format)?),
@@ -84,11 +87,23 @@ impl Generate {
 }
 
 /// Among several subjects, one that gives no cases is noted and does not stop the others.
-fn generate(document: &Document, subjects: &[usize], options: &Options) -> Result<Vec<Generated>> {
+fn generate(
+    document: &Document,
+    subjects: &[usize],
+    options: &Options,
+    kept: &[String],
+) -> Result<Vec<Generated>> {
     let (mut generated, mut errors) = (Vec::new(), Vec::new());
     for &subject in subjects {
-        match document.generate(subject, options) {
-            Ok(cases) => generated.push(cases),
+        match document.generate_all(subject, options) {
+            Ok(mut cases) => {
+                let is_plain =
+                    |it: &&mut Generated| it.suite.as_ref().is_none_or(|it| it.failure.is_none());
+                for cases in cases.iter_mut().filter(is_plain).filter(|_| !kept.is_empty()) {
+                    document.reduce(subject, cases, kept)?;
+                }
+                generated.extend(cases);
+            }
             Err(error) => errors.push(error.to_string()),
         }
     }

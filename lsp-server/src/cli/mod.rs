@@ -2,11 +2,14 @@
 
 mod cases;
 mod check;
+mod compare;
 mod generate;
 mod page;
 mod pict;
 mod progress;
 mod recordings;
+mod reduce;
+mod regress;
 mod report;
 mod survey;
 mod tables;
@@ -23,6 +26,7 @@ use clap::{CommandFactory, Parser};
 #[command(name = "fencepost", version, arg_required_else_help = true)]
 #[command(
     after_help = "Exit status: 0 clean, 1 `check` found a warning, an error or too few tested edges, \
+                        or `compare` or `regress` found a difference, \
                         2 wrong usage or an input that cannot be read."
 )]
 pub enum Command {
@@ -46,6 +50,12 @@ pub enum Command {
     Export(tables::Export),
     /// Print what a table or a DMN decision gives for some inputs, in JSON
     Eval(tables::Eval),
+    /// Give functions and specs the same inputs, and show the simplest on which they differ
+    Compare(compare::Compare),
+    /// Show the inputs whose results have changed since a git revision, and the tests that reach the change
+    Regress(regress::Regress),
+    /// List the tests that add nothing to the others. No test is deleted
+    Reduce(reduce::Reduce),
     /// Write a page of findings, pictures, tested edges and cases, in HTML
     Report(page::Page),
     /// Print the rows of a PICT model, given PICT's own options
@@ -73,6 +83,9 @@ impl Command {
             Self::Draft(draft) => draft.run(),
             Self::Export(export) => export.run(),
             Self::Eval(eval) => eval.run(),
+            Self::Compare(compare) => compare.run(),
+            Self::Regress(regress) => regress.run(),
+            Self::Reduce(reduce) => reduce.run(),
             Self::Report(page) => page.run(),
             Self::Pict(pict) => pict.run(),
             Self::Completions { shell } => completions(shell),

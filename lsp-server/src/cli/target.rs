@@ -1,6 +1,6 @@
 //! The files and subjects that a command line names.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ impl Target {
     pub fn open(&self, command: impl FnOnce(&Document, &[usize]) -> Result<()>) -> Result<Status> {
         self.open_file(|document, name| {
             let subjects =
-                document.select(name).with_context(|| self.split().0.display().to_string());
+                document.select(name).with_context(|| split(&self.target).0.display().to_string());
             command(document, &subjects?)
         })
     }
@@ -55,7 +55,7 @@ impl Target {
         &self,
         command: impl FnOnce(&Document, Option<&str>) -> Result<()>,
     ) -> Result<Status> {
-        let (path, name) = self.split();
+        let (path, name) = split(&self.target);
         let session = Session::new(&[])?;
         let path = session.absolute(&path);
         contain_panic(|| {
@@ -74,17 +74,17 @@ impl Target {
         })??;
         Ok(Status::Clean)
     }
+}
 
-    /// A path may hold `::` itself, and so may a name.
-    fn split(&self) -> (PathBuf, Option<&str>) {
-        let whole = Path::new(&self.target);
-        let text = self.target.to_str().filter(|_| !whole.exists()).unwrap_or_default();
-        let mut splits = text.match_indices("::").map(|(at, _)| (&text[..at], &text[at + 2..]));
-        let first = splits.clone().next();
-        match splits.find(|(path, _)| Path::new(path).is_file()).or(first) {
-            Some((path, name)) => (path.into(), Some(name)),
-            None => (whole.into(), None),
-        }
+/// A path may hold `::` itself, and so may a name.
+pub fn split(target: &OsStr) -> (PathBuf, Option<&str>) {
+    let whole = Path::new(target);
+    let text = target.to_str().filter(|_| !whole.exists()).unwrap_or_default();
+    let mut splits = text.match_indices("::").map(|(at, _)| (&text[..at], &text[at + 2..]));
+    let first = splits.clone().next();
+    match splits.find(|(path, _)| Path::new(path).is_file()).or(first) {
+        Some((path, name)) => (path.into(), Some(name)),
+        None => (whole.into(), None),
     }
 }
 

@@ -51,7 +51,7 @@ fn plainly(error: std::io::Error) -> anyhow::Error {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<(Arc<str>, Encoding)> {
+pub fn decode(bytes: &[u8]) -> Result<(Arc<str>, Encoding)> {
     let Some((marked, mark_length)) = encoding_rs::Encoding::for_bom(bytes) else {
         return Ok(match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
             Some(text) => (text.into(), Encoding::Utf8),

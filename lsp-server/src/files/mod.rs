@@ -3,6 +3,7 @@
 mod cached;
 mod disk;
 mod encoding;
+mod git;
 mod projects;
 mod walk;
 mod write;
@@ -30,6 +31,8 @@ pub struct Files {
     pub cancelled: Arc<AtomicBool>,
     /// Projects are not listed, and seem to be empty.
     pub hurried: bool,
+    /// Not even git is started, since a repository's settings can name programs.
+    pub is_untrusted: bool,
     pub on_progress: Option<OnProgress>,
     /// See [`Host::epoch`]. A command has none, since it looks at each file once.
     pub epoch: Option<u64>,
@@ -43,6 +46,12 @@ impl Files {
         let Some(buffer) = self.buffers.get(path) else { return self.disk.read(path) };
         encoding::check_size(buffer.len() as u64).map_err(|error| error.to_string())?;
         Ok(buffer.clone())
+    }
+
+    /// The files at a revision. Those that have changed since are its buffers.
+    pub fn at_revision(&self, folder: &Path, revision: &str) -> anyhow::Result<Self> {
+        anyhow::ensure!(!self.is_untrusted, "git is not started in an untrusted workspace");
+        Ok(Self { buffers: git::earlier_texts(folder, revision)?, epoch: None, ..self.clone() })
     }
 
     fn listing(&self, folder: &Path, scope: Scope) -> Listing {
@@ -98,6 +107,16 @@ impl Host for Files {
         let differs =
             |(path, text): &(FilePath, _)| self.disk.read(path).ok().as_ref() != Some(text);
         self.buffers.clone().into_iter().filter(differs).collect()
+    }
+
+    fn committed(&self, path: &Path) -> Option<Arc<str>> {
+        (!self.is_untrusted)
+            .then(|| git::text_at(path.parent()?, "HEAD", path.file_name()?.to_str()?))?
+    }
+
+    fn revision(&self, path: &Path, revision: &str) -> Result<Box<dyn Host>, String> {
+        let files = self.at_revision(path.parent().unwrap_or(path), revision);
+        Ok(Box::new(files.map_err(|error| format!("{error:#}"))?))
     }
 
     fn scratch(&self) -> Result<Box<dyn Scratch + '_>, String> {

@@ -1,7 +1,7 @@
 //! Code actions and lenses. They are offered cheaply, and their edits are built when needed.
 
 use anyhow::{Context, Result, ensure};
-use fencepost_analyzer::{Action, Change, Offer};
+use fencepost_analyzer::{Action, Change, Inquiry, Offer};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tower_lsp_server::gen_lsp_types::{
@@ -16,7 +16,8 @@ use super::{diagnostics, edits};
 const QUICK_FIX: &str = "quickfix";
 const TESTS: &str = "refactor.generate.tests";
 const SPEC: &str = "refactor.generate.spec";
-pub const KINDS: [&str; 3] = [QUICK_FIX, TESTS, SPEC];
+const INQUIRY: &str = "refactor.inquiry";
+pub const KINDS: [&str; 4] = [QUICK_FIX, TESTS, SPEC, INQUIRY];
 
 /// An action on its way to the editor and back, with the text that it was offered for.
 #[derive(Serialize, Deserialize)]
@@ -80,6 +81,8 @@ fn kind(offer: &Offer) -> &'static str {
     match offer.action {
         _ if !offer.fixes.is_empty() => QUICK_FIX,
         Action::WriteSpec { .. } => SPEC,
+        Action::Inquiry { inquiry: Inquiry::InsertFewest | Inquiry::InsertFailures, .. } => TESTS,
+        Action::Inquiry { .. } => INQUIRY,
         _ => TESTS,
     }
 }
@@ -112,7 +115,7 @@ fn code_action(opened: &Opened, offer: Offer, shown: &[Diagnostic]) -> Option<Co
         ..CodeAction::default()
     };
     let ticket = Ticket::new(opened, offer.action);
-    if ticket.action.runs_code() {
+    if ticket.action.takes_time() {
         Some(as_command(action, &ticket))
     } else if opened.snapshot.workspace.abilities.resolves_edits {
         Some(CodeAction { data: Some(json!(ticket)), ..action })

@@ -132,6 +132,7 @@ impl Server {
                 buffers: texts.collect(),
                 cancelled,
                 epoch,
+                is_untrusted: workspace.is_untrusted,
                 ..Files::default()
             };
             job(&Snapshot { workspace, files, analyzer: server.analyzer.clone() })

@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Dialect, FileEdit, Program, Value};
+use crate::model::{Call, Callee, Dialect, FileEdit, Name, Program, Value};
 
 pub struct Python;
 
@@ -93,6 +93,20 @@ impl Language for Python {
 
     fn sequences(&self) -> &'static dyn super::sequences::SequenceWriter {
         &write::sequences::Writer
+    }
+
+    fn mocks(&self) -> bool {
+        true
+    }
+
+    fn usual_error(
+        &self,
+        sources: &Sources,
+        function: &Program,
+        callee: &Callee,
+        is_handled: bool,
+    ) -> Option<Name> {
+        write::usual_error(&names::Names::of(sources, &function.path)?, callee, is_handled)
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {

@@ -74,6 +74,13 @@ pub struct Driver<'a> {
 
 pub type Lookup<'a, T> = Box<dyn Fn(&str, &str) -> T + 'a>;
 
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub allows_effects: bool,
+    /// After so many calls that hang or crash, the rest are not made.
+    pub max_lost: usize,
+}
+
 pub struct Observations {
     /// One for each case.
     pub outcomes: Vec<Outcome>,
@@ -96,11 +103,11 @@ enum Answer {
 }
 
 /// What the function does for each case of a suite. The error says why it cannot be run at all.
-pub fn observe(
-    sources: &Sources,
-    suite: &Suite,
-    allows_effects: bool,
-) -> Result<Observations, String> {
+pub fn observe(sources: &Sources, suite: &Suite, rules: Rules) -> Result<Observations, String> {
+    if suite.cases.is_empty() {
+        return Ok(Observations { outcomes: Vec::new(), warning: None });
+    }
+    let Rules { allows_effects, max_lost } = rules;
     let function = &suite.function;
     let file = SourceFile::open(sources, &function.path).ok_or("the file cannot be read")?;
     let seen = effects::of(sources, &file, function.span);
@@ -112,14 +119,13 @@ pub fn observe(
     let scratch = sources.host.scratch()?;
     let bench = Bench { sources, scratch: &*scratch, allows_effects };
     let driver = file.language.toolchain().build(&bench, suite)?;
-    let session = Session { bench: &bench, driver: &driver, suite };
+    let session = Session { bench: &bench, driver: &driver, suite, max_lost };
 
     sources.host.progress(&format!("Running {}", function.name));
     let calls = (0..driver.has_call.iter().filter(|it| **it).count()).collect_vec();
     let mut outcomes = session.outcomes(&calls)?;
     // In another process and order, a result that rests on chance or on earlier calls differs.
-    let finished =
-        calls.into_iter().rev().filter(|at| outcomes[*at] != Outcome::Lost).collect_vec();
+    let finished = outcomes.iter().positions(|it| *it != Outcome::Lost).rev().collect_vec();
     let has_chance = seen.iter().any(|it| it.0 == Effect::Chance);
     let again = finished.repeat(if has_chance { REPEATS_WITH_CHANCE } else { 1 });
     sources.host.progress(&format!("Running {} again", function.name));
@@ -142,15 +148,19 @@ struct Session<'a> {
     bench: &'a Bench<'a>,
     driver: &'a Driver<'a>,
     suite: &'a Suite,
+    max_lost: usize,
 }
 
 impl Session<'_> {
-    /// One for each call. A new process takes over after a call that was lost.
+    /// One for each call that is made. A new process takes over after a call that was lost.
     fn outcomes(&self, calls: &[usize]) -> Result<Vec<Outcome>, String> {
         let file = self.suite.function.path.file_name().unwrap_or_default().display();
         let unloadable = |why: String| format!("{file} cannot be imported: {why}");
         let mut answers = Vec::new();
         while let Some(left) = calls.get(answers.len()..).filter(|left| !left.is_empty()) {
+            if answers.iter().filter(|it| matches!(it, Answer::Lost)).count() >= self.max_lost {
+                break;
+            }
             let output =
                 self.bench.scratch.answers(&self.driver.job, &left.iter().join(" "), PATIENCE);
             let output = output.map_err(|why| format!("{file} cannot be run: {why}"))?;

@@ -1,5 +1,8 @@
 //! What a call of the real function came to.
 
+use std::fmt;
+
+use super::values::is_whole;
 use super::{PATIENCE, alike};
 use crate::model::{Expected, Name, Origin, Value};
 
@@ -33,14 +36,17 @@ impl Outcome {
         }
     }
 
+    /// Whether all of it is known.
+    pub fn is_comparable(&self) -> bool {
+        match self {
+            Self::Returns(value) => is_whole(value),
+            _ => matches!(self, Self::Raises(_) | Self::Fails(_) | Self::Lost),
+        }
+    }
+
     /// What went wrong, if that is likely a fault of the function.
     pub fn fault(&self) -> Option<String> {
-        let seconds = PATIENCE.next_line.as_secs();
-        match self {
-            Self::Fails(error) => Some(format!("it fails with {error}")),
-            Self::Lost => Some(format!("it crashes, exits or takes more than {seconds} seconds")),
-            _ => None,
-        }
+        matches!(self, Self::Fails(_) | Self::Lost).then(|| format!("it {self}"))
     }
 
     pub fn expected(&self) -> Expected {
@@ -57,5 +63,23 @@ impl Outcome {
             Self::Withheld(reason) => format!("{reason}; supply the expected value"),
             Self::Uncallable => "supply the missing arguments, and the expected result".into(),
         })
+    }
+}
+
+/// What the function does: "returns 5".
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Returns(value) => write!(f, "returns {value}"),
+            Self::Raises(error) if error.is_empty() => write!(f, "raises an error"),
+            Self::Raises(error) => write!(f, "raises {error}"),
+            Self::Fails(error) => write!(f, "fails with {error}"),
+            Self::Lost => write!(
+                f,
+                "crashes, exits or takes more than {} seconds",
+                PATIENCE.next_line.as_secs()
+            ),
+            _ => write!(f, "has no known result"),
+        }
     }
 }

@@ -81,12 +81,21 @@ fn instance(ty: &Type, content: &Json, class: &Lookup<Option<Type>>) -> Option<V
     }
 }
 
+pub fn is_whole(value: &Value) -> bool {
+    match value {
+        Value::List(_, parts) | Value::Record(_, parts) => parts.iter().all(is_whole),
+        Value::Map(entries) => entries.iter().all(|(key, it)| is_whole(key) && is_whole(it)),
+        _ => *value != Value::Unknown,
+    }
+}
+
 /// Whether two results are the same, but for rounding and for how each language holds them.
 pub fn alike(a: &Value, b: &Value) -> bool {
     let all = |a: &[Value], b: &[Value]| {
         a.len() == b.len() && std::iter::zip(a, b).all(|(a, b)| alike(a, b))
     };
-    match (Form::of(a), Form::of(b)) {
+    let by_spelling = matches!(a, Value::Record(..)) || matches!(b, Value::Record(..));
+    match (Form::of(a, by_spelling), Form::of(b, by_spelling)) {
         (Form::Items(a), Form::Items(b)) => all(&a, &b),
         (Form::Entries(a), Form::Entries(b)) => a.keys == b.keys && all(&a.values, &b.values),
         (Form::Single, Form::Single) => are_alike_singles(a, b),
@@ -128,7 +137,8 @@ struct Entries {
 }
 
 impl Form {
-    fn of(value: &Value) -> Self {
+    fn of(value: &Value, by_spelling: bool) -> Self {
+        let key = |it: &Value| if by_spelling { spelling(&it.unquoted()) } else { it.unquoted() };
         let entries: Vec<(String, Value)> = match value {
             Value::List(Shape::Set, items) => {
                 return Self::Items(
@@ -142,7 +152,7 @@ impl Form {
             Value::Record(of, items) => {
                 of.fields.iter().map(|it| spelling(&it.name)).zip(items.to_vec()).collect()
             }
-            Value::Map(entries) => entries.iter().map(|(k, v)| (k.unquoted(), v.clone())).collect(),
+            Value::Map(entries) => entries.iter().map(|(k, v)| (key(k), v.clone())).collect(),
             _ => return Self::Single,
         };
         let (keys, values) = entries.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).unzip();

@@ -77,6 +77,13 @@ impl<'a> Imports<'a> {
         format!("{}.{name}", self.loaded.entry(module).or_insert(variable))
     }
 
+    /// The name under which a file of the project is imported, if it can be.
+    pub fn module_of(&self, file: &FilePath) -> Option<String> {
+        let module =
+            self.spelling(file).unwrap_or_else(|| self.search_path.module(self.sources, file));
+        module.split('.').all(is_identifier).then_some(module)
+    }
+
     /// The exception that a file means by a name. A helper in another file may have raised it.
     pub fn error(&mut self, file: &FilePath, name: &str) -> Option<String> {
         let source = Names::of(self.sources, file)?;

@@ -1,6 +1,7 @@
 //! Writes suites as tests, into a new file or the user's own.
 
 mod config;
+mod failing;
 mod header;
 mod imports;
 mod literals;
@@ -15,6 +16,7 @@ mod unittest;
 
 use std::path::Path;
 
+pub use failing::usual_error;
 pub use imports::Imports;
 pub use search_path::SearchPath;
 pub use table::call_with_literals;
@@ -106,6 +108,13 @@ fn tests(request: &TestRequest, runner: Runner, imports: &mut Imports, existing:
     let mut tests: Vec<String> = Vec::new();
     for suite in request.suites {
         let taken = [existing, &tests.concat()].join("\n");
+        let names = Names::of(request.sources, &suite.function.path)
+            .filter(|_| matches!(runner, Runner::Pytest));
+        if let Some(mocked) = names.and_then(|it| failing::tests(suite, &it, imports, &taken)) {
+            tests.push(mocked);
+            continue;
+        }
+        let suite = &suite.unmocked();
         tests.push(match runner {
             Runner::Pytest => pytest::tests(&Table::new(suite, imports, true), imports, &taken),
             Runner::Unittest => {

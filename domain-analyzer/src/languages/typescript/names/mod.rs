@@ -6,6 +6,7 @@ mod module;
 
 use std::sync::Arc;
 
+pub use exports::imported_file;
 pub use module::{Binding, Bound, Import, Module, Space};
 
 use super::lower;

@@ -175,7 +175,7 @@ impl<'a> Imports<'a> {
         local
     }
 
-    fn specifier(&self, file: &Path) -> String {
+    pub fn specifier(&self, file: &Path) -> String {
         let own = extension(file);
         let ending = match own.as_str() {
             "ts" | "tsx" => match self.habit() {
@@ -211,6 +211,21 @@ impl<'a> Imports<'a> {
                 "js"
             }
             _ => "",
+        }
+    }
+
+    /// For code inside a test that loads all it needs by itself.
+    pub fn anew(&self) -> Self {
+        let fresh = Self::new(self.project, self.path, None, self.runner);
+        Self { style: self.style.clone(), uses_require: self.uses_require, ..fresh }
+    }
+
+    /// An expression that loads a module.
+    pub fn loading(&self, quoted: &str) -> String {
+        if self.uses_require {
+            format!("require({quoted})")
+        } else {
+            format!("(await import({quoted}))")
         }
     }
 

@@ -1,5 +1,6 @@
 //! Writes suites as tests, into a new file or the user's own.
 
+mod failing;
 mod imports;
 mod placing;
 mod runners;
@@ -11,6 +12,7 @@ use super::names::Names;
 use crate::files::relative;
 use crate::languages::{Layout, TestRequest};
 use crate::model::{Edit, FileEdit, FilePath};
+pub(super) use failing::usual_error;
 pub(super) use imports::Imports;
 pub(super) use placing::Project;
 use runners::Runner;
@@ -53,6 +55,11 @@ fn new_file(request: &TestRequest, project: &Project, path: FilePath) -> FileEdi
 fn tests(request: &TestRequest, imports: &mut Imports, existing: &str) -> String {
     let mut tests: Vec<String> = Vec::new();
     for suite in request.suites {
+        if let Some(mocked) = failing::tests(suite, imports) {
+            tests.push(mocked);
+            continue;
+        }
+        let suite = &suite.unmocked();
         let is_taken = |title: &String| {
             let title = imports.style.quoted(title);
             existing.contains(&title) || tests.iter().any(|it| it.contains(&title))

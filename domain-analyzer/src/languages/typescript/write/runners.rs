@@ -9,7 +9,7 @@ use super::table::{Check, Row, Table};
 use crate::languages::has_word;
 use crate::languages::typescript::{extension, is_typed};
 
-const CURRENT_BEHAVIOUR: &str =
+pub const CURRENT_BEHAVIOUR: &str =
     "// Expected values record what the code does now. Check that they are right.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,7 +119,7 @@ fn test(table: &Table, check: Check, rows: &[&Row], imports: &mut Imports) -> St
     }
 }
 
-fn assertion(table: &Table, check: Check, imports: &mut Imports) -> String {
+pub fn assertion(table: &Table, check: Check, imports: &mut Imports) -> String {
     let call = &table.call;
     let actual = if table.is_async { format!("await {call}") } else { call.clone() };
     if imports.runner == Runner::Node {

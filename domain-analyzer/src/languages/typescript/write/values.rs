@@ -12,6 +12,7 @@ const KEYWORDS: &str = "arguments await break case catch class const continue de
     this throw true try typeof var void while with yield";
 
 /// A file's quotes and semicolons.
+#[derive(Clone)]
 pub struct Style {
     quote: char,
     has_semicolons: bool,
