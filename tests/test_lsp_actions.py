@@ -108,7 +108,7 @@ def test_only_filters_by_kind(project, start_editor):
     editor.open("triage.py")
     for only, kinds in [
         ("quickfix", {"quickfix"}),
-        ("refactor", {"refactor.generate.tests", "refactor.generate.spec"}),
+        ("refactor.generate", {"refactor.generate.tests", "refactor.generate.spec"}),
         ("refactor.generate.spec", {"refactor.generate.spec"}),
         ("re", set()),
     ]:

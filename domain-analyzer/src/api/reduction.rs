@@ -109,7 +109,9 @@ fn judge(
     }
     let goals = |names: &[&str]| {
         let criteria = names.iter().filter_map(|it| criterion(it)).collect_vec();
-        Some(Function { tested: calls.to_vec(), ..Function::of(study)? }.goals(&criteria))
+        let mut function = Function::of(study)?;
+        function.tested = calls.to_vec();
+        Some(function.goals(&criteria))
     };
     let names = kept.iter().map(String::as_str).collect_vec();
     let (required, merits) = (goals(&names), goals(&MERITS));

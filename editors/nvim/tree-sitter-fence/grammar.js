@@ -43,7 +43,7 @@ module.exports = grammar({
       seq(choice("let", "cause", "effect"), field("name", $.identifier), optional($.expression)),
     constraint: ($) =>
       choice(
-        seq(choice("require", "exclusive", "inclusive", "at_least_one", "one_of"), $.expression),
+        seq(choice("require", "ensure", "exclusive", "inclusive", "at_least_one", "one_of"), $.expression),
         seq("combine", $.criterion, optional($.number), optional(seq("of", $.expression))),
       ),
     criterion: () => choice("each", "base", "pairwise", "all", "strength"),

@@ -9,9 +9,9 @@
 #define LANGUAGE_VERSION 14
 #define STATE_COUNT 279
 #define LARGE_STATE_COUNT 2
-#define SYMBOL_COUNT 163
+#define SYMBOL_COUNT 164
 #define ALIAS_COUNT 1
-#define TOKEN_COUNT 96
+#define TOKEN_COUNT 97
 #define EXTERNAL_TOKEN_COUNT 0
 #define FIELD_COUNT 3
 #define MAX_ALIAS_SEQUENCE_LENGTH 7
@@ -34,155 +34,156 @@ enum ts_symbol_identifiers {
   anon_sym_cause = 12,
   anon_sym_effect = 13,
   anon_sym_require = 14,
-  anon_sym_exclusive = 15,
-  anon_sym_inclusive = 16,
-  anon_sym_at_least_one = 17,
-  anon_sym_one_of = 18,
-  anon_sym_combine = 19,
-  anon_sym_of = 20,
-  anon_sym_each = 21,
-  anon_sym_base = 22,
-  anon_sym_pairwise = 23,
-  anon_sym_all = 24,
-  anon_sym_strength = 25,
-  anon_sym_enum = 26,
-  anon_sym_LPAREN = 27,
-  anon_sym_RPAREN = 28,
-  anon_sym_record = 29,
-  anon_sym_LF = 30,
-  anon_sym_list = 31,
-  anon_sym_optional = 32,
-  anon_sym_LT = 33,
-  anon_sym_LBRACK = 34,
-  anon_sym_RBRACK = 35,
-  anon_sym_in = 36,
-  anon_sym_partition = 37,
-  anon_sym_valid = 38,
-  anon_sym_invalid = 39,
-  anon_sym_single = 40,
-  anon_sym_table = 41,
-  anon_sym_unique = 42,
-  anon_sym_first = 43,
-  anon_sym_any = 44,
-  anon_sym_collect = 45,
-  anon_sym_collect_sum = 46,
-  anon_sym_collect_min = 47,
-  anon_sym_collect_max = 48,
-  anon_sym_collect_count = 49,
-  anon_sym_PIPE = 50,
-  anon_sym_machine = 51,
-  anon_sym_flow = 52,
-  anon_sym_system = 53,
-  anon_sym_events = 54,
-  anon_sym_var = 55,
-  anon_sym_state = 56,
-  anon_sym_states = 57,
-  anon_sym_initial = 58,
-  anon_sym_final = 59,
-  anon_sym_entry = 60,
-  anon_sym_exit = 61,
-  anon_sym_forbid = 62,
-  anon_sym_ignore = 63,
-  anon_sym_complete = 64,
-  anon_sym_use = 65,
-  anon_sym_recordings = 66,
-  anon_sym_on = 67,
-  anon_sym_when = 68,
-  anon_sym_do = 69,
-  anon_sym_output = 70,
-  anon_sym_send = 71,
-  anon_sym_as = 72,
-  anon_sym_others = 73,
-  anon_sym_LPAREN2 = 74,
-  anon_sym_raises = 75,
-  anon_sym_and = 76,
-  anon_sym_or = 77,
-  anon_sym_not = 78,
-  anon_sym_is = 79,
-  anon_sym_matches = 80,
-  anon_sym_if = 81,
-  anon_sym_then = 82,
-  anon_sym_else = 83,
-  anon_sym_otherwise = 84,
-  anon_sym_masks = 85,
-  anon_sym_requires = 86,
-  anon_sym_true = 87,
-  anon_sym_false = 88,
-  anon_sym_null = 89,
-  sym_operator = 90,
-  sym_number = 91,
-  sym__hyphenated = 92,
-  sym_string = 93,
-  sym_comment = 94,
-  anon_sym_SEMI = 95,
-  sym_source_file = 96,
-  sym_spec = 97,
-  sym__head = 98,
-  sym_binding = 99,
-  sym__statement = 100,
-  sym_input = 101,
-  sym_definition = 102,
-  sym_constraint = 103,
-  sym_criterion = 104,
-  sym__type = 105,
-  sym_enum = 106,
-  sym_record = 107,
-  sym_field = 108,
-  sym_container = 109,
-  sym__range = 110,
-  sym_domain = 111,
-  sym_partition = 112,
-  sym_classes = 113,
-  sym__classes = 114,
-  sym_class = 115,
-  sym__class_name = 116,
-  sym_role = 117,
-  sym_continuation = 118,
-  sym_table = 119,
-  sym_policy = 120,
-  sym_row = 121,
-  sym_machine = 122,
-  sym_states = 123,
-  sym__shared = 124,
-  sym_events = 125,
-  sym_parameters = 126,
-  sym_variable = 127,
-  sym_state = 128,
-  sym_transition = 129,
-  sym_opening = 130,
-  sym_clause = 131,
-  sym_expression = 132,
-  sym_set = 133,
-  sym__term = 134,
-  sym__plain_term = 135,
-  sym_call = 136,
-  sym_raises = 137,
-  sym_keyword = 138,
-  sym_constant = 139,
-  sym__label = 140,
-  sym__end = 141,
-  aux_sym_source_file_repeat1 = 142,
-  aux_sym_spec_repeat1 = 143,
-  aux_sym_binding_repeat1 = 144,
-  aux_sym_input_repeat1 = 145,
-  aux_sym_input_repeat2 = 146,
-  aux_sym_enum_repeat1 = 147,
-  aux_sym_record_repeat1 = 148,
-  aux_sym_field_repeat1 = 149,
-  aux_sym__range_repeat1 = 150,
-  aux_sym_domain_repeat1 = 151,
-  aux_sym_classes_repeat1 = 152,
-  aux_sym__classes_repeat1 = 153,
-  aux_sym_table_repeat1 = 154,
-  aux_sym_row_repeat1 = 155,
-  aux_sym_states_repeat1 = 156,
-  aux_sym_events_repeat1 = 157,
-  aux_sym_parameters_repeat1 = 158,
-  aux_sym_transition_repeat1 = 159,
-  aux_sym_expression_repeat1 = 160,
-  aux_sym_set_repeat1 = 161,
-  aux_sym_raises_repeat1 = 162,
-  alias_sym_type_name = 163,
+  anon_sym_ensure = 15,
+  anon_sym_exclusive = 16,
+  anon_sym_inclusive = 17,
+  anon_sym_at_least_one = 18,
+  anon_sym_one_of = 19,
+  anon_sym_combine = 20,
+  anon_sym_of = 21,
+  anon_sym_each = 22,
+  anon_sym_base = 23,
+  anon_sym_pairwise = 24,
+  anon_sym_all = 25,
+  anon_sym_strength = 26,
+  anon_sym_enum = 27,
+  anon_sym_LPAREN = 28,
+  anon_sym_RPAREN = 29,
+  anon_sym_record = 30,
+  anon_sym_LF = 31,
+  anon_sym_list = 32,
+  anon_sym_optional = 33,
+  anon_sym_LT = 34,
+  anon_sym_LBRACK = 35,
+  anon_sym_RBRACK = 36,
+  anon_sym_in = 37,
+  anon_sym_partition = 38,
+  anon_sym_valid = 39,
+  anon_sym_invalid = 40,
+  anon_sym_single = 41,
+  anon_sym_table = 42,
+  anon_sym_unique = 43,
+  anon_sym_first = 44,
+  anon_sym_any = 45,
+  anon_sym_collect = 46,
+  anon_sym_collect_sum = 47,
+  anon_sym_collect_min = 48,
+  anon_sym_collect_max = 49,
+  anon_sym_collect_count = 50,
+  anon_sym_PIPE = 51,
+  anon_sym_machine = 52,
+  anon_sym_flow = 53,
+  anon_sym_system = 54,
+  anon_sym_events = 55,
+  anon_sym_var = 56,
+  anon_sym_state = 57,
+  anon_sym_states = 58,
+  anon_sym_initial = 59,
+  anon_sym_final = 60,
+  anon_sym_entry = 61,
+  anon_sym_exit = 62,
+  anon_sym_forbid = 63,
+  anon_sym_ignore = 64,
+  anon_sym_complete = 65,
+  anon_sym_use = 66,
+  anon_sym_recordings = 67,
+  anon_sym_on = 68,
+  anon_sym_when = 69,
+  anon_sym_do = 70,
+  anon_sym_output = 71,
+  anon_sym_send = 72,
+  anon_sym_as = 73,
+  anon_sym_others = 74,
+  anon_sym_LPAREN2 = 75,
+  anon_sym_raises = 76,
+  anon_sym_and = 77,
+  anon_sym_or = 78,
+  anon_sym_not = 79,
+  anon_sym_is = 80,
+  anon_sym_matches = 81,
+  anon_sym_if = 82,
+  anon_sym_then = 83,
+  anon_sym_else = 84,
+  anon_sym_otherwise = 85,
+  anon_sym_masks = 86,
+  anon_sym_requires = 87,
+  anon_sym_true = 88,
+  anon_sym_false = 89,
+  anon_sym_null = 90,
+  sym_operator = 91,
+  sym_number = 92,
+  sym__hyphenated = 93,
+  sym_string = 94,
+  sym_comment = 95,
+  anon_sym_SEMI = 96,
+  sym_source_file = 97,
+  sym_spec = 98,
+  sym__head = 99,
+  sym_binding = 100,
+  sym__statement = 101,
+  sym_input = 102,
+  sym_definition = 103,
+  sym_constraint = 104,
+  sym_criterion = 105,
+  sym__type = 106,
+  sym_enum = 107,
+  sym_record = 108,
+  sym_field = 109,
+  sym_container = 110,
+  sym__range = 111,
+  sym_domain = 112,
+  sym_partition = 113,
+  sym_classes = 114,
+  sym__classes = 115,
+  sym_class = 116,
+  sym__class_name = 117,
+  sym_role = 118,
+  sym_continuation = 119,
+  sym_table = 120,
+  sym_policy = 121,
+  sym_row = 122,
+  sym_machine = 123,
+  sym_states = 124,
+  sym__shared = 125,
+  sym_events = 126,
+  sym_parameters = 127,
+  sym_variable = 128,
+  sym_state = 129,
+  sym_transition = 130,
+  sym_opening = 131,
+  sym_clause = 132,
+  sym_expression = 133,
+  sym_set = 134,
+  sym__term = 135,
+  sym__plain_term = 136,
+  sym_call = 137,
+  sym_raises = 138,
+  sym_keyword = 139,
+  sym_constant = 140,
+  sym__label = 141,
+  sym__end = 142,
+  aux_sym_source_file_repeat1 = 143,
+  aux_sym_spec_repeat1 = 144,
+  aux_sym_binding_repeat1 = 145,
+  aux_sym_input_repeat1 = 146,
+  aux_sym_input_repeat2 = 147,
+  aux_sym_enum_repeat1 = 148,
+  aux_sym_record_repeat1 = 149,
+  aux_sym_field_repeat1 = 150,
+  aux_sym__range_repeat1 = 151,
+  aux_sym_domain_repeat1 = 152,
+  aux_sym_classes_repeat1 = 153,
+  aux_sym__classes_repeat1 = 154,
+  aux_sym_table_repeat1 = 155,
+  aux_sym_row_repeat1 = 156,
+  aux_sym_states_repeat1 = 157,
+  aux_sym_events_repeat1 = 158,
+  aux_sym_parameters_repeat1 = 159,
+  aux_sym_transition_repeat1 = 160,
+  aux_sym_expression_repeat1 = 161,
+  aux_sym_set_repeat1 = 162,
+  aux_sym_raises_repeat1 = 163,
+  alias_sym_type_name = 164,
 };
 
 static const char * const ts_symbol_names[] = {
@@ -201,6 +202,7 @@ static const char * const ts_symbol_names[] = {
   [anon_sym_cause] = "cause",
   [anon_sym_effect] = "effect",
   [anon_sym_require] = "require",
+  [anon_sym_ensure] = "ensure",
   [anon_sym_exclusive] = "exclusive",
   [anon_sym_inclusive] = "inclusive",
   [anon_sym_at_least_one] = "at_least_one",
@@ -368,6 +370,7 @@ static const TSSymbol ts_symbol_map[] = {
   [anon_sym_cause] = anon_sym_cause,
   [anon_sym_effect] = anon_sym_effect,
   [anon_sym_require] = anon_sym_require,
+  [anon_sym_ensure] = anon_sym_ensure,
   [anon_sym_exclusive] = anon_sym_exclusive,
   [anon_sym_inclusive] = anon_sym_inclusive,
   [anon_sym_at_least_one] = anon_sym_at_least_one,
@@ -577,6 +580,10 @@ static const TSSymbolMetadata ts_symbol_metadata[] = {
     .named = false,
   },
   [anon_sym_require] = {
+    .visible = true,
+    .named = false,
+  },
+  [anon_sym_ensure] = {
     .visible = true,
     .named = false,
   },
@@ -1285,7 +1292,7 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [27] = 27,
   [28] = 28,
   [29] = 29,
-  [30] = 21,
+  [30] = 20,
   [31] = 31,
   [32] = 32,
   [33] = 33,
@@ -1294,10 +1301,10 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [36] = 36,
   [37] = 37,
   [38] = 38,
-  [39] = 20,
+  [39] = 21,
   [40] = 40,
   [41] = 41,
-  [42] = 21,
+  [42] = 20,
   [43] = 34,
   [44] = 44,
   [45] = 33,
@@ -1307,13 +1314,13 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [49] = 46,
   [50] = 44,
   [51] = 51,
-  [52] = 15,
-  [53] = 17,
+  [52] = 19,
+  [53] = 16,
   [54] = 54,
-  [55] = 19,
+  [55] = 17,
   [56] = 56,
   [57] = 57,
-  [58] = 23,
+  [58] = 24,
   [59] = 59,
   [60] = 60,
   [61] = 61,
@@ -1322,18 +1329,18 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [64] = 64,
   [65] = 65,
   [66] = 66,
-  [67] = 22,
+  [67] = 23,
   [68] = 68,
   [69] = 29,
   [70] = 25,
-  [71] = 27,
+  [71] = 26,
   [72] = 72,
   [73] = 73,
   [74] = 74,
   [75] = 72,
   [76] = 28,
   [77] = 74,
-  [78] = 26,
+  [78] = 27,
   [79] = 54,
   [80] = 73,
   [81] = 62,
@@ -2594,129 +2601,130 @@ static bool ts_lex_keywords(TSLexer *lexer, TSStateId state) {
       if (lookahead == 's') ADVANCE(77);
       END_STATE();
     case 30:
-      if (lookahead == 't') ADVANCE(78);
-      if (lookahead == 'u') ADVANCE(79);
+      if (lookahead == 's') ADVANCE(78);
+      if (lookahead == 't') ADVANCE(79);
+      if (lookahead == 'u') ADVANCE(80);
       END_STATE();
     case 31:
-      if (lookahead == 'e') ADVANCE(80);
+      if (lookahead == 'e') ADVANCE(81);
       END_STATE();
     case 32:
-      if (lookahead == 'c') ADVANCE(81);
-      if (lookahead == 'i') ADVANCE(82);
+      if (lookahead == 'c') ADVANCE(82);
+      if (lookahead == 'i') ADVANCE(83);
       END_STATE();
     case 33:
-      if (lookahead == 'l') ADVANCE(83);
+      if (lookahead == 'l') ADVANCE(84);
       END_STATE();
     case 34:
-      if (lookahead == 'n') ADVANCE(84);
-      if (lookahead == 'r') ADVANCE(85);
+      if (lookahead == 'n') ADVANCE(85);
+      if (lookahead == 'r') ADVANCE(86);
       END_STATE();
     case 35:
-      if (lookahead == 'o') ADVANCE(86);
+      if (lookahead == 'o') ADVANCE(87);
       END_STATE();
     case 36:
-      if (lookahead == 'r') ADVANCE(87);
+      if (lookahead == 'r') ADVANCE(88);
       END_STATE();
     case 37:
       ACCEPT_TOKEN(anon_sym_if);
       END_STATE();
     case 38:
-      if (lookahead == 'n') ADVANCE(88);
+      if (lookahead == 'n') ADVANCE(89);
       END_STATE();
     case 39:
       ACCEPT_TOKEN(anon_sym_in);
-      if (lookahead == 'c') ADVANCE(89);
-      if (lookahead == 'i') ADVANCE(90);
-      if (lookahead == 'p') ADVANCE(91);
-      if (lookahead == 'v') ADVANCE(92);
+      if (lookahead == 'c') ADVANCE(90);
+      if (lookahead == 'i') ADVANCE(91);
+      if (lookahead == 'p') ADVANCE(92);
+      if (lookahead == 'v') ADVANCE(93);
       END_STATE();
     case 40:
       ACCEPT_TOKEN(anon_sym_is);
       END_STATE();
     case 41:
-      if (lookahead == 't') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(94);
       END_STATE();
     case 42:
-      if (lookahead == 's') ADVANCE(94);
+      if (lookahead == 's') ADVANCE(95);
       END_STATE();
     case 43:
-      if (lookahead == 'c') ADVANCE(95);
-      if (lookahead == 's') ADVANCE(96);
-      if (lookahead == 't') ADVANCE(97);
-      END_STATE();
-    case 44:
+      if (lookahead == 'c') ADVANCE(96);
+      if (lookahead == 's') ADVANCE(97);
       if (lookahead == 't') ADVANCE(98);
       END_STATE();
+    case 44:
+      if (lookahead == 't') ADVANCE(99);
+      END_STATE();
     case 45:
-      if (lookahead == 'l') ADVANCE(99);
+      if (lookahead == 'l') ADVANCE(100);
       END_STATE();
     case 46:
       ACCEPT_TOKEN(anon_sym_of);
       END_STATE();
     case 47:
       ACCEPT_TOKEN(anon_sym_on);
-      if (lookahead == 'e') ADVANCE(100);
+      if (lookahead == 'e') ADVANCE(101);
       END_STATE();
     case 48:
-      if (lookahead == 't') ADVANCE(101);
+      if (lookahead == 't') ADVANCE(102);
       END_STATE();
     case 49:
       ACCEPT_TOKEN(anon_sym_or);
       END_STATE();
     case 50:
-      if (lookahead == 'h') ADVANCE(102);
+      if (lookahead == 'h') ADVANCE(103);
       END_STATE();
     case 51:
-      if (lookahead == 't') ADVANCE(103);
+      if (lookahead == 't') ADVANCE(104);
       END_STATE();
     case 52:
-      if (lookahead == 'i') ADVANCE(104);
-      if (lookahead == 'r') ADVANCE(105);
+      if (lookahead == 'i') ADVANCE(105);
+      if (lookahead == 'r') ADVANCE(106);
       END_STATE();
     case 53:
-      if (lookahead == 'i') ADVANCE(106);
+      if (lookahead == 'i') ADVANCE(107);
       END_STATE();
     case 54:
-      if (lookahead == 'c') ADVANCE(107);
-      if (lookahead == 'q') ADVANCE(108);
+      if (lookahead == 'c') ADVANCE(108);
+      if (lookahead == 'q') ADVANCE(109);
       END_STATE();
     case 55:
-      if (lookahead == 'n') ADVANCE(109);
-      END_STATE();
-    case 56:
       if (lookahead == 'n') ADVANCE(110);
       END_STATE();
+    case 56:
+      if (lookahead == 'n') ADVANCE(111);
+      END_STATE();
     case 57:
-      if (lookahead == 'e') ADVANCE(111);
+      if (lookahead == 'e') ADVANCE(112);
       END_STATE();
     case 58:
-      if (lookahead == 'a') ADVANCE(112);
-      if (lookahead == 'r') ADVANCE(113);
+      if (lookahead == 'a') ADVANCE(113);
+      if (lookahead == 'r') ADVANCE(114);
       END_STATE();
     case 59:
-      if (lookahead == 's') ADVANCE(114);
+      if (lookahead == 's') ADVANCE(115);
       END_STATE();
     case 60:
-      if (lookahead == 'b') ADVANCE(115);
+      if (lookahead == 'b') ADVANCE(116);
       END_STATE();
     case 61:
-      if (lookahead == 'e') ADVANCE(116);
+      if (lookahead == 'e') ADVANCE(117);
       END_STATE();
     case 62:
-      if (lookahead == 'u') ADVANCE(117);
+      if (lookahead == 'u') ADVANCE(118);
       END_STATE();
     case 63:
-      if (lookahead == 'i') ADVANCE(118);
+      if (lookahead == 'i') ADVANCE(119);
       END_STATE();
     case 64:
-      if (lookahead == 'e') ADVANCE(119);
+      if (lookahead == 'e') ADVANCE(120);
       END_STATE();
     case 65:
-      if (lookahead == 'l') ADVANCE(120);
-      if (lookahead == 'r') ADVANCE(121);
+      if (lookahead == 'l') ADVANCE(121);
+      if (lookahead == 'r') ADVANCE(122);
       END_STATE();
     case 66:
-      if (lookahead == 'e') ADVANCE(122);
+      if (lookahead == 'e') ADVANCE(123);
       END_STATE();
     case 67:
       ACCEPT_TOKEN(anon_sym_all);
@@ -2728,676 +2736,688 @@ static bool ts_lex_keywords(TSLexer *lexer, TSStateId state) {
       ACCEPT_TOKEN(anon_sym_any);
       END_STATE();
     case 70:
-      if (lookahead == 'l') ADVANCE(123);
+      if (lookahead == 'l') ADVANCE(124);
       END_STATE();
     case 71:
-      if (lookahead == 'e') ADVANCE(124);
+      if (lookahead == 'e') ADVANCE(125);
       END_STATE();
     case 72:
-      if (lookahead == 's') ADVANCE(125);
+      if (lookahead == 's') ADVANCE(126);
       END_STATE();
     case 73:
-      if (lookahead == 'l') ADVANCE(126);
+      if (lookahead == 'l') ADVANCE(127);
       END_STATE();
     case 74:
-      if (lookahead == 'b') ADVANCE(127);
-      if (lookahead == 'p') ADVANCE(128);
+      if (lookahead == 'b') ADVANCE(128);
+      if (lookahead == 'p') ADVANCE(129);
       END_STATE();
     case 75:
-      if (lookahead == 'h') ADVANCE(129);
+      if (lookahead == 'h') ADVANCE(130);
       END_STATE();
     case 76:
-      if (lookahead == 'e') ADVANCE(130);
-      END_STATE();
-    case 77:
       if (lookahead == 'e') ADVANCE(131);
       END_STATE();
+    case 77:
+      if (lookahead == 'e') ADVANCE(132);
+      END_STATE();
     case 78:
-      if (lookahead == 'r') ADVANCE(132);
+      if (lookahead == 'u') ADVANCE(133);
       END_STATE();
     case 79:
-      if (lookahead == 'm') ADVANCE(133);
+      if (lookahead == 'r') ADVANCE(134);
       END_STATE();
     case 80:
-      if (lookahead == 'n') ADVANCE(134);
+      if (lookahead == 'm') ADVANCE(135);
       END_STATE();
     case 81:
-      if (lookahead == 'l') ADVANCE(135);
+      if (lookahead == 'n') ADVANCE(136);
       END_STATE();
     case 82:
-      if (lookahead == 't') ADVANCE(136);
+      if (lookahead == 'l') ADVANCE(137);
       END_STATE();
     case 83:
-      if (lookahead == 's') ADVANCE(137);
+      if (lookahead == 't') ADVANCE(138);
       END_STATE();
     case 84:
-      if (lookahead == 'a') ADVANCE(138);
-      END_STATE();
-    case 85:
       if (lookahead == 's') ADVANCE(139);
       END_STATE();
+    case 85:
+      if (lookahead == 'a') ADVANCE(140);
+      END_STATE();
     case 86:
-      if (lookahead == 'w') ADVANCE(140);
+      if (lookahead == 's') ADVANCE(141);
       END_STATE();
     case 87:
-      ACCEPT_TOKEN(anon_sym_for);
-      if (lookahead == 'b') ADVANCE(141);
+      if (lookahead == 'w') ADVANCE(142);
       END_STATE();
     case 88:
-      if (lookahead == 'o') ADVANCE(142);
+      ACCEPT_TOKEN(anon_sym_for);
+      if (lookahead == 'b') ADVANCE(143);
       END_STATE();
     case 89:
-      if (lookahead == 'l') ADVANCE(143);
+      if (lookahead == 'o') ADVANCE(144);
       END_STATE();
     case 90:
-      if (lookahead == 't') ADVANCE(144);
+      if (lookahead == 'l') ADVANCE(145);
       END_STATE();
     case 91:
-      if (lookahead == 'u') ADVANCE(145);
+      if (lookahead == 't') ADVANCE(146);
       END_STATE();
     case 92:
-      if (lookahead == 'a') ADVANCE(146);
+      if (lookahead == 'u') ADVANCE(147);
       END_STATE();
     case 93:
-      ACCEPT_TOKEN(anon_sym_let);
+      if (lookahead == 'a') ADVANCE(148);
       END_STATE();
     case 94:
-      if (lookahead == 't') ADVANCE(147);
+      ACCEPT_TOKEN(anon_sym_let);
       END_STATE();
     case 95:
-      if (lookahead == 'h') ADVANCE(148);
+      if (lookahead == 't') ADVANCE(149);
       END_STATE();
     case 96:
-      if (lookahead == 'k') ADVANCE(149);
+      if (lookahead == 'h') ADVANCE(150);
       END_STATE();
     case 97:
-      if (lookahead == 'c') ADVANCE(150);
+      if (lookahead == 'k') ADVANCE(151);
       END_STATE();
     case 98:
-      ACCEPT_TOKEN(anon_sym_not);
+      if (lookahead == 'c') ADVANCE(152);
       END_STATE();
     case 99:
-      if (lookahead == 'l') ADVANCE(151);
+      ACCEPT_TOKEN(anon_sym_not);
       END_STATE();
     case 100:
-      if (lookahead == '_') ADVANCE(152);
+      if (lookahead == 'l') ADVANCE(153);
       END_STATE();
     case 101:
-      if (lookahead == 'i') ADVANCE(153);
+      if (lookahead == '_') ADVANCE(154);
       END_STATE();
     case 102:
-      if (lookahead == 'e') ADVANCE(154);
+      if (lookahead == 'i') ADVANCE(155);
       END_STATE();
     case 103:
-      if (lookahead == 'p') ADVANCE(155);
+      if (lookahead == 'e') ADVANCE(156);
       END_STATE();
     case 104:
-      if (lookahead == 'r') ADVANCE(156);
+      if (lookahead == 'p') ADVANCE(157);
       END_STATE();
     case 105:
-      if (lookahead == 't') ADVANCE(157);
+      if (lookahead == 'r') ADVANCE(158);
       END_STATE();
     case 106:
-      if (lookahead == 's') ADVANCE(158);
+      if (lookahead == 't') ADVANCE(159);
       END_STATE();
     case 107:
-      if (lookahead == 'o') ADVANCE(159);
+      if (lookahead == 's') ADVANCE(160);
       END_STATE();
     case 108:
-      if (lookahead == 'u') ADVANCE(160);
+      if (lookahead == 'o') ADVANCE(161);
       END_STATE();
     case 109:
-      if (lookahead == 'd') ADVANCE(161);
+      if (lookahead == 'u') ADVANCE(162);
       END_STATE();
     case 110:
-      if (lookahead == 'g') ADVANCE(162);
+      if (lookahead == 'd') ADVANCE(163);
       END_STATE();
     case 111:
-      if (lookahead == 'c') ADVANCE(163);
+      if (lookahead == 'g') ADVANCE(164);
       END_STATE();
     case 112:
-      if (lookahead == 't') ADVANCE(164);
+      if (lookahead == 'c') ADVANCE(165);
       END_STATE();
     case 113:
-      if (lookahead == 'e') ADVANCE(165);
-      END_STATE();
-    case 114:
       if (lookahead == 't') ADVANCE(166);
       END_STATE();
+    case 114:
+      if (lookahead == 'e') ADVANCE(167);
+      END_STATE();
     case 115:
-      if (lookahead == 'l') ADVANCE(167);
+      if (lookahead == 't') ADVANCE(168);
       END_STATE();
     case 116:
-      if (lookahead == 'n') ADVANCE(168);
+      if (lookahead == 'l') ADVANCE(169);
       END_STATE();
     case 117:
-      if (lookahead == 'e') ADVANCE(169);
+      if (lookahead == 'n') ADVANCE(170);
       END_STATE();
     case 118:
-      if (lookahead == 'q') ADVANCE(170);
+      if (lookahead == 'e') ADVANCE(171);
       END_STATE();
     case 119:
-      ACCEPT_TOKEN(anon_sym_use);
+      if (lookahead == 'q') ADVANCE(172);
       END_STATE();
     case 120:
-      if (lookahead == 'i') ADVANCE(171);
+      ACCEPT_TOKEN(anon_sym_use);
       END_STATE();
     case 121:
-      ACCEPT_TOKEN(anon_sym_var);
+      if (lookahead == 'i') ADVANCE(173);
       END_STATE();
     case 122:
-      if (lookahead == 'n') ADVANCE(172);
+      ACCEPT_TOKEN(anon_sym_var);
       END_STATE();
     case 123:
-      if (lookahead == 'e') ADVANCE(173);
+      if (lookahead == 'n') ADVANCE(174);
       END_STATE();
     case 124:
-      ACCEPT_TOKEN(anon_sym_base);
-      END_STATE();
-    case 125:
-      if (lookahead == 'e') ADVANCE(174);
-      END_STATE();
-    case 126:
       if (lookahead == 'e') ADVANCE(175);
       END_STATE();
+    case 125:
+      ACCEPT_TOKEN(anon_sym_base);
+      END_STATE();
+    case 126:
+      if (lookahead == 'e') ADVANCE(176);
+      END_STATE();
     case 127:
-      if (lookahead == 'i') ADVANCE(176);
+      if (lookahead == 'e') ADVANCE(177);
       END_STATE();
     case 128:
-      if (lookahead == 'l') ADVANCE(177);
+      if (lookahead == 'i') ADVANCE(178);
       END_STATE();
     case 129:
-      ACCEPT_TOKEN(anon_sym_each);
+      if (lookahead == 'l') ADVANCE(179);
       END_STATE();
     case 130:
-      if (lookahead == 'c') ADVANCE(178);
+      ACCEPT_TOKEN(anon_sym_each);
       END_STATE();
     case 131:
-      ACCEPT_TOKEN(anon_sym_else);
+      if (lookahead == 'c') ADVANCE(180);
       END_STATE();
     case 132:
-      if (lookahead == 'y') ADVANCE(179);
+      ACCEPT_TOKEN(anon_sym_else);
       END_STATE();
     case 133:
-      ACCEPT_TOKEN(anon_sym_enum);
+      if (lookahead == 'r') ADVANCE(181);
       END_STATE();
     case 134:
-      if (lookahead == 't') ADVANCE(180);
+      if (lookahead == 'y') ADVANCE(182);
       END_STATE();
     case 135:
-      if (lookahead == 'u') ADVANCE(181);
+      ACCEPT_TOKEN(anon_sym_enum);
       END_STATE();
     case 136:
-      ACCEPT_TOKEN(anon_sym_exit);
+      if (lookahead == 't') ADVANCE(183);
       END_STATE();
     case 137:
-      if (lookahead == 'e') ADVANCE(182);
+      if (lookahead == 'u') ADVANCE(184);
       END_STATE();
     case 138:
-      if (lookahead == 'l') ADVANCE(183);
+      ACCEPT_TOKEN(anon_sym_exit);
       END_STATE();
     case 139:
-      if (lookahead == 't') ADVANCE(184);
+      if (lookahead == 'e') ADVANCE(185);
       END_STATE();
     case 140:
-      ACCEPT_TOKEN(anon_sym_flow);
+      if (lookahead == 'l') ADVANCE(186);
       END_STATE();
     case 141:
-      if (lookahead == 'i') ADVANCE(185);
+      if (lookahead == 't') ADVANCE(187);
       END_STATE();
     case 142:
-      if (lookahead == 'r') ADVANCE(186);
+      ACCEPT_TOKEN(anon_sym_flow);
       END_STATE();
     case 143:
-      if (lookahead == 'u') ADVANCE(187);
-      END_STATE();
-    case 144:
       if (lookahead == 'i') ADVANCE(188);
       END_STATE();
+    case 144:
+      if (lookahead == 'r') ADVANCE(189);
+      END_STATE();
     case 145:
-      if (lookahead == 't') ADVANCE(189);
+      if (lookahead == 'u') ADVANCE(190);
       END_STATE();
     case 146:
-      if (lookahead == 'l') ADVANCE(190);
-      END_STATE();
-    case 147:
-      ACCEPT_TOKEN(anon_sym_list);
-      END_STATE();
-    case 148:
       if (lookahead == 'i') ADVANCE(191);
       END_STATE();
+    case 147:
+      if (lookahead == 't') ADVANCE(192);
+      END_STATE();
+    case 148:
+      if (lookahead == 'l') ADVANCE(193);
+      END_STATE();
     case 149:
-      if (lookahead == 's') ADVANCE(192);
+      ACCEPT_TOKEN(anon_sym_list);
       END_STATE();
     case 150:
-      if (lookahead == 'h') ADVANCE(193);
+      if (lookahead == 'i') ADVANCE(194);
       END_STATE();
     case 151:
-      ACCEPT_TOKEN(anon_sym_null);
+      if (lookahead == 's') ADVANCE(195);
       END_STATE();
     case 152:
-      if (lookahead == 'o') ADVANCE(194);
+      if (lookahead == 'h') ADVANCE(196);
       END_STATE();
     case 153:
-      if (lookahead == 'o') ADVANCE(195);
+      ACCEPT_TOKEN(anon_sym_null);
       END_STATE();
     case 154:
-      if (lookahead == 'r') ADVANCE(196);
+      if (lookahead == 'o') ADVANCE(197);
       END_STATE();
     case 155:
-      if (lookahead == 'u') ADVANCE(197);
+      if (lookahead == 'o') ADVANCE(198);
       END_STATE();
     case 156:
-      if (lookahead == 'w') ADVANCE(198);
+      if (lookahead == 'r') ADVANCE(199);
       END_STATE();
     case 157:
-      if (lookahead == 'i') ADVANCE(199);
+      if (lookahead == 'u') ADVANCE(200);
       END_STATE();
     case 158:
-      if (lookahead == 'e') ADVANCE(200);
+      if (lookahead == 'w') ADVANCE(201);
       END_STATE();
     case 159:
-      if (lookahead == 'r') ADVANCE(201);
-      END_STATE();
-    case 160:
       if (lookahead == 'i') ADVANCE(202);
       END_STATE();
+    case 160:
+      if (lookahead == 'e') ADVANCE(203);
+      END_STATE();
     case 161:
-      ACCEPT_TOKEN(anon_sym_send);
+      if (lookahead == 'r') ADVANCE(204);
       END_STATE();
     case 162:
-      if (lookahead == 'l') ADVANCE(203);
+      if (lookahead == 'i') ADVANCE(205);
       END_STATE();
     case 163:
-      ACCEPT_TOKEN(anon_sym_spec);
+      ACCEPT_TOKEN(anon_sym_send);
       END_STATE();
     case 164:
-      if (lookahead == 'e') ADVANCE(204);
+      if (lookahead == 'l') ADVANCE(206);
       END_STATE();
     case 165:
-      if (lookahead == 'n') ADVANCE(205);
+      ACCEPT_TOKEN(anon_sym_spec);
       END_STATE();
     case 166:
-      if (lookahead == 'e') ADVANCE(206);
-      END_STATE();
-    case 167:
       if (lookahead == 'e') ADVANCE(207);
       END_STATE();
+    case 167:
+      if (lookahead == 'n') ADVANCE(208);
+      END_STATE();
     case 168:
-      ACCEPT_TOKEN(anon_sym_then);
+      if (lookahead == 'e') ADVANCE(209);
       END_STATE();
     case 169:
-      ACCEPT_TOKEN(anon_sym_true);
+      if (lookahead == 'e') ADVANCE(210);
       END_STATE();
     case 170:
-      if (lookahead == 'u') ADVANCE(208);
+      ACCEPT_TOKEN(anon_sym_then);
       END_STATE();
     case 171:
-      if (lookahead == 'd') ADVANCE(209);
+      ACCEPT_TOKEN(anon_sym_true);
       END_STATE();
     case 172:
-      ACCEPT_TOKEN(anon_sym_when);
+      if (lookahead == 'u') ADVANCE(211);
       END_STATE();
     case 173:
-      if (lookahead == 'a') ADVANCE(210);
+      if (lookahead == 'd') ADVANCE(212);
       END_STATE();
     case 174:
-      ACCEPT_TOKEN(anon_sym_cause);
+      ACCEPT_TOKEN(anon_sym_when);
       END_STATE();
     case 175:
-      if (lookahead == 'c') ADVANCE(211);
+      if (lookahead == 'a') ADVANCE(213);
       END_STATE();
     case 176:
-      if (lookahead == 'n') ADVANCE(212);
+      ACCEPT_TOKEN(anon_sym_cause);
       END_STATE();
     case 177:
-      if (lookahead == 'e') ADVANCE(213);
+      if (lookahead == 'c') ADVANCE(214);
       END_STATE();
     case 178:
-      if (lookahead == 't') ADVANCE(214);
+      if (lookahead == 'n') ADVANCE(215);
       END_STATE();
     case 179:
-      ACCEPT_TOKEN(anon_sym_entry);
+      if (lookahead == 'e') ADVANCE(216);
       END_STATE();
     case 180:
-      if (lookahead == 's') ADVANCE(215);
+      if (lookahead == 't') ADVANCE(217);
       END_STATE();
     case 181:
-      if (lookahead == 's') ADVANCE(216);
-      END_STATE();
-    case 182:
-      ACCEPT_TOKEN(anon_sym_false);
-      END_STATE();
-    case 183:
-      ACCEPT_TOKEN(anon_sym_final);
-      END_STATE();
-    case 184:
-      ACCEPT_TOKEN(anon_sym_first);
-      END_STATE();
-    case 185:
-      if (lookahead == 'd') ADVANCE(217);
-      END_STATE();
-    case 186:
       if (lookahead == 'e') ADVANCE(218);
       END_STATE();
-    case 187:
+    case 182:
+      ACCEPT_TOKEN(anon_sym_entry);
+      END_STATE();
+    case 183:
       if (lookahead == 's') ADVANCE(219);
       END_STATE();
+    case 184:
+      if (lookahead == 's') ADVANCE(220);
+      END_STATE();
+    case 185:
+      ACCEPT_TOKEN(anon_sym_false);
+      END_STATE();
+    case 186:
+      ACCEPT_TOKEN(anon_sym_final);
+      END_STATE();
+    case 187:
+      ACCEPT_TOKEN(anon_sym_first);
+      END_STATE();
     case 188:
-      if (lookahead == 'a') ADVANCE(220);
+      if (lookahead == 'd') ADVANCE(221);
       END_STATE();
     case 189:
-      ACCEPT_TOKEN(anon_sym_input);
+      if (lookahead == 'e') ADVANCE(222);
       END_STATE();
     case 190:
-      if (lookahead == 'i') ADVANCE(221);
+      if (lookahead == 's') ADVANCE(223);
       END_STATE();
     case 191:
-      if (lookahead == 'n') ADVANCE(222);
+      if (lookahead == 'a') ADVANCE(224);
       END_STATE();
     case 192:
-      ACCEPT_TOKEN(anon_sym_masks);
+      ACCEPT_TOKEN(anon_sym_input);
       END_STATE();
     case 193:
-      if (lookahead == 'e') ADVANCE(223);
+      if (lookahead == 'i') ADVANCE(225);
       END_STATE();
     case 194:
-      if (lookahead == 'f') ADVANCE(224);
+      if (lookahead == 'n') ADVANCE(226);
       END_STATE();
     case 195:
-      if (lookahead == 'n') ADVANCE(225);
+      ACCEPT_TOKEN(anon_sym_masks);
       END_STATE();
     case 196:
-      if (lookahead == 's') ADVANCE(226);
-      if (lookahead == 'w') ADVANCE(227);
+      if (lookahead == 'e') ADVANCE(227);
       END_STATE();
     case 197:
-      if (lookahead == 't') ADVANCE(228);
+      if (lookahead == 'f') ADVANCE(228);
       END_STATE();
     case 198:
-      if (lookahead == 'i') ADVANCE(229);
+      if (lookahead == 'n') ADVANCE(229);
       END_STATE();
     case 199:
-      if (lookahead == 't') ADVANCE(230);
+      if (lookahead == 's') ADVANCE(230);
+      if (lookahead == 'w') ADVANCE(231);
       END_STATE();
     case 200:
-      if (lookahead == 's') ADVANCE(231);
+      if (lookahead == 't') ADVANCE(232);
       END_STATE();
     case 201:
-      if (lookahead == 'd') ADVANCE(232);
+      if (lookahead == 'i') ADVANCE(233);
       END_STATE();
     case 202:
-      if (lookahead == 'r') ADVANCE(233);
+      if (lookahead == 't') ADVANCE(234);
       END_STATE();
     case 203:
-      if (lookahead == 'e') ADVANCE(234);
-      END_STATE();
-    case 204:
-      ACCEPT_TOKEN(anon_sym_state);
       if (lookahead == 's') ADVANCE(235);
       END_STATE();
+    case 204:
+      if (lookahead == 'd') ADVANCE(236);
+      END_STATE();
     case 205:
-      if (lookahead == 'g') ADVANCE(236);
+      if (lookahead == 'r') ADVANCE(237);
       END_STATE();
     case 206:
-      if (lookahead == 'm') ADVANCE(237);
-      END_STATE();
-    case 207:
-      ACCEPT_TOKEN(anon_sym_table);
-      END_STATE();
-    case 208:
       if (lookahead == 'e') ADVANCE(238);
       END_STATE();
-    case 209:
-      ACCEPT_TOKEN(anon_sym_valid);
-      END_STATE();
-    case 210:
+    case 207:
+      ACCEPT_TOKEN(anon_sym_state);
       if (lookahead == 's') ADVANCE(239);
       END_STATE();
+    case 208:
+      if (lookahead == 'g') ADVANCE(240);
+      END_STATE();
+    case 209:
+      if (lookahead == 'm') ADVANCE(241);
+      END_STATE();
+    case 210:
+      ACCEPT_TOKEN(anon_sym_table);
+      END_STATE();
     case 211:
-      if (lookahead == 't') ADVANCE(240);
+      if (lookahead == 'e') ADVANCE(242);
       END_STATE();
     case 212:
-      if (lookahead == 'e') ADVANCE(241);
+      ACCEPT_TOKEN(anon_sym_valid);
       END_STATE();
     case 213:
-      if (lookahead == 't') ADVANCE(242);
+      if (lookahead == 's') ADVANCE(243);
       END_STATE();
     case 214:
-      ACCEPT_TOKEN(anon_sym_effect);
+      if (lookahead == 't') ADVANCE(244);
       END_STATE();
     case 215:
-      ACCEPT_TOKEN(anon_sym_events);
+      if (lookahead == 'e') ADVANCE(245);
       END_STATE();
     case 216:
-      if (lookahead == 'i') ADVANCE(243);
+      if (lookahead == 't') ADVANCE(246);
       END_STATE();
     case 217:
-      ACCEPT_TOKEN(anon_sym_forbid);
+      ACCEPT_TOKEN(anon_sym_effect);
       END_STATE();
     case 218:
-      ACCEPT_TOKEN(anon_sym_ignore);
+      ACCEPT_TOKEN(anon_sym_ensure);
       END_STATE();
     case 219:
-      if (lookahead == 'i') ADVANCE(244);
+      ACCEPT_TOKEN(anon_sym_events);
       END_STATE();
     case 220:
-      if (lookahead == 'l') ADVANCE(245);
+      if (lookahead == 'i') ADVANCE(247);
       END_STATE();
     case 221:
-      if (lookahead == 'd') ADVANCE(246);
+      ACCEPT_TOKEN(anon_sym_forbid);
       END_STATE();
     case 222:
-      if (lookahead == 'e') ADVANCE(247);
+      ACCEPT_TOKEN(anon_sym_ignore);
       END_STATE();
     case 223:
-      if (lookahead == 's') ADVANCE(248);
+      if (lookahead == 'i') ADVANCE(248);
       END_STATE();
     case 224:
-      ACCEPT_TOKEN(anon_sym_one_of);
+      if (lookahead == 'l') ADVANCE(249);
       END_STATE();
     case 225:
-      if (lookahead == 'a') ADVANCE(249);
+      if (lookahead == 'd') ADVANCE(250);
       END_STATE();
     case 226:
-      ACCEPT_TOKEN(anon_sym_others);
+      if (lookahead == 'e') ADVANCE(251);
       END_STATE();
     case 227:
-      if (lookahead == 'i') ADVANCE(250);
+      if (lookahead == 's') ADVANCE(252);
       END_STATE();
     case 228:
-      ACCEPT_TOKEN(anon_sym_output);
+      ACCEPT_TOKEN(anon_sym_one_of);
       END_STATE();
     case 229:
-      if (lookahead == 's') ADVANCE(251);
+      if (lookahead == 'a') ADVANCE(253);
       END_STATE();
     case 230:
-      if (lookahead == 'i') ADVANCE(252);
+      ACCEPT_TOKEN(anon_sym_others);
       END_STATE();
     case 231:
-      ACCEPT_TOKEN(anon_sym_raises);
+      if (lookahead == 'i') ADVANCE(254);
       END_STATE();
     case 232:
-      ACCEPT_TOKEN(anon_sym_record);
-      if (lookahead == 'i') ADVANCE(253);
+      ACCEPT_TOKEN(anon_sym_output);
       END_STATE();
     case 233:
-      if (lookahead == 'e') ADVANCE(254);
+      if (lookahead == 's') ADVANCE(255);
       END_STATE();
     case 234:
-      ACCEPT_TOKEN(anon_sym_single);
+      if (lookahead == 'i') ADVANCE(256);
       END_STATE();
     case 235:
-      ACCEPT_TOKEN(anon_sym_states);
+      ACCEPT_TOKEN(anon_sym_raises);
       END_STATE();
     case 236:
-      if (lookahead == 't') ADVANCE(255);
+      ACCEPT_TOKEN(anon_sym_record);
+      if (lookahead == 'i') ADVANCE(257);
       END_STATE();
     case 237:
-      ACCEPT_TOKEN(anon_sym_system);
-      END_STATE();
-    case 238:
-      ACCEPT_TOKEN(anon_sym_unique);
-      END_STATE();
-    case 239:
-      if (lookahead == 't') ADVANCE(256);
-      END_STATE();
-    case 240:
-      ACCEPT_TOKEN(anon_sym_collect);
-      if (lookahead == '_') ADVANCE(257);
-      END_STATE();
-    case 241:
-      ACCEPT_TOKEN(anon_sym_combine);
-      END_STATE();
-    case 242:
       if (lookahead == 'e') ADVANCE(258);
       END_STATE();
+    case 238:
+      ACCEPT_TOKEN(anon_sym_single);
+      END_STATE();
+    case 239:
+      ACCEPT_TOKEN(anon_sym_states);
+      END_STATE();
+    case 240:
+      if (lookahead == 't') ADVANCE(259);
+      END_STATE();
+    case 241:
+      ACCEPT_TOKEN(anon_sym_system);
+      END_STATE();
+    case 242:
+      ACCEPT_TOKEN(anon_sym_unique);
+      END_STATE();
     case 243:
-      if (lookahead == 'v') ADVANCE(259);
+      if (lookahead == 't') ADVANCE(260);
       END_STATE();
     case 244:
-      if (lookahead == 'v') ADVANCE(260);
+      ACCEPT_TOKEN(anon_sym_collect);
+      if (lookahead == '_') ADVANCE(261);
       END_STATE();
     case 245:
-      ACCEPT_TOKEN(anon_sym_initial);
+      ACCEPT_TOKEN(anon_sym_combine);
       END_STATE();
     case 246:
-      ACCEPT_TOKEN(anon_sym_invalid);
+      if (lookahead == 'e') ADVANCE(262);
       END_STATE();
     case 247:
-      ACCEPT_TOKEN(anon_sym_machine);
+      if (lookahead == 'v') ADVANCE(263);
       END_STATE();
     case 248:
-      ACCEPT_TOKEN(anon_sym_matches);
+      if (lookahead == 'v') ADVANCE(264);
       END_STATE();
     case 249:
-      if (lookahead == 'l') ADVANCE(261);
+      ACCEPT_TOKEN(anon_sym_initial);
       END_STATE();
     case 250:
-      if (lookahead == 's') ADVANCE(262);
+      ACCEPT_TOKEN(anon_sym_invalid);
       END_STATE();
     case 251:
-      if (lookahead == 'e') ADVANCE(263);
+      ACCEPT_TOKEN(anon_sym_machine);
       END_STATE();
     case 252:
-      if (lookahead == 'o') ADVANCE(264);
+      ACCEPT_TOKEN(anon_sym_matches);
       END_STATE();
     case 253:
-      if (lookahead == 'n') ADVANCE(265);
+      if (lookahead == 'l') ADVANCE(265);
       END_STATE();
     case 254:
-      ACCEPT_TOKEN(anon_sym_require);
       if (lookahead == 's') ADVANCE(266);
       END_STATE();
     case 255:
-      if (lookahead == 'h') ADVANCE(267);
+      if (lookahead == 'e') ADVANCE(267);
       END_STATE();
     case 256:
-      if (lookahead == '_') ADVANCE(268);
+      if (lookahead == 'o') ADVANCE(268);
       END_STATE();
     case 257:
-      if (lookahead == 'c') ADVANCE(269);
-      if (lookahead == 'm') ADVANCE(270);
-      if (lookahead == 's') ADVANCE(271);
+      if (lookahead == 'n') ADVANCE(269);
       END_STATE();
     case 258:
-      ACCEPT_TOKEN(anon_sym_complete);
+      ACCEPT_TOKEN(anon_sym_require);
+      if (lookahead == 's') ADVANCE(270);
       END_STATE();
     case 259:
-      if (lookahead == 'e') ADVANCE(272);
+      if (lookahead == 'h') ADVANCE(271);
       END_STATE();
     case 260:
-      if (lookahead == 'e') ADVANCE(273);
+      if (lookahead == '_') ADVANCE(272);
       END_STATE();
     case 261:
-      ACCEPT_TOKEN(anon_sym_optional);
+      if (lookahead == 'c') ADVANCE(273);
+      if (lookahead == 'm') ADVANCE(274);
+      if (lookahead == 's') ADVANCE(275);
       END_STATE();
     case 262:
-      if (lookahead == 'e') ADVANCE(274);
+      ACCEPT_TOKEN(anon_sym_complete);
       END_STATE();
     case 263:
-      ACCEPT_TOKEN(anon_sym_pairwise);
+      if (lookahead == 'e') ADVANCE(276);
       END_STATE();
     case 264:
-      if (lookahead == 'n') ADVANCE(275);
+      if (lookahead == 'e') ADVANCE(277);
       END_STATE();
     case 265:
-      if (lookahead == 'g') ADVANCE(276);
+      ACCEPT_TOKEN(anon_sym_optional);
       END_STATE();
     case 266:
-      ACCEPT_TOKEN(anon_sym_requires);
+      if (lookahead == 'e') ADVANCE(278);
       END_STATE();
     case 267:
-      ACCEPT_TOKEN(anon_sym_strength);
+      ACCEPT_TOKEN(anon_sym_pairwise);
       END_STATE();
     case 268:
-      if (lookahead == 'o') ADVANCE(277);
+      if (lookahead == 'n') ADVANCE(279);
       END_STATE();
     case 269:
-      if (lookahead == 'o') ADVANCE(278);
+      if (lookahead == 'g') ADVANCE(280);
       END_STATE();
     case 270:
-      if (lookahead == 'a') ADVANCE(279);
-      if (lookahead == 'i') ADVANCE(280);
+      ACCEPT_TOKEN(anon_sym_requires);
       END_STATE();
     case 271:
-      if (lookahead == 'u') ADVANCE(281);
+      ACCEPT_TOKEN(anon_sym_strength);
       END_STATE();
     case 272:
-      ACCEPT_TOKEN(anon_sym_exclusive);
+      if (lookahead == 'o') ADVANCE(281);
       END_STATE();
     case 273:
-      ACCEPT_TOKEN(anon_sym_inclusive);
+      if (lookahead == 'o') ADVANCE(282);
       END_STATE();
     case 274:
-      ACCEPT_TOKEN(anon_sym_otherwise);
+      if (lookahead == 'a') ADVANCE(283);
+      if (lookahead == 'i') ADVANCE(284);
       END_STATE();
     case 275:
-      ACCEPT_TOKEN(anon_sym_partition);
+      if (lookahead == 'u') ADVANCE(285);
       END_STATE();
     case 276:
-      if (lookahead == 's') ADVANCE(282);
+      ACCEPT_TOKEN(anon_sym_exclusive);
       END_STATE();
     case 277:
-      if (lookahead == 'n') ADVANCE(283);
+      ACCEPT_TOKEN(anon_sym_inclusive);
       END_STATE();
     case 278:
-      if (lookahead == 'u') ADVANCE(284);
+      ACCEPT_TOKEN(anon_sym_otherwise);
       END_STATE();
     case 279:
-      if (lookahead == 'x') ADVANCE(285);
+      ACCEPT_TOKEN(anon_sym_partition);
       END_STATE();
     case 280:
-      if (lookahead == 'n') ADVANCE(286);
+      if (lookahead == 's') ADVANCE(286);
       END_STATE();
     case 281:
-      if (lookahead == 'm') ADVANCE(287);
+      if (lookahead == 'n') ADVANCE(287);
       END_STATE();
     case 282:
-      ACCEPT_TOKEN(anon_sym_recordings);
+      if (lookahead == 'u') ADVANCE(288);
       END_STATE();
     case 283:
-      if (lookahead == 'e') ADVANCE(288);
+      if (lookahead == 'x') ADVANCE(289);
       END_STATE();
     case 284:
-      if (lookahead == 'n') ADVANCE(289);
+      if (lookahead == 'n') ADVANCE(290);
       END_STATE();
     case 285:
-      ACCEPT_TOKEN(anon_sym_collect_max);
+      if (lookahead == 'm') ADVANCE(291);
       END_STATE();
     case 286:
-      ACCEPT_TOKEN(anon_sym_collect_min);
+      ACCEPT_TOKEN(anon_sym_recordings);
       END_STATE();
     case 287:
-      ACCEPT_TOKEN(anon_sym_collect_sum);
+      if (lookahead == 'e') ADVANCE(292);
       END_STATE();
     case 288:
-      ACCEPT_TOKEN(anon_sym_at_least_one);
+      if (lookahead == 'n') ADVANCE(293);
       END_STATE();
     case 289:
-      if (lookahead == 't') ADVANCE(290);
+      ACCEPT_TOKEN(anon_sym_collect_max);
       END_STATE();
     case 290:
+      ACCEPT_TOKEN(anon_sym_collect_min);
+      END_STATE();
+    case 291:
+      ACCEPT_TOKEN(anon_sym_collect_sum);
+      END_STATE();
+    case 292:
+      ACCEPT_TOKEN(anon_sym_at_least_one);
+      END_STATE();
+    case 293:
+      if (lookahead == 't') ADVANCE(294);
+      END_STATE();
+    case 294:
       ACCEPT_TOKEN(anon_sym_collect_count);
       END_STATE();
     default:
@@ -3417,20 +3437,20 @@ static const TSLexMode ts_lex_modes[STATE_COUNT] = {
   [8] = {.lex_state = 3},
   [9] = {.lex_state = 4},
   [10] = {.lex_state = 4},
-  [11] = {.lex_state = 3},
-  [12] = {.lex_state = 4},
+  [11] = {.lex_state = 4},
+  [12] = {.lex_state = 3},
   [13] = {.lex_state = 3},
   [14] = {.lex_state = 3},
-  [15] = {.lex_state = 2},
-  [16] = {.lex_state = 3},
+  [15] = {.lex_state = 3},
+  [16] = {.lex_state = 2},
   [17] = {.lex_state = 2},
   [18] = {.lex_state = 3},
   [19] = {.lex_state = 2},
   [20] = {.lex_state = 3},
   [21] = {.lex_state = 3},
-  [22] = {.lex_state = 2},
-  [23] = {.lex_state = 1},
-  [24] = {.lex_state = 3},
+  [22] = {.lex_state = 3},
+  [23] = {.lex_state = 2},
+  [24] = {.lex_state = 1},
   [25] = {.lex_state = 3},
   [26] = {.lex_state = 3},
   [27] = {.lex_state = 3},
@@ -3704,6 +3724,7 @@ static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {
     [anon_sym_cause] = ACTIONS(1),
     [anon_sym_effect] = ACTIONS(1),
     [anon_sym_require] = ACTIONS(1),
+    [anon_sym_ensure] = ACTIONS(1),
     [anon_sym_exclusive] = ACTIONS(1),
     [anon_sym_inclusive] = ACTIONS(1),
     [anon_sym_at_least_one] = ACTIONS(1),
@@ -3834,8 +3855,9 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    ACTIONS(23), 5,
+    ACTIONS(23), 6,
       anon_sym_require,
+      anon_sym_ensure,
       anon_sym_exclusive,
       anon_sym_inclusive,
       anon_sym_at_least_one,
@@ -3848,7 +3870,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_partition,
       sym_table,
       sym_expression,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -3881,7 +3903,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [102] = 17,
+  [103] = 17,
     ACTIONS(11), 1,
       sym_identifier,
     ACTIONS(13), 1,
@@ -3911,8 +3933,9 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    ACTIONS(23), 5,
+    ACTIONS(23), 6,
       anon_sym_require,
+      anon_sym_ensure,
       anon_sym_exclusive,
       anon_sym_inclusive,
       anon_sym_at_least_one,
@@ -3925,7 +3948,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_partition,
       sym_table,
       sym_expression,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -3958,7 +3981,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [196] = 22,
+  [198] = 22,
     ACTIONS(13), 1,
       anon_sym_LBRACE,
     ACTIONS(29), 1,
@@ -4005,7 +4028,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_partition,
       sym__classes,
       sym_continuation,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -4036,7 +4059,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [296] = 19,
+  [298] = 19,
     ACTIONS(13), 1,
       anon_sym_LBRACE,
     ACTIONS(29), 1,
@@ -4078,7 +4101,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_partition,
       sym__classes,
       sym_continuation,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -4109,7 +4132,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [388] = 11,
+  [390] = 11,
     ACTIONS(11), 1,
       sym_identifier,
     ACTIONS(13), 1,
@@ -4169,7 +4192,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-  [459] = 11,
+  [461] = 11,
     ACTIONS(11), 1,
       sym_identifier,
     ACTIONS(13), 1,
@@ -4229,7 +4252,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-  [530] = 11,
+  [532] = 11,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(79), 1,
@@ -4289,7 +4312,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [601] = 18,
+  [603] = 18,
     ACTIONS(19), 1,
       anon_sym_input,
     ACTIONS(25), 1,
@@ -4310,7 +4333,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_state,
     ACTIONS(118), 1,
       anon_sym_SEMI,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(178), 1,
       aux_sym_states_repeat1,
@@ -4326,8 +4349,9 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym__hyphenated,
       sym_string,
-    ACTIONS(23), 5,
+    ACTIONS(23), 6,
       anon_sym_require,
+      anon_sym_ensure,
       anon_sym_exclusive,
       anon_sym_inclusive,
       anon_sym_at_least_one,
@@ -4353,7 +4377,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_complete,
       anon_sym_use,
       anon_sym_recordings,
-  [683] = 18,
+  [686] = 18,
     ACTIONS(19), 1,
       anon_sym_input,
     ACTIONS(25), 1,
@@ -4374,7 +4398,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     ACTIONS(120), 1,
       anon_sym_RBRACE,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(183), 1,
       aux_sym_states_repeat1,
@@ -4390,8 +4414,9 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym__hyphenated,
       sym_string,
-    ACTIONS(23), 5,
+    ACTIONS(23), 6,
       anon_sym_require,
+      anon_sym_ensure,
       anon_sym_exclusive,
       anon_sym_inclusive,
       anon_sym_at_least_one,
@@ -4417,64 +4442,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_complete,
       anon_sym_use,
       anon_sym_recordings,
-  [765] = 13,
-    ACTIONS(11), 1,
-      sym_identifier,
-    ACTIONS(13), 1,
-      anon_sym_LBRACE,
-    ACTIONS(33), 1,
-      anon_sym_raises,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(124), 1,
-      anon_sym_LF,
-    ACTIONS(126), 1,
-      anon_sym_PIPE,
-    STATE(13), 1,
-      aux_sym_row_repeat1,
-    STATE(197), 1,
-      sym_expression,
-    ACTIONS(122), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    ACTIONS(37), 3,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-    STATE(21), 8,
-      sym_set,
-      sym__term,
-      sym__plain_term,
-      sym_call,
-      sym_raises,
-      sym_keyword,
-      sym_constant,
-      aux_sym_expression_repeat1,
-    ACTIONS(17), 11,
-      anon_sym_DOT,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      anon_sym_in,
-      sym_operator,
-      sym_number,
-      sym_string,
-    ACTIONS(35), 11,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-  [835] = 15,
+  [769] = 15,
     ACTIONS(19), 1,
       anon_sym_input,
     ACTIONS(25), 1,
@@ -4489,9 +4457,9 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_var,
     ACTIONS(114), 1,
       anon_sym_state,
-    ACTIONS(130), 1,
+    ACTIONS(124), 1,
       anon_sym_LF,
-    ACTIONS(128), 2,
+    ACTIONS(122), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
     STATE(6), 2,
@@ -4506,8 +4474,9 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym__hyphenated,
       sym_string,
-    ACTIONS(23), 5,
+    ACTIONS(23), 6,
       anon_sym_require,
+      anon_sym_ensure,
       anon_sym_exclusive,
       anon_sym_inclusive,
       anon_sym_at_least_one,
@@ -4533,7 +4502,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_complete,
       anon_sym_use,
       anon_sym_recordings,
-  [909] = 13,
+  [844] = 13,
     ACTIONS(11), 1,
       sym_identifier,
     ACTIONS(13), 1,
@@ -4542,22 +4511,22 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_raises,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(134), 1,
+    ACTIONS(128), 1,
       anon_sym_LF,
-    ACTIONS(136), 1,
+    ACTIONS(130), 1,
       anon_sym_PIPE,
-    STATE(14), 1,
+    STATE(13), 1,
       aux_sym_row_repeat1,
-    STATE(200), 1,
+    STATE(197), 1,
       sym_expression,
-    ACTIONS(132), 2,
+    ACTIONS(126), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
     ACTIONS(37), 3,
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -4590,7 +4559,64 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [979] = 13,
+  [914] = 13,
+    ACTIONS(11), 1,
+      sym_identifier,
+    ACTIONS(13), 1,
+      anon_sym_LBRACE,
+    ACTIONS(33), 1,
+      anon_sym_raises,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(134), 1,
+      anon_sym_LF,
+    ACTIONS(136), 1,
+      anon_sym_PIPE,
+    STATE(14), 1,
+      aux_sym_row_repeat1,
+    STATE(200), 1,
+      sym_expression,
+    ACTIONS(132), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    ACTIONS(37), 3,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+    STATE(20), 8,
+      sym_set,
+      sym__term,
+      sym__plain_term,
+      sym_call,
+      sym_raises,
+      sym_keyword,
+      sym_constant,
+      aux_sym_expression_repeat1,
+    ACTIONS(17), 11,
+      anon_sym_DOT,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      anon_sym_in,
+      sym_operator,
+      sym_number,
+      sym_string,
+    ACTIONS(35), 11,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+  [984] = 13,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(138), 1,
@@ -4647,17 +4673,73 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [1049] = 5,
+  [1054] = 13,
+    ACTIONS(11), 1,
+      sym_identifier,
+    ACTIONS(33), 1,
+      anon_sym_raises,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(167), 1,
+    ACTIONS(163), 1,
+      anon_sym_LBRACE,
+    ACTIONS(169), 1,
+      anon_sym_LF,
+    ACTIONS(171), 1,
+      anon_sym_in,
+    STATE(129), 1,
+      sym_domain,
+    ACTIONS(165), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    STATE(126), 2,
+      sym_classes,
+      aux_sym_input_repeat2,
+    ACTIONS(37), 3,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+    STATE(33), 7,
+      sym__term,
+      sym__plain_term,
+      sym_call,
+      sym_raises,
+      sym_keyword,
+      sym_constant,
+      aux_sym_domain_repeat1,
+    ACTIONS(167), 10,
+      anon_sym_DOT,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      sym_operator,
+      sym_number,
+      sym_string,
+    ACTIONS(35), 11,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+  [1123] = 5,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(177), 1,
       anon_sym_LF,
     STATE(17), 1,
       aux_sym_raises_repeat1,
-    ACTIONS(165), 2,
+    ACTIONS(175), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-    ACTIONS(163), 37,
+    ACTIONS(173), 37,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_COMMA,
@@ -4695,70 +4777,14 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1102] = 13,
-    ACTIONS(11), 1,
-      sym_identifier,
-    ACTIONS(33), 1,
-      anon_sym_raises,
+  [1176] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(169), 1,
-      anon_sym_LBRACE,
-    ACTIONS(175), 1,
+    ACTIONS(184), 1,
       anon_sym_LF,
-    ACTIONS(177), 1,
-      anon_sym_in,
-    STATE(129), 1,
-      sym_domain,
-    ACTIONS(171), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    STATE(126), 2,
-      sym_classes,
-      aux_sym_input_repeat2,
-    ACTIONS(37), 3,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-    STATE(33), 7,
-      sym__term,
-      sym__plain_term,
-      sym_call,
-      sym_raises,
-      sym_keyword,
-      sym_constant,
-      aux_sym_domain_repeat1,
-    ACTIONS(173), 10,
-      anon_sym_DOT,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      sym_operator,
-      sym_number,
-      sym_string,
-    ACTIONS(35), 11,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-  [1171] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(181), 1,
-      anon_sym_LF,
-    STATE(19), 1,
+    STATE(17), 1,
       aux_sym_raises_repeat1,
-    ACTIONS(165), 2,
+    ACTIONS(181), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
     ACTIONS(179), 37,
@@ -4799,22 +4825,22 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1224] = 13,
+  [1229] = 13,
     ACTIONS(11), 1,
       sym_identifier,
     ACTIONS(33), 1,
       anon_sym_raises,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(169), 1,
+    ACTIONS(163), 1,
       anon_sym_LBRACE,
-    ACTIONS(177), 1,
+    ACTIONS(171), 1,
       anon_sym_in,
-    ACTIONS(185), 1,
+    ACTIONS(188), 1,
       anon_sym_LF,
     STATE(132), 1,
       sym_domain,
-    ACTIONS(183), 2,
+    ACTIONS(186), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
     STATE(135), 2,
@@ -4832,7 +4858,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_keyword,
       sym_constant,
       aux_sym_domain_repeat1,
-    ACTIONS(173), 10,
+    ACTIONS(167), 10,
       anon_sym_DOT,
       anon_sym_COMMA,
       anon_sym_COLON,
@@ -4855,17 +4881,17 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [1293] = 5,
+  [1298] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(192), 1,
       anon_sym_LF,
-    STATE(19), 1,
+    STATE(16), 1,
       aux_sym_raises_repeat1,
-    ACTIONS(189), 2,
+    ACTIONS(175), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-    ACTIONS(187), 37,
+    ACTIONS(190), 37,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_COMMA,
@@ -4903,59 +4929,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1346] = 10,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(194), 1,
-      sym_identifier,
-    ACTIONS(197), 1,
-      anon_sym_LBRACE,
-    ACTIONS(205), 1,
-      anon_sym_LF,
-    ACTIONS(207), 1,
-      anon_sym_raises,
-    ACTIONS(200), 3,
-      anon_sym_RBRACE,
-      anon_sym_PIPE,
-      anon_sym_SEMI,
-    ACTIONS(213), 3,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-    STATE(20), 8,
-      sym_set,
-      sym__term,
-      sym__plain_term,
-      sym_call,
-      sym_raises,
-      sym_keyword,
-      sym_constant,
-      aux_sym_expression_repeat1,
-    ACTIONS(202), 11,
-      anon_sym_DOT,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      anon_sym_in,
-      sym_operator,
-      sym_number,
-      sym_string,
-    ACTIONS(210), 11,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-  [1408] = 10,
+  [1351] = 10,
     ACTIONS(11), 1,
       sym_identifier,
     ACTIONS(13), 1,
@@ -4964,17 +4938,17 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_raises,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(220), 1,
+    ACTIONS(198), 1,
       anon_sym_LF,
     ACTIONS(37), 3,
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    ACTIONS(216), 3,
+    ACTIONS(194), 3,
       anon_sym_RBRACE,
       anon_sym_PIPE,
       anon_sym_SEMI,
-    STATE(20), 8,
+    STATE(21), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -4995,7 +4969,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-    ACTIONS(218), 11,
+    ACTIONS(196), 11,
       anon_sym_DOT,
       anon_sym_COMMA,
       anon_sym_COLON,
@@ -5007,118 +4981,79 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-  [1470] = 3,
+  [1413] = 10,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(192), 1,
-      anon_sym_LF,
-    ACTIONS(187), 39,
+    ACTIONS(200), 1,
+      sym_identifier,
+    ACTIONS(203), 1,
       anon_sym_LBRACE,
+    ACTIONS(211), 1,
+      anon_sym_LF,
+    ACTIONS(213), 1,
+      anon_sym_raises,
+    ACTIONS(206), 3,
       anon_sym_RBRACE,
-      anon_sym_COLON_COLON,
-      anon_sym_DOT,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      anon_sym_in,
       anon_sym_PIPE,
-      anon_sym_on,
-      anon_sym_when,
-      anon_sym_do,
-      anon_sym_output,
-      anon_sym_send,
-      anon_sym_as,
-      anon_sym_others,
-      anon_sym_raises,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-      sym_operator,
-      sym_identifier,
-      sym_number,
-      sym_string,
       anon_sym_SEMI,
-  [1518] = 4,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(224), 1,
-      anon_sym_LF,
-    ACTIONS(226), 1,
-      anon_sym_LPAREN2,
-    ACTIONS(222), 38,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOT,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      anon_sym_in,
-      anon_sym_PIPE,
-      anon_sym_on,
-      anon_sym_when,
-      anon_sym_do,
-      anon_sym_output,
-      anon_sym_send,
-      anon_sym_as,
-      anon_sym_others,
-      anon_sym_raises,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-      sym_operator,
-      sym_identifier,
-      sym_number,
-      sym_string,
-      anon_sym_SEMI,
-  [1568] = 11,
-    ACTIONS(11), 1,
-      sym_identifier,
-    ACTIONS(13), 1,
-      anon_sym_LBRACE,
-    ACTIONS(33), 1,
-      anon_sym_raises,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(230), 1,
-      anon_sym_LF,
-    STATE(234), 1,
-      sym_expression,
-    ACTIONS(228), 2,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-    ACTIONS(37), 3,
+    ACTIONS(219), 3,
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
     STATE(21), 8,
+      sym_set,
+      sym__term,
+      sym__plain_term,
+      sym_call,
+      sym_raises,
+      sym_keyword,
+      sym_constant,
+      aux_sym_expression_repeat1,
+    ACTIONS(208), 11,
+      anon_sym_DOT,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      anon_sym_in,
+      sym_operator,
+      sym_number,
+      sym_string,
+    ACTIONS(216), 11,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+  [1475] = 11,
+    ACTIONS(11), 1,
+      sym_identifier,
+    ACTIONS(13), 1,
+      anon_sym_LBRACE,
+    ACTIONS(33), 1,
+      anon_sym_raises,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(224), 1,
+      anon_sym_LF,
+    STATE(234), 1,
+      sym_expression,
+    ACTIONS(222), 2,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+    ACTIONS(37), 3,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -5151,7 +5086,98 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [1632] = 3,
+  [1539] = 3,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(184), 1,
+      anon_sym_LF,
+    ACTIONS(179), 39,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_COLON_COLON,
+      anon_sym_DOT,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      anon_sym_in,
+      anon_sym_PIPE,
+      anon_sym_on,
+      anon_sym_when,
+      anon_sym_do,
+      anon_sym_output,
+      anon_sym_send,
+      anon_sym_as,
+      anon_sym_others,
+      anon_sym_raises,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+      sym_operator,
+      sym_identifier,
+      sym_number,
+      sym_string,
+      anon_sym_SEMI,
+  [1587] = 4,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(228), 1,
+      anon_sym_LF,
+    ACTIONS(230), 1,
+      anon_sym_LPAREN2,
+    ACTIONS(226), 38,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOT,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      anon_sym_in,
+      anon_sym_PIPE,
+      anon_sym_on,
+      anon_sym_when,
+      anon_sym_do,
+      anon_sym_output,
+      anon_sym_send,
+      anon_sym_as,
+      anon_sym_others,
+      anon_sym_raises,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+      sym_operator,
+      sym_identifier,
+      sym_number,
+      sym_string,
+      anon_sym_SEMI,
+  [1637] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(234), 1,
@@ -5195,7 +5221,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1679] = 3,
+  [1684] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(238), 1,
@@ -5239,7 +5265,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1726] = 3,
+  [1731] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(242), 1,
@@ -5283,7 +5309,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1773] = 3,
+  [1778] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(246), 1,
@@ -5327,7 +5353,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1820] = 3,
+  [1825] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(250), 1,
@@ -5371,7 +5397,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1867] = 11,
+  [1872] = 11,
     ACTIONS(11), 1,
       sym_identifier,
     ACTIONS(13), 1,
@@ -5380,18 +5406,18 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_raises,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(220), 1,
+    ACTIONS(198), 1,
       anon_sym_LF,
     ACTIONS(252), 1,
       anon_sym_COMMA,
-    ACTIONS(216), 2,
+    ACTIONS(194), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
     ACTIONS(37), 3,
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    STATE(20), 8,
+    STATE(21), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -5400,7 +5426,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_keyword,
       sym_constant,
       aux_sym_expression_repeat1,
-    ACTIONS(218), 10,
+    ACTIONS(196), 10,
       anon_sym_DOT,
       anon_sym_COLON,
       anon_sym_LPAREN,
@@ -5423,7 +5449,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [1930] = 3,
+  [1935] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(257), 1,
@@ -5466,7 +5492,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [1976] = 3,
+  [1981] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(261), 1,
@@ -5509,14 +5535,14 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [2022] = 10,
+  [2027] = 10,
     ACTIONS(11), 1,
       sym_identifier,
     ACTIONS(33), 1,
       anon_sym_raises,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(177), 1,
+    ACTIONS(171), 1,
       anon_sym_in,
     ACTIONS(267), 1,
       anon_sym_LF,
@@ -5559,7 +5585,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2082] = 10,
+  [2087] = 10,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(269), 1,
@@ -5609,7 +5635,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2142] = 10,
+  [2147] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(11), 1,
@@ -5627,7 +5653,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -5658,7 +5684,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2201] = 10,
+  [2206] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(11), 1,
@@ -5676,7 +5702,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -5707,7 +5733,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2260] = 10,
+  [2265] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(11), 1,
@@ -5725,7 +5751,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -5756,7 +5782,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2319] = 10,
+  [2324] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(11), 1,
@@ -5774,7 +5800,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_true,
       anon_sym_false,
       anon_sym_null,
-    STATE(21), 8,
+    STATE(20), 8,
       sym_set,
       sym__term,
       sym__plain_term,
@@ -5805,10 +5831,10 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2378] = 10,
+  [2383] = 10,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(205), 1,
+    ACTIONS(211), 1,
       anon_sym_PIPE,
     ACTIONS(295), 1,
       sym_identifier,
@@ -5854,7 +5880,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2437] = 10,
+  [2442] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(11), 1,
@@ -5903,7 +5929,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2496] = 10,
+  [2501] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(11), 1,
@@ -5952,10 +5978,10 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2555] = 10,
+  [2560] = 10,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(220), 1,
+    ACTIONS(198), 1,
       anon_sym_PIPE,
     ACTIONS(320), 1,
       sym_identifier,
@@ -6001,7 +6027,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2614] = 10,
+  [2619] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(277), 1,
@@ -6048,7 +6074,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2671] = 9,
+  [2676] = 9,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(320), 1,
@@ -6094,7 +6120,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2726] = 10,
+  [2731] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(267), 1,
@@ -6141,7 +6167,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2783] = 9,
+  [2788] = 9,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(320), 1,
@@ -6187,7 +6213,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2838] = 10,
+  [2843] = 10,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(320), 1,
@@ -6234,7 +6260,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2895] = 9,
+  [2900] = 9,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(377), 1,
@@ -6280,7 +6306,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [2950] = 9,
+  [2955] = 9,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(320), 1,
@@ -6326,7 +6352,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [3005] = 9,
+  [3010] = 9,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(320), 1,
@@ -6372,7 +6398,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [3060] = 3,
+  [3065] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(149), 1,
@@ -6409,7 +6435,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3100] = 6,
+  [3105] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(405), 1,
@@ -6418,7 +6444,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOT,
     STATE(53), 1,
       aux_sym_raises_repeat1,
-    ACTIONS(167), 11,
+    ACTIONS(192), 11,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_COMMA,
@@ -6430,7 +6456,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-    ACTIONS(163), 18,
+    ACTIONS(190), 18,
       anon_sym_COLON,
       anon_sym_in,
       anon_sym_raises,
@@ -6449,7 +6475,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [3146] = 6,
+  [3151] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(405), 1,
@@ -6458,7 +6484,86 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOT,
     STATE(55), 1,
       aux_sym_raises_repeat1,
-    ACTIONS(181), 11,
+    ACTIONS(177), 11,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      anon_sym_PIPE,
+      sym_operator,
+      sym_number,
+      sym_string,
+    ACTIONS(173), 18,
+      anon_sym_COLON,
+      anon_sym_in,
+      anon_sym_raises,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+      sym_identifier,
+  [3197] = 5,
+    ACTIONS(13), 1,
+      anon_sym_LBRACE,
+    ACTIONS(39), 1,
+      sym_comment,
+    ACTIONS(228), 1,
+      anon_sym_LF,
+    STATE(65), 1,
+      sym_set,
+    ACTIONS(226), 29,
+      anon_sym_RBRACE,
+      anon_sym_DOT,
+      anon_sym_COMMA,
+      anon_sym_COLON,
+      anon_sym_LPAREN,
+      anon_sym_RPAREN,
+      anon_sym_LBRACK,
+      anon_sym_RBRACK,
+      anon_sym_in,
+      anon_sym_raises,
+      anon_sym_and,
+      anon_sym_or,
+      anon_sym_not,
+      anon_sym_is,
+      anon_sym_matches,
+      anon_sym_if,
+      anon_sym_then,
+      anon_sym_else,
+      anon_sym_otherwise,
+      anon_sym_masks,
+      anon_sym_requires,
+      anon_sym_true,
+      anon_sym_false,
+      anon_sym_null,
+      sym_operator,
+      sym_identifier,
+      sym_number,
+      sym_string,
+      anon_sym_SEMI,
+  [3241] = 6,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(409), 1,
+      anon_sym_COLON_COLON,
+    ACTIONS(412), 1,
+      anon_sym_DOT,
+    STATE(55), 1,
+      aux_sym_raises_repeat1,
+    ACTIONS(184), 11,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_COMMA,
@@ -6489,95 +6594,16 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [3192] = 5,
-    ACTIONS(13), 1,
-      anon_sym_LBRACE,
+  [3287] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(224), 1,
+    ACTIONS(228), 1,
       anon_sym_LF,
-    STATE(65), 1,
-      sym_set,
-    ACTIONS(222), 29,
-      anon_sym_RBRACE,
-      anon_sym_DOT,
-      anon_sym_COMMA,
-      anon_sym_COLON,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      anon_sym_in,
-      anon_sym_raises,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-      sym_operator,
-      sym_identifier,
-      sym_number,
-      sym_string,
-      anon_sym_SEMI,
-  [3236] = 6,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(409), 1,
-      anon_sym_COLON_COLON,
-    ACTIONS(412), 1,
-      anon_sym_DOT,
-    STATE(55), 1,
-      aux_sym_raises_repeat1,
-    ACTIONS(192), 11,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_LPAREN,
-      anon_sym_RPAREN,
-      anon_sym_LBRACK,
-      anon_sym_RBRACK,
-      anon_sym_PIPE,
-      sym_operator,
-      sym_number,
-      sym_string,
-    ACTIONS(187), 18,
-      anon_sym_COLON,
-      anon_sym_in,
-      anon_sym_raises,
-      anon_sym_and,
-      anon_sym_or,
-      anon_sym_not,
-      anon_sym_is,
-      anon_sym_matches,
-      anon_sym_if,
-      anon_sym_then,
-      anon_sym_else,
-      anon_sym_otherwise,
-      anon_sym_masks,
-      anon_sym_requires,
-      anon_sym_true,
-      anon_sym_false,
-      anon_sym_null,
-      sym_identifier,
-  [3282] = 5,
-    ACTIONS(39), 1,
-      sym_comment,
-    ACTIONS(224), 1,
-      anon_sym_LF,
-    ACTIONS(226), 1,
+    ACTIONS(230), 1,
       anon_sym_LPAREN2,
     ACTIONS(415), 1,
       anon_sym_COLON,
-    ACTIONS(222), 29,
+    ACTIONS(226), 29,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_DOT,
@@ -6607,7 +6633,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3326] = 3,
+  [3331] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(420), 1,
@@ -6643,12 +6669,12 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3365] = 4,
+  [3370] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(422), 1,
       anon_sym_LPAREN2,
-    ACTIONS(224), 11,
+    ACTIONS(228), 11,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_COMMA,
@@ -6660,7 +6686,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-    ACTIONS(222), 19,
+    ACTIONS(226), 19,
       anon_sym_DOT,
       anon_sym_LPAREN,
       anon_sym_in,
@@ -6680,7 +6706,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [3406] = 3,
+  [3411] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(426), 1,
@@ -6716,7 +6742,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3445] = 3,
+  [3450] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(430), 1,
@@ -6752,7 +6778,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3484] = 3,
+  [3489] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(434), 1,
@@ -6788,7 +6814,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3523] = 3,
+  [3528] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(438), 1,
@@ -6824,7 +6850,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3562] = 3,
+  [3567] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(442), 1,
@@ -6860,7 +6886,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3601] = 3,
+  [3606] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(446), 1,
@@ -6896,7 +6922,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3640] = 3,
+  [3645] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(277), 1,
@@ -6932,7 +6958,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3679] = 3,
+  [3684] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(450), 1,
@@ -6968,10 +6994,10 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3718] = 3,
+  [3723] = 3,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(192), 12,
+    ACTIONS(184), 12,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_COLON_COLON,
@@ -6984,7 +7010,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-    ACTIONS(187), 19,
+    ACTIONS(179), 19,
       anon_sym_DOT,
       anon_sym_COLON,
       anon_sym_in,
@@ -7004,14 +7030,14 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [3757] = 4,
+  [3762] = 4,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(224), 1,
+    ACTIONS(228), 1,
       anon_sym_LF,
     ACTIONS(415), 1,
       anon_sym_COLON,
-    ACTIONS(222), 29,
+    ACTIONS(226), 29,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_DOT,
@@ -7041,7 +7067,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_number,
       sym_string,
       anon_sym_SEMI,
-  [3798] = 3,
+  [3803] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(250), 12,
@@ -7076,7 +7102,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [3836] = 3,
+  [3841] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(234), 12,
@@ -7111,10 +7137,10 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [3874] = 3,
+  [3879] = 3,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(242), 12,
+    ACTIONS(238), 12,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_COMMA,
@@ -7127,7 +7153,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-    ACTIONS(240), 18,
+    ACTIONS(236), 18,
       anon_sym_DOT,
       anon_sym_in,
       anon_sym_raises,
@@ -7146,7 +7172,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [3912] = 8,
+  [3917] = 8,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(458), 1,
@@ -7186,7 +7212,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [3960] = 8,
+  [3965] = 8,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(464), 1,
@@ -7226,7 +7252,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4008] = 8,
+  [4013] = 8,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(474), 1,
@@ -7266,7 +7292,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4056] = 8,
+  [4061] = 8,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(458), 2,
@@ -7305,7 +7331,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4103] = 3,
+  [4108] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(246), 11,
@@ -7339,7 +7365,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4140] = 8,
+  [4145] = 8,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(474), 2,
@@ -7378,10 +7404,10 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4187] = 3,
+  [4192] = 3,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(238), 11,
+    ACTIONS(242), 11,
       anon_sym_LBRACE,
       anon_sym_COMMA,
       anon_sym_COLON,
@@ -7393,7 +7419,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-    ACTIONS(236), 18,
+    ACTIONS(240), 18,
       anon_sym_DOT,
       anon_sym_in,
       anon_sym_raises,
@@ -7412,14 +7438,14 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4224] = 5,
+  [4229] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(322), 1,
       anon_sym_LBRACE,
     STATE(82), 1,
       sym_set,
-    ACTIONS(224), 9,
+    ACTIONS(228), 9,
       anon_sym_COMMA,
       anon_sym_COLON,
       anon_sym_LPAREN,
@@ -7429,7 +7455,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_operator,
       sym_number,
       sym_string,
-    ACTIONS(222), 18,
+    ACTIONS(226), 18,
       anon_sym_DOT,
       anon_sym_in,
       anon_sym_raises,
@@ -7448,7 +7474,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4265] = 8,
+  [4270] = 8,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(464), 2,
@@ -7487,7 +7513,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4312] = 3,
+  [4317] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(438), 10,
@@ -7520,7 +7546,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4348] = 3,
+  [4353] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(277), 10,
@@ -7553,7 +7579,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4384] = 3,
+  [4389] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(426), 10,
@@ -7586,7 +7612,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4420] = 3,
+  [4425] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(430), 10,
@@ -7619,7 +7645,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4456] = 3,
+  [4461] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(420), 10,
@@ -7652,7 +7678,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4492] = 3,
+  [4497] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(450), 10,
@@ -7685,7 +7711,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4528] = 3,
+  [4533] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(446), 10,
@@ -7718,7 +7744,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4564] = 3,
+  [4569] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(434), 10,
@@ -7751,7 +7777,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4600] = 3,
+  [4605] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(442), 10,
@@ -7784,7 +7810,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4636] = 7,
+  [4641] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(507), 2,
@@ -7819,7 +7845,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4678] = 7,
+  [4683] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(513), 2,
@@ -7854,7 +7880,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4720] = 7,
+  [4725] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(519), 2,
@@ -7889,7 +7915,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4762] = 7,
+  [4767] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(519), 2,
@@ -7924,7 +7950,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4804] = 7,
+  [4809] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(527), 2,
@@ -7959,7 +7985,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_otherwise,
       anon_sym_masks,
       anon_sym_requires,
-  [4846] = 3,
+  [4851] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(543), 1,
@@ -7989,7 +8015,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym_string,
-  [4879] = 3,
+  [4884] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(547), 1,
@@ -8019,7 +8045,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym_string,
-  [4912] = 3,
+  [4917] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(543), 8,
@@ -8048,7 +8074,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4944] = 3,
+  [4949] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(547), 8,
@@ -8077,7 +8103,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_false,
       anon_sym_null,
       sym_identifier,
-  [4976] = 7,
+  [4981] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(551), 1,
@@ -8097,7 +8123,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5003] = 7,
+  [5008] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(555), 1,
@@ -8117,7 +8143,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5030] = 8,
+  [5035] = 8,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(557), 1,
@@ -8138,7 +8164,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5059] = 5,
+  [5064] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(569), 1,
@@ -8156,7 +8182,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_collect_min,
       anon_sym_collect_max,
       anon_sym_collect_count,
-  [5082] = 8,
+  [5087] = 8,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(575), 1,
@@ -8177,7 +8203,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5111] = 5,
+  [5116] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(573), 1,
@@ -8194,7 +8220,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_collect_min,
       anon_sym_collect_max,
       anon_sym_collect_count,
-  [5133] = 6,
+  [5138] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(575), 1,
@@ -8211,7 +8237,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5156] = 6,
+  [5161] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(557), 1,
@@ -8228,7 +8254,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5179] = 6,
+  [5184] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(575), 1,
@@ -8245,7 +8271,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5202] = 6,
+  [5207] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(557), 1,
@@ -8262,7 +8288,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5225] = 6,
+  [5230] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(575), 1,
@@ -8279,7 +8305,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5248] = 6,
+  [5253] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(557), 1,
@@ -8291,12 +8317,12 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(565), 2,
       anon_sym_list,
       anon_sym_optional,
-    STATE(16), 4,
+    STATE(15), 4,
       sym__type,
       sym_enum,
       sym_record,
       sym_container,
-  [5271] = 6,
+  [5276] = 6,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(557), 1,
@@ -8313,7 +8339,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_enum,
       sym_record,
       sym_container,
-  [5294] = 5,
+  [5299] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(591), 1,
@@ -8328,7 +8354,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_spec,
       sym_machine,
       aux_sym_source_file_repeat1,
-  [5314] = 7,
+  [5319] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(601), 1,
@@ -8345,7 +8371,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5338] = 7,
+  [5343] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(605), 1,
@@ -8362,7 +8388,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5362] = 5,
+  [5367] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(7), 1,
@@ -8377,7 +8403,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_spec,
       sym_machine,
       aux_sym_source_file_repeat1,
-  [5382] = 7,
+  [5387] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(616), 1,
@@ -8394,7 +8420,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5406] = 3,
+  [5411] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(626), 2,
@@ -8407,7 +8433,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5422] = 7,
+  [5427] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(605), 1,
@@ -8424,7 +8450,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5446] = 7,
+  [5451] = 7,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(605), 1,
@@ -8441,7 +8467,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5470] = 8,
+  [5475] = 8,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(634), 1,
@@ -8458,7 +8484,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(153), 1,
       aux_sym_table_repeat1,
-  [5495] = 8,
+  [5500] = 8,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -8475,7 +8501,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_table_repeat1,
     STATE(166), 1,
       sym_row,
-  [5520] = 8,
+  [5525] = 8,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -8492,7 +8518,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_row,
     STATE(180), 1,
       aux_sym_table_repeat1,
-  [5545] = 7,
+  [5550] = 7,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(648), 1,
@@ -8508,7 +8534,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(646), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5568] = 8,
+  [5573] = 8,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -8525,7 +8551,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_row,
     STATE(174), 1,
       aux_sym_table_repeat1,
-  [5593] = 5,
+  [5598] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(650), 1,
@@ -8538,10 +8564,10 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [5611] = 5,
+  [5616] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(169), 1,
+    ACTIONS(163), 1,
       anon_sym_LBRACE,
     ACTIONS(662), 1,
       anon_sym_LF,
@@ -8551,7 +8577,7 @@ static const uint16_t ts_small_parse_table[] = {
     STATE(131), 2,
       sym_classes,
       aux_sym_input_repeat2,
-  [5629] = 3,
+  [5634] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(664), 3,
@@ -8562,7 +8588,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
       anon_sym_RPAREN,
       sym_string,
-  [5643] = 5,
+  [5648] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(670), 1,
@@ -8575,10 +8601,10 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5661] = 5,
+  [5666] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(169), 1,
+    ACTIONS(163), 1,
       anon_sym_LBRACE,
     ACTIONS(662), 1,
       anon_sym_LF,
@@ -8588,10 +8614,10 @@ static const uint16_t ts_small_parse_table[] = {
     STATE(130), 2,
       sym_classes,
       aux_sym_input_repeat2,
-  [5679] = 5,
+  [5684] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(169), 1,
+    ACTIONS(163), 1,
       anon_sym_LBRACE,
     ACTIONS(674), 1,
       anon_sym_LF,
@@ -8601,7 +8627,7 @@ static const uint16_t ts_small_parse_table[] = {
     STATE(131), 2,
       sym_classes,
       aux_sym_input_repeat2,
-  [5697] = 5,
+  [5702] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(676), 1,
@@ -8614,10 +8640,10 @@ static const uint16_t ts_small_parse_table[] = {
     STATE(131), 2,
       sym_classes,
       aux_sym_input_repeat2,
-  [5715] = 5,
+  [5720] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(169), 1,
+    ACTIONS(163), 1,
       anon_sym_LBRACE,
     ACTIONS(685), 1,
       anon_sym_LF,
@@ -8627,10 +8653,10 @@ static const uint16_t ts_small_parse_table[] = {
     STATE(133), 2,
       sym_classes,
       aux_sym_input_repeat2,
-  [5733] = 5,
+  [5738] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(169), 1,
+    ACTIONS(163), 1,
       anon_sym_LBRACE,
     ACTIONS(689), 1,
       anon_sym_LF,
@@ -8640,7 +8666,7 @@ static const uint16_t ts_small_parse_table[] = {
     STATE(131), 2,
       sym_classes,
       aux_sym_input_repeat2,
-  [5751] = 3,
+  [5756] = 3,
     ACTIONS(3), 1,
       sym_comment,
     STATE(162), 1,
@@ -8651,10 +8677,10 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_pairwise,
       anon_sym_all,
       anon_sym_strength,
-  [5765] = 5,
+  [5770] = 5,
     ACTIONS(39), 1,
       sym_comment,
-    ACTIONS(169), 1,
+    ACTIONS(163), 1,
       anon_sym_LBRACE,
     ACTIONS(685), 1,
       anon_sym_LF,
@@ -8664,7 +8690,7 @@ static const uint16_t ts_small_parse_table[] = {
     STATE(131), 2,
       sym_classes,
       aux_sym_input_repeat2,
-  [5783] = 5,
+  [5788] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(670), 1,
@@ -8677,7 +8703,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [5801] = 6,
+  [5806] = 6,
     ACTIONS(27), 1,
       anon_sym_LF,
     ACTIONS(39), 1,
@@ -8690,7 +8716,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(156), 1,
       aux_sym_spec_repeat1,
-  [5820] = 6,
+  [5825] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -8703,7 +8729,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(174), 1,
       aux_sym_table_repeat1,
-  [5839] = 5,
+  [5844] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(648), 1,
@@ -8715,7 +8741,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(695), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5856] = 5,
+  [5861] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(658), 1,
@@ -8727,7 +8753,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(656), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5873] = 6,
+  [5878] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(51), 1,
@@ -8740,7 +8766,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(154), 1,
       aux_sym_classes_repeat1,
-  [5892] = 2,
+  [5897] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(704), 5,
@@ -8749,7 +8775,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [5903] = 5,
+  [5908] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(708), 1,
@@ -8761,7 +8787,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(706), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5920] = 5,
+  [5925] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(648), 1,
@@ -8773,7 +8799,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(713), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5937] = 6,
+  [5942] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -8786,7 +8812,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(175), 1,
       aux_sym_table_repeat1,
-  [5956] = 5,
+  [5961] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(721), 1,
@@ -8798,7 +8824,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(719), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [5973] = 2,
+  [5978] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(725), 5,
@@ -8807,7 +8833,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [5984] = 5,
+  [5989] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(638), 1,
@@ -8819,7 +8845,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(727), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6001] = 2,
+  [6006] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(731), 5,
@@ -8828,7 +8854,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6012] = 6,
+  [6017] = 6,
     ACTIONS(27), 1,
       anon_sym_LF,
     ACTIONS(39), 1,
@@ -8841,7 +8867,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(156), 1,
       aux_sym_spec_repeat1,
-  [6031] = 2,
+  [6036] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(735), 5,
@@ -8850,7 +8876,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6042] = 6,
+  [6047] = 6,
     ACTIONS(27), 1,
       anon_sym_LF,
     ACTIONS(39), 1,
@@ -8863,7 +8889,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(150), 1,
       aux_sym_spec_repeat1,
-  [6061] = 6,
+  [6066] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -8876,7 +8902,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(175), 1,
       aux_sym_table_repeat1,
-  [6080] = 6,
+  [6085] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(739), 1,
@@ -8889,7 +8915,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(154), 1,
       aux_sym_classes_repeat1,
-  [6099] = 2,
+  [6104] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(731), 5,
@@ -8898,7 +8924,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6110] = 6,
+  [6115] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(747), 1,
@@ -8911,7 +8937,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(156), 1,
       aux_sym_spec_repeat1,
-  [6129] = 6,
+  [6134] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -8924,7 +8950,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(170), 1,
       aux_sym_table_repeat1,
-  [6148] = 3,
+  [6153] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(759), 1,
@@ -8934,7 +8960,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_of,
       sym_number,
       anon_sym_SEMI,
-  [6161] = 5,
+  [6166] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(761), 1,
@@ -8946,7 +8972,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(763), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6178] = 2,
+  [6183] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(767), 5,
@@ -8955,7 +8981,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6189] = 6,
+  [6194] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
@@ -8964,11 +8990,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     ACTIONS(769), 1,
       anon_sym_RBRACE,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(163), 1,
       aux_sym_states_repeat1,
-  [6208] = 5,
+  [6213] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(773), 1,
@@ -8980,7 +9006,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(771), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6225] = 6,
+  [6230] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(779), 1,
@@ -8989,11 +9015,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LF,
     ACTIONS(784), 1,
       anon_sym_SEMI,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(163), 1,
       aux_sym_states_repeat1,
-  [6244] = 6,
+  [6249] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -9006,7 +9032,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(175), 1,
       aux_sym_table_repeat1,
-  [6263] = 2,
+  [6268] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(789), 5,
@@ -9015,7 +9041,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6274] = 6,
+  [6279] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -9028,7 +9054,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_table_repeat1,
     STATE(148), 1,
       sym__end,
-  [6293] = 4,
+  [6298] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(793), 1,
@@ -9039,7 +9065,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [6308] = 6,
+  [6313] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(51), 1,
@@ -9052,7 +9078,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(141), 1,
       aux_sym_classes_repeat1,
-  [6327] = 5,
+  [6332] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(721), 1,
@@ -9064,7 +9090,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(797), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6344] = 6,
+  [6349] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -9077,7 +9103,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(175), 1,
       aux_sym_table_repeat1,
-  [6363] = 4,
+  [6368] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(805), 1,
@@ -9088,7 +9114,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [6378] = 6,
+  [6383] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(51), 1,
@@ -9101,7 +9127,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(154), 1,
       aux_sym_classes_repeat1,
-  [6397] = 6,
+  [6402] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
@@ -9110,11 +9136,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     ACTIONS(807), 1,
       anon_sym_RBRACE,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(161), 1,
       aux_sym_states_repeat1,
-  [6416] = 6,
+  [6421] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -9127,7 +9153,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(175), 1,
       aux_sym_table_repeat1,
-  [6435] = 6,
+  [6440] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(809), 1,
@@ -9140,7 +9166,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(175), 1,
       aux_sym_table_repeat1,
-  [6454] = 6,
+  [6459] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -9153,7 +9179,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(164), 1,
       aux_sym_table_repeat1,
-  [6473] = 6,
+  [6478] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
@@ -9162,11 +9188,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     ACTIONS(817), 1,
       anon_sym_RBRACE,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(179), 1,
       aux_sym_states_repeat1,
-  [6492] = 6,
+  [6497] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
@@ -9175,11 +9201,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     ACTIONS(817), 1,
       anon_sym_RBRACE,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(163), 1,
       aux_sym_states_repeat1,
-  [6511] = 6,
+  [6516] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
@@ -9188,11 +9214,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     ACTIONS(819), 1,
       anon_sym_RBRACE,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(163), 1,
       aux_sym_states_repeat1,
-  [6530] = 6,
+  [6535] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(636), 1,
@@ -9205,7 +9231,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym__end,
     STATE(175), 1,
       aux_sym_table_repeat1,
-  [6549] = 5,
+  [6554] = 5,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(648), 1,
@@ -9217,7 +9243,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(713), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6566] = 2,
+  [6571] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(821), 5,
@@ -9226,7 +9252,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_machine,
       anon_sym_flow,
       anon_sym_system,
-  [6577] = 6,
+  [6582] = 6,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(108), 1,
@@ -9235,11 +9261,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_SEMI,
     ACTIONS(807), 1,
       anon_sym_RBRACE,
-    STATE(12), 1,
+    STATE(11), 1,
       sym__end,
     STATE(163), 1,
       aux_sym_states_repeat1,
-  [6596] = 4,
+  [6601] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(825), 1,
@@ -9250,7 +9276,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_identifier,
       sym_number,
       sym__hyphenated,
-  [6611] = 3,
+  [6616] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(829), 1,
@@ -9259,7 +9285,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6623] = 5,
+  [6628] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(831), 1,
@@ -9270,7 +9296,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(208), 1,
       sym_field,
-  [6639] = 5,
+  [6644] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(835), 1,
@@ -9281,7 +9307,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     STATE(206), 1,
       aux_sym_parameters_repeat1,
-  [6655] = 3,
+  [6660] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(843), 1,
@@ -9290,7 +9316,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6667] = 3,
+  [6672] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(711), 1,
@@ -9299,7 +9325,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6679] = 3,
+  [6684] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(847), 1,
@@ -9308,7 +9334,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6691] = 3,
+  [6696] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(851), 1,
@@ -9317,7 +9343,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6703] = 5,
+  [6708] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(831), 1,
@@ -9328,7 +9354,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(207), 1,
       sym_field,
-  [6719] = 5,
+  [6724] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(855), 1,
@@ -9339,7 +9365,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(246), 1,
       sym_field,
-  [6735] = 3,
+  [6740] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(862), 1,
@@ -9348,7 +9374,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6747] = 3,
+  [6752] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(866), 1,
@@ -9357,7 +9383,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6759] = 4,
+  [6764] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(868), 1,
@@ -9367,7 +9393,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(870), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-  [6773] = 4,
+  [6778] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(134), 1,
@@ -9377,7 +9403,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(132), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6787] = 4,
+  [6792] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(874), 1,
@@ -9387,7 +9413,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(870), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-  [6801] = 4,
+  [6806] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(876), 1,
@@ -9397,7 +9423,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(878), 2,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-  [6815] = 4,
+  [6820] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(872), 1,
@@ -9407,7 +9433,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(881), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6829] = 3,
+  [6834] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(887), 1,
@@ -9416,7 +9442,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [6841] = 3,
+  [6846] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(891), 1,
@@ -9425,7 +9451,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6853] = 4,
+  [6858] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(895), 1,
@@ -9435,7 +9461,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(893), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6867] = 5,
+  [6872] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(831), 1,
@@ -9446,7 +9472,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(240), 1,
       sym_field,
-  [6883] = 5,
+  [6888] = 5,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(831), 1,
@@ -9457,7 +9483,7 @@ static const uint16_t ts_small_parse_table[] = {
       aux_sym_record_repeat1,
     STATE(242), 1,
       sym_field,
-  [6899] = 4,
+  [6904] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(835), 1,
@@ -9466,7 +9492,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     STATE(241), 1,
       aux_sym_parameters_repeat1,
-  [6912] = 4,
+  [6917] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
@@ -9475,7 +9501,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     ACTIONS(909), 1,
       anon_sym_LF,
-  [6925] = 4,
+  [6930] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
@@ -9484,7 +9510,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LF,
     ACTIONS(911), 1,
       anon_sym_RPAREN,
-  [6938] = 3,
+  [6943] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(915), 1,
@@ -9492,14 +9518,14 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(913), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6949] = 2,
+  [6954] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(917), 3,
       anon_sym_LBRACE,
       anon_sym_COLON_COLON,
       anon_sym_DOT,
-  [6958] = 4,
+  [6963] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(919), 1,
@@ -9508,7 +9534,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COLON,
     STATE(233), 1,
       aux_sym_input_repeat1,
-  [6971] = 3,
+  [6976] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(925), 1,
@@ -9516,7 +9542,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(923), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6982] = 3,
+  [6987] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(927), 1,
@@ -9524,7 +9550,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(747), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [6993] = 4,
+  [6998] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(835), 1,
@@ -9533,7 +9559,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     STATE(206), 1,
       aux_sym_parameters_repeat1,
-  [7006] = 3,
+  [7011] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(789), 1,
@@ -9541,7 +9567,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(929), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7017] = 3,
+  [7022] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(933), 1,
@@ -9549,7 +9575,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(931), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7028] = 3,
+  [7033] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(767), 1,
@@ -9557,7 +9583,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(935), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7039] = 3,
+  [7044] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(937), 1,
@@ -9565,7 +9591,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(739), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7050] = 3,
+  [7055] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(941), 1,
@@ -9573,7 +9599,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(939), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7061] = 3,
+  [7066] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(735), 1,
@@ -9581,7 +9607,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(943), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7072] = 3,
+  [7077] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(947), 1,
@@ -9589,7 +9615,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(945), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7083] = 3,
+  [7088] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(949), 1,
@@ -9597,7 +9623,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(779), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7094] = 3,
+  [7099] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(953), 1,
@@ -9605,7 +9631,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(951), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7105] = 3,
+  [7110] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(955), 1,
@@ -9613,7 +9639,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(809), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7116] = 3,
+  [7121] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(959), 1,
@@ -9621,7 +9647,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(957), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7127] = 4,
+  [7132] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(961), 1,
@@ -9630,7 +9656,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COLON,
     STATE(226), 1,
       aux_sym_input_repeat1,
-  [7140] = 3,
+  [7145] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(968), 1,
@@ -9638,7 +9664,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(966), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7151] = 3,
+  [7156] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(972), 1,
@@ -9646,7 +9672,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(970), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7162] = 3,
+  [7167] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(976), 1,
@@ -9654,7 +9680,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(974), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7173] = 3,
+  [7178] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(980), 1,
@@ -9662,7 +9688,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(978), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7184] = 3,
+  [7189] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(984), 1,
@@ -9670,7 +9696,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(982), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7195] = 3,
+  [7200] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(837), 1,
@@ -9678,7 +9704,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(986), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [7206] = 4,
+  [7211] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(919), 1,
@@ -9687,7 +9713,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COLON,
     STATE(226), 1,
       aux_sym_input_repeat1,
-  [7219] = 3,
+  [7224] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(992), 1,
@@ -9695,7 +9721,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(990), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7230] = 3,
+  [7235] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(996), 1,
@@ -9703,7 +9729,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(994), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7241] = 4,
+  [7246] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(998), 1,
@@ -9712,7 +9738,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_for,
     STATE(257), 1,
       sym_binding,
-  [7254] = 3,
+  [7259] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(1004), 1,
@@ -9720,7 +9746,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(1002), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7265] = 3,
+  [7270] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(1008), 1,
@@ -9728,7 +9754,7 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(1006), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7276] = 4,
+  [7281] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1010), 1,
@@ -9737,7 +9763,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_of,
     STATE(235), 1,
       sym_classes,
-  [7289] = 4,
+  [7294] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
@@ -9746,7 +9772,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LF,
     ACTIONS(1014), 1,
       anon_sym_RPAREN,
-  [7302] = 4,
+  [7307] = 4,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(986), 1,
@@ -9755,7 +9781,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
     STATE(241), 1,
       aux_sym_parameters_repeat1,
-  [7315] = 4,
+  [7320] = 4,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
@@ -9764,7 +9790,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_LF,
     ACTIONS(1019), 1,
       anon_sym_RPAREN,
-  [7328] = 3,
+  [7333] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(775), 1,
@@ -9772,190 +9798,190 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(771), 2,
       anon_sym_RBRACE,
       anon_sym_SEMI,
-  [7339] = 2,
+  [7344] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(858), 2,
       anon_sym_RPAREN,
       sym_identifier,
-  [7347] = 3,
+  [7352] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1021), 1,
       anon_sym_LBRACE,
     STATE(182), 1,
       sym_states,
-  [7357] = 3,
+  [7362] = 3,
     ACTIONS(39), 1,
       sym_comment,
     ACTIONS(905), 1,
       anon_sym_COMMA,
     ACTIONS(909), 1,
       anon_sym_LF,
-  [7367] = 3,
+  [7372] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1023), 1,
       sym_identifier,
     STATE(214), 1,
       sym_field,
-  [7377] = 2,
+  [7382] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1025), 2,
       anon_sym_COMMA,
       anon_sym_COLON,
-  [7385] = 3,
+  [7390] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1010), 1,
       anon_sym_LBRACE,
     STATE(223), 1,
       sym_classes,
-  [7395] = 3,
+  [7400] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1027), 1,
       sym_identifier,
     STATE(251), 1,
       sym_field,
-  [7405] = 2,
+  [7410] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(986), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [7413] = 2,
+  [7418] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1029), 1,
       anon_sym_LPAREN,
-  [7420] = 2,
+  [7425] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1031), 1,
       sym_string,
-  [7427] = 2,
+  [7432] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1033), 1,
       anon_sym_LPAREN,
-  [7434] = 2,
+  [7439] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1035), 1,
       sym_identifier,
-  [7441] = 2,
+  [7446] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1037), 1,
       anon_sym_PIPE,
-  [7448] = 2,
+  [7453] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1039), 1,
       anon_sym_LBRACE,
-  [7455] = 2,
+  [7460] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1041), 1,
       sym_identifier,
-  [7462] = 2,
+  [7467] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1043), 1,
       anon_sym_LBRACE,
-  [7469] = 2,
+  [7474] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1045), 1,
       anon_sym_LBRACE,
-  [7476] = 2,
+  [7481] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1047), 1,
       sym_identifier,
-  [7483] = 2,
+  [7488] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1049), 1,
       sym_identifier,
-  [7490] = 2,
+  [7495] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1051), 1,
       anon_sym_COLON,
-  [7497] = 2,
+  [7502] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1053), 1,
       sym_identifier,
-  [7504] = 2,
+  [7509] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1055), 1,
       sym_identifier,
-  [7511] = 2,
+  [7516] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1057), 1,
       anon_sym_COLON,
-  [7518] = 2,
+  [7523] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1059), 1,
       sym_identifier,
-  [7525] = 2,
+  [7530] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1061), 1,
       anon_sym_LBRACE,
-  [7532] = 2,
+  [7537] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1063), 1,
       anon_sym_COLON,
-  [7539] = 2,
+  [7544] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1065), 1,
       anon_sym_LPAREN,
-  [7546] = 2,
+  [7551] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1067), 1,
       sym_identifier,
-  [7553] = 2,
+  [7558] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(551), 1,
       anon_sym_COLON,
-  [7560] = 2,
+  [7565] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1069), 1,
       sym_identifier,
-  [7567] = 2,
+  [7572] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1071), 1,
       ts_builtin_sym_end,
-  [7574] = 2,
+  [7579] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1073), 1,
       anon_sym_COLON,
-  [7581] = 2,
+  [7586] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1075), 1,
       anon_sym_LBRACE,
-  [7588] = 2,
+  [7593] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1077), 1,
       sym_identifier,
-  [7595] = 2,
+  [7600] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(1079), 1,
@@ -9964,282 +9990,282 @@ static const uint16_t ts_small_parse_table[] = {
 
 static const uint32_t ts_small_parse_table_map[] = {
   [SMALL_STATE(2)] = 0,
-  [SMALL_STATE(3)] = 102,
-  [SMALL_STATE(4)] = 196,
-  [SMALL_STATE(5)] = 296,
-  [SMALL_STATE(6)] = 388,
-  [SMALL_STATE(7)] = 459,
-  [SMALL_STATE(8)] = 530,
-  [SMALL_STATE(9)] = 601,
-  [SMALL_STATE(10)] = 683,
-  [SMALL_STATE(11)] = 765,
-  [SMALL_STATE(12)] = 835,
-  [SMALL_STATE(13)] = 909,
-  [SMALL_STATE(14)] = 979,
-  [SMALL_STATE(15)] = 1049,
-  [SMALL_STATE(16)] = 1102,
-  [SMALL_STATE(17)] = 1171,
-  [SMALL_STATE(18)] = 1224,
-  [SMALL_STATE(19)] = 1293,
-  [SMALL_STATE(20)] = 1346,
-  [SMALL_STATE(21)] = 1408,
-  [SMALL_STATE(22)] = 1470,
-  [SMALL_STATE(23)] = 1518,
-  [SMALL_STATE(24)] = 1568,
-  [SMALL_STATE(25)] = 1632,
-  [SMALL_STATE(26)] = 1679,
-  [SMALL_STATE(27)] = 1726,
-  [SMALL_STATE(28)] = 1773,
-  [SMALL_STATE(29)] = 1820,
-  [SMALL_STATE(30)] = 1867,
-  [SMALL_STATE(31)] = 1930,
-  [SMALL_STATE(32)] = 1976,
-  [SMALL_STATE(33)] = 2022,
-  [SMALL_STATE(34)] = 2082,
-  [SMALL_STATE(35)] = 2142,
-  [SMALL_STATE(36)] = 2201,
-  [SMALL_STATE(37)] = 2260,
-  [SMALL_STATE(38)] = 2319,
-  [SMALL_STATE(39)] = 2378,
-  [SMALL_STATE(40)] = 2437,
-  [SMALL_STATE(41)] = 2496,
-  [SMALL_STATE(42)] = 2555,
-  [SMALL_STATE(43)] = 2614,
-  [SMALL_STATE(44)] = 2671,
-  [SMALL_STATE(45)] = 2726,
-  [SMALL_STATE(46)] = 2783,
-  [SMALL_STATE(47)] = 2838,
-  [SMALL_STATE(48)] = 2895,
-  [SMALL_STATE(49)] = 2950,
-  [SMALL_STATE(50)] = 3005,
-  [SMALL_STATE(51)] = 3060,
-  [SMALL_STATE(52)] = 3100,
-  [SMALL_STATE(53)] = 3146,
-  [SMALL_STATE(54)] = 3192,
-  [SMALL_STATE(55)] = 3236,
-  [SMALL_STATE(56)] = 3282,
-  [SMALL_STATE(57)] = 3326,
-  [SMALL_STATE(58)] = 3365,
-  [SMALL_STATE(59)] = 3406,
-  [SMALL_STATE(60)] = 3445,
-  [SMALL_STATE(61)] = 3484,
-  [SMALL_STATE(62)] = 3523,
-  [SMALL_STATE(63)] = 3562,
-  [SMALL_STATE(64)] = 3601,
-  [SMALL_STATE(65)] = 3640,
-  [SMALL_STATE(66)] = 3679,
-  [SMALL_STATE(67)] = 3718,
-  [SMALL_STATE(68)] = 3757,
-  [SMALL_STATE(69)] = 3798,
-  [SMALL_STATE(70)] = 3836,
-  [SMALL_STATE(71)] = 3874,
-  [SMALL_STATE(72)] = 3912,
-  [SMALL_STATE(73)] = 3960,
-  [SMALL_STATE(74)] = 4008,
-  [SMALL_STATE(75)] = 4056,
-  [SMALL_STATE(76)] = 4103,
-  [SMALL_STATE(77)] = 4140,
-  [SMALL_STATE(78)] = 4187,
-  [SMALL_STATE(79)] = 4224,
-  [SMALL_STATE(80)] = 4265,
-  [SMALL_STATE(81)] = 4312,
-  [SMALL_STATE(82)] = 4348,
-  [SMALL_STATE(83)] = 4384,
-  [SMALL_STATE(84)] = 4420,
-  [SMALL_STATE(85)] = 4456,
-  [SMALL_STATE(86)] = 4492,
-  [SMALL_STATE(87)] = 4528,
-  [SMALL_STATE(88)] = 4564,
-  [SMALL_STATE(89)] = 4600,
-  [SMALL_STATE(90)] = 4636,
-  [SMALL_STATE(91)] = 4678,
-  [SMALL_STATE(92)] = 4720,
-  [SMALL_STATE(93)] = 4762,
-  [SMALL_STATE(94)] = 4804,
-  [SMALL_STATE(95)] = 4846,
-  [SMALL_STATE(96)] = 4879,
-  [SMALL_STATE(97)] = 4912,
-  [SMALL_STATE(98)] = 4944,
-  [SMALL_STATE(99)] = 4976,
-  [SMALL_STATE(100)] = 5003,
-  [SMALL_STATE(101)] = 5030,
-  [SMALL_STATE(102)] = 5059,
-  [SMALL_STATE(103)] = 5082,
-  [SMALL_STATE(104)] = 5111,
-  [SMALL_STATE(105)] = 5133,
-  [SMALL_STATE(106)] = 5156,
-  [SMALL_STATE(107)] = 5179,
-  [SMALL_STATE(108)] = 5202,
-  [SMALL_STATE(109)] = 5225,
-  [SMALL_STATE(110)] = 5248,
-  [SMALL_STATE(111)] = 5271,
-  [SMALL_STATE(112)] = 5294,
-  [SMALL_STATE(113)] = 5314,
-  [SMALL_STATE(114)] = 5338,
-  [SMALL_STATE(115)] = 5362,
-  [SMALL_STATE(116)] = 5382,
-  [SMALL_STATE(117)] = 5406,
-  [SMALL_STATE(118)] = 5422,
-  [SMALL_STATE(119)] = 5446,
-  [SMALL_STATE(120)] = 5470,
-  [SMALL_STATE(121)] = 5495,
-  [SMALL_STATE(122)] = 5520,
-  [SMALL_STATE(123)] = 5545,
-  [SMALL_STATE(124)] = 5568,
-  [SMALL_STATE(125)] = 5593,
-  [SMALL_STATE(126)] = 5611,
-  [SMALL_STATE(127)] = 5629,
-  [SMALL_STATE(128)] = 5643,
-  [SMALL_STATE(129)] = 5661,
-  [SMALL_STATE(130)] = 5679,
-  [SMALL_STATE(131)] = 5697,
-  [SMALL_STATE(132)] = 5715,
-  [SMALL_STATE(133)] = 5733,
-  [SMALL_STATE(134)] = 5751,
-  [SMALL_STATE(135)] = 5765,
-  [SMALL_STATE(136)] = 5783,
-  [SMALL_STATE(137)] = 5801,
-  [SMALL_STATE(138)] = 5820,
-  [SMALL_STATE(139)] = 5839,
-  [SMALL_STATE(140)] = 5856,
-  [SMALL_STATE(141)] = 5873,
-  [SMALL_STATE(142)] = 5892,
-  [SMALL_STATE(143)] = 5903,
-  [SMALL_STATE(144)] = 5920,
-  [SMALL_STATE(145)] = 5937,
-  [SMALL_STATE(146)] = 5956,
-  [SMALL_STATE(147)] = 5973,
-  [SMALL_STATE(148)] = 5984,
-  [SMALL_STATE(149)] = 6001,
-  [SMALL_STATE(150)] = 6012,
-  [SMALL_STATE(151)] = 6031,
-  [SMALL_STATE(152)] = 6042,
-  [SMALL_STATE(153)] = 6061,
-  [SMALL_STATE(154)] = 6080,
-  [SMALL_STATE(155)] = 6099,
-  [SMALL_STATE(156)] = 6110,
-  [SMALL_STATE(157)] = 6129,
-  [SMALL_STATE(158)] = 6148,
-  [SMALL_STATE(159)] = 6161,
-  [SMALL_STATE(160)] = 6178,
-  [SMALL_STATE(161)] = 6189,
-  [SMALL_STATE(162)] = 6208,
-  [SMALL_STATE(163)] = 6225,
-  [SMALL_STATE(164)] = 6244,
-  [SMALL_STATE(165)] = 6263,
-  [SMALL_STATE(166)] = 6274,
-  [SMALL_STATE(167)] = 6293,
-  [SMALL_STATE(168)] = 6308,
-  [SMALL_STATE(169)] = 6327,
-  [SMALL_STATE(170)] = 6344,
-  [SMALL_STATE(171)] = 6363,
-  [SMALL_STATE(172)] = 6378,
-  [SMALL_STATE(173)] = 6397,
-  [SMALL_STATE(174)] = 6416,
-  [SMALL_STATE(175)] = 6435,
-  [SMALL_STATE(176)] = 6454,
-  [SMALL_STATE(177)] = 6473,
-  [SMALL_STATE(178)] = 6492,
-  [SMALL_STATE(179)] = 6511,
-  [SMALL_STATE(180)] = 6530,
-  [SMALL_STATE(181)] = 6549,
-  [SMALL_STATE(182)] = 6566,
-  [SMALL_STATE(183)] = 6577,
-  [SMALL_STATE(184)] = 6596,
-  [SMALL_STATE(185)] = 6611,
-  [SMALL_STATE(186)] = 6623,
-  [SMALL_STATE(187)] = 6639,
-  [SMALL_STATE(188)] = 6655,
-  [SMALL_STATE(189)] = 6667,
-  [SMALL_STATE(190)] = 6679,
-  [SMALL_STATE(191)] = 6691,
-  [SMALL_STATE(192)] = 6703,
-  [SMALL_STATE(193)] = 6719,
-  [SMALL_STATE(194)] = 6735,
-  [SMALL_STATE(195)] = 6747,
-  [SMALL_STATE(196)] = 6759,
-  [SMALL_STATE(197)] = 6773,
-  [SMALL_STATE(198)] = 6787,
-  [SMALL_STATE(199)] = 6801,
-  [SMALL_STATE(200)] = 6815,
-  [SMALL_STATE(201)] = 6829,
-  [SMALL_STATE(202)] = 6841,
-  [SMALL_STATE(203)] = 6853,
-  [SMALL_STATE(204)] = 6867,
-  [SMALL_STATE(205)] = 6883,
-  [SMALL_STATE(206)] = 6899,
-  [SMALL_STATE(207)] = 6912,
-  [SMALL_STATE(208)] = 6925,
-  [SMALL_STATE(209)] = 6938,
-  [SMALL_STATE(210)] = 6949,
-  [SMALL_STATE(211)] = 6958,
-  [SMALL_STATE(212)] = 6971,
-  [SMALL_STATE(213)] = 6982,
-  [SMALL_STATE(214)] = 6993,
-  [SMALL_STATE(215)] = 7006,
-  [SMALL_STATE(216)] = 7017,
-  [SMALL_STATE(217)] = 7028,
-  [SMALL_STATE(218)] = 7039,
-  [SMALL_STATE(219)] = 7050,
-  [SMALL_STATE(220)] = 7061,
-  [SMALL_STATE(221)] = 7072,
-  [SMALL_STATE(222)] = 7083,
-  [SMALL_STATE(223)] = 7094,
-  [SMALL_STATE(224)] = 7105,
-  [SMALL_STATE(225)] = 7116,
-  [SMALL_STATE(226)] = 7127,
-  [SMALL_STATE(227)] = 7140,
-  [SMALL_STATE(228)] = 7151,
-  [SMALL_STATE(229)] = 7162,
-  [SMALL_STATE(230)] = 7173,
-  [SMALL_STATE(231)] = 7184,
-  [SMALL_STATE(232)] = 7195,
-  [SMALL_STATE(233)] = 7206,
-  [SMALL_STATE(234)] = 7219,
-  [SMALL_STATE(235)] = 7230,
-  [SMALL_STATE(236)] = 7241,
-  [SMALL_STATE(237)] = 7254,
-  [SMALL_STATE(238)] = 7265,
-  [SMALL_STATE(239)] = 7276,
-  [SMALL_STATE(240)] = 7289,
-  [SMALL_STATE(241)] = 7302,
-  [SMALL_STATE(242)] = 7315,
-  [SMALL_STATE(243)] = 7328,
-  [SMALL_STATE(244)] = 7339,
-  [SMALL_STATE(245)] = 7347,
-  [SMALL_STATE(246)] = 7357,
-  [SMALL_STATE(247)] = 7367,
-  [SMALL_STATE(248)] = 7377,
-  [SMALL_STATE(249)] = 7385,
-  [SMALL_STATE(250)] = 7395,
-  [SMALL_STATE(251)] = 7405,
-  [SMALL_STATE(252)] = 7413,
-  [SMALL_STATE(253)] = 7420,
-  [SMALL_STATE(254)] = 7427,
-  [SMALL_STATE(255)] = 7434,
-  [SMALL_STATE(256)] = 7441,
-  [SMALL_STATE(257)] = 7448,
-  [SMALL_STATE(258)] = 7455,
-  [SMALL_STATE(259)] = 7462,
-  [SMALL_STATE(260)] = 7469,
-  [SMALL_STATE(261)] = 7476,
-  [SMALL_STATE(262)] = 7483,
-  [SMALL_STATE(263)] = 7490,
-  [SMALL_STATE(264)] = 7497,
-  [SMALL_STATE(265)] = 7504,
-  [SMALL_STATE(266)] = 7511,
-  [SMALL_STATE(267)] = 7518,
-  [SMALL_STATE(268)] = 7525,
-  [SMALL_STATE(269)] = 7532,
-  [SMALL_STATE(270)] = 7539,
-  [SMALL_STATE(271)] = 7546,
-  [SMALL_STATE(272)] = 7553,
-  [SMALL_STATE(273)] = 7560,
-  [SMALL_STATE(274)] = 7567,
-  [SMALL_STATE(275)] = 7574,
-  [SMALL_STATE(276)] = 7581,
-  [SMALL_STATE(277)] = 7588,
-  [SMALL_STATE(278)] = 7595,
+  [SMALL_STATE(3)] = 103,
+  [SMALL_STATE(4)] = 198,
+  [SMALL_STATE(5)] = 298,
+  [SMALL_STATE(6)] = 390,
+  [SMALL_STATE(7)] = 461,
+  [SMALL_STATE(8)] = 532,
+  [SMALL_STATE(9)] = 603,
+  [SMALL_STATE(10)] = 686,
+  [SMALL_STATE(11)] = 769,
+  [SMALL_STATE(12)] = 844,
+  [SMALL_STATE(13)] = 914,
+  [SMALL_STATE(14)] = 984,
+  [SMALL_STATE(15)] = 1054,
+  [SMALL_STATE(16)] = 1123,
+  [SMALL_STATE(17)] = 1176,
+  [SMALL_STATE(18)] = 1229,
+  [SMALL_STATE(19)] = 1298,
+  [SMALL_STATE(20)] = 1351,
+  [SMALL_STATE(21)] = 1413,
+  [SMALL_STATE(22)] = 1475,
+  [SMALL_STATE(23)] = 1539,
+  [SMALL_STATE(24)] = 1587,
+  [SMALL_STATE(25)] = 1637,
+  [SMALL_STATE(26)] = 1684,
+  [SMALL_STATE(27)] = 1731,
+  [SMALL_STATE(28)] = 1778,
+  [SMALL_STATE(29)] = 1825,
+  [SMALL_STATE(30)] = 1872,
+  [SMALL_STATE(31)] = 1935,
+  [SMALL_STATE(32)] = 1981,
+  [SMALL_STATE(33)] = 2027,
+  [SMALL_STATE(34)] = 2087,
+  [SMALL_STATE(35)] = 2147,
+  [SMALL_STATE(36)] = 2206,
+  [SMALL_STATE(37)] = 2265,
+  [SMALL_STATE(38)] = 2324,
+  [SMALL_STATE(39)] = 2383,
+  [SMALL_STATE(40)] = 2442,
+  [SMALL_STATE(41)] = 2501,
+  [SMALL_STATE(42)] = 2560,
+  [SMALL_STATE(43)] = 2619,
+  [SMALL_STATE(44)] = 2676,
+  [SMALL_STATE(45)] = 2731,
+  [SMALL_STATE(46)] = 2788,
+  [SMALL_STATE(47)] = 2843,
+  [SMALL_STATE(48)] = 2900,
+  [SMALL_STATE(49)] = 2955,
+  [SMALL_STATE(50)] = 3010,
+  [SMALL_STATE(51)] = 3065,
+  [SMALL_STATE(52)] = 3105,
+  [SMALL_STATE(53)] = 3151,
+  [SMALL_STATE(54)] = 3197,
+  [SMALL_STATE(55)] = 3241,
+  [SMALL_STATE(56)] = 3287,
+  [SMALL_STATE(57)] = 3331,
+  [SMALL_STATE(58)] = 3370,
+  [SMALL_STATE(59)] = 3411,
+  [SMALL_STATE(60)] = 3450,
+  [SMALL_STATE(61)] = 3489,
+  [SMALL_STATE(62)] = 3528,
+  [SMALL_STATE(63)] = 3567,
+  [SMALL_STATE(64)] = 3606,
+  [SMALL_STATE(65)] = 3645,
+  [SMALL_STATE(66)] = 3684,
+  [SMALL_STATE(67)] = 3723,
+  [SMALL_STATE(68)] = 3762,
+  [SMALL_STATE(69)] = 3803,
+  [SMALL_STATE(70)] = 3841,
+  [SMALL_STATE(71)] = 3879,
+  [SMALL_STATE(72)] = 3917,
+  [SMALL_STATE(73)] = 3965,
+  [SMALL_STATE(74)] = 4013,
+  [SMALL_STATE(75)] = 4061,
+  [SMALL_STATE(76)] = 4108,
+  [SMALL_STATE(77)] = 4145,
+  [SMALL_STATE(78)] = 4192,
+  [SMALL_STATE(79)] = 4229,
+  [SMALL_STATE(80)] = 4270,
+  [SMALL_STATE(81)] = 4317,
+  [SMALL_STATE(82)] = 4353,
+  [SMALL_STATE(83)] = 4389,
+  [SMALL_STATE(84)] = 4425,
+  [SMALL_STATE(85)] = 4461,
+  [SMALL_STATE(86)] = 4497,
+  [SMALL_STATE(87)] = 4533,
+  [SMALL_STATE(88)] = 4569,
+  [SMALL_STATE(89)] = 4605,
+  [SMALL_STATE(90)] = 4641,
+  [SMALL_STATE(91)] = 4683,
+  [SMALL_STATE(92)] = 4725,
+  [SMALL_STATE(93)] = 4767,
+  [SMALL_STATE(94)] = 4809,
+  [SMALL_STATE(95)] = 4851,
+  [SMALL_STATE(96)] = 4884,
+  [SMALL_STATE(97)] = 4917,
+  [SMALL_STATE(98)] = 4949,
+  [SMALL_STATE(99)] = 4981,
+  [SMALL_STATE(100)] = 5008,
+  [SMALL_STATE(101)] = 5035,
+  [SMALL_STATE(102)] = 5064,
+  [SMALL_STATE(103)] = 5087,
+  [SMALL_STATE(104)] = 5116,
+  [SMALL_STATE(105)] = 5138,
+  [SMALL_STATE(106)] = 5161,
+  [SMALL_STATE(107)] = 5184,
+  [SMALL_STATE(108)] = 5207,
+  [SMALL_STATE(109)] = 5230,
+  [SMALL_STATE(110)] = 5253,
+  [SMALL_STATE(111)] = 5276,
+  [SMALL_STATE(112)] = 5299,
+  [SMALL_STATE(113)] = 5319,
+  [SMALL_STATE(114)] = 5343,
+  [SMALL_STATE(115)] = 5367,
+  [SMALL_STATE(116)] = 5387,
+  [SMALL_STATE(117)] = 5411,
+  [SMALL_STATE(118)] = 5427,
+  [SMALL_STATE(119)] = 5451,
+  [SMALL_STATE(120)] = 5475,
+  [SMALL_STATE(121)] = 5500,
+  [SMALL_STATE(122)] = 5525,
+  [SMALL_STATE(123)] = 5550,
+  [SMALL_STATE(124)] = 5573,
+  [SMALL_STATE(125)] = 5598,
+  [SMALL_STATE(126)] = 5616,
+  [SMALL_STATE(127)] = 5634,
+  [SMALL_STATE(128)] = 5648,
+  [SMALL_STATE(129)] = 5666,
+  [SMALL_STATE(130)] = 5684,
+  [SMALL_STATE(131)] = 5702,
+  [SMALL_STATE(132)] = 5720,
+  [SMALL_STATE(133)] = 5738,
+  [SMALL_STATE(134)] = 5756,
+  [SMALL_STATE(135)] = 5770,
+  [SMALL_STATE(136)] = 5788,
+  [SMALL_STATE(137)] = 5806,
+  [SMALL_STATE(138)] = 5825,
+  [SMALL_STATE(139)] = 5844,
+  [SMALL_STATE(140)] = 5861,
+  [SMALL_STATE(141)] = 5878,
+  [SMALL_STATE(142)] = 5897,
+  [SMALL_STATE(143)] = 5908,
+  [SMALL_STATE(144)] = 5925,
+  [SMALL_STATE(145)] = 5942,
+  [SMALL_STATE(146)] = 5961,
+  [SMALL_STATE(147)] = 5978,
+  [SMALL_STATE(148)] = 5989,
+  [SMALL_STATE(149)] = 6006,
+  [SMALL_STATE(150)] = 6017,
+  [SMALL_STATE(151)] = 6036,
+  [SMALL_STATE(152)] = 6047,
+  [SMALL_STATE(153)] = 6066,
+  [SMALL_STATE(154)] = 6085,
+  [SMALL_STATE(155)] = 6104,
+  [SMALL_STATE(156)] = 6115,
+  [SMALL_STATE(157)] = 6134,
+  [SMALL_STATE(158)] = 6153,
+  [SMALL_STATE(159)] = 6166,
+  [SMALL_STATE(160)] = 6183,
+  [SMALL_STATE(161)] = 6194,
+  [SMALL_STATE(162)] = 6213,
+  [SMALL_STATE(163)] = 6230,
+  [SMALL_STATE(164)] = 6249,
+  [SMALL_STATE(165)] = 6268,
+  [SMALL_STATE(166)] = 6279,
+  [SMALL_STATE(167)] = 6298,
+  [SMALL_STATE(168)] = 6313,
+  [SMALL_STATE(169)] = 6332,
+  [SMALL_STATE(170)] = 6349,
+  [SMALL_STATE(171)] = 6368,
+  [SMALL_STATE(172)] = 6383,
+  [SMALL_STATE(173)] = 6402,
+  [SMALL_STATE(174)] = 6421,
+  [SMALL_STATE(175)] = 6440,
+  [SMALL_STATE(176)] = 6459,
+  [SMALL_STATE(177)] = 6478,
+  [SMALL_STATE(178)] = 6497,
+  [SMALL_STATE(179)] = 6516,
+  [SMALL_STATE(180)] = 6535,
+  [SMALL_STATE(181)] = 6554,
+  [SMALL_STATE(182)] = 6571,
+  [SMALL_STATE(183)] = 6582,
+  [SMALL_STATE(184)] = 6601,
+  [SMALL_STATE(185)] = 6616,
+  [SMALL_STATE(186)] = 6628,
+  [SMALL_STATE(187)] = 6644,
+  [SMALL_STATE(188)] = 6660,
+  [SMALL_STATE(189)] = 6672,
+  [SMALL_STATE(190)] = 6684,
+  [SMALL_STATE(191)] = 6696,
+  [SMALL_STATE(192)] = 6708,
+  [SMALL_STATE(193)] = 6724,
+  [SMALL_STATE(194)] = 6740,
+  [SMALL_STATE(195)] = 6752,
+  [SMALL_STATE(196)] = 6764,
+  [SMALL_STATE(197)] = 6778,
+  [SMALL_STATE(198)] = 6792,
+  [SMALL_STATE(199)] = 6806,
+  [SMALL_STATE(200)] = 6820,
+  [SMALL_STATE(201)] = 6834,
+  [SMALL_STATE(202)] = 6846,
+  [SMALL_STATE(203)] = 6858,
+  [SMALL_STATE(204)] = 6872,
+  [SMALL_STATE(205)] = 6888,
+  [SMALL_STATE(206)] = 6904,
+  [SMALL_STATE(207)] = 6917,
+  [SMALL_STATE(208)] = 6930,
+  [SMALL_STATE(209)] = 6943,
+  [SMALL_STATE(210)] = 6954,
+  [SMALL_STATE(211)] = 6963,
+  [SMALL_STATE(212)] = 6976,
+  [SMALL_STATE(213)] = 6987,
+  [SMALL_STATE(214)] = 6998,
+  [SMALL_STATE(215)] = 7011,
+  [SMALL_STATE(216)] = 7022,
+  [SMALL_STATE(217)] = 7033,
+  [SMALL_STATE(218)] = 7044,
+  [SMALL_STATE(219)] = 7055,
+  [SMALL_STATE(220)] = 7066,
+  [SMALL_STATE(221)] = 7077,
+  [SMALL_STATE(222)] = 7088,
+  [SMALL_STATE(223)] = 7099,
+  [SMALL_STATE(224)] = 7110,
+  [SMALL_STATE(225)] = 7121,
+  [SMALL_STATE(226)] = 7132,
+  [SMALL_STATE(227)] = 7145,
+  [SMALL_STATE(228)] = 7156,
+  [SMALL_STATE(229)] = 7167,
+  [SMALL_STATE(230)] = 7178,
+  [SMALL_STATE(231)] = 7189,
+  [SMALL_STATE(232)] = 7200,
+  [SMALL_STATE(233)] = 7211,
+  [SMALL_STATE(234)] = 7224,
+  [SMALL_STATE(235)] = 7235,
+  [SMALL_STATE(236)] = 7246,
+  [SMALL_STATE(237)] = 7259,
+  [SMALL_STATE(238)] = 7270,
+  [SMALL_STATE(239)] = 7281,
+  [SMALL_STATE(240)] = 7294,
+  [SMALL_STATE(241)] = 7307,
+  [SMALL_STATE(242)] = 7320,
+  [SMALL_STATE(243)] = 7333,
+  [SMALL_STATE(244)] = 7344,
+  [SMALL_STATE(245)] = 7352,
+  [SMALL_STATE(246)] = 7362,
+  [SMALL_STATE(247)] = 7372,
+  [SMALL_STATE(248)] = 7382,
+  [SMALL_STATE(249)] = 7390,
+  [SMALL_STATE(250)] = 7400,
+  [SMALL_STATE(251)] = 7410,
+  [SMALL_STATE(252)] = 7418,
+  [SMALL_STATE(253)] = 7425,
+  [SMALL_STATE(254)] = 7432,
+  [SMALL_STATE(255)] = 7439,
+  [SMALL_STATE(256)] = 7446,
+  [SMALL_STATE(257)] = 7453,
+  [SMALL_STATE(258)] = 7460,
+  [SMALL_STATE(259)] = 7467,
+  [SMALL_STATE(260)] = 7474,
+  [SMALL_STATE(261)] = 7481,
+  [SMALL_STATE(262)] = 7488,
+  [SMALL_STATE(263)] = 7495,
+  [SMALL_STATE(264)] = 7502,
+  [SMALL_STATE(265)] = 7509,
+  [SMALL_STATE(266)] = 7516,
+  [SMALL_STATE(267)] = 7523,
+  [SMALL_STATE(268)] = 7530,
+  [SMALL_STATE(269)] = 7537,
+  [SMALL_STATE(270)] = 7544,
+  [SMALL_STATE(271)] = 7551,
+  [SMALL_STATE(272)] = 7558,
+  [SMALL_STATE(273)] = 7565,
+  [SMALL_STATE(274)] = 7572,
+  [SMALL_STATE(275)] = 7579,
+  [SMALL_STATE(276)] = 7586,
+  [SMALL_STATE(277)] = 7593,
+  [SMALL_STATE(278)] = 7600,
 };
 
 static const TSParseActionEntry ts_parse_actions[] = {
@@ -10249,10 +10275,10 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [5] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_source_file, 0, 0, 0),
   [7] = {.entry = {.count = 1, .reusable = true}}, SHIFT(136),
   [9] = {.entry = {.count = 1, .reusable = true}}, SHIFT(128),
-  [11] = {.entry = {.count = 1, .reusable = false}}, SHIFT(23),
+  [11] = {.entry = {.count = 1, .reusable = false}}, SHIFT(24),
   [13] = {.entry = {.count = 1, .reusable = false}}, SHIFT(46),
   [15] = {.entry = {.count = 1, .reusable = false}}, SHIFT(147),
-  [17] = {.entry = {.count = 1, .reusable = false}}, SHIFT(21),
+  [17] = {.entry = {.count = 1, .reusable = false}}, SHIFT(20),
   [19] = {.entry = {.count = 1, .reusable = false}}, SHIFT(277),
   [21] = {.entry = {.count = 1, .reusable = false}}, SHIFT(273),
   [23] = {.entry = {.count = 1, .reusable = false}}, SHIFT(36),
@@ -10279,33 +10305,33 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [65] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_transition, 1, 0, 0),
   [67] = {.entry = {.count = 1, .reusable = false}}, SHIFT(7),
   [69] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_transition, 1, 0, 0),
-  [71] = {.entry = {.count = 1, .reusable = false}}, SHIFT(31),
+  [71] = {.entry = {.count = 1, .reusable = false}}, SHIFT(32),
   [73] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_transition, 2, 0, 0),
   [75] = {.entry = {.count = 1, .reusable = false}}, SHIFT(8),
   [77] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_transition, 2, 0, 0),
-  [79] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(23),
+  [79] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(24),
   [82] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(46),
   [85] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0),
   [87] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(8),
   [90] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0),
-  [92] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(31),
+  [92] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(32),
   [95] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(264),
   [98] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(25),
   [101] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_transition_repeat1, 2, 0, 0), SHIFT_REPEAT(29),
   [104] = {.entry = {.count = 1, .reusable = false}}, SHIFT(6),
   [106] = {.entry = {.count = 1, .reusable = false}}, SHIFT(215),
-  [108] = {.entry = {.count = 1, .reusable = true}}, SHIFT(12),
+  [108] = {.entry = {.count = 1, .reusable = true}}, SHIFT(11),
   [110] = {.entry = {.count = 1, .reusable = false}}, SHIFT(167),
   [112] = {.entry = {.count = 1, .reusable = false}}, SHIFT(271),
   [114] = {.entry = {.count = 1, .reusable = false}}, SHIFT(171),
-  [116] = {.entry = {.count = 1, .reusable = false}}, SHIFT(32),
-  [118] = {.entry = {.count = 1, .reusable = false}}, SHIFT(12),
+  [116] = {.entry = {.count = 1, .reusable = false}}, SHIFT(31),
+  [118] = {.entry = {.count = 1, .reusable = false}}, SHIFT(11),
   [120] = {.entry = {.count = 1, .reusable = false}}, SHIFT(165),
-  [122] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_row, 1, 0, 0),
-  [124] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_row, 1, 0, 0),
-  [126] = {.entry = {.count = 1, .reusable = false}}, SHIFT(13),
-  [128] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 1, 0, 0),
-  [130] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_states_repeat1, 1, 0, 0),
+  [122] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 1, 0, 0),
+  [124] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_states_repeat1, 1, 0, 0),
+  [126] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_row, 1, 0, 0),
+  [128] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_row, 1, 0, 0),
+  [130] = {.entry = {.count = 1, .reusable = false}}, SHIFT(13),
   [132] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_row, 2, 0, 0),
   [134] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_row, 2, 0, 0),
   [136] = {.entry = {.count = 1, .reusable = false}}, SHIFT(14),
@@ -10318,56 +10344,56 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [154] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_row_repeat1, 2, 0, 0), SHIFT_REPEAT(262),
   [157] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_row_repeat1, 2, 0, 0), SHIFT_REPEAT(70),
   [160] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_row_repeat1, 2, 0, 0), SHIFT_REPEAT(69),
-  [163] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_raises, 2, 0, 0),
-  [165] = {.entry = {.count = 1, .reusable = false}}, SHIFT(261),
-  [167] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_raises, 2, 0, 0),
-  [169] = {.entry = {.count = 1, .reusable = false}}, SHIFT(4),
-  [171] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 4, 0, 3),
-  [173] = {.entry = {.count = 1, .reusable = false}}, SHIFT(33),
-  [175] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 4, 0, 3),
-  [177] = {.entry = {.count = 1, .reusable = false}}, SHIFT(54),
-  [179] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_raises, 3, 0, 0),
-  [181] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_raises, 3, 0, 0),
-  [183] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 5, 0, 11),
-  [185] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 5, 0, 11),
-  [187] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_raises_repeat1, 2, 0, 0),
-  [189] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_raises_repeat1, 2, 0, 0), SHIFT_REPEAT(261),
-  [192] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_raises_repeat1, 2, 0, 0),
-  [194] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(23),
-  [197] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(46),
-  [200] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0),
-  [202] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(20),
-  [205] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0),
-  [207] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(264),
-  [210] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(25),
-  [213] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(29),
-  [216] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_expression, 1, 0, 0),
-  [218] = {.entry = {.count = 1, .reusable = false}}, SHIFT(20),
-  [220] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_expression, 1, 0, 0),
-  [222] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__plain_term, 1, 0, 0),
-  [224] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__plain_term, 1, 0, 0),
-  [226] = {.entry = {.count = 1, .reusable = true}}, SHIFT(27),
-  [228] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_definition, 2, 0, 3),
-  [230] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_definition, 2, 0, 3),
+  [163] = {.entry = {.count = 1, .reusable = false}}, SHIFT(4),
+  [165] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 4, 0, 3),
+  [167] = {.entry = {.count = 1, .reusable = false}}, SHIFT(33),
+  [169] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 4, 0, 3),
+  [171] = {.entry = {.count = 1, .reusable = false}}, SHIFT(54),
+  [173] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_raises, 3, 0, 0),
+  [175] = {.entry = {.count = 1, .reusable = false}}, SHIFT(261),
+  [177] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_raises, 3, 0, 0),
+  [179] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_raises_repeat1, 2, 0, 0),
+  [181] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_raises_repeat1, 2, 0, 0), SHIFT_REPEAT(261),
+  [184] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_raises_repeat1, 2, 0, 0),
+  [186] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_input, 5, 0, 11),
+  [188] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_input, 5, 0, 11),
+  [190] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_raises, 2, 0, 0),
+  [192] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_raises, 2, 0, 0),
+  [194] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_expression, 1, 0, 0),
+  [196] = {.entry = {.count = 1, .reusable = false}}, SHIFT(21),
+  [198] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_expression, 1, 0, 0),
+  [200] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(24),
+  [203] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(46),
+  [206] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0),
+  [208] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(21),
+  [211] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0),
+  [213] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(264),
+  [216] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(25),
+  [219] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(29),
+  [222] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_definition, 2, 0, 3),
+  [224] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_definition, 2, 0, 3),
+  [226] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__plain_term, 1, 0, 0),
+  [228] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__plain_term, 1, 0, 0),
+  [230] = {.entry = {.count = 1, .reusable = true}}, SHIFT(26),
   [232] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_keyword, 1, 0, 0),
   [234] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_keyword, 1, 0, 0),
-  [236] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_set, 3, 0, 0),
-  [238] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_set, 3, 0, 0),
-  [240] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_call, 2, 0, 4),
-  [242] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_call, 2, 0, 4),
+  [236] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_call, 2, 0, 4),
+  [238] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_call, 2, 0, 4),
+  [240] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_set, 3, 0, 0),
+  [242] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_set, 3, 0, 0),
   [244] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_set, 2, 0, 0),
   [246] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_set, 2, 0, 0),
   [248] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_constant, 1, 0, 0),
   [250] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_constant, 1, 0, 0),
-  [252] = {.entry = {.count = 2, .reusable = false}}, REDUCE(sym_expression, 1, 0, 0), SHIFT(20),
-  [255] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_clause, 1, 0, 0),
-  [257] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_clause, 1, 0, 0),
-  [259] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_opening, 1, 0, 0),
-  [261] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_opening, 1, 0, 0),
+  [252] = {.entry = {.count = 2, .reusable = false}}, REDUCE(sym_expression, 1, 0, 0), SHIFT(21),
+  [255] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_opening, 1, 0, 0),
+  [257] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_opening, 1, 0, 0),
+  [259] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_clause, 1, 0, 0),
+  [261] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_clause, 1, 0, 0),
   [263] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_domain, 1, 0, 0),
   [265] = {.entry = {.count = 1, .reusable = false}}, SHIFT(34),
   [267] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_domain, 1, 0, 0),
-  [269] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_domain_repeat1, 2, 0, 0), SHIFT_REPEAT(23),
+  [269] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_domain_repeat1, 2, 0, 0), SHIFT_REPEAT(24),
   [272] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_domain_repeat1, 2, 0, 0),
   [274] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_domain_repeat1, 2, 0, 0), SHIFT_REPEAT(34),
   [277] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_domain_repeat1, 2, 0, 0),
@@ -10376,7 +10402,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [285] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_domain_repeat1, 2, 0, 0), SHIFT_REPEAT(25),
   [288] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_domain_repeat1, 2, 0, 0), SHIFT_REPEAT(29),
   [291] = {.entry = {.count = 1, .reusable = true}}, SHIFT(46),
-  [293] = {.entry = {.count = 1, .reusable = true}}, SHIFT(21),
+  [293] = {.entry = {.count = 1, .reusable = true}}, SHIFT(20),
   [295] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(58),
   [298] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(49),
   [301] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_expression_repeat1, 2, 0, 0), SHIFT_REPEAT(39),
@@ -10421,7 +10447,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [397] = {.entry = {.count = 1, .reusable = true}}, SHIFT(76),
   [399] = {.entry = {.count = 1, .reusable = false}}, SHIFT(44),
   [401] = {.entry = {.count = 1, .reusable = true}}, SHIFT(44),
-  [403] = {.entry = {.count = 1, .reusable = true}}, SHIFT(26),
+  [403] = {.entry = {.count = 1, .reusable = true}}, SHIFT(27),
   [405] = {.entry = {.count = 1, .reusable = true}}, SHIFT(267),
   [407] = {.entry = {.count = 1, .reusable = false}}, SHIFT(267),
   [409] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_raises_repeat1, 2, 0, 0), SHIFT_REPEAT(267),
@@ -10528,7 +10554,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [632] = {.entry = {.count = 1, .reusable = true}}, SHIFT(85),
   [634] = {.entry = {.count = 1, .reusable = false}}, SHIFT(237),
   [636] = {.entry = {.count = 1, .reusable = true}}, SHIFT(148),
-  [638] = {.entry = {.count = 1, .reusable = false}}, SHIFT(11),
+  [638] = {.entry = {.count = 1, .reusable = false}}, SHIFT(12),
   [640] = {.entry = {.count = 1, .reusable = false}}, SHIFT(148),
   [642] = {.entry = {.count = 1, .reusable = false}}, SHIFT(228),
   [644] = {.entry = {.count = 1, .reusable = false}}, SHIFT(229),
@@ -10596,8 +10622,8 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [775] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_constraint, 2, 0, 0),
   [777] = {.entry = {.count = 1, .reusable = false}}, SHIFT(203),
   [779] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0),
-  [781] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0), SHIFT_REPEAT(12),
-  [784] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0), SHIFT_REPEAT(12),
+  [781] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0), SHIFT_REPEAT(11),
+  [784] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_states_repeat1, 2, 0, 0), SHIFT_REPEAT(11),
   [787] = {.entry = {.count = 1, .reusable = false}}, SHIFT(216),
   [789] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_states, 2, 0, 0),
   [791] = {.entry = {.count = 1, .reusable = false}}, SHIFT(123),
@@ -10725,10 +10751,10 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [1041] = {.entry = {.count = 1, .reusable = true}}, SHIFT(210),
   [1043] = {.entry = {.count = 1, .reusable = true}}, SHIFT(2),
   [1045] = {.entry = {.count = 1, .reusable = true}}, SHIFT(124),
-  [1047] = {.entry = {.count = 1, .reusable = true}}, SHIFT(22),
+  [1047] = {.entry = {.count = 1, .reusable = true}}, SHIFT(23),
   [1049] = {.entry = {.count = 1, .reusable = true}}, SHIFT(52),
   [1051] = {.entry = {.count = 1, .reusable = true}}, SHIFT(41),
-  [1053] = {.entry = {.count = 1, .reusable = true}}, SHIFT(15),
+  [1053] = {.entry = {.count = 1, .reusable = true}}, SHIFT(19),
   [1055] = {.entry = {.count = 1, .reusable = true}}, SHIFT(248),
   [1057] = {.entry = {.count = 1, .reusable = true}}, SHIFT(40),
   [1059] = {.entry = {.count = 1, .reusable = true}}, SHIFT(67),
@@ -10736,7 +10762,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [1063] = {.entry = {.count = 1, .reusable = true}}, SHIFT(107),
   [1065] = {.entry = {.count = 1, .reusable = true}}, SHIFT(113),
   [1067] = {.entry = {.count = 1, .reusable = true}}, SHIFT(269),
-  [1069] = {.entry = {.count = 1, .reusable = true}}, SHIFT(24),
+  [1069] = {.entry = {.count = 1, .reusable = true}}, SHIFT(22),
   [1071] = {.entry = {.count = 1, .reusable = true}},  ACCEPT_INPUT(),
   [1073] = {.entry = {.count = 1, .reusable = true}}, SHIFT(111),
   [1075] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_policy, 1, 0, 0),
