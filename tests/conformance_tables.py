@@ -29,7 +29,7 @@ def fencepost(*args):
 
 
 def as_unique(path, folder):
-    """A copy in which every gap and overlap is a finding, as the corpus ignores policies and defaults."""
+    """A copy without policies and defaults, as the corpus judges it."""
     text = path.read_text(encoding="utf-8")
     text = re.sub(r'hitPolicy="[^"]*"', 'hitPolicy="UNIQUE"', text)
     text = re.sub(r"(?s)<((?:\w+:)?defaultOutputEntry)\b[^>]*(?<!/)>.*?</\1>", "", text)

@@ -267,7 +267,8 @@ impl Page<'_> {
                 .chain([format!("→ {}", table.outputs.join(", "))]);
             let heading = match table.incomplete && self.study.flow.is_some() {
                 true => format!("Decision table: the first {}", counted(table.rules.len(), "path")),
-                false => "Decision table".into(),
+                false if table.policy == Policy::Unique => "Decision table".into(),
+                false => format!("Decision table: {}", table.policy.name().to_lowercase()),
             };
             self.table(heading, header.collect(), table.rules.iter().enumerate().map(row).collect())
         });
@@ -311,12 +312,11 @@ impl Page<'_> {
                 .chain(overlaps)
                 .chain((!has_rest).then(|| (format!("whether {} has a gap", partition.name), rest)))
         });
-        let gaps = subject.tables.iter().map(|it| {
-            (
-                "whether the table has a gap".to_owned(),
-                Expr::all(it.rules.iter().map(|it| it.test().not())),
-            )
-        });
+        let is_vague = |at: usize| study.grid(at).is_vague.contains(&true);
+        let tables = subject.tables.iter().enumerate();
+        let gaps = tables
+            .filter(|(at, it)| it.policy.is_single_hit() && it.default.is_none() && is_vague(*at))
+            .map(|(_, it)| ("whether the table has a gap".to_owned(), it.unmatched()));
         let is_open = |(_, goal): &(String, Expr)| {
             self.is_in_focus(goal) && study.solver.solve(goal) == Answer::Undecided
         };

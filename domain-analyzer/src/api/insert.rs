@@ -126,7 +126,8 @@ fn suites(generated: &[Generated]) -> Result<Vec<Suite>, Error> {
     };
     let unbound = || {
         format!(
-            "`{0}` is bound to no function: write `spec {0} for \"file\"::function`",
+            "`{0}` is bound to no function: write `spec {0} for \"file\"::function`, \
+             or above a table `fencepost: for \"file\"::function`",
             first.subject
         )
     };

@@ -1,7 +1,7 @@
 //! Pure expressions over a subject's inputs: the predicates that everything reasons about.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -38,9 +38,8 @@ impl Expr {
                 (size.saturating_add(arg.0.size), inputs | arg.0.inputs)
             }),
         };
-        let mut hasher = DefaultHasher::new();
-        kind.hash(&mut hasher);
-        Self(Arc::new(Shared { kind, hash: hasher.finish(), size, inputs }))
+        let hash = foldhash::quality::FixedState::default().hash_one(&kind);
+        Self(Arc::new(Shared { kind, hash, size, inputs }))
     }
 
     pub fn constant(value: Value) -> Self {
@@ -48,7 +47,8 @@ impl Expr {
     }
 
     pub fn truth(truth: bool) -> Self {
-        Self::constant(Value::Bool(truth))
+        thread_local!(static TRUTHS: [Expr; 2] = [false, true].map(|it| Expr::constant(Value::Bool(it))));
+        TRUTHS.with(|both| both[usize::from(truth)].clone())
     }
 
     pub fn int(whole: i64) -> Self {

@@ -131,6 +131,9 @@ impl Num {
 
     /// The greatest multiple of `step` that is not above this number.
     pub fn floor_to(&self, step: &Self) -> Self {
+        if *step == Self::ONE {
+            return self.floor();
+        }
         &(self / step).floor() * step
     }
 

@@ -64,7 +64,9 @@ impl Scheme {
             None => {
                 let partitions = study.subject.partitions.iter().filter(|it| !it.incomplete);
                 let tables = study.subject.tables.iter().filter(|it| !it.incomplete);
-                let tables = tables.filter(|table| table.rules.len() <= MAX_REGIONS);
+                let tables = tables.filter(|table| {
+                    table.rules.len() <= MAX_REGIONS && table.policy.is_single_hit()
+                });
                 let of_partitions = partitions.map(|it| Self::of_partition(scene, it));
                 of_partitions.chain(tables.map(|it| Self::of_table(scene, it))).collect()
             }
@@ -93,7 +95,9 @@ impl Scheme {
             test: table.region(at),
             ..rule_region(rule)
         };
-        let is_own = |span| span == table.span || table.rules.iter().any(|it| it.span == span);
+        let holds =
+            |rule: &Rule, span| rule.span == span || rule.cells.iter().any(|it| it.span == span);
+        let is_own = |span| span == table.span || table.rules.iter().any(|it| holds(it, span));
         Self::new(scene, Sort::Rules, table.rules.iter().enumerate().map(region), is_own)
     }
 

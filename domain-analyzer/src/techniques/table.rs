@@ -1,7 +1,7 @@
 //! Decision tables: a case for each feasible rule.
 
 use super::Technique;
-use crate::model::{Expr, Obligation};
+use crate::model::{Expr, Obligation, Table};
 use crate::study::{Study, in_words};
 use crate::suite::typical;
 
@@ -13,12 +13,17 @@ pub static TABLE: Technique = Technique {
 };
 
 fn obligations(study: &Study) -> Vec<Obligation> {
-    let rules = study
+    let tables = || study.tables().iter().enumerate();
+    let rules =
+        tables().flat_map(|it| it.1.rules.iter().enumerate().map(move |(at, rule)| (it, at, rule)));
+    let answers_rest = |it: &&Table| it.default.is_some() || !it.policy.is_single_hit();
+    let rests = study
         .tables()
         .iter()
-        .flat_map(|table| table.rules.iter().enumerate().map(move |(at, rule)| (table, at, rule)));
+        .filter(answers_rest)
+        .map(|it| Obligation::new("no rule".into(), it.unmatched()));
     rules
-        .map(|(table, at, rule)| {
+        .map(|((index, table), at, rule)| {
             let cells = std::iter::zip(&table.columns, &rule.cells)
                 .filter(|(_, cell)| cell.test.value().is_none());
             let words: Vec<String> = cells
@@ -38,15 +43,16 @@ fn obligations(study: &Study) -> Vec<Obligation> {
                 if words.is_empty() { "" } else { ": " },
                 words.join(", ")
             );
-            let others =
-                table.rules.iter().filter(|it| it.number != rule.number).map(|it| it.test().not());
-            let alone = (study.flow.is_none()).then(|| Expr::all(others));
+            let rivals = || study.grid(index).rivals(at, |_| true).into_iter();
+            let alone = (study.flow.is_none())
+                .then(|| Expr::all(rivals().map(|it| table.rules[it].test().not())));
             let wishes = alone
                 .into_iter()
                 .chain(rule.cells.iter().filter_map(|cell| typical(study, &cell.test)))
                 .collect();
             Obligation { wishes, ..Obligation::new(label, table.region(at)) }
         })
+        .chain(rests)
         .collect()
 }
 

@@ -97,9 +97,13 @@ impl<'a> Survey<'a> {
             progress.inc(1);
             (path.clone(), outcome.flatten())
         };
-        let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build()?;
-        let outcomes: BTreeMap<_, _> =
-            threads.install(|| files.into_iter().par_bridge().map(check).collect());
+        // Starting the threads takes longer than checking most files.
+        let outcomes: BTreeMap<_, _> = if files.len() > 1 {
+            let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build()?;
+            threads.install(|| files.into_iter().par_bridge().map(check).collect())
+        } else {
+            files.into_iter().map(check).collect()
+        };
         progress.finish_and_clear();
         let mut results = BTreeMap::new();
         for (path, outcome) in outcomes {

@@ -34,6 +34,9 @@ impl Snapshot {
             return Ok(None);
         };
         let Buffer { path, reader, .. } = &**buffer;
+        if Analyzer::is_incidental(path) && self.files.text(path).is_err() {
+            return Ok(None);
+        }
         self.files.text(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
         let document = self.analyzer.open(&self.files, path, *reader)?;
         Ok(Some(Opened { snapshot: self, buffer, document }))

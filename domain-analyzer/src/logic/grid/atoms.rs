@@ -65,6 +65,10 @@ impl Atoms {
     }
 
     pub fn minus(&self, other: &Self) -> Self {
+        if self.holes.is_empty() && other.holes.is_empty() {
+            let (below, above) = (self.end.min(other.start), self.start.max(other.end));
+            return Self::of_runs([(self.start, below), (above, self.end)]);
+        }
         Self::of_runs(self.combined(other, |a, b| a && !b).tuples())
     }
 

@@ -3,6 +3,9 @@
 use super::index::Cut;
 use super::{Atoms, Grid, Region};
 
+/// Rules that are taken one at a time, without a search for a cut.
+const FEW: usize = 3;
+
 /// A rule that meets the region, with the number of columns in which it does not cover it.
 #[derive(Clone, Copy)]
 struct Candidate {
@@ -71,8 +74,10 @@ impl Search<'_> {
 
     /// Where no cut parts the rules well, a cell of the rule that is closest to covering all.
     fn divider(&self, candidates: &[Candidate], widest: usize) -> (usize, Atoms) {
-        if let Some(cut) =
-            Cut::best(self.grid, candidates, |it| it.rule).filter(|it| it.crossing < 3)
+        if let Some(cut) = (candidates.len() > FEW)
+            .then(|| Cut::best(self.grid, candidates, |it| it.rule))
+            .flatten()
+            .filter(|it| it.crossing < 3)
         {
             return (cut.column, Atoms::range(0, cut.at));
         }

@@ -57,9 +57,9 @@ impl Cut {
     pub fn best<T>(grid: &Grid, rules: &[T], rule: impl Fn(&T) -> usize) -> Option<Self> {
         let sample = rules.iter().step_by(rules.len().div_ceil(SAMPLE));
         let (count, mut best) = (sample.len(), None::<(usize, Self)>);
+        let (mut starts, mut ends) = ([0; SAMPLE], [0; SAMPLE]);
+        let (starts, ends) = (&mut starts[..count], &mut ends[..count]);
         for column in 0..grid.axes.len() {
-            let (mut starts, mut ends) = ([0; SAMPLE], [0; SAMPLE]);
-            let (starts, ends) = (&mut starts[..count], &mut ends[..count]);
             for (at, it) in sample.clone().enumerate() {
                 let cell = grid.cell(rule(it), column);
                 (starts[at], ends[at]) = (cell.start, cell.end);
@@ -80,6 +80,10 @@ impl Cut {
                 if best.is_none_or(|(least, _)| cost < least) {
                     best = Some((cost, Self { column, at, crossing: 8 * across / count }));
                 }
+            }
+            // No cut is much better than one that no rule lies across.
+            if best.is_some_and(|(cost, _)| cost <= SAMPLE * SAMPLE * 4 / count.max(4)) {
+                break;
             }
         }
         best.map(|(_, cut)| cut)

@@ -50,7 +50,7 @@ const SYMBOLS: &[&str] = &[
 ];
 
 pub fn tokens(text: &str) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::new();
+    let mut tokens: Vec<Token> = Vec::with_capacity(text.len() / 2);
     let (mut at, mut starts_line, mut in_row) = (0, true, false);
     while let Some(first) = text[at..].chars().next() {
         if is_blank(first) {
@@ -131,6 +131,10 @@ fn quoted(rest: &str, prefix: usize, kind: Kind) -> (Kind, usize) {
 
 fn literal(rest: &str) -> usize {
     let digit_at = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+    if let [b' ' | b']', ..] | [b'.', b'.', ..] = rest.as_bytes()[digits..] {
+        return digits;
+    }
     let mut end = run(rest, is_word_part);
     loop {
         let so_far = &rest[..end];

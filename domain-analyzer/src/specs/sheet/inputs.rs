@@ -182,7 +182,8 @@ impl<'a> Reader<'a> {
         {
             return expects;
         }
-        if *self.ty.present() == Type::Text && self.words.len() > 1 {
+        let names_rest = self.field.typed.iter().any(|it| matches!(it, Typed::Otherwise));
+        if *self.ty.present() == Type::Text && self.words.len() > 1 && !names_rest {
             let words = self.words.values().sorted_by_key(|it| it.unquoted());
             expects.push(Expr::any(words.map(|it| self.term.compare_to(Cmp::Eq, it.clone()))));
         }

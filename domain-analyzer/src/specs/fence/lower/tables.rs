@@ -71,10 +71,21 @@ impl<'a> Lowering<'a> {
     fn cell(&mut self, node: &Node, term: &Term, policy: Policy) -> Option<Cell> {
         let test = match node.is_otherwise() && policy == Policy::First {
             true => Expr::truth(true),
-            false => self.test(node, term)?,
+            false => self.whole_range(node, term).or_else(|| self.test(node, term))?,
         };
         let text = if node.span.range().is_empty() { "-" } else { node.span.of(self.text) };
         Some(Cell { span: node.span, text: text.into(), test })
+    }
+
+    /// A short way for `[1..5]` on an integer, which is most of a large table.
+    fn whole_range(&self, node: &Node, term: &Term) -> Option<Expr> {
+        let ast::NodeKind::Range(range) = &node.kind else { return None };
+        let end = |end: &Option<Node>| end.as_ref()?.span.of(self.text).parse::<i64>().ok();
+        let (low, high) = (end(&range.low)?, end(&range.high)?);
+        let is_plain = range.closed == Some((true, true)) && low <= high && term.ty == Type::INT;
+        let bound = |cmp, bound| term.expr.compare_to(cmp, Value::int(bound));
+        is_plain
+            .then(|| Expr::all([term.defined.clone(), bound(Cmp::Ge, low), bound(Cmp::Le, high)]))
     }
 
     /// One `raises` speaks for all outputs, and else one open output leaves the outcome open.

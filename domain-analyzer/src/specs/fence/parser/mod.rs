@@ -32,10 +32,13 @@ pub struct Parsed {
 
 pub fn parse(text: &str) -> Parsed {
     let tokens = lexer::tokens(text);
-    let code: Vec<Token> = tokens.iter().copied().filter(|it| it.kind != Kind::Comment).collect();
+    let is_code = |it: &Token| it.kind != Kind::Comment;
+    let stripped: Option<Vec<Token>> =
+        (!tokens.iter().all(is_code)).then(|| tokens.iter().copied().filter(is_code).collect());
+    let code = stripped.as_ref().unwrap_or(&tokens);
     let mut parser = Parser {
         text,
-        tokens: &code,
+        tokens: code,
         at: 0,
         start: 0,
         limit: code.len(),
@@ -47,13 +50,8 @@ pub fn parse(text: &str) -> Parsed {
         problems: Problems::default(),
     };
     let specs = parser.file();
-    Parsed {
-        tokens,
-        specs,
-        marks: parser.marks,
-        starts: parser.starts,
-        findings: parser.problems.0,
-    }
+    let Parser { marks, starts, problems, .. } = parser;
+    Parsed { tokens, specs, marks, starts, findings: problems.0 }
 }
 
 struct Parser<'a> {
