@@ -77,7 +77,7 @@ fn returned_fields(flow: &Flow) -> Option<Vec<(Name, Expr)>> {
         ExitKind::Returns(value) => Some(value),
         _ => None,
     });
-    let record = results.next().filter(|_| results.next().is_none())?;
+    let record = results.next().filter(|_| results.next().is_none())?.with_guesses(&flow.inputs);
     let Type::Record(of) = record.ty(&flow.inputs).present().clone() else { return None };
     Some(of.fields.iter().map(|field| (field.name.clone(), record.field(&field.name))).collect())
 }

@@ -1,0 +1,60 @@
+"""Cases for generic Rust functions and for library types compile and pass."""
+
+from conftest import tool
+
+LIBRARY = """
+    use std::cmp::Ordering;
+    use std::collections::HashMap;
+    use std::ops::RangeInclusive;
+    use std::sync::Arc;
+    use std::time::Duration;
+
+    pub struct Stack<T> { items: Vec<T>, limit: usize, names: HashMap<String, T>, key: [u8; KEY] }
+    const KEY: usize = 3;
+    impl<T: Clone> Stack<T> {
+        pub fn is_full(&self) -> bool { self.items.len() >= self.limit && self.key[2] > 7 }
+    }
+    pub fn larger<T>(a: T, b: T) -> T where T: PartialOrd { if a > b { a } else { b } }
+    pub fn is_long(name: impl AsRef<str>) -> bool { name.as_ref().len() > 8 }
+    pub fn is_slow(wait: Duration) -> bool { wait > Duration::from_millis(1500) }
+    pub fn minutes(wait: Box<Duration>) -> u64 { if wait.as_secs() >= 60 { 1 } else { 0 } }
+    pub fn order(a: Arc<u8>, b: u8) -> Ordering {
+        match (*a).cmp(&b) { Ordering::Less => Ordering::Greater, other => other }
+    }
+    pub fn holds(range: RangeInclusive<i8>, n: i8) -> bool { range.contains(&n) }
+    #[derive(PartialEq, PartialOrd)]
+    pub enum Level { Low, High }
+    pub fn is_high(level: Level) -> bool { level > Level::Low }
+    pub fn bits(n: i16) -> u32 {
+        debug_assert!(n != 5);
+        if n < 0 { n.count_ones() } else { n.leading_zeros() + n.trailing_zeros() }
+    }
+    pub fn share(total: u8, among: u8) -> Option<u8> { total.checked_div(among) }
+    pub fn fields(line: &str, most: usize) -> bool { line.split('a').count() > most }
+
+    mod quota {
+        pub struct Quota { bytes: u64 }
+        impl Quota {
+            pub fn in_kilobytes(count: u16) -> Self { Self { bytes: count as u64 * 1024 } }
+            pub fn bytes(&self) -> u64 { self.bytes }
+        }
+        #[derive(Default)]
+        pub struct Usage { bytes: u64 }
+        impl Usage { pub fn bytes(&self) -> u64 { self.bytes } }
+    }
+    fn fits(quota: &quota::Quota, used: &quota::Usage, more: u32) -> bool {
+        more > 0 && used.bytes() + u64::from(more) <= quota.bytes()
+    }
+"""
+FUNCTIONS = "is_full larger is_long is_slow minutes order holds is_high bits share fields fits"
+
+
+def test_stand_ins_give_tests_that_pass(project):
+    project.write("lib.rs", LIBRARY)
+    known = [case for case in project.gen("lib.rs") if case["expected"] is not None]
+    assert {case["subject"].split(".")[-1] for case in known} >= set(FUNCTIONS.split())
+    project.fencepost("gen", "--write", "lib.rs")
+    project.run(tool("rustc"), "--edition=2021", "--test", "lib.rs", "-o", "tests")
+    lines = project.run(project / "tests").stdout.splitlines()
+    for name in FUNCTIONS.split():
+        assert any(f"{name}_" in it and it.endswith("... ok") for it in lines), name
