@@ -32,7 +32,26 @@ LIBRARY = """
     pub fn share(total: u8, among: u8) -> Option<u8> { total.checked_div(among) }
     pub fn fields(line: &str, most: usize) -> bool { line.split('a').count() > most }
 
+    #[derive(PartialEq)]
+    pub struct Cell { x: i8, marks: [u8; 2] }
+    impl Cell {
+        pub fn is_origin(&self) -> bool { *self == Cell { x: 0, marks: [0, 0] } }
+        pub fn mark(&mut self, at: usize) -> u8 { if at < 2 { self.marks[at] = 9 } self.marks[1] }
+    }
+    pub fn top(mut path: Vec<u8>, up: bool) -> usize {
+        path.extend_from_slice(b"ab");
+        if up && path.pop() == Some(b'b') && path.ends_with(b"a") { path.len() } else { 99 }
+    }
+
     mod quota {
+        pub struct Counter { lock: std::marker::PhantomPinned, count: u8 }
+        impl Counter {
+            pub fn new(start: u8) -> Option<Self> {
+                if start > 9 { return None; }
+                Some(Self { lock: std::marker::PhantomPinned, count: start })
+            }
+            pub fn bump(&mut self) -> u8 { self.count += 1; if self.count > 3 { self.count } else { 0 } }
+        }
         pub struct Quota { bytes: u64 }
         impl Quota {
             pub fn in_kilobytes(count: u16) -> Self { Self { bytes: count as u64 * 1024 } }
@@ -46,7 +65,8 @@ LIBRARY = """
         more > 0 && used.bytes() + u64::from(more) <= quota.bytes()
     }
 """
-FUNCTIONS = "is_full larger is_long is_slow minutes order holds is_high bits share fields fits"
+FUNCTIONS = """is_full larger is_long is_slow minutes order holds is_high bits share fields fits
+    is_origin mark top bump"""
 
 
 def test_stand_ins_give_tests_that_pass(project):

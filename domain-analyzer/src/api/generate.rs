@@ -195,12 +195,14 @@ fn add_runnable(
     }
     let spare = spare_obligations(study);
     // Arguments that may not lead where they were meant to still lead somewhere.
-    let strays: Vec<Pick> = picks
-        .iter()
-        .map(|it| Pick { values: it.values.clone(), meets: vec![0], is_settable: true })
-        .collect();
-    let mut added: Vec<Pick> =
-        select(study, &spare, &[]).0.into_iter().filter(is_runnable).take(MAX_ADDED).collect();
+    let plain = select(study, &spare, &[]).0;
+    let stray = |it: &Pick| Pick {
+        values: oracle.with_nulls(&it.values),
+        meets: vec![0],
+        is_settable: true,
+    };
+    let strays: Vec<Pick> = picks.iter().chain(plain.first()).map(stray).collect();
+    let mut added: Vec<Pick> = plain.into_iter().filter(is_runnable).take(MAX_ADDED).collect();
     if added.is_empty() {
         added.extend(strays.into_iter().find(is_runnable));
     }

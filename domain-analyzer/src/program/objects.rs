@@ -74,7 +74,7 @@ pub fn constructed(
 /// The fields of the record that a factory returns, if it has one way to do so.
 fn returned_fields(flow: &Flow) -> Option<Vec<(Name, Expr)>> {
     let mut results = flow.exits.iter().filter_map(|exit| match &exit.kind {
-        ExitKind::Returns(value) => Some(value),
+        ExitKind::Returns(value) if !is_refusal(flow, exit) => Some(value),
         _ => None,
     });
     let record = results.next().filter(|_| results.next().is_none())?.with_guesses(&flow.inputs);
@@ -82,9 +82,19 @@ fn returned_fields(flow: &Flow) -> Option<Vec<(Name, Expr)>> {
     Some(of.fields.iter().map(|field| (field.name.clone(), record.field(&field.name))).collect())
 }
 
+/// An error, or a factory's null.
+fn is_refusal(flow: &Flow, exit: &super::Exit) -> bool {
+    match &exit.kind {
+        ExitKind::Returns(value) => {
+            flow.program.kind != FunctionKind::Constructor && value.value() == Some(&Value::Null)
+        }
+        kind => matches!(kind, ExitKind::Raises(_)),
+    }
+}
+
 /// The arguments for which the constructor raises nothing. `None` if that rests on something else.
 fn accepted(flow: &Flow, arguments: &[Field]) -> Option<Expr> {
-    let refusals = flow.exits.iter().filter(|exit| matches!(exit.kind, ExitKind::Raises(_)));
+    let refusals = flow.exits.iter().filter(|exit| is_refusal(flow, exit));
     let domains = flow.inputs.iter().filter_map(|input| input.domain.clone());
     let test =
         Expr::all(domains.chain(refusals.map(|exit| exit.reach.not()))).with_guesses(&flow.inputs);

@@ -90,17 +90,9 @@ impl<'a> Oracle<'a> {
             return todo;
         }
         let ending = interpret(program, arguments, function.library);
-        if program.dialect.has_null
-            && matches!(ending, Ending::Returns(_) | Ending::FallsOff | Ending::Raises(_))
-        {
-            let is_receiver = |at: usize, argument: &Value| {
-                at == 0 && program.has_receiver() && *argument == Value::Unknown
-            };
-            for (at, argument) in arguments.iter_mut().enumerate() {
-                if !is_receiver(at, argument) {
-                    *argument = with_nulls(argument);
-                }
-            }
+        if matches!(ending, Ending::Returns(_) | Ending::FallsOff | Ending::Raises(_)) {
+            let filled = self.with_nulls(arguments);
+            arguments.clone_from_slice(&filled);
         }
         let tells = |exit: &Exit| match &exit.kind {
             ExitKind::Returns(value) => value.value() != Some(&program.dialect.nothing.0),
@@ -133,6 +125,23 @@ impl<'a> Oracle<'a> {
             && self.spec.is_none()
             && arguments.iter().positions(|it| *it == Value::Null).any(|at| !is_tested(at))
             && interpret(program, arguments, function.library) == Ending::Faults(Fault::WrongType)
+    }
+
+    /// With null for each argument that cannot be built, where the language has one.
+    pub fn with_nulls(&self, values: &[Value]) -> Vec<Value> {
+        let Some(program) = self.function.and_then(Study::program).filter(|it| it.dialect.has_null)
+        else {
+            return values.to_vec();
+        };
+        let fill = |(at, value): (usize, &Value)| {
+            let is_receiver = at == 0 && program.has_receiver() && *value == Value::Unknown;
+            if is_receiver || at >= program.params.len() {
+                value.clone()
+            } else {
+                with_nulls(value)
+            }
+        };
+        values.iter().enumerate().map(fill).collect()
     }
 
     /// A value of the spec as the function would return it.

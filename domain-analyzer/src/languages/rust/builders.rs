@@ -66,12 +66,14 @@ impl Modeller<'_> {
         let is_gated = [&maker, &block]
             .iter()
             .any(|it| it.attribute("cfg").or(it.attribute("deprecated")).is_some());
-        let is_sure = is_visible && makes_it && !matches!(result, Ty::Option(_)) && !is_gated;
+        let is_sure = is_visible && makes_it && !is_gated;
         let program = is_sure.then(|| lower::constructor(self.sources, &maker))??;
         (!program.has_receiver() && program.params.iter().all(|it| can_build(&it.ty)))
             .then_some(())?;
-        Some(constructed(declared, &program, self.sources))
-            .filter(|it| it.build != Build::Impossible)
+        let mut record = constructed(declared, &program, self.sources);
+        // Only a run can tell that it gives `Some`.
+        record.maker.iter_mut().for_each(|it| it.is_foreseen &= !matches!(result, Ty::Option(_)));
+        (record.build != Build::Impossible).then_some(record)
     }
 }
 

@@ -4,7 +4,7 @@
 //! its order, and arithmetic goes through [`WIDEN`] and [`NARROW`].
 
 use crate::model::Value::{Char, Text};
-use crate::model::{MAX_ITEMS, Native, Type, Value, Width};
+use crate::model::{MAX_ITEMS, Native, Type, Value, Width, all_of};
 
 /// The nearest `f32`.
 pub fn narrow(float: f64) -> Value {
@@ -46,6 +46,22 @@ pub static BYTES: Native = native!("bytes", Type::list(BYTE), [Value::Text(text)
 pub static REVERSED: Native = native!("rev", Type::list(Type::Any), [Value::List(_, items)] => {
     Value::list(items.iter().rev().cloned().collect())
 });
+
+/// `(list, index, item)`
+pub static WITH_ITEM: Native = native!("with", Type::list(Type::Any), [Value::List(_, items), at, new] => {
+ let mut items = items.to_vec();
+ let item = at.as_i64().and_then(|at| items.get_mut(usize::try_from(at).ok()?));
+ item.map(|it| *it = new.clone()).map_or(Value::Unknown, |()| Value::list(items))
+});
+/// As `#[derive(PartialEq)]` compares two structs.
+pub static SAME_FIELDS: Native = native!("eq", Type::Bool, [Value::Record(of, a), Value::Record(other, b)] => {
+ let alike = of.fields.iter().zip(a.iter()).map(|(field, it)| it.equals(&b[other.field(&field.name)?.0]));
+    all_of(alike).into()
+});
+pub static OF_LISTS: [Native; 2] = [
+    native!("starts_with", Type::Bool, [Value::List(_, all), Value::List(_, part)] => Value::Bool(all.starts_with(part))),
+    native!("ends_with", Type::Bool, [Value::List(_, all), Value::List(_, part)] => Value::Bool(all.ends_with(part))),
+];
 
 /// Methods whose results are exact on every platform.
 pub static OF_FLOATS: [Native; 8] = [

@@ -43,6 +43,7 @@ impl Machine<'_> {
             Some(if is_open { of.blank() } else { unset() }),
         ) {
             Ok(made) if is_open => Ok(made),
+            Ok(Value::Null) => Err(Stop::Stuck(maker.program.name.clone())),
             Ok(made) => Ok(completed(&record, &maker.program, self.heap.contents(&made))),
             Err(Stop::Stuck(_)) if maker.is_foreseen && !dialect.has_open_objects() => Ok(record),
             Err(stop) => Err(stop),

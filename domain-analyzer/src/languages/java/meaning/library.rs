@@ -25,6 +25,10 @@ fn computed(name: &str, operands: &[Value]) -> Option<Value> {
         ("hashCode", [Text(text)]) => int(text
             .encode_utf16()
             .fold(0, |hash: i32, it| hash.wrapping_mul(31).wrapping_add(it.into()))),
+        ("indexOf", [Text(text), part @ (Text(_) | Value::Char(_)), from]) if text.is_ascii() => {
+            let from = from.as_i64()?.clamp(0, text.len() as i64) as usize;
+            int(text[from..].find(&part.unquoted()).map_or(-1, |at| (from + at) as i32))
+        }
         ("repeat", [Text(_), count]) if count.as_i64()? >= 0 => Op::Mul.apply(operands).ok()?,
         ("split", [Text(text), Text(pattern)]) => {
             let separator = match pattern.as_bytes() {

@@ -88,8 +88,13 @@ fn fit(sources: &Sources, arg: &Ty, param: &Ty) -> Fit {
         (Ty::Class(_), Ty::Class(_)) => Fit::Never,
         (Ty::Library(a, _), Ty::Library(b, _)) if a == b => Fit::Widens,
         _ if param.is("String") || param.is("BigDecimal") || param.is("LocalDate") => Fit::Never,
+        (Ty::Boxed(_), Ty::Class(class))
+            if !matches!(class.package(), "java.lang" | "java.io" | "java.lang.constant") =>
+        {
+            Fit::Never
+        }
         (_, Ty::Class(class)) if class.package().starts_with("java.") => Fit::Perhaps,
-        (Ty::Boxed(_), Ty::Class(_)) => Fit::Never,
+
         (Ty::Library(name, _), Ty::Class(_)) => when(!is_modelled(name), Fit::Perhaps),
         (Ty::Boxed(_) | Ty::Array(_), Ty::Library(name, _)) => {
             when(!is_modelled(name), Fit::Perhaps)

@@ -46,7 +46,12 @@ pub fn makers(sources: &Sources, class: &Class) -> Vec<Option<Method>> {
             Reverse(params.len()),
         )
     });
-    makers.into_iter().take(MAX_TRIED).map(Some).collect()
+    let simplest = makers
+        .iter()
+        .skip(MAX_TRIED)
+        .min_by_key(|it| (it.modifiers.is_private, it.parameters().len()))
+        .cloned();
+    makers.into_iter().take(MAX_TRIED).chain(simplest).map(Some).collect()
 }
 
 fn is_factory(sources: &Sources, method: &Method) -> bool {

@@ -93,15 +93,25 @@ pub fn object(sources: &Sources, class: &Class, depth: usize) -> Option<Arc<Obje
         if let Some(shallow) = object(sources, class, inner_depth) {
             return Object::through(sources, class, shallow.constructor.clone(), inner_depth);
         }
-        let mut tried =
+        let tried =
             makers(sources, class).into_iter().map(|it| Object::through(sources, class, it, 0));
-        let first = tried.next().unwrap_or_else(|| Object::through(sources, class, None, 0));
-        match first.record.build {
-            Build::Impossible => {
-                tried.find(|it| it.record.build != Build::Impossible).unwrap_or(first)
+        // The best is one of which all is known. Failing that, one with plain arguments most likely runs.
+        let mut fallback: Option<(_, Object)> = None;
+        for object in tried {
+            let can_be_called = object.record.build != Build::Impossible
+                && !object.constructor.iter().any(|it| it.modifiers.is_private);
+            if can_be_called && object.record.maker.as_ref().is_some_and(|it| it.is_foreseen) {
+                return object;
             }
-            _ => first,
+            let rank = (
+                can_be_called,
+                object.arguments.iter().all(|it| it.unboxed().is_some() || it.is_text()),
+            );
+            if fallback.as_ref().is_none_or(|(best, _)| rank > *best) {
+                fallback = Some((rank, object));
+            }
         }
+        fallback.map_or_else(|| Object::through(sources, class, None, 0), |(_, object)| object)
     };
     sources.memo(class.path(), &format!("{} {depth}", class.key()), read)
 }

@@ -1,6 +1,7 @@
 //! Operators and casts. Overflow is a fault, as it is in the build that tests run in.
 
-use super::super::natives::{NARROW, POINTER_SIZED, TO_CHAR, WIDEN};
+use super::super::natives::{NARROW, POINTER_SIZED, SAME_FIELDS, TO_CHAR, WIDEN};
+use super::super::outline::Kind;
 use super::super::types::{Integer, Ty};
 use super::{Lowering, Typed, apply, choose, compare, int, native, typed};
 use crate::languages::Syntax;
@@ -67,6 +68,15 @@ impl Lowering<'_> {
         {
             let [a, b] = [a, b].map(|it| apply(it.node.span, Op::Field(key.clone()), [it.node]));
             return compare(span, a, cmp, b);
+        }
+        if let (Ty::Named(item), false) = (a.ty.bare(), cmp.is_ordering())
+            && a.ty.bare() == b.ty.bare()
+            && item.kind == Kind::Struct
+            && item.derives("PartialEq")
+            && item.members(self.sources, None).iter().all(|it| it.ty.has_plain_equality())
+        {
+            let same = apply(span, Op::Native(&SAME_FIELDS), [a.node, b.node]);
+            return if cmp == Cmp::Eq { same } else { same.negated() };
         }
         let is_plain = |it: &Typed| match it.ty.bare() {
             Ty::Duration => true,

@@ -1,5 +1,6 @@
 //! Assignments and loans. A struct is changed by making a new one, so copies stay as they were.
 
+use super::super::natives::WITH_ITEM;
 use super::super::types::Ty;
 use super::{Lowering, Sink, Typed, typed};
 use crate::languages::Syntax;
@@ -117,7 +118,9 @@ impl Lowering<'_> {
                     false => Node::apply(span, Op::Field(it.name.clone()), vec![old.clone()]),
                 };
                 let fields = record.fields.iter().map(field).collect();
-                let new = Node::apply(span, Op::MakeRecord(record), fields);
+                // The copy is not made by the struct's constructor.
+                let copy = RecordType { maker: None, allowed: None, ..RecordType::clone(&record) };
+                let new = Node::apply(span, Op::MakeRecord(copy.into()), fields);
                 statements.extend(self.store(owner, typed(new, ty)));
                 statements
             }
@@ -131,6 +134,24 @@ impl Lowering<'_> {
             }
             _ if matches!(value.node.kind, NodeKind::Unknown { effect: Effect::None, .. }) => {
                 self.store(owner, self.any(owner.span(), ty))
+            }
+            ("index_expression", Type::List(..), _)
+                if place.child("range_expression").is_none() =>
+            {
+                let (mut statements, at) = (Vec::new(), place.children().pop().unwrap_or(place));
+                let value = self.keep(value, &mut statements).node;
+                let operands = vec![
+                    self.expression(owner, &Ty::Unknown).node,
+                    self.expression(at, &Ty::USIZE).node,
+                    value,
+                ];
+                statements.extend(
+                    self.store(
+                        owner,
+                        typed(Node::apply(span, Op::Native(&WITH_ITEM), operands), ty),
+                    ),
+                );
+                statements
             }
             _ => {
                 let change = self.unknown(owner.span(), ty, vec![value.node], Effect::Any);

@@ -1,6 +1,6 @@
 //! The methods of strings, slices, vectors and iterators.
 
-use super::super::natives::{BYTES, CHARS, REVERSED};
+use super::super::natives::{BYTES, CHARS, OF_LISTS, REVERSED};
 use super::super::types::{Storage, Ty};
 use super::calls::Method;
 use super::operators::narrowed;
@@ -147,6 +147,34 @@ impl Lowering<'_> {
                 }
                 self.extend(method, apply(span, Op::MakeList(Shape::List), [part.node]))
             }
+            ("starts_with" | "ends_with", [part]) if matches!(item, Ty::Int(_)) => {
+                let test = Op::Native(OF_LISTS.iter().find(|it| it.name == name)?);
+                typed(
+                    apply(span, test, [list, self.expression(*part, &receiver.ty).node]),
+                    Ty::Bool,
+                )
+            }
+            ("extend_from_slice", [more]) => {
+                let more = self.expression(*more, &receiver.ty).node;
+                self.extend(method, more)
+            }
+            ("clear", []) => {
+                let empty =
+                    typed(Node::constant(span, Value::list(Vec::new())), receiver.ty.clone());
+                typed(null(span), Ty::UNIT).after(self.store(method.place, empty))
+            }
+            ("pop", []) if self.root(method.place).is_some() => {
+                let mut setup = Vec::new();
+                let last = self.pick(method, item)?;
+                let last = self.keep(last, &mut setup);
+                let size = apply(span, Op::Sub, [length(span, list.clone()), int(span, 1)]);
+                let bounds = [list, null(span), apply(span, Op::Max, [size, int(span, 0)])];
+                setup.extend(self.store(
+                    method.place,
+                    typed(apply(span, Op::Slice(Lookup::Strict), bounds), receiver.ty.clone()),
+                ));
+                last.after(setup)
+            }
             ("first" | "last" | "next", []) | ("get", [_]) => self.pick(method, item)?,
             ("enumerate", []) | ("sum", []) | (_, [_]) if is_iterator => {
                 self.iterate(method, item)?
@@ -171,7 +199,7 @@ impl Lowering<'_> {
             (name, None) => {
                 let last = apply(span, Op::Sub, [size.clone(), int(span, 1)]);
                 (
-                    if name == "last" { last } else { int(span, 0) },
+                    if matches!(name, "last" | "pop") { last } else { int(span, 0) },
                     compare(span, size, Cmp::Gt, int(span, 0)),
                 )
             }

@@ -125,12 +125,16 @@ impl Writer<'_> {
                 let types = parameter_types(self.sources, &new);
                 let args = std::iter::zip(values.iter(), &types).map(|(it, ty)| self.value(it, ty));
                 let args = args.collect::<Option<Vec<_>>>()?.join(", ");
-                let may_fail = Ty::of(self.sources, &new, "return_type")?.payload().is_some();
+                let unwrapping = match Ty::of(self.sources, &new, "return_type")? {
+                    Ty::Result(..) => ".ok().unwrap()",
+                    Ty::Option(_) => ".unwrap()",
+                    _ => "",
+                };
                 Some(format!(
                     "{}::{name}{}({args}){}",
                     self.instance(item)?,
                     new.turbofish()?,
-                    if may_fail { ".ok().unwrap()" } else { "" }
+                    unwrapping
                 ))
             }
             _ => None,

@@ -61,6 +61,7 @@ impl Lowering<'_> {
         let fits = |key: &Typed| key.ty.boxed() == item || matches!(item, Ty::Variable { .. });
         let ty = match (owner, call.name, call.args.as_slice()) {
             ("", "compareTo" | "hashCode", _) => Ty::INT,
+            ("", "indexOf", [part, _]) if part.ty == Ty::CHAR || part.ty.is("String") => Ty::INT,
             ("", "repeat", [_]) => Ty::string(),
             ("", "split", [_]) => Ty::string().array(),
             ("List.", "set", [_, _]) => item,
