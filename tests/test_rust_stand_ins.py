@@ -9,6 +9,8 @@ LIBRARY = """
     use std::sync::Arc;
     use std::time::Duration;
 
+    macro_rules! assert_eq { ($a:expr, $b:expr) => { assert!($a == $b) } }
+
     pub struct Stack<T> { items: Vec<T>, limit: usize, names: HashMap<String, T>, key: [u8; KEY] }
     const KEY: usize = 3;
     impl<T: Clone> Stack<T> {

@@ -92,6 +92,13 @@ impl Writer<'_> {
             Expected::Todo(_) => false,
         };
         let comment = if suite.cases.iter().any(is_recorded) { CURRENT_BEHAVIOUR } else { "" };
+        // The file may have macros of its own under the standard names.
+        for name in ["assert", "assert_eq"]
+            .into_iter()
+            .filter(|it| function.unit.outline.macros.contains_key(*it))
+        {
+            body = body.replace(&format!("\t{name}!("), &format!("\tcore::{name}!("));
+        }
         let main = (!body.is_empty()).then(|| ("", String::new(), body));
         let mut tests: Vec<String> = Vec::new();
         for (suffix, marks, body) in main.into_iter().chain(singles) {
