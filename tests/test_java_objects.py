@@ -46,7 +46,10 @@ CLASSES = {
             public void setTotal(int total) { this.total = total; }
             public void setGift(boolean value) { gift = value; }
             public int shipping() { return total >= 100 && !gift ? 0 : 5; }
-            public boolean isSeen(int more) { synchronized (this) { views += more; } return views > 3; }
+            public boolean isSeen(int more) {
+                synchronized (this) { views += more; }
+                return views > 3;
+            }
         }
     """,
     "Bag": """
@@ -64,7 +67,8 @@ CLASSES = {
             }
             public static String joined(String csv, int most) {
                 StringBuilder text = new StringBuilder("[");
-                for (String part : (csv + ",b,,").split(",")) if (most-- > 0) text.append(part).append(most);
+                for (String part : (csv + ",b,,").split(","))
+                    if (most-- > 0) text.append(part).append(most);
                 return text + "]";
             }
             public static int[] shifted(int by) {

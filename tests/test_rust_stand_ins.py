@@ -52,7 +52,10 @@ LIBRARY = """
                 if start > 9 { return None; }
                 Some(Self { lock: std::marker::PhantomPinned, count: start })
             }
-            pub fn bump(&mut self) -> u8 { self.count += 1; if self.count > 3 { self.count } else { 0 } }
+            pub fn bump(&mut self) -> u8 {
+                self.count += 1;
+                if self.count > 3 { self.count } else { 0 }
+            }
         }
         pub struct Quota { bytes: u64 }
         impl Quota {
