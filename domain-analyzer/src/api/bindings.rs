@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::document::{Content, Document, no_such, read_spec};
 use crate::checks::spec_mismatch::{self, Mismatch};
 use crate::files::relative;
-use crate::languages::{Language, SourceFile, language_of};
+use crate::languages::{Language, Site, SourceFile, language_of};
 use crate::model::*;
 use crate::specs::format_of;
 use crate::study::{Link, Study, shown};
@@ -70,10 +70,12 @@ impl Document<'_> {
                 let function = Study::of_function(&program, &self.sources);
                 Link::new(&own, &function).map(|link| Some((function, link)))
             }),
-            (_, Some(program)) => Ok(self.bound_spec(program).and_then(|subject| {
-                let spec = Study::of_spec(subject, &self.sources);
-                Link::new(&spec, &own).ok().map(|link| (spec, link))
-            })),
+            (_, Some(program)) => {
+                Ok(self.bound_spec(&program.path, &program.name).and_then(|subject| {
+                    let spec = Study::of_spec(subject, &self.sources);
+                    Link::new(&spec, &own).ok().map(|link| (spec, link))
+                }))
+            }
             _ => Ok(None),
         };
         let problem = other.as_ref().err().cloned();
@@ -101,7 +103,7 @@ impl Document<'_> {
             .ok_or_else(|| format!("`{}` in {name} has a syntax error or no body", site.name))
     }
 
-    fn bound_spec(&self, program: &Program) -> Option<Subject> {
+    fn bound_spec(&self, path: &FilePath, function: &str) -> Option<Subject> {
         let root = self.sources.root(&self.path);
         let read = |path: &FilePath| {
             let format =
@@ -125,7 +127,7 @@ impl Document<'_> {
                 .filter_map(read)
                 .collect::<Vec<_>>()
         })?;
-        let is_for_it = |it: &Binding| it.path == program.path && names(it, &program.name);
+        let is_for_it = |it: &Binding| names(it, function) && it.path == *path;
         specs
             .iter()
             .chain(beside.iter())
@@ -147,12 +149,16 @@ impl Document<'_> {
             .unwrap_or_default()
     }
 
-    /// A quick look: whether there is a spec, or a test file that has the function's name in it.
-    pub(super) fn may_have_tests(&self, pair: &Pair) -> bool {
-        let is_mentioned = |function: &Arc<Program>| {
-            self.language_of(function).is_some_and(|it| is_mentioned(&self.sources, it, function))
-        };
-        pair.other.is_some() || pair.own.program().is_some_and(is_mentioned)
+    /// It goes by names alone, and so does not need the function to be lowered.
+    pub(super) fn may_have_spec_or_tests(&self, file: &SourceFile, site: &Site) -> bool {
+        is_mentioned(&self.sources, file.language, &file.path, &site.name)
+            || self.bound_spec(&file.path, &site.name).is_some()
+    }
+
+    /// Whether a test file has the function's name in it.
+    pub(super) fn is_mentioned(&self, function: &Program) -> bool {
+        let language = self.language_of(function);
+        language.is_some_and(|it| is_mentioned(&self.sources, it, &function.path, &function.name))
     }
 
     /// The user's cases, in terms of the subject's own inputs.

@@ -29,9 +29,12 @@ impl Document<'_> {
             self.study_if_conditional(subject).map(|it| self.findings_of(it)).unwrap_or_default()
         };
         let Content::Code(file) = &self.content else { return find() };
-        let now = file.functions()[subject].span;
+        let site = &file.functions()[subject];
+        let now = site.span;
         let kept = self.kept(subject, || {
-            let mut findings = find();
+            file.use_function(&self.sources, now);
+            let is_worth_it = file.may_be_faulty(site) || self.may_have_spec_or_tests(file, site);
+            let mut findings = if is_worth_it { find() } else { Vec::new() };
             for (path, span) in findings.iter_mut().flat_map(|it| it.places(&self.path)) {
                 if *path != self.path || !now.contains(*span) {
                     self.sources.pin(path);
@@ -70,7 +73,7 @@ impl Document<'_> {
             .extend(mismatches.map(|it| if own.flow.is_some() { it.in_code } else { it.in_spec }));
         if pair.is_callable()
             && !own.subject.has_broken_parts()
-            && self.may_have_tests(&pair)
+            && (pair.other.is_some() || own.program().is_some_and(|it| self.is_mentioned(it)))
             && !own.limits().is_empty()
         {
             let tests = self.tests(&pair);

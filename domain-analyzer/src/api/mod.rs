@@ -102,7 +102,12 @@ impl Analyzer {
         Document::open(Sources::new(host, &self.cache), path, from)
     }
 
-    /// Frees what is kept for a file that was closed, or checked once.
+    /// Frees what is kept for a file, but for its syntax, which those that import it may need.
+    pub fn forget_results(&self, path: &Path) {
+        self.cache.keep_only::<Option<std::sync::Arc<crate::languages::SourceFile>>>(path);
+    }
+
+    /// Frees what is kept for a file that was closed.
     pub fn forget(&self, path: &Path) {
         self.cache.forget(path);
     }

@@ -2,11 +2,16 @@
 
 use itertools::Itertools;
 
-use crate::model::{Code, ExistingCase, Finding};
+use crate::model::{Code, ExistingCase, Finding, Value};
 use crate::study::{Edge, Study, listed};
 use crate::suite::{Status, status};
 
 pub fn check(study: &Study, tests: &[ExistingCase]) -> Vec<Finding> {
+    // A call none of whose arguments can be read may be on any edge.
+    let is_unread = |test: &ExistingCase| test.inputs.iter().all(|it| *it == Value::Unknown);
+    if tests.iter().any(is_unread) {
+        return Vec::new();
+    }
     let is_open = |edge: &&Edge| {
         edge.is_settable
             && !edge.limit.repeats

@@ -83,6 +83,11 @@ impl Cache {
         let _kept = self.files().remove(path.as_os_str());
     }
 
+    pub fn keep_only<T: Any>(&self, path: &Path) {
+        let others = |ty: &TypeId, _: &mut _| *ty != TypeId::of::<T>();
+        let _others: Vec<_> = self.with(path, |kept| kept.memos.extract_if(others).collect());
+    }
+
     pub(super) fn get<T: Any>(&self, path: &Path, name: &str) -> Option<Arc<Memo>> {
         self.files().get(path.as_os_str())?.memos.get(&TypeId::of::<T>())?.get(name).cloned()
     }

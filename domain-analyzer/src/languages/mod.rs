@@ -10,6 +10,7 @@ mod python;
 pub mod running;
 mod rust;
 mod scopes;
+mod screen;
 pub mod sequences;
 mod source_file;
 mod syntax;

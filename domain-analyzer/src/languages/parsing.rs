@@ -8,7 +8,7 @@ use super::footprint::footprint;
 use super::tree::Tree;
 use super::{Language, Site, SourceFile, Syntax};
 use crate::files::{Shape, without_lone_returns};
-use crate::model::{FilePath, Span};
+use crate::model::{FilePath, Span, is_short};
 
 impl SourceFile {
     /// Only a file that `is_open` keeps what makes its next parse quick.
@@ -70,6 +70,7 @@ impl SourceFile {
         let new = Syntax::root(&tree, text).covering(Span::new(start, end));
         if tree.nodes.len() != parsed.root_node().descendant_count()
             || new.is_too_deep()
+            || is_short(old.span()) != is_short(new.span())
             || footprint(old, &self.text) != footprint(new, text)
         {
             return None;

@@ -71,6 +71,17 @@ impl SourceFile {
         self.functions().binary_search_by_key(&start, |site| site.span.start).ok()
     }
 
+    /// Among it are the file's own tests.
+    pub fn text_outside_functions(&self) -> impl Iterator<Item = &str> {
+        let spans =
+            self.functions().iter().map(|site| site.span).chain([Span::at(self.text.len())]);
+        spans.scan(0, |from, span| {
+            let before = Span::new(*from, span.start).of(&self.text);
+            *from = span.end.max(*from);
+            Some(before)
+        })
+    }
+
     /// Where the functions of an open file end.
     pub fn landmarks(&self) -> Landmarks {
         let sites = if self.editable.is_some() { self.functions() } else { &[] };
@@ -83,6 +94,11 @@ impl SourceFile {
             std::iter::zip(&*then.0, self.functions()).filter(|(end, _)| **end <= span.start);
         let Some((then, site)) = ends.max_by_key(|(end, _)| **end) else { return span };
         span.moved(*then, site.span.end)
+    }
+
+    /// False if no check can warn of a function, unless it has a spec.
+    pub fn may_be_faulty(&self, site: &Site) -> bool {
+        super::screen::may_be_faulty(self.root().covering(site.span))
     }
 
     /// Makes a lasting result depend on the conditions in a function.
@@ -139,12 +155,20 @@ impl Library for Sources<'_> {
     }
 
     fn function(&self, call: &Call) -> Option<Arc<Program>> {
-        let language = language_of(&call.reference.as_ref()?.file)?;
-        let (file, site) = language.resolve(self, call)?;
-        // By its number, so that edits do not leave old entries behind.
-        let number = file.functions().partition_point(|it| it.span.start < site.span.start);
-        let key = format!("{} {number}", site.name);
-        let lower = || SourceFile::open(self, &file.path)?.lower(self, &site);
-        Option::clone(&*self.memo(&file.path, &key, lower)?)
+        callee(self, call, |_| true)
     }
+
+    fn helper(&self, call: &Call) -> Option<Arc<Program>> {
+        callee(self, call, is_short)
+    }
+}
+
+fn callee(sources: &Sources, call: &Call, is_wanted: fn(Span) -> bool) -> Option<Arc<Program>> {
+    let language = language_of(&call.reference.as_ref()?.file)?;
+    let (file, site) = language.resolve(sources, call).filter(|(_, site)| is_wanted(site.span))?;
+    // By its number, so that edits do not leave old entries behind.
+    let number = file.functions().partition_point(|it| it.span.start < site.span.start);
+    let key = format!("{} {number}", site.name);
+    let lower = || SourceFile::open(sources, &file.path)?.lower(sources, &site);
+    Option::clone(&*sources.memo(&file.path, &key, lower)?)
 }

@@ -158,6 +158,13 @@ impl Solver {
         values
     }
 
+    /// An expression of only what a test can set. The rest is guessed, or else `Unknown`.
+    pub fn as_a_test_sees(&self, expr: &Expr) -> Expr {
+        self.with_guesses(expr).rewrite(&mut |part| {
+            (!self.inputs.get(part.as_input()?)?.settable).then(|| Expr::constant(Value::Unknown))
+        })
+    }
+
     fn apply_guesses(&self, values: &mut [Value]) {
         for (at, input) in self.inputs.iter().enumerate() {
             if let Some(guess) = &input.guess {

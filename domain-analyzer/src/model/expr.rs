@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use foldhash::quality::FixedState;
 use itertools::Itertools;
 
 use super::{Bitwise, Cmp, Input, Name, Op, Type, Value, all_of, any_of};
@@ -38,7 +39,7 @@ impl Expr {
                 (size.saturating_add(arg.0.size), inputs | arg.0.inputs)
             }),
         };
-        let hash = foldhash::quality::FixedState::default().hash_one(&kind);
+        let hash = FixedState::default().hash_one(&kind);
         Self(Arc::new(Shared { kind, hash, size, inputs }))
     }
 
@@ -67,8 +68,10 @@ impl Expr {
         if let Some(simpler) = Self::simplify(&op, &args) {
             return simpler;
         }
-        let values: Option<Vec<Value>> = args.iter().map(|arg| arg.value().cloned()).collect();
-        match values.map(|values| op.apply(&values)) {
+        let is_constant = args.iter().all(|arg| arg.value().is_some());
+        match is_constant
+            .then(|| op.apply(&args.iter().filter_map(Self::value).cloned().collect_vec()))
+        {
             Some(Ok(value)) if value != Value::Unknown => Self::constant(value),
             _ => Self::new(ExprKind::Apply(op, args)),
         }
@@ -279,16 +282,34 @@ impl Expr {
 
     /// Replaces the outermost parts for which `replacement` gives something.
     pub fn rewrite(&self, replacement: &mut impl FnMut(&Self) -> Option<Self>) -> Self {
+        self.rewritten(&|_| true, replacement).unwrap_or_else(|| self.clone())
+    }
+
+    /// `None` if nothing changes. It looks only into the parts that `may_change`.
+    fn rewritten(
+        &self,
+        may_change: &impl Fn(&Self) -> bool,
+        replacement: &mut impl FnMut(&Self) -> Option<Self>,
+    ) -> Option<Self> {
+        may_change(self).then_some(())?;
         if let Some(replaced) = replacement(self) {
-            return replaced;
+            return (replaced != *self).then_some(replaced);
         }
-        let Some((op, args)) = self.operation() else { return self.clone() };
-        let rewritten: Vec<Self> = args.iter().map(|arg| arg.rewrite(replacement)).collect();
-        if rewritten == args { self.clone() } else { Self::apply(op.clone(), rewritten) }
+        let (op, args) = self.operation()?;
+        let mut changed: Option<Vec<Self>> = None;
+        for (at, arg) in args.iter().enumerate() {
+            if let Some(new) = arg.rewritten(may_change, replacement) {
+                changed.get_or_insert_with(|| args.to_vec())[at] = new;
+            }
+        }
+        Some(Self::apply(op.clone(), changed?))
     }
 
     pub fn substitute(&self, old: &Self, new: &Self) -> Self {
-        self.rewrite(&mut |part| (part == old).then(|| new.clone()))
+        let may_hold_it =
+            |it: &Self| it.size() >= old.size() && old.input_mask() & !it.input_mask() == 0;
+        let replaced = self.rewritten(&may_hold_it, &mut |part| (part == old).then(|| new.clone()));
+        replaced.unwrap_or_else(|| self.clone())
     }
 
     /// With each opaque input that has a guess replaced by it.

@@ -253,9 +253,20 @@ pub struct Handler {
     pub body: Vec<Stmt>,
 }
 
+/// Whether a function is a helper, which is analysed as a part of its callers.
+pub fn is_short(function: Span) -> bool {
+    const MAX_HELPER_BYTES: usize = 2000;
+    function.range().len() <= MAX_HELPER_BYTES
+}
+
 /// Finds the functions that a program calls.
 pub trait Library {
     fn function(&self, call: &Call) -> Option<Arc<Program>>;
+
+    /// The function, if it is short enough to be a helper.
+    fn helper(&self, call: &Call) -> Option<Arc<Program>> {
+        self.function(call).filter(|it| is_short(it.span))
+    }
 
     /// What some code of `caller` does with these very operands.
     fn meaning(&self, _caller: &Program, _need: Need, _operands: &[Value]) -> Option<Meaning> {

@@ -29,6 +29,7 @@ pub struct Study<'a> {
     pub library: &'a dyn Library,
     partitions: OnceCell<Vec<Partition>>,
     tables: OnceCell<Vec<Table>>,
+    limits: OnceCell<Vec<Limit>>,
     edges: OnceCell<Vec<Edge>>,
     grids: OnceCell<Vec<Grid>>,
     /// What each multi-hit table gives.
@@ -57,8 +58,8 @@ impl<'a> Study<'a> {
     }
 
     fn new(solver: Solver, subject: Subject, flow: Option<Flow>, library: &'a dyn Library) -> Self {
-        let (partitions, tables, edges, grids, collected) = Default::default();
-        Self { subject, flow, solver, library, partitions, tables, edges, grids, collected }
+        let (partitions, tables, limits, edges, grids, collected) = Default::default();
+        Self { subject, flow, solver, library, partitions, tables, limits, edges, grids, collected }
     }
 
     /// With the decisions that feed it, unless it describes a function of its own inputs.
@@ -102,8 +103,8 @@ impl<'a> Study<'a> {
         &self.grids.get_or_init(all)[table]
     }
 
-    pub fn limits(&self) -> Vec<Limit> {
-        edges::limits(self)
+    pub fn limits(&self) -> &[Limit] {
+        self.limits.get_or_init(|| edges::limits(self))
     }
 
     /// A comparison of numbers as a limit, wherever it is made.

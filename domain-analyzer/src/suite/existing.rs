@@ -61,9 +61,18 @@ pub fn existing_cases(
     cases
 }
 
-pub fn is_mentioned(sources: &Sources, language: &dyn Language, function: &Program) -> bool {
-    let files = test_files(sources, language, &function.path);
-    files.iter().any(|file| file.words.has(function.called_as()))
+/// Whether a test file names a function and its class. A constructor goes by its class alone.
+pub fn is_mentioned(
+    sources: &Sources,
+    language: &dyn Language,
+    path: &FilePath,
+    function: &str,
+) -> bool {
+    let names =
+        function.rsplit('.').take(2).filter(|it| !matches!(*it, "__init__" | "constructor"));
+    let words: Vec<u64> = names.map(Words::key).collect();
+    let files = test_files(sources, language, path);
+    files.iter().any(|file| words.iter().all(|it| file.words.0.contains(it)))
 }
 
 fn as_case(
@@ -123,8 +132,12 @@ fn find_test_files(sources: &Sources, language: &dyn Language, source: &FilePath
     let own = std::iter::once(source).filter(|_| listing.binary_search(source).is_err());
     let paths = listing.iter().chain(own).filter(|path| language.may_hold_tests(path, source));
     let with_words = |path: &FilePath| {
-        let words = sources
-            .lasting(path, "words", || Words::of(&sources.read(path).unwrap_or_default()))?;
+        let is_own = path == source;
+        let read = || match is_own.then(|| SourceFile::open(sources, path)).flatten() {
+            Some(file) => Words::of(file.text_outside_functions()),
+            None => Words::of([&*sources.read(path).unwrap_or_default()]),
+        };
+        let words = sources.lasting(path, if is_own { "own words" } else { "words" }, read)?;
         Some(TestFile { path: path.clone(), words })
     };
     paths.filter_map(with_words).collect()
@@ -134,17 +147,17 @@ fn find_test_files(sources: &Sources, language: &dyn Language, source: &FilePath
 struct Words(HashSet<u64>);
 
 impl Words {
-    fn of(text: &str) -> Self {
-        let words = text.split(|it: char| !it.is_alphanumeric() && it != '_' && it != '$');
-        Self(
-            words
-                .filter(|word| !word.is_empty())
-                .map(|word| FixedState::default().hash_one(word))
-                .collect(),
-        )
+    fn of<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let is_between = |it: char| !it.is_alphanumeric() && it != '_' && it != '$';
+        let words = texts.into_iter().flat_map(|text| text.split(is_between));
+        Self(words.filter(|word| !word.is_empty()).map(Self::key).collect())
+    }
+
+    fn key(word: &str) -> u64 {
+        FixedState::default().hash_one(word)
     }
 
     fn has(&self, word: &str) -> bool {
-        self.0.contains(&FixedState::default().hash_one(word))
+        self.0.contains(&Self::key(word))
     }
 }

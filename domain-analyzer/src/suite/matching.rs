@@ -1,7 +1,9 @@
 //! Which obligations the user's tests already meet.
 
+use std::cell::OnceCell;
+
 use crate::model::predicate::Independence;
-use crate::model::{ExistingCase, Expr, Value};
+use crate::model::{ExistingCase, Expr, Value, all_of};
 use crate::study::{Study, same_result};
 
 /// The best comes last.
@@ -17,8 +19,13 @@ pub enum Status {
 
 pub fn status(study: &Study, goal: &Expr, tests: &[ExistingCase]) -> Status {
     let mut best = Status::Untested;
+    // The last part of a goal is its own, and rules out the most tests.
+    let parts: Vec<_> = goal.conjuncts().iter().rev().map(|it| (it, OnceCell::new())).collect();
     for test in tests {
-        best = best.max(match goal.holds(&study.solver.as_in_a_test(&test.inputs)) {
+        let truths = parts.iter().map(|(part, seen)| {
+            seen.get_or_init(|| study.solver.as_a_test_sees(part)).holds(&test.inputs)
+        });
+        best = best.max(match all_of(truths) {
             Some(true) if test.skipped => Status::Todo,
             Some(true) if test.is_sure => return Status::Tested,
             Some(false) => Status::Untested,

@@ -20,12 +20,8 @@ pub static DOMAIN: Technique = Technique {
 };
 
 fn obligations(study: &Study) -> Vec<Obligation> {
-    let limits: Vec<Limit> = study
-        .limits()
-        .into_iter()
-        .filter(|it| it.cmp.is_ordering())
-        .unique_by(Limit::test)
-        .collect();
+    let limits: Vec<&Limit> =
+        study.limits().iter().filter(|it| it.cmp.is_ordering()).unique_by(|it| it.test()).collect();
     let on_and_off = study.edges().iter().map(|edge| on_edge(study, edge));
     let in_and_out = limits.iter().flat_map(|limit| {
         [(Cmp::Lt, -1), (Cmp::Gt, 1)].map(|(side, sign)| {
@@ -39,7 +35,7 @@ fn obligations(study: &Study) -> Vec<Obligation> {
         })
     });
     let meet = |[a, b]: &[&Limit; 2]| a.left != b.left || a.relates_terms() || b.relates_terms();
-    let corners = limits.iter().array_combinations().filter(meet).filter_map(|[a, b]| {
+    let corners = limits.iter().copied().array_combinations().filter(meet).filter_map(|[a, b]| {
         let point = last_inside(study, a).and(&last_inside(study, b));
         let goal = a.reach.and(&b.reach).and(&point);
         study

@@ -29,7 +29,7 @@ pub static BRE: Technique = Technique {
     topic: "relational expressions",
     obligations: |study| {
         let limits = study.limits();
-        obligations(study, &|test| steps(study, &limits, test).or_else(|| relations(study, test)))
+        obligations(study, &|test| steps(study, limits, test).or_else(|| relations(study, test)))
     },
 };
 

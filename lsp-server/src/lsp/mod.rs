@@ -17,6 +17,7 @@ mod progress;
 mod protocol;
 mod server;
 mod snapshot;
+mod stdio;
 mod updates;
 mod warm_up;
 mod workspace;
@@ -32,8 +33,7 @@ use server::Server;
 
 /// A handler that waits for the client holds a slot, so there must be no running out of them.
 const CONCURRENT_MESSAGES: usize = 4096;
-/// One of them reads standard input, and one writes standard output.
-const THREADS: usize = 8;
+const THREADS: usize = 6;
 const INPUT_BUFFER: usize = 64 << 10;
 /// How long open requests may still take once the client has closed the input.
 const LAST_ANSWERS: Duration = Duration::from_secs(5);
@@ -50,21 +50,23 @@ pub fn serve() -> Result<bool> {
         .custom_method(names::PREVIEW, Server::preview)
         .custom_method(progress::CANCEL, Server::cancel_progress)
         .finish();
-    let server = service.inner().clone();
+    let (server, mut arriving) = (service.inner().clone(), stdio::input()?);
     runtime.block_on(async {
         let (input, mut to_input) = tokio::io::duplex(INPUT_BUFFER);
         let client_gone = async {
-            _ = tokio::io::copy(&mut tokio::io::stdin(), &mut to_input).await;
+            while let Some(bytes) = arriving.recv().await {
+                _ = to_input.write_all(&bytes).await;
+            }
             _ = to_input.shutdown().await;
             tokio::time::sleep(LAST_ANSWERS).await;
         };
-        let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket);
+        let transport = tower_lsp_server::Server::new(input, stdio::Output, socket);
         tokio::select! {
             () = transport.concurrency_level(CONCURRENT_MESSAGES).serve(service) => {}
             () = client_gone => {}
         }
     });
-    // Waiting for the threads would mean waiting for one more line of input.
+
     runtime.shutdown_background();
     Ok(server.state().shut_down)
 }

@@ -7,7 +7,7 @@ use super::{Executor, Frame, Jump};
 use crate::model::{Call, Cmp, Effect, Expr, Program, Span, Value};
 
 const MAX_DEPTH: usize = 3;
-const MAX_HELPER_BYTES: usize = 2000;
+
 /// What running one helper takes from the expansions of a function.
 const HELPER_COST: usize = 10;
 
@@ -67,9 +67,9 @@ impl Executor<'_> {
         {
             return None;
         }
-        let helper = self.library.function(call)?;
+        let helper = self.library.helper(call)?;
         let is_recursive = helper.is(&self.frame.program) || helper.is(&self.flow.program);
-        if !helper.is_plain() || is_recursive || helper.span.range().len() > MAX_HELPER_BYTES {
+        if !helper.is_plain() || is_recursive {
             return None;
         }
         let arguments = std::iter::zip(&helper.params, helper.bind(call)?).map(
