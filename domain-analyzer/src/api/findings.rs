@@ -1,8 +1,12 @@
 //! Runs the checks on a document.
 
+use std::sync::Arc;
+
 use super::document::{Content, Document};
 use crate::checks::{flaws, missing_boundary};
+use crate::languages::{Site, SourceFile};
 use crate::model::{Code, Finding};
+use crate::program::{Flow, Skim};
 use crate::settings::Settings;
 use crate::study::Study;
 
@@ -22,19 +26,16 @@ impl Document<'_> {
 
     /// Those of a function are kept while other functions are edited, and move with it.
     pub(super) fn findings_in(&self, subject: usize) -> Vec<Finding> {
-        if let Some(machine) = self.machine(subject) {
-            return self.machine_findings(machine);
-        }
-        let find = || {
-            self.study_if_conditional(subject).map(|it| self.findings_of(it)).unwrap_or_default()
+        let Content::Code(file) = &self.content else {
+            let kept = self
+                .sources
+                .memo(&self.path, &subject.to_string(), || self.findings_in_spec(subject));
+            return kept.as_deref().cloned().unwrap_or_default();
         };
-        let Content::Code(file) = &self.content else { return find() };
         let site = &file.functions()[subject];
         let now = site.span;
         let kept = self.kept(subject, || {
-            file.use_function(&self.sources, now);
-            let is_worth_it = file.may_be_faulty(site) || self.may_have_spec_or_tests(file, site);
-            let mut findings = if is_worth_it { find() } else { Vec::new() };
+            let mut findings = self.findings_in_function(file, site).unwrap_or_default();
             for (path, span) in findings.iter_mut().flat_map(|it| it.places(&self.path)) {
                 if *path != self.path || !now.contains(*span) {
                     self.sources.pin(path);
@@ -48,6 +49,25 @@ impl Document<'_> {
             .filter(|(path, _)| **path == self.path)
             .for_each(|(_, span)| *span = span.moved(then, now.start));
         findings
+    }
+
+    fn findings_in_spec(&self, subject: usize) -> Vec<Finding> {
+        self.sources.read(&self.path);
+        match self.machine(subject) {
+            Some(machine) => self.machine_findings(machine),
+            None => self.study(subject).map(|it| self.findings_of(it)).unwrap_or_default(),
+        }
+    }
+
+    /// It stops at the first of three looks, each closer than the last, that finds nothing.
+    fn findings_in_function(&self, file: &Arc<SourceFile>, site: &Site) -> Option<Vec<Finding>> {
+        file.use_function(&self.sources, site.span);
+        let is_alone = !self.may_have_spec_or_tests(file, site);
+        (!is_alone || file.may_be_faulty(site)).then_some(())?;
+        let program = file.lower(&self.sources, site).filter(|it| Flow::has_conditions(it))?;
+        let skim = is_alone.then(|| Skim::of(&program, &self.sources)).flatten();
+        skim.is_none_or(|it| !flaws(&Study::of_function(&program, &it)).is_empty()).then_some(())?;
+        Some(self.findings_of(Study::of_function(&program, &self.sources)))
     }
 
     pub(super) fn as_configured(&self, findings: Vec<Finding>) -> Vec<Finding> {

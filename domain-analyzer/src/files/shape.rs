@@ -19,9 +19,9 @@ impl Default for Shape {
 }
 
 impl Shape {
-    pub fn with_changed(&self, parts: impl Iterator<Item = usize>) -> Self {
+    pub fn with_changed(&self, parts: Vec<usize>) -> Self {
         let mut shape = self.clone();
-        shape.stamps.extend(parts.map(|part| (part, unique())));
+        shape.stamps.extend(parts.into_iter().map(|part| (part, unique())));
         shape
     }
 

@@ -1,130 +1,175 @@
-//! Parses a file, and after an edit no more of it than the edit needs.
+//! Parses a file, and after an edit only the statement that holds it.
 
 use std::sync::{Arc, OnceLock};
 
-use tree_sitter::{InputEdit, Parser, Point};
+use tree_sitter::{Parser, Point};
 
 use super::footprint::footprint;
 use super::tree::Tree;
 use super::{Language, Site, SourceFile, Syntax};
-use crate::files::{Shape, without_lone_returns};
+use crate::files::without_lone_returns;
 use crate::model::{FilePath, Span, is_short};
 
+/// The kinds of node, in all the grammars, that are whole with any one of their children.
+const SEQUENCES: &[&str] = &[
+    "block",
+    "class_body",
+    "declaration_list",
+    "module",
+    "program",
+    "source_file",
+    "statement_block",
+    "statement_list",
+];
+
+/// The one stretch in which two texts differ.
+#[derive(Clone, Copy)]
+struct Difference {
+    old: Span,
+    new_end: usize,
+    /// One number has become another.
+    is_numeric: bool,
+}
+
 impl SourceFile {
-    /// Only a file that `is_open` keeps what makes its next parse quick.
     pub(super) fn parse(
         path: &FilePath,
-        text: Arc<str>,
+        text: &Arc<str>,
         language: &'static dyn Language,
         is_open: bool,
-        earlier: Option<&Self>,
     ) -> Option<Self> {
-        let (grammar, source) = (language.grammar(path), without_lone_returns(&text));
-        let mut parser = Parser::new();
-        parser.set_language(&grammar).ok()?;
-        let mut parsed = None;
-        if let Some((earlier, mut tree)) = earlier.and_then(|it| Some((it, it.editable.clone()?))) {
-            let edit = difference(&without_lone_returns(&earlier.text), &source);
-            tree.edit(&edit);
-            let tree = parser.parse(&*source, Some(&tree))?;
-            if let Some(file) = earlier.with_function_edited(&text, &tree, &edit) {
-                return Some(file);
-            }
-            // How the parser gets past an error depends on what it reuses.
-            parsed = Some(tree).filter(|it| !it.root_node().has_error());
-        }
-        let parsed = parsed.or_else(|| parser.parse(&*source, None))?;
-        Some(Self {
-            path: path.clone(),
-            text: text.clone(),
-            language,
-            tree: Tree::new(parsed.root_node(), &grammar),
-            editable: is_open.then_some(parsed),
-            functions: OnceLock::new(),
-            shape: Arc::new(Shape::default()),
-        })
+        let grammar = language.grammar(path);
+        let tree = Tree::new(parse(text, &grammar)?.root_node(), &grammar);
+        let (path, text, functions, shape) =
+            (path.clone(), text.clone(), OnceLock::new(), Arc::default());
+        Some(Self { path, text, language, tree, is_open, functions, shape })
     }
 
-    /// The file after an edit that matters only to one function, and to those that run it.
-    fn with_function_edited(
-        &self,
-        text: &Arc<str>,
-        parsed: &tree_sitter::Tree,
-        edit: &InputEdit,
-    ) -> Option<Self> {
-        let edited = Span::new(edit.start_byte, edit.old_end_byte);
-        let holds_edit =
-            |site: &&Site| site.span.start < edited.start && site.span.contains(edited);
-        let moved = |offset: usize| match offset < edited.end {
-            true => offset,
-            false => offset + edit.new_end_byte - edit.old_end_byte,
-        };
-        let old = self.root().covering(self.functions().iter().rfind(holds_edit)?.span);
-        let (start, end) = (old.span().start, moved(old.span().end));
-        let node = parsed.root_node().named_descendant_for_byte_range(start, end)?;
-        let is_whole = !old.has_error() && !node.has_error() && !old.is_too_deep();
-        if !is_whole || node.byte_range() != (start..end) || node.kind() != old.kind() {
-            return None;
-        }
-        let tree = self.tree.with_replaced(old.at, node);
-        let new = Syntax::root(&tree, text).covering(Span::new(start, end));
-        if tree.nodes.len() != parsed.root_node().descendant_count()
-            || new.is_too_deep()
-            || is_short(old.span()) != is_short(new.span())
-            || footprint(old, &self.text) != footprint(new, text)
-        {
-            return None;
-        }
-        let move_span = |it: Span| Span::new(moved(it.start), moved(it.end));
-        let sites = self.functions().iter();
-        let changed = sites.clone().enumerate().filter(|(_, site)| holds_edit(site));
-        let shape = Arc::new(self.shape.with_changed(changed.map(|(at, _)| at)));
-        let sites = sites.map(|it| Site {
-            name: it.name.clone(),
-            span: move_span(it.span),
-            name_span: move_span(it.name_span),
-        });
-        Some(Self {
+    /// The next version of an open file, if its edit lies within a statement and leaves that whole.
+    pub(super) fn edited(&self, text: &Arc<str>) -> Option<Self> {
+        let edit = Difference::of(&self.text, text);
+        let innermost =
+            self.root().covering(Span::new(edit.old.start.checked_sub(1)?, edit.old.end));
+        let old = outward(innermost).find(|it| is_statement(*it) && edit.is_within(it.span()))?;
+        let span = edit.moved(old.span());
+        let (before, after) = surroundings(old, &self.text)?;
+        let parsed = parse(
+            &format!("{before}{}{after}", span.of(text)),
+            &self.language.grammar(&self.path),
+        )?;
+        let root = parsed.root_node_with_offset(span.start - before.len(), Point::default());
+        let inner = root.named_descendant_for_byte_range(span.start, span.end);
+        let alike = std::iter::successors(inner, |it| it.parent())
+            .take_while(|it| it.byte_range() == span.range());
+        let node = alike.filter(|it| it.kind() == old.kind() && !root.has_error()).last()?;
+        let mut file = Self {
             path: self.path.clone(),
             text: text.clone(),
-            language: self.language,
-            tree,
-            editable: Some(parsed.clone()),
-            functions: Vec::from_iter(sites).into(),
-            shape,
-        })
+            tree: self.tree.with_replaced(old.at, node),
+            functions: OnceLock::new(),
+            shape: Arc::default(),
+            ..*self
+        };
+        if let Some(changed) =
+            self.functions_changed(old, file.root().at_index(old.at), &file.text, edit)
+        {
+            let moved = |it: &Site| Site {
+                name: it.name.clone(),
+                span: edit.moved(it.span),
+                name_span: edit.moved(it.name_span),
+            };
+            file.functions = Vec::from_iter(self.functions().iter().map(moved)).into();
+            file.shape = Arc::new(self.shape.with_changed(changed));
+        }
+        Some(file)
+    }
+
+    /// The functions around an edit, if it matters only to them and to those that run them.
+    fn functions_changed(
+        &self,
+        old: Syntax,
+        new: Syntax,
+        text: &str,
+        edit: Difference,
+    ) -> Option<Vec<usize>> {
+        let sites = self.functions().iter().enumerate();
+        let (changed, spans): (Vec<_>, Vec<_>) =
+            sites.filter(|(_, it)| it.span.touches(edit.old)).map(|(at, it)| (at, it.span)).unzip();
+        let is_alike =
+            |it: &Span| edit.is_within(*it) && is_short(*it) == is_short(edit.moved(*it));
+        let is_contained = !spans.is_empty()
+            && spans.iter().all(is_alike)
+            && !old.is_too_deep()
+            && !new.is_too_deep()
+            && footprint(old, &self.text) == footprint(new, text);
+        is_contained.then_some(changed)
     }
 }
 
-/// The one stretch of bytes in which two texts differ.
-fn difference(old: &str, new: &str) -> InputEdit {
-    const BLOCK: usize = 256;
-    let (old, new) = (old.as_bytes(), new.as_bytes());
-    let blocks = matching(old.chunks_exact(BLOCK), new.chunks_exact(BLOCK)) * BLOCK;
-    let start = blocks + matching(old[blocks..].iter(), new[blocks..].iter());
-    let (old_rest, new_rest) = (&old[start..], &new[start..]);
-    let blocks = matching(old_rest.rchunks_exact(BLOCK), new_rest.rchunks_exact(BLOCK)) * BLOCK;
-    let same_end =
-        blocks + matching(old_rest.iter().rev().skip(blocks), new_rest.iter().rev().skip(blocks));
-    let (old_end_byte, new_end_byte) = (old.len() - same_end, new.len() - same_end);
-    let start_position = after(Point::default(), &old[..start]);
-    InputEdit {
-        start_byte: start,
-        old_end_byte,
-        new_end_byte,
-        start_position,
-        old_end_position: after(start_position, &old[start..old_end_byte]),
-        new_end_position: after(start_position, &new[start..new_end_byte]),
+fn parse(text: &str, grammar: &tree_sitter::Language) -> Option<tree_sitter::Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(grammar).ok()?;
+    parser.parse(&*without_lone_returns(text), None)
+}
+
+fn outward(node: Syntax) -> impl Iterator<Item = Syntax> {
+    std::iter::successors(Some(node), |it| it.parent())
+}
+
+fn is_statement(node: Syntax) -> bool {
+    node.parent().is_some_and(|it| SEQUENCES.contains(&it.kind()))
+        && !node.kind().ends_with("comment")
+}
+
+/// The text around a statement, without its neighbours and those of the nodes around it.
+/// `None` if the file has an error, since how a parser gets past one depends on all of it.
+fn surroundings(statement: Syntax, text: &str) -> Option<(String, String)> {
+    let (mut before, mut after, mut inner) = (Vec::new(), String::new(), statement.span());
+    for outer in outward(statement).skip(1) {
+        let items = if SEQUENCES.contains(&outer.kind()) { outer.children() } else { Vec::new() };
+        let listed = items.first().zip(items.last()).map_or(inner, |(a, z)| a.span().to(z.span()));
+        let whole = if outer.parent().is_some() { outer.span() } else { Span::new(0, text.len()) };
+        before.push(Span::new(whole.start, listed.start).of(text));
+        after += Span::new(listed.end, whole.end).of(text);
+        (!outer.has_error()).then_some(())?;
+        inner = whole;
+    }
+    Some((before.into_iter().rev().collect(), after))
+}
+
+impl Difference {
+    fn of(old: &str, new: &str) -> Self {
+        const BLOCK: usize = 256;
+        let (old, new) = (old.as_bytes(), new.as_bytes());
+        let blocks = matching(old.chunks_exact(BLOCK), new.chunks_exact(BLOCK)) * BLOCK;
+        let start = blocks + matching(old[blocks..].iter(), new[blocks..].iter());
+        let (old_rest, new_rest) = (&old[start..], &new[start..]);
+        let blocks = matching(old_rest.rchunks_exact(BLOCK), new_rest.rchunks_exact(BLOCK)) * BLOCK;
+        let same_end = blocks
+            + matching(old_rest.iter().rev().skip(blocks), new_rest.iter().rev().skip(blocks));
+        let (old_end, new_end) = (old.len() - same_end, new.len() - same_end);
+        let is_number = |text: &[u8]| {
+            text.last().is_some_and(u8::is_ascii_digit)
+                && text[start..].iter().all(u8::is_ascii_digit)
+        };
+        let is_numeric = is_number(&old[..old_end]) && is_number(&new[..new_end]);
+        Self { old: Span::new(start, old_end), new_end, is_numeric }
+    }
+
+    /// The ends of a statement must stay as they are, since they decide those of its neighbours.
+    fn is_within(self, span: Span) -> bool {
+        span.start < self.old.start && self.old.end < span.end + usize::from(self.is_numeric)
+    }
+
+    /// For a span that neither starts nor ends within the difference.
+    fn moved(self, span: Span) -> Span {
+        let moved = |offset: usize| {
+            if offset < self.old.end { offset } else { offset + self.new_end - self.old.end }
+        };
+        Span::new(moved(span.start), moved(span.end))
     }
 }
 
 fn matching<T: PartialEq>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>) -> usize {
     a.zip(b).take_while(|(a, b)| a == b).count()
-}
-
-fn after(point: Point, text: &[u8]) -> Point {
-    let row = point.row + memchr::memchr_iter(b'\n', text).count();
-    let column =
-        memchr::memrchr(b'\n', text).map_or(point.column + text.len(), |at| text.len() - at - 1);
-    Point { row, column }
 }

@@ -17,6 +17,8 @@ const NAMES: &[&str] = &[
     "member_expression",
     "selector_expression",
 ];
+const SEARCHES: &[&str] =
+    &["find", "find_map", "findFirst", "findIndex", "findLast", "position", "IndexFunc"];
 const NOTHING: &[&str] = &["None", "nil", "null", "undefined"];
 
 pub fn may_be_faulty(function: Syntax) -> bool {
@@ -43,6 +45,11 @@ impl<'a> Screen<'a> {
         let kind = node.kind();
         match kind {
             "comparison_operator" | "binary_expression" if self.is_suspect(node) => return true,
+            "identifier" | "field_identifier" | "property_identifier"
+                if SEARCHES.contains(&node.text()) =>
+            {
+                return true;
+            }
             "range_pattern" | "switch_case" | "case_clause" => return true,
             "range_expression" => return node.role() != "value",
             "token_tree" => {
@@ -59,7 +66,8 @@ impl<'a> Screen<'a> {
             return false;
         }
         (self.has_test, self.read_to) = (true, node.span().end);
-        self.repeats_a_term(node)
+        let asks_a_row = node.span().start < self.loop_end && asks_a_variable(node);
+        self.repeats_a_term(node) || asks_a_row
     }
 
     /// Whether a comparison can be at fault by itself.
@@ -87,13 +95,10 @@ impl<'a> Screen<'a> {
     fn repeats_a_term(&mut self, test: Syntax<'a>) -> bool {
         let mut repeats = false;
         test.walk(|node| {
-            let called = node.field("function");
-            let asks_for_kind =
-                called.is_some_and(|it| ["isinstance", "hasattr"].contains(&it.text()));
             let is_term =
                 NAMES.contains(&node.kind()) && !matches!(node.role(), "function" | "name");
             let is_plain_call = node.field("arguments").is_some_and(|it| it.text() == "()");
-            let is_whole = asks_for_kind || is_term || is_plain_call;
+            let is_whole = asks_for_kind(node) || is_term || is_plain_call;
             let text = node.text();
             if is_whole
                 && !matches!(text, "self" | "this")
@@ -106,6 +111,22 @@ impl<'a> Screen<'a> {
         });
         repeats
     }
+}
+
+/// Whether a test has a call with arguments, such as `band.holds(n)` or `within(band, n)`.
+fn asks_a_variable(test: Syntax) -> bool {
+    let mut asks = false;
+    test.walk(|node| {
+        asks |= node.field("arguments").is_some_and(|it| {
+            it.child("identifier").or(it.child("reference_expression")).is_some()
+        }) && !asks_for_kind(node);
+        true
+    });
+    asks
+}
+
+fn asks_for_kind(call: Syntax) -> bool {
+    call.field("function").is_some_and(|it| ["isinstance", "hasattr"].contains(&it.text()))
 }
 
 fn is_loop(node: Syntax) -> bool {

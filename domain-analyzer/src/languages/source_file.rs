@@ -12,8 +12,8 @@ pub struct SourceFile {
     pub text: Arc<str>,
     pub language: &'static dyn Language,
     pub(super) tree: Tree,
-    /// The parser's own tree, which the next parse starts from.
-    pub(super) editable: Option<tree_sitter::Tree>,
+    /// In an editor.
+    pub(super) is_open: bool,
     pub(super) functions: OnceLock<Vec<Site>>,
     /// Its parts are the functions.
     pub(super) shape: Arc<Shape>,
@@ -41,8 +41,9 @@ impl SourceFile {
     ) -> Option<Arc<Self>> {
         let parse = |earlier: Option<&Option<Arc<Self>>>| {
             let (text, is_open) = (sources.read(path)?, sources.host.is_open(path));
-            let earlier = earlier.and_then(Option::as_deref);
-            let file = Self::parse(path, text, language, is_open, earlier)?;
+            let earlier = earlier.and_then(Option::as_deref).filter(|it| it.is_open && is_open);
+            let edited = earlier.and_then(|it| it.edited(&text));
+            let file = edited.or_else(|| Self::parse(path, &text, language, is_open))?;
             sources.set_shape(path, &file.shape);
             Some(Arc::new(file))
         };
@@ -84,7 +85,7 @@ impl SourceFile {
 
     /// Where the functions of an open file end.
     pub fn landmarks(&self) -> Landmarks {
-        let sites = if self.editable.is_some() { self.functions() } else { &[] };
+        let sites = if self.is_open { self.functions() } else { &[] };
         Landmarks(sites.iter().map(|site| site.span.end).collect())
     }
 
@@ -103,7 +104,7 @@ impl SourceFile {
 
     /// Makes a lasting result depend on the conditions in a function.
     pub fn use_function(&self, sources: &Sources, span: Span) {
-        if self.editable.is_some() {
+        if self.is_open {
             match self.function_at(span.start) {
                 Some(at) => sources.use_part(&self.path, &self.shape, at),
                 None if self.functions().iter().all(|it| !it.span.touches(span)) => {}

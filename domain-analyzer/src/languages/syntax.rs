@@ -78,6 +78,10 @@ impl<'a> Syntax<'a> {
         self.all_children().find(|child| child.kind() == kind && !child.node().is_comment)
     }
 
+    pub(super) fn at_index(self, at: usize) -> Self {
+        Self { at, ..self }
+    }
+
     pub fn is_leaf(self) -> bool {
         self.node().size == 1
     }

@@ -268,6 +268,11 @@ pub trait Library {
         self.function(call).filter(|it| is_short(it.span))
     }
 
+    /// Whether to take a call for one that changes nothing.
+    fn overlooks(&self, _call: &Call) -> bool {
+        false
+    }
+
     /// What some code of `caller` does with these very operands.
     fn meaning(&self, _caller: &Program, _need: Need, _operands: &[Value]) -> Option<Meaning> {
         None

@@ -9,7 +9,14 @@ pub enum Part<'a> {
 }
 
 pub fn walk(statements: &[Stmt]) -> impl Iterator<Item = Part<'_>> {
-    let mut pending: Vec<Part> = statements.iter().map(Part::Stmt).collect();
+    walk_from(statements.iter().map(Part::Stmt).collect())
+}
+
+pub fn walk_node(node: &Node) -> impl Iterator<Item = Part<'_>> {
+    walk_from(vec![Part::Node(node)])
+}
+
+fn walk_from(mut pending: Vec<Part<'_>>) -> impl Iterator<Item = Part<'_>> {
     std::iter::from_fn(move || {
         let next = pending.pop()?;
         match next {

@@ -32,7 +32,7 @@ impl Executor<'_> {
         if call.effect != Effect::None {
             self.note_escape(span, &operands);
         }
-        if call.effect == Effect::Any {
+        if call.effect == Effect::Any && (call.overridable || !self.library.overlooks(call)) {
             self.forget_memory(state);
         }
         if !is_used {
