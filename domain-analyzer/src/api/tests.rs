@@ -151,3 +151,19 @@ fn a_test_file_that_parametrizes_every_test_is_left_alone() {
     let cases = document.generate(0, &Default::default()).unwrap();
     assert!(document.insertion(&[cases], None).unwrap_err().0.contains("parametrizes all"));
 }
+
+#[test]
+fn kept_findings_move_with_their_function_and_follow_its_helpers() {
+    let code = |limit: &str| {
+        let helper = format!("def small(n):\n  return n < {limit}\n");
+        let caller = "def f(n: int):\n  if small(n): return 1\n  if n < 3: return 2\n  return 3\n";
+        format!("{helper}{caller}def g(n):\n  return n < 0 and n > 9\n")
+    };
+    let (dead, guard) = ("unreachable at `n < 3`", "unreachable at `n < 0 and n > 9`");
+    let mut fixture = Fixture::new(&format!("//- a.py\n{}", code("1")));
+    assert_eq!(fixture.findings(), [guard]);
+    fixture.write("a.py", &code("100"));
+    assert_eq!(fixture.findings(), [dead, guard]);
+    fixture.write("a.py", &code("2"));
+    assert_eq!(fixture.findings(), [guard]);
+}

@@ -173,3 +173,47 @@ impl Difference {
 fn matching<T: PartialEq>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>) -> usize {
     a.zip(b).take_while(|(a, b)| a == b).count()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::languages::language_of;
+
+    /// Whether an edit is parsed on its own, and whether it keeps the file's functions.
+    fn edit(name: &str, text: &str, old: &str, new: &str) -> (bool, bool) {
+        let path = Fixture::path(name);
+        let parse = |text: &Arc<str>| {
+            SourceFile::parse(&path, text, language_of(&path).unwrap(), true).unwrap()
+        };
+        let after = text.replace(old, new).into();
+        let Some(edited) = parse(&text.into()).edited(&after) else { return (false, false) };
+        let (fresh, is_contained) = (parse(&after), edited.functions.get().is_some());
+        assert!(edited.tree.nodes == fresh.tree.nodes, "the trees differ");
+        assert_eq!(edited.functions(), fresh.functions());
+        (true, is_contained)
+    }
+
+    #[test]
+    fn only_an_edit_of_a_condition_is_contained() {
+        let text = "class A:\n  def e(s): pass\n  def f(s, n):\n    if n < 5:\n      s.x = g(n)\n    return n > 1\ndef h(): pass\n";
+        assert_eq!(edit("a.py", text, "n < 5", "n <= 50 or n is None"), (true, true));
+        assert_eq!(edit("a.py", text, "> 1", "> 12"), (true, true));
+        assert_eq!(edit("a.py", text, "n < 5", "T.pop() < 5"), (true, false));
+        assert_eq!(edit("a.py", text, "s.x", "s.y"), (true, false));
+        assert_eq!(edit("a.py", text, "n < 5", "n < (5"), (false, false));
+    }
+
+    #[test]
+    fn every_grammar_parses_a_statement_alone() {
+        let body = "{\n g();\n if (n < 5) { return 1; }\n return 2;\n}\n";
+        for (name, text) in [
+            ("A.java", format!("class A {{ int e; int f(int n) {body} void h() {{}} }}")),
+            ("a.go", format!("package a\nfunc f(n int) int {body}func h() {{}}\n")),
+            ("a.rs", format!("impl A {{ fn f(n: u8) -> u8 {body} }}\nfn h() {{}}")),
+            ("a.ts", format!("export class A {{ e = 1; f(n: number) {body} h() {{}} }}")),
+        ] {
+            assert_eq!(edit(name, &text, "< 5", ">= 55"), (true, true), "{name}");
+        }
+    }
+}

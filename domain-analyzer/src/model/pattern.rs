@@ -41,8 +41,10 @@ impl Pattern {
     /// `None` for a pattern that is too large to run.
     pub fn matches(&self, text: &str) -> Option<bool> {
         let regex = self.regex.get_or_init(|| {
-            let limit = Regex::config().nfa_size_limit(Some(MAX_PATTERN_BYTES));
-            Regex::builder().configure(limit).build_from_hir(&self.whole).ok()
+            // The texts are short and few, so engines that are slow to build do not pay.
+            let config = Regex::config().dfa(false).onepass(false).auto_prefilter(false);
+            let config = config.nfa_size_limit(Some(MAX_PATTERN_BYTES));
+            Regex::builder().configure(config).build_from_hir(&self.whole).ok()
         });
         regex.as_ref().map(|regex| regex.is_match(text))
     }
