@@ -85,6 +85,11 @@ SCXML = """
       <final id="end"/>
     </scxml>
 """
+CHOICES = [
+    *(f"state {name} <<choice>>" for name in "cde"),
+    *["A --> c : go", "c --> d : yes", "c --> e : no", "d --> A : yes", "d --> B : no"],
+    *["e --> A : if n > 5", "e --> B : ELSE"],
+]
 
 
 def name_of(event):
@@ -169,6 +174,11 @@ def test_graphwalker_guards_are_kept(project):
         (["A --> B : go [n > 5]", "A --> A : go [n < 5]"], [("gap", "warning", 7)]),
         (["A --> B : go [n > 0]", "A --> A : go [n == 0]"], []),
         (["A --> B : go [is valid]", "A --> A : go [is not valid]"], []),
+        (["state c <<choice>>", "A --> c : go", "c --> A", "c --> B"], []),
+        (CHOICES, []),
+        (["A --> B : go", "state A {", "Step : only words", "}"], []),
+        (["A --> In : go", "state Box {", "In --> In : turn", "}", "Box --> B : go"], []),
+        (["A --> Not sure : go", "Not sure --> B"], []),
         (["A --> B : go", "C --> B : go"], [("unreachable", "warning", 8)]),
         (["A --> B : go", "A --> C : stop"], [("dead-end", "warning", 8)]),
         (["A --> B : go", "A -->"], [("syntax", "error", 8)]),

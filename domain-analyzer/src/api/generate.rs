@@ -144,6 +144,10 @@ impl Document<'_> {
 /// Those that are asked for, but for the combinatorial ones.
 fn techniques(study: &Study, options: &Options) -> Result<Vec<&'static Technique>, Error> {
     let named = |name: &String| {
+        if crate::machines::SEQUENCE_TECHNIQUES.iter().any(|it| it.0 == name) {
+            let subject = &study.subject.name;
+            return Err(Error(format!("`{name}` is for state machines, and `{subject}` is none")));
+        }
         let known = TECHNIQUES.iter().copied().find(|it| it.name == name);
         known.ok_or_else(|| {
             Error(format!(

@@ -10,6 +10,7 @@ end
 
 vim.filetype.add({ extension = { acts = 'acts', fence = 'fence', pict = 'pict', tsl = 'tsl' } })
 vim.filetype.add({ extension = { dmn = 'dmn' } })
+vim.filetype.add({ extension = { plantuml = 'plantuml', puml = 'plantuml', scxml = 'scxml' } })
 vim.lsp.enable('fencepost')
 
 vim.api.nvim_create_autocmd('LspAttach', {

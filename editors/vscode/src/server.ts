@@ -14,7 +14,9 @@ export const LANGUAGES = [
   "javascript",
   "javascriptreact",
   "markdown",
+  "mermaid",
   "pict",
+  "plantuml",
   "python",
   "rust",
   "tsl",
@@ -22,10 +24,12 @@ export const LANGUAGES = [
   "typescriptreact",
 ];
 
+/** Diagrams have a language of their own only where another extension gives them one. */
+const DIAGRAMS = "**/*.{mmd,mermaid,puml,plantuml,pu,iuml,wsd,scxml,graphwalker.json}";
+
 export const DOCUMENTS = [
   ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
-  // Other extensions give these files languages of their own.
-  { pattern: "**/*.{csv,dmn}", scheme: "file" },
+  { pattern: DIAGRAMS, scheme: "file" },
 ];
 
 /** The picture of a function or spec. `html` is a fragment without scripts. */

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::diagram::{Arrow, Deed, Hook, Trigger};
+use super::notation::is_else;
 use super::script;
 use super::statements::{BORDER, Drawing};
 use crate::model::machine::{ROOT, Rigour, StateKind};
@@ -23,6 +24,7 @@ impl Drawing<'_> {
             .into_iter()
             .unique()
             .for_each(|choice| self.choice(choice));
+        self.drop_descriptions();
         self.start_all();
         let (machine, arrows) = (&mut self.diagram.machine, &mut self.diagram.arrows);
         for default in
@@ -38,10 +40,10 @@ impl Drawing<'_> {
             }
         };
         let guarded: HashSet<_> =
-            arrows.iter().filter(|it| !it.guards.is_empty()).filter_map(key).collect();
+            arrows.iter().filter(|it| !it.is_bare()).filter_map(key).collect();
         for arrow in arrows.iter_mut() {
             arrow.is_otherwise |=
-                arrow.guards.is_empty() && key(arrow).is_some_and(|it| guarded.contains(&it));
+                arrow.is_bare() && key(arrow).is_some_and(|it| guarded.contains(&it));
             let ends = |it: usize| {
                 machine.states[it].is_final
                     || machine.substates(it).any(|it| machine.states[it].is_final)
@@ -55,8 +57,7 @@ impl Drawing<'_> {
             } else {
                 inner.any(|it| machine.states[it].is_final)
             };
-            arrow.awaits_end =
-                arrow.trigger == Trigger::Unnamed && arrow.guards.is_empty() && can_end;
+            arrow.awaits_end = arrow.trigger == Trigger::Unnamed && arrow.is_bare() && can_end;
         }
         if arrows.iter().filter_map(key).any(|(_, name)| !script::is_name(&name.replace('-', "_")))
         {
@@ -78,22 +79,12 @@ impl Drawing<'_> {
         }
         let mut branches =
             self.diagram.arrows.extract_if(.., |it| it.source == choice).collect_vec();
-        for branch in &mut branches {
-            match &branch.trigger {
-                Trigger::Event(words) if ["else", "otherwise"].contains(&&**words) => {
-                    branch.is_otherwise = true
-                }
-                Trigger::Event(words) => {
-                    branch.guards.insert(0, words.trim_start_matches("if ").to_owned())
-                }
-                _ => {}
-            }
-        }
+        self.guard_branches(choice, &mut branches);
         let joined = |first: &Arrow, second: &Arrow| Arrow {
             span: second.span,
             targets: second.targets.clone(),
             guards: [&first.guards[..], &second.guards].concat(),
-            is_otherwise: second.is_otherwise && first.guards.is_empty(),
+            unless: [&first.unless[..], &second.unless].concat(),
             deeds: [&first.deeds[..], &second.deeds].concat(),
             ..first.clone()
         };
@@ -102,6 +93,44 @@ impl Drawing<'_> {
             arrows.extend(entering.iter().cartesian_product(&branches).map(|(a, b)| joined(a, b)));
         }
         self.remove(choice);
+    }
+
+    /// Leaves each branch of a choice with a guard and no event.
+    fn guard_branches(&self, choice: usize, branches: &mut [Arrow]) {
+        let machine = &self.diagram.machine;
+        for branch in branches.iter_mut() {
+            if let Trigger::Event(words) = std::mem::replace(&mut branch.trigger, Trigger::Unnamed)
+            {
+                let test =
+                    words.strip_prefix("if ").or(words.strip_prefix("IF ")).unwrap_or(&words);
+                branch.guards.extend((!is_else(test)).then(|| test.to_owned()));
+            }
+        }
+        let is_unsaid = branches.iter().filter(|it| it.is_bare()).count() > 1;
+        // The `yes` of one choice is not that of another.
+        let is_prose =
+            !branches.iter().flat_map(|it| &it.guards).any(|it| it.contains(['<', '>', '=', '!']));
+        for branch in branches.iter_mut() {
+            let target = (is_unsaid && branch.is_bare()).then(|| machine.ids(&branch.targets));
+            branch.guards.extend(target.map(|it| format!("to {it}")));
+            for guard in branch.guards.iter_mut().filter(|_| is_prose) {
+                *guard = format!("{}: {guard}", machine.states[choice].id);
+            }
+        }
+        let guarded = branches.iter().filter(|it| !it.guards.is_empty());
+        let others = guarded.map(|it| it.guards.clone()).collect_vec();
+        branches.iter_mut().filter(|it| it.is_bare()).for_each(|it| it.unless = others.clone());
+    }
+
+    /// States inside one, none of which has an arrow, only describe it.
+    fn drop_descriptions(&mut self) {
+        let (machine, arrows) =
+            (&self.diagram.machine, self.diagram.arrows.iter().chain(&self.starts));
+        let ends = arrows.flat_map(|it| it.targets.iter().chain([&it.source]));
+        let busy: HashSet<usize> = ends.flat_map(|it| machine.outwards(*it).skip(1)).collect();
+        let is_idle = |it: usize| it != ROOT && !busy.contains(&it);
+        let idle = machine.states.iter().positions(|it| it.parent.is_some_and(is_idle));
+        idle.collect_vec().into_iter().for_each(|it| self.remove(it));
     }
 
     /// A fork into the regions of a parallel state enters them all.
@@ -167,7 +196,7 @@ impl Drawing<'_> {
         let machine = &mut self.diagram.machine;
         match arrows.as_slice() {
             [] => {}
-            [only] if only.trigger == Trigger::Unnamed && only.guards.is_empty() => {
+            [only] if only.trigger == Trigger::Unnamed && only.is_bare() => {
                 machine.states[owner].initial = only.targets.clone();
                 let hook = |deed: &Deed| Hook { state: owner, is_entry: true, deed: deed.clone() };
                 self.diagram.hooks.extend(only.deeds.iter().map(hook));

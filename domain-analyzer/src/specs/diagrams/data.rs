@@ -159,11 +159,13 @@ impl Data {
     }
 
     pub fn guard(&mut self, arrow: &Arrow) -> Guard {
-        match arrow.guards.as_slice() {
-            _ if arrow.is_otherwise => Guard::Otherwise,
-            [] => Guard::Always,
-            all => Guard::If(Expr::all(all.iter().map(|it| self.condition(it))), all.join(" and ")),
+        if arrow.is_bare() {
+            return if arrow.is_otherwise { Guard::Otherwise } else { Guard::Always };
         }
+        let mut all = |texts: &[String]| Expr::all(texts.iter().map(|it| self.condition(it)));
+        let test = all(&arrow.guards).and(&Expr::any(arrow.unless.iter().map(|it| all(it))).not());
+        let others = arrow.unless.iter().map(|it| format!("not ({})", it.join(" and ")));
+        Guard::If(test, arrow.guards.iter().cloned().chain(others).join(" and "))
     }
 
     pub fn action(&mut self, deed: &Deed, event: &mut dyn FnMut(&Name) -> usize) -> Option<Action> {

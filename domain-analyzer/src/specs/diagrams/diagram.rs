@@ -33,6 +33,8 @@ pub struct Arrow {
     pub trigger: Trigger,
     /// All must hold.
     pub guards: Vec<String>,
+    /// Of none of these may all hold: they are the other branches of a choice.
+    pub unless: Vec<Vec<String>>,
     pub is_otherwise: bool,
     pub awaits_end: bool,
     pub deeds: Vec<Deed>,
@@ -65,17 +67,22 @@ pub enum Deed {
 
 impl Arrow {
     pub fn new(span: Span, source: usize, targets: Vec<usize>, trigger: Trigger) -> Self {
-        let (guards, deeds) = Default::default();
+        let (guards, unless, deeds) = Default::default();
         Self {
             span,
             source,
             targets,
             trigger,
             guards,
+            unless,
             is_otherwise: false,
             awaits_end: false,
             deeds,
         }
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.guards.is_empty() && self.unless.is_empty()
     }
 }
 

@@ -52,7 +52,7 @@ impl Format for Mermaid {
         let title = front.last().unwrap_or_default().trim().trim_matches('"');
         let whole = Span::new(text.len() - text.trim_start().len(), text.trim_end().len());
         let diagram = Diagram::new(path, title, whole, span_in(text, head), Choice::Unique);
-        let mut drawing = Drawing::new(text, diagram);
+        let mut drawing = Drawing { nests_sources: true, ..Drawing::new(text, diagram) };
         let mut lines = lines.peekable();
         while let Some(line) = lines.next() {
             let first = line.split([' ', '\t', ':', '{']).next().unwrap_or_default().to_lowercase();

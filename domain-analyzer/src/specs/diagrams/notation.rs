@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::diagram::{Arrow, Deed, Trigger};
 
 /// The characters outside quotes and brackets, and the brackets that open.
-fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
+pub fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
     let (mut depth, mut is_quoted) = (0usize, false);
     text.char_indices().filter(move |(_, character)| {
         let is_outside = depth == 0 && !is_quoted;
@@ -89,11 +89,15 @@ pub fn labelled(mut arrow: Arrow, label: &str) -> Arrow {
     let bracket = outermost(head).filter(|it| it.1 == '[').last().filter(|_| head.ends_with(']'));
     let (event, guard) =
         bracket.map_or((head, ""), |(at, _)| (&head[..at], head[at + 1..head.len() - 1].trim()));
-    arrow.is_otherwise = ["else", "otherwise"].contains(&guard);
+    arrow.is_otherwise = is_else(guard);
     arrow.guards.extend((!guard.is_empty() && !arrow.is_otherwise).then(|| guard.to_owned()));
     arrow.deeds.extend(Deed::statements(code, arrow.span));
     if !event.trim().is_empty() {
         arrow.trigger = Trigger::Event(event.split_whitespace().join(" ").into());
     }
     arrow
+}
+
+pub fn is_else(guard: &str) -> bool {
+    ["else", "otherwise"].iter().any(|it| guard.eq_ignore_ascii_case(it))
 }

@@ -1,7 +1,7 @@
 //! The lines that Mermaid's and PlantUML's state diagrams share.
 
 use super::diagram::{Arrow, Deed, Diagram, Hook, Trigger};
-use super::notation::{first_name, labelled, split_arrow, split_label};
+use super::notation::{first_name, labelled, outermost, split_arrow, split_label};
 use super::{MAX_DEPTH, script, span_in};
 use crate::model::machine::{ROOT, StateKind};
 use crate::model::{Name, Span};
@@ -16,6 +16,8 @@ pub struct Drawing<'a> {
     pub open: Vec<usize>,
     /// Arrows from `[*]`, each with the state that it stands in as its source.
     pub starts: Vec<Arrow>,
+    /// A state moves into the one in which an arrow leaves it, wherever it was first mentioned.
+    pub nests_sources: bool,
     pub choices: Vec<usize>,
     /// Forks and joins.
     pub bars: Vec<usize>,
@@ -24,7 +26,7 @@ pub struct Drawing<'a> {
 impl<'a> Drawing<'a> {
     pub fn new(text: &'a str, diagram: Diagram) -> Self {
         let (starts, choices, bars) = Default::default();
-        Self { text, diagram, open: vec![ROOT], starts, choices, bars }
+        Self { text, diagram, open: vec![ROOT], starts, nests_sources: false, choices, bars }
     }
 
     fn span(&self, part: &str) -> Span {
@@ -112,10 +114,8 @@ impl<'a> Drawing<'a> {
     /// `state Idle`, `state "Not paid" as Open`, `state Busy {`
     fn declaration(&mut self, declared: &'a str, label: &'a str) -> Option<()> {
         let is_empty = declared.replace(' ', "").ends_with("{}");
-        let head = declared
-            .split_once('{')
-            .filter(|(_, rest)| !rest.contains('"'))
-            .map_or(declared, |it| it.0);
+        let brace = outermost(declared).find(|(_, it)| *it == '{');
+        let head = brace.map_or(declared, |(at, _)| &declared[..at]);
         let (first, rest) = first_name(head)?;
         let id = match rest.strip_prefix("as ").map(str::trim) {
             Some(alias) if !alias.starts_with('"') => alias,
@@ -183,6 +183,9 @@ impl<'a> Drawing<'a> {
     fn arrow(&mut self, line: &str, from: &'a str, to: &'a str, label: &str) -> Option<()> {
         let (span, owner) = (self.span(line), self.owner());
         let source = if from.starts_with(BORDER) { owner } else { self.end(from)? };
+        if self.nests_sources {
+            self.adopt(source, true);
+        }
         let mut arrow = labelled(Arrow::new(span, source, Vec::new(), Trigger::Unnamed), label);
         if to.starts_with(BORDER)
             && !from.starts_with(BORDER)
@@ -221,7 +224,14 @@ impl<'a> Drawing<'a> {
 
     /// A state, or its history: `[H]`, `Busy[H*]`.
     fn end(&mut self, written: &'a str) -> Option<usize> {
-        let Some((name, mark)) = written.split_once("[H") else { return self.state(written) };
+        let Some((name, mark)) = written.split_once("[H") else {
+            let (span, owner) = (self.span(written), self.owner());
+            // A name with spaces may lack its quotes.
+            let is_words = written.starts_with(char::is_alphanumeric) && !written.contains("->");
+            return self
+                .state(written)
+                .or_else(|| is_words.then(|| self.diagram.state(written, span, owner)));
+        };
         let parent = if name.is_empty() { self.owner() } else { self.state(name)? };
         let id = format!("{}[H{mark}", self.diagram.machine.states[parent].id);
         let history = self.diagram.state(&id, self.span(written), parent);
