@@ -153,6 +153,12 @@ impl Document<'_> {
             offers.extend(OFFERED.map(|(technique, title)| {
                 offer(title, insert(subject, &[technique], false, false))
             }));
+            // They are many, so they are offered on the function's name alone.
+            if pair.own.flow.is_some() && pair.own.subject.name_span.touches(selection) {
+                offers.extend(super::searched::titles().map(|(technique, title)| {
+                    offer(&title, insert(subject, &[technique], true, false))
+                }));
+            }
             if let Some(function) = pair.function().and_then(Study::program) {
                 let title = format!(
                     "Run {} and insert the missing tests with its results",

@@ -103,6 +103,8 @@ impl Document<'_> {
             pictures.flat_map(|(title, text)| [Block::Heading(title), Block::Picture(text)]);
         let pairs = matches!(focus, Focus::Whole)
             .then(|| super::pairs::blocks(&pair.own, tests.as_deref()));
+        let coverage = tests.as_deref().filter(|_| matches!(focus, Focus::Whole));
+        let coverage = coverage.map(|tests| self.coverage_blocks(pair, tests));
         let page = Page { study: &pair.own, tests, focus };
         Preview {
             blocks: [
@@ -112,6 +114,7 @@ impl Document<'_> {
                 page.edges(),
                 page.tables(),
                 pairs.unwrap_or_default(),
+                coverage.unwrap_or_default(),
                 page.left_open(),
             ]
             .concat(),

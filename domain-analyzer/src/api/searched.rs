@@ -34,6 +34,13 @@ pub(super) fn techniques() -> impl Iterator<Item = (&'static str, &'static str)>
     criteria.map(|it| (it.name, it.summary)).chain([SEARCH, RANDOM])
 }
 
+/// The name of each technique for functions, and the title of its action.
+pub(super) fn titles() -> impl Iterator<Item = (&'static str, String)> {
+    let criteria =
+        CRITERIA.iter().map(|it| (it.name, format!("Insert tests for {} coverage", it.name)));
+    criteria.chain([(RANDOM.0, "Insert tests with random inputs".into())])
+}
+
 pub(super) fn topic(options: &Options) -> Option<&'static str> {
     match &options.techniques[..] {
         names if !names.iter().any(|name| techniques().any(|it| it.0 == name)) => None,
@@ -134,8 +141,9 @@ impl Document<'_> {
             .flat_map(|it| &it.goals)
             .filter(|it| is_branch(it))
             .count();
-        let is_whole = reached == (0..goals.list.len()).filter(is_branch).count()
-            && finds.iter().all(is_settled);
+        let is_whole = (reached == (0..goals.list.len()).filter(is_branch).count()
+            && finds.iter().all(is_settled))
+            || (options.run && finds.iter().any(is_settled) && finds.iter().all(|it| it.is_exact));
         let new = finds.split_off(given.len().min(finds.len()));
         let mut idle = Vec::new();
         for (at, find) in std::iter::zip(kept, finds) {
@@ -219,5 +227,5 @@ fn left_open(goals: &Goals, finds: &[Find]) -> Vec<Note> {
             .then(|| format!("And {} of that kind", counted(list.len() - MAX_LISTED, "other")));
         list.into_iter().take(MAX_LISTED).chain(more)
     });
-    cut.map(Note::Remark).chain(Note::undecided(undecided)).collect()
+    cut.chain(goals.function.caveat()).map(Note::Remark).chain(Note::undecided(undecided)).collect()
 }

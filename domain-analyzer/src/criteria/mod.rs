@@ -13,8 +13,6 @@ mod paths;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 pub use self::mark::Mark;
 use crate::model::{Expr, Program, Span, Value};
 use crate::program::structure::{Lines, iterated};
@@ -23,6 +21,7 @@ use crate::study::Study;
 
 /// Rounds of a loop that a path may have, unless the user says otherwise.
 pub const LOOP_BOUND: usize = 2;
+const MAX_ROUTES: usize = 1000;
 /// Steps for a run on an input that is given, and not just tried.
 const MAX_STEPS: usize = 200_000;
 
@@ -69,6 +68,8 @@ pub struct Function<'a> {
     pub study: &'a Study<'a>,
     pub program: &'a Arc<Program>,
     pub loop_bound: usize,
+    /// Routes beyond which the rest are left out, and nothing is proved from their absence.
+    pub max_routes: usize,
     /// The arguments of the user's tests. Where a criterion leaves a choice, it favours these.
     pub tested: Vec<Vec<Value>>,
     callees: Callees<'a>,
@@ -104,6 +105,7 @@ impl<'a> Function<'a> {
             study,
             program,
             loop_bound: LOOP_BOUND,
+            max_routes: MAX_ROUTES,
             tested: Vec::new(),
             callees: Callees::new(study.library),
             lines: Lines::of(program),
@@ -112,24 +114,53 @@ impl<'a> Function<'a> {
         })
     }
 
-    /// An obligation that several of the criteria have is listed once.
     pub fn goals(self, criteria: &[&Criterion]) -> Goals<'a> {
-        let all = criteria.iter().flat_map(|it| (it.goals)(&self));
-        Goals { list: all.unique_by(|it| (it.span, it.label.clone())).collect(), function: self }
+        Goals { list: self.list(criteria), function: self }
+    }
+
+    /// An obligation that several of the criteria have is listed once.
+    pub fn list(&self, criteria: &[&Criterion]) -> Vec<Goal> {
+        let all = criteria.iter().flat_map(|it| (it.goals)(self));
+        let mut seen = foldhash::HashSet::default();
+        all.filter(|it| criteria.len() == 1 || seen.insert((it.span, it.label.clone()))).collect()
+    }
+
+    /// Whether a call with these arguments can be followed to its end.
+    pub fn is_followed(&self, arguments: &[Value]) -> bool {
+        self.trace(arguments, MAX_STEPS).is_exact()
+    }
+
+    /// What the user should know if the routes were needed, and were too many.
+    pub fn caveat(&self) -> Option<String> {
+        let is_cut = self.routes.get().is_some_and(|it| !it.is_complete);
+        is_cut.then(|| format!("It has over {} routes, so some paths are left out, and little is proved infeasible.", self.max_routes))
     }
 
     pub fn line(&self, span: Span) -> usize {
         self.lines.at(span)
     }
 
+    /// Where the way has to be guessed, stand-ins for unknown values may make it a better guess.
     fn trace(&self, arguments: &[Value], max_steps: usize) -> Trace {
-        trace(self.program, arguments, &self.callees, Watch { max_steps, keeps_events: true })
+        let run = |has_stand_ins| {
+            trace(
+                self.program,
+                arguments,
+                &self.callees,
+                Watch { max_steps, keeps_events: true, has_stand_ins },
+            )
+        };
+        let plain = run(false);
+        let bold = plain.has_guessed.then(|| run(true));
+        match bold.filter(|it| !matches!(it.ending, Ending::Faults(_) | Ending::Stuck(_))) {
+            Some(bold) => Trace { calls: plain.calls, steps: plain.steps + bold.steps, ..bold },
+            None => plain,
+        }
     }
 
-    fn routes(&self) -> &Routes {
-        self.routes.get_or_init(|| {
-            Routes::of(self.study.flow.as_ref(), &self.study.solver, self.loop_bound)
-        })
+    pub fn routes(&self) -> &Routes {
+        let (flow, solver) = (self.study.flow.as_ref(), &self.study.solver);
+        self.routes.get_or_init(|| Routes::of(flow, solver, self.loop_bound, self.max_routes))
     }
 
     fn code(&self, span: Span) -> String {
@@ -151,6 +182,10 @@ impl Goals<'_> {
     /// The goals that a call with these arguments is sure to meet, by their places in the list.
     pub fn met_by(&self, arguments: &[Value]) -> Vec<usize> {
         self.observe_all(arguments).met
+    }
+
+    pub fn met_among(&self, arguments: &[Value], wanted: &[usize]) -> Vec<usize> {
+        self.observe(arguments, wanted.iter().copied(), MAX_STEPS).met
     }
 
     pub fn observe_all(&self, arguments: &[Value]) -> Observation {

@@ -44,7 +44,11 @@ pub fn try_out(
         return;
     }
     let original = &seen.trace;
-    let watch = Watch { max_steps: 500 + PATIENCE * original.steps, keeps_events: false };
+    let watch = Watch {
+        max_steps: 500 + PATIENCE * original.steps,
+        keeps_events: false,
+        has_stand_ins: original.has_stand_ins,
+    };
     let changed = trace(mutant.program(program), arguments, &function.callees, watch);
     seen.steps += changed.steps + 5;
     let is_refused = mutant.is_arithmetic() && changed.unmodelled == Some(mutant.span);

@@ -7,7 +7,7 @@ use super::{Criterion, Function, Goal, MAX_STEPS, Mark};
 use crate::model::{Expr, Span};
 
 /// Paths of one function beyond which the rest are left out.
-const MAX_PATHS: usize = 256;
+const MAX_PATHS: usize = 1000;
 
 type Path = Vec<(Span, bool)>;
 

@@ -56,6 +56,8 @@ struct Clues {
     ty: Option<(Weight, Type)>,
     absent: Option<Absent>,
     has_fractions: bool,
+    /// Whether all the constants that it meets are single letters.
+    is_letter: Option<bool>,
     fields: Vec<Name>,
     keys: Vec<Name>,
 }
@@ -131,6 +133,11 @@ impl Inference<'_> {
 
     fn pair(&mut self, op: &Op, side: &Expr, other: &Expr) {
         let is_compared = matches!(op, Op::Compare(_));
+        if let Some(constant) = other.value() {
+            let is_letter =
+                is_compared && constant.as_text().is_some_and(|it| it.chars().count() == 1);
+            self.note(side, |clues| *clues.is_letter.get_or_insert(true) &= is_letter);
+        }
         match self.best(other) {
             Type::Any if matches!(op, Op::Compare(Cmp::Eq | Cmp::Ne)) => {}
             Type::Any => self.suggest(side, &Type::Number, Weight::Possible),
@@ -264,6 +271,11 @@ impl Inference<'_> {
             (Type::Any, _) if !clues.keys.is_empty() => gathered(&clues.keys, Build::Dictionary),
             (Type::Map(_, of), _) if **of == Type::Any && !clues.keys.is_empty() => {
                 gathered(&clues.keys, Build::Dictionary)
+            }
+            (Type::Any, Some((_, Type::List(..))))
+                if self.clues.get(&items(place)).is_some_and(|it| it.is_letter == Some(true)) =>
+            {
+                Type::Text
             }
             (Type::Any, Some((_, suggested))) => self.refined(place, suggested),
             (Type::Number, _) if clues.has_fractions => Type::Float,

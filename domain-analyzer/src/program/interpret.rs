@@ -310,7 +310,7 @@ impl<'a> Machine<'a> {
                 if *effect == Effect::None {
                     return Ok(Value::Unknown);
                 }
-                self.let_escape(&operands, false);
+                self.let_escape(&operands, None);
                 self.pass(frame.stuck(node.span), node.span)
             }
             NodeKind::Block(statements, value) => {

@@ -40,6 +40,8 @@ pub struct Trace {
     pub unmodelled: Option<Span>,
     /// The way on was guessed at some test.
     pub has_guessed: bool,
+    /// As in [`super::Watch`].
+    pub has_stand_ins: bool,
     /// A hash of the values that were handed to code that is not modelled.
     pub escaped: u64,
 }
@@ -54,6 +56,7 @@ impl Trace {
             last: Span::default(),
             unmodelled: None,
             has_guessed: false,
+            has_stand_ins: false,
             escaped: 0,
         }
     }

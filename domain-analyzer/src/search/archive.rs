@@ -1,5 +1,6 @@
 //! The inputs that a search keeps: for each thing that a run can do, the one that came closest.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -53,6 +54,8 @@ pub struct Archive {
     /// The records of mutants that strayed, some of which may be dead by now.
     strays: Vec<usize>,
     has_good_run: bool,
+    /// The records of comparisons that have come closer since they were last aimed from.
+    closer: VecDeque<usize>,
 }
 
 impl Archive {
@@ -64,6 +67,7 @@ impl Archive {
             is_open: vec![true; goals],
             strays: Vec::new(),
             has_good_run: false,
+            closer: VecDeque::new(),
         }
     }
 
@@ -136,6 +140,8 @@ impl Archive {
             if self.records.len() < MAX_FEATURES {
                 self.strays
                     .extend(matches!(feature, Feature::Strays(_)).then_some(self.records.len()));
+                self.closer
+                    .extend(matches!(feature, Feature::Side(..)).then_some(self.records.len()));
                 self.places.insert(feature, self.records.len());
                 self.records.push(Record {
                     feature,
@@ -154,6 +160,9 @@ impl Archive {
             && entry.cost <= record.entry.cost + DRIFT;
         let is_plainer = entry.cost < record.entry.cost && !matches!(feature, Feature::Strays(_));
         if new < old || (new == old && (is_plainer || drifts)) {
+            if new < old && matches!(feature, Feature::Side(..)) && !self.closer.contains(&at) {
+                self.closer.push_back(at);
+            }
             let tries = if new < old || drifts { 0 } else { record.tries };
             *record = Record { feature, entry: entry.clone(), distance, gap, tries };
         }
@@ -177,6 +186,12 @@ impl Archive {
         let record = &mut self.records[at];
         record.tries += 1;
         Some((record.entry.arguments.clone(), record.gap))
+    }
+
+    /// An input that has not been aimed from yet, and its gap.
+    pub fn next_closer(&mut self) -> Option<(&[Value], f64)> {
+        let record = &self.records[self.closer.pop_front()?];
+        Some((&record.entry.arguments, record.gap))
     }
 
     pub fn any(&self, random: &mut Rng) -> &[Value] {

@@ -10,6 +10,8 @@ use crate::model::Value;
 /// Goals that are handed to the solver. Each may cost a look at the whole function.
 const MAX_SOLVED: usize = 600;
 const MAX_SOLVED_MUTANTS: usize = 60;
+/// Steps in which an input is made plainer.
+const POLISH: usize = 12;
 
 pub struct Hunt<'a> {
     pub goals: &'a Goals<'a>,
@@ -45,7 +47,7 @@ impl Hunt<'_> {
         }
         search.evolve(Effort::QUICK, &is_cancelled);
         if !self.is_thorough {
-            return search.choose(given, 6);
+            return search.choose(given, POLISH);
         }
         let survivors = search.open().into_iter().filter(is_mutant).take(MAX_SOLVED_MUTANTS);
         let (equivalent, left): (Vec<_>, Vec<_>) =
@@ -64,10 +66,11 @@ impl Hunt<'_> {
         let confirmed = real(&search).and_then(|bench| {
             let mut again = Search::new(goals, &bench, self.seed, self.admits);
             again.forgo(equivalent);
-            again.offer(given.iter().cloned().chain(search.elite())).then_some(())?;
+            let plainest = search.choose(given, POLISH).into_iter().map(|it| it.arguments);
+            again.offer(plainest.chain(search.elite())).then_some(())?;
             again.evolve(Effort::REAL, &is_cancelled);
             Some(again.choose(given, 1)).filter(|it| it.len() >= given.len().max(1))
         });
-        confirmed.unwrap_or_else(|| search.choose(given, 12))
+        confirmed.unwrap_or_else(|| search.choose(given, POLISH))
     }
 }

@@ -7,6 +7,7 @@ mod hunt;
 mod plainness;
 mod pool;
 mod real;
+mod shift;
 mod texts;
 mod vary;
 
@@ -65,10 +66,10 @@ impl Effort {
     /// Unnoticed in an editor.
     pub const QUICK: Self = Self { steps: 60_000, patience: 30_000, brood: 16 };
     /// Before the real function takes over.
-    pub const BRIEF: Self = Self { steps: 600_000, patience: 300_000, brood: 32 };
+    pub const BRIEF: Self = Self { steps: 1_000_000, patience: 400_000, brood: 32 };
     pub const THOROUGH: Self = Self { steps: 4_000_000, patience: 1_200_000, brood: 32 };
     /// Each generation costs a process.
-    pub const REAL: Self = Self { steps: 45_000, patience: 25_000, brood: 600 };
+    pub const REAL: Self = Self { steps: 50_000, patience: 12_000, brood: 700 };
 }
 
 pub struct Search<'a> {
@@ -137,7 +138,14 @@ impl<'a> Search<'a> {
         let (mut open, mut last_gain) = (self.archive.open().len(), self.steps);
         let end = self.steps + effort.steps;
         while open > 0 && self.steps < end.min(last_gain + effort.patience) && !is_cancelled() {
-            let brood = (0..effort.brood).map(|_| self.child()).collect_vec();
+            let mut brood = Vec::new();
+            while brood.len() < effort.brood / 2
+                && let Some((parent, gap)) = self.archive.next_closer()
+            {
+                let aimed = shift::shifted(parent, self.variation.inputs, gap);
+                brood.extend(aimed.into_iter().filter(|it| !self.tried.contains(it)));
+            }
+            brood.extend((0..effort.brood / 2).map(|_| self.child()));
             self.steps += OVERHEAD * brood.len();
             if !self.offer(brood) {
                 return;

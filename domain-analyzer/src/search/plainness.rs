@@ -74,7 +74,7 @@ fn oddness(character: char) -> usize {
     }
 }
 
-fn replaced<T: Clone>(all: &[T], at: usize, new: T) -> Vec<T> {
+pub fn replaced<T: Clone>(all: &[T], at: usize, new: T) -> Vec<T> {
     [&all[..at], &[new], &all[at + 1..]].concat()
 }
 

@@ -219,6 +219,11 @@ impl<'a> Variation<'a> {
                 let digits = self.random.u32(1..8);
                 Num::from(self.random.i64(0..10_i64.pow(digits)))
             }
+            5 if self.one_in(3) => {
+                let digits = a.to_i64().filter(|it| it.abs() < 40).unwrap_or(3) as i32
+                    + self.random.i32(-1..=1);
+                return Num::power_of_ten(if self.random.bool() { digits } else { -digits });
+            }
             5 => Num::power_of_ten(self.random.i32(0..16)),
             6 => &a * &b,
             7 if a.bits() < 16 => {
@@ -247,6 +252,9 @@ impl<'a> Variation<'a> {
             (0..=7, _) => unit.clone(),
             (8, _) => unit * &Num::from(self.random.i64(2..12)),
             (9, _) => stated,
+            (10 | 11, _) if self.one_in(3) => {
+                return old * &Num::power_of_ten(self.random.i32(-2..=2));
+            }
             (10, _) => return old * &stated,
             (11, _) => return old / &stated,
             (12, _) => return if self.one_in(3) { -old } else { old * &Num::from(2) },
@@ -359,10 +367,14 @@ pub(super) fn list(shape: Shape, items: Vec<Value>) -> Value {
 
 /// The value of a type that is nearest to a number, unless that is out of its range.
 pub(super) fn number(ty: &Type, point: &Num) -> Option<Value> {
-    const MAX_BITS: usize = 100;
-    let step =
-        ty.step().unwrap_or(if *ty == Type::Float { Num::power_of_ten(-6) } else { Num::ONE });
-    let point = point.floor_to(&step);
+    const MAX_BITS: usize = 140;
+    if *ty == Type::Float {
+        // Ten digits, so that no rounding error shows.
+        let rounded: f64 = format!("{:.9e}", point.to_f64()).parse().ok()?;
+        return (rounded == 0.0 || (1e-40..1e40).contains(&rounded.abs()))
+            .then_some(Value::Float(rounded));
+    }
+    let point = point.floor_to(&ty.step().unwrap_or(Num::ONE));
     let is_inside = point.bits() <= MAX_BITS
         && ty.limits().is_none_or(|(least, most)| (least..=most).contains(&point));
     Some(ty.value_at(&point)).filter(|it| is_inside && it.is_known())

@@ -25,7 +25,7 @@ pub struct Generate {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     shrink: Option<Duration>,
     /// How many rounds of a loop a path may have [default: 2]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(..=20))]
+    #[arg(long, value_name = "N", value_parser = super::coverage::loop_bounds())]
     loop_bound: Option<usize>,
     /// The seed for random choices
     #[arg(long, value_name = "N", default_value_t = 0)]

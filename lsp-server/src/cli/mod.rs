@@ -3,6 +3,7 @@
 mod cases;
 mod check;
 mod compare;
+mod coverage;
 mod generate;
 mod page;
 mod pict;
@@ -56,6 +57,8 @@ pub enum Command {
     Regress(regress::Regress),
     /// List the tests that add nothing to the others. No test is deleted
     Reduce(reduce::Reduce),
+    /// Print how much of each coverage criterion your own tests meet
+    Coverage(coverage::Measure),
     /// Write a page of findings, pictures, tested edges and cases, in HTML
     Report(page::Page),
     /// Print the rows of a PICT model, given PICT's own options
@@ -86,6 +89,7 @@ impl Command {
             Self::Compare(compare) => compare.run(),
             Self::Regress(regress) => regress.run(),
             Self::Reduce(reduce) => reduce.run(),
+            Self::Coverage(measure) => measure.run(),
             Self::Report(page) => page.run(),
             Self::Pict(pict) => pict.run(),
             Self::Completions { shell } => completions(shell),

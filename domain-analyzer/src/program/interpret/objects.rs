@@ -168,7 +168,7 @@ impl Machine<'_> {
         self.step(1 + current.iter().map(Value::weight).sum::<usize>() / 4)?;
         Ok(match self.library.meaning(frame.program, need, &current) {
             None => {
-                self.let_escape(&current, matches!(need, Need::Call(it) if it.receiver.is_some()));
+                self.let_escape(&current, if let Need::Call(it) = need { Some(it) } else { None });
                 None
             }
             Some(Meaning::Gives(value)) => Some(value),

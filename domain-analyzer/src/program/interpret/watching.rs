@@ -15,6 +15,9 @@ pub struct Watch {
     pub max_steps: usize,
     /// Without events, a trace tells only how the run ended.
     pub keeps_events: bool,
+    /// An unknown call is guessed to give back its text or number, as one does that cleans,
+    /// converts or translates it.
+    pub has_stand_ins: bool,
 }
 
 pub(super) struct Watcher<'a> {
@@ -24,6 +27,8 @@ pub(super) struct Watcher<'a> {
     keeps_events: bool,
     /// How many handlers wait for an error.
     handlers: usize,
+    /// For the code that is about to be passed.
+    stand_in: Option<Value>,
 }
 
 /// What to take an unknown test for.
@@ -36,9 +41,14 @@ pub fn trace(
     library: &dyn Library,
     watch: Watch,
 ) -> Trace {
-    let blank = || Trace::new(Ending::FallsOff);
-    let watcher =
-        Watcher { function, trace: blank(), keeps_events: watch.keeps_events, handlers: 0 };
+    let blank = || Trace { has_stand_ins: watch.has_stand_ins, ..Trace::new(Ending::FallsOff) };
+    let watcher = Watcher {
+        function,
+        trace: blank(),
+        keeps_events: watch.keeps_events,
+        handlers: 0,
+        stand_in: None,
+    };
     let mut machine = Machine { watcher: Some(watcher), ..Machine::new(library, watch.max_steps) };
     let (ending, _) = machine.test_call(function, arguments);
     let steps = watch.max_steps - machine.steps_left;
@@ -165,8 +175,9 @@ impl<'a> Machine<'a> {
         let watcher = self.watcher.as_mut().filter(|_| is_unmodelled).ok_or(stop)?;
         watcher.trace.unmodelled.get_or_insert(span);
         // The code may well raise the error that a handler waits for.
-        watcher.trace.has_guessed |= watcher.handlers > 0;
-        self.step(5).map(|()| Value::Unknown)
+        watcher.trace.has_guessed |= watcher.handlers > 0 || watcher.stand_in.is_some();
+        let value = watcher.stand_in.take().unwrap_or(Value::Unknown);
+        self.step(5).map(|()| value)
     }
 
     /// The same, where the way on is not known.
@@ -176,12 +187,18 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Notes the operands of code that is not modelled. A method may change the first.
-    pub(super) fn let_escape(&mut self, operands: &[Value], is_method: bool) {
-        if let Some(Watcher { trace, .. }) = &mut self.watcher {
-            trace.escaped = FixedState::default().hash_one((trace.escaped, operands));
-            trace.has_guessed |=
-                is_method && matches!(operands, [Value::List(..) | Value::Map(_), ..]);
-        }
+    /// Notes the operands of code that is not modelled.
+    pub(super) fn let_escape(&mut self, operands: &[Value], call: Option<&Call>) {
+        let Some(Watcher { trace, stand_in, .. }) = &mut self.watcher else { return };
+        trace.escaped = FixedState::default().hash_one((trace.escaped, operands));
+        let Some(call) = call else { return };
+        // A method may change its receiver.
+        trace.has_guessed |=
+            call.receiver.is_some() && matches!(operands, [Value::List(..) | Value::Map(_), ..]);
+        let is_data = |(node, it): &(&Node, &Value)| {
+            node.value().is_none() && matches!(it, Value::Text(_) | Value::Int(_) | Value::Float(_))
+        };
+        let data = call.operands().zip(operands).find(is_data).filter(|_| trace.has_stand_ins);
+        *stand_in = data.map(|(_, it)| it.clone());
     }
 }

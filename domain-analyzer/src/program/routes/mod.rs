@@ -13,11 +13,6 @@ use super::{Event, Flow};
 use crate::logic::Solver;
 use crate::model::{Expr, Span};
 
-/// Routes beyond which the rest are left out, and nothing is proved from their absence.
-const MAX_POSSIBLE: usize = 1000;
-/// Beyond these, a branch that cannot be taken is followed along one route only.
-const MAX_IMPOSSIBLE: usize = 1000;
-
 #[derive(Default)]
 pub struct Routes {
     pub list: Vec<Route>,
@@ -39,20 +34,22 @@ pub struct Route {
 pub type Conflict = Vec<(Span, bool)>;
 
 impl Routes {
-    pub fn of(flow: Option<&Flow>, solver: &Solver, loop_bound: usize) -> Self {
+    /// Up to `limit` possible routes. Past as many impossible ones, a branch that cannot be taken
+    /// is followed along one route only.
+    pub fn of(flow: Option<&Flow>, solver: &Solver, loop_bound: usize, limit: usize) -> Self {
         let Some(flow) = flow else { return Self::default() };
         let (mut list, mut possible) = (Vec::<Route>::new(), 0);
         // The choices to begin with, and the conflict among all but the last of them.
         let mut pending: Vec<(Vec<bool>, Option<Conflict>)> = vec![(Vec::new(), None)];
         while let Some((start, mut conflict)) = pending.pop() {
-            if possible == MAX_POSSIBLE {
+            if possible == limit {
                 return Self { list, is_complete: false };
             }
             solver.renew();
             let (events, turns, is_general) = follow(flow, solver, loop_bound, &start);
             let choices = turns.iter().map(|it| it.choice).collect_vec();
             for at in start.len().saturating_sub(1)..turns.len() {
-                let has_room = list.len() - possible + pending.len() < MAX_IMPOSSIBLE;
+                let has_room = list.len() - possible + pending.len() < limit;
                 if at >= start.len() && (conflict.is_none() || has_room) {
                     pending.push(([&choices[..at], &[!choices[at]]].concat(), conflict.clone()));
                 }

@@ -1,0 +1,244 @@
+//! How much of each criterion the user's own tests meet.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::bindings::Pair;
+use super::document::no_such;
+use super::{Block, Document, Error, Preview};
+use crate::criteria::{CRITERIA, Criterion, Function, LOOP_BOUND, criterion};
+use crate::model::{ExistingCase, Obligation};
+use crate::program::one_line;
+use crate::study::{Study, counted};
+use crate::suite::{Status, holds_pair, status};
+use crate::techniques::{TECHNIQUES, Technique};
+
+/// Beyond these, a hover leaves the figures to the command.
+const HOVER_ROUTES: usize = 64;
+const HOVER_TESTS: usize = 100;
+const HOVER_CONDITIONS: usize = 20;
+
+#[derive(Serialize)]
+pub struct Coverage {
+    pub subject: String,
+    /// The cases that the tests hold and do not skip.
+    pub cases: usize,
+    pub criteria: Vec<Figure>,
+    /// Why a figure may be off.
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Figure {
+    pub name: &'static str,
+    pub met: usize,
+    /// Without those that are proved infeasible.
+    pub total: usize,
+    pub missing: Vec<String>,
+    pub infeasible: Vec<Infeasible>,
+}
+
+#[derive(Serialize)]
+pub struct Infeasible {
+    pub label: String,
+    pub reason: String,
+}
+
+impl Figure {
+    fn new(name: &'static str) -> Self {
+        Self { name, met: 0, total: 0, missing: Vec::new(), infeasible: Vec::new() }
+    }
+
+    fn count(&mut self, label: &str, is_met: bool, obstacle: impl FnOnce() -> Option<String>) {
+        match (!is_met).then(obstacle) {
+            None => self.met += 1,
+            Some(None) => self.missing.push(label.into()),
+            Some(Some(reason)) => self.infeasible.push(Infeasible { label: label.into(), reason }),
+        }
+        self.total = self.met + self.missing.len();
+    }
+}
+
+impl Coverage {
+    /// The names that [`Document::coverage`] takes.
+    pub fn names() -> Vec<&'static str> {
+        CRITERIA
+            .iter()
+            .map(|it| it.name)
+            .chain(TECHNIQUES.iter().map(|it| it.name))
+            .unique()
+            .collect()
+    }
+
+    /// With `in_full`, each obligation that is not met is listed.
+    pub fn preview(&self, in_full: bool) -> Preview {
+        let header = ["criterion", "met", "", "infeasible", "first missing"].map(String::from);
+        let row = |it: &Figure| {
+            vec![
+                it.name.to_owned(),
+                format!("{} of {}", it.met, it.total),
+                (100 * it.met).checked_div(it.total).map(|it| format!("{it}%")).unwrap_or_default(),
+                if it.infeasible.is_empty() {
+                    String::new()
+                } else {
+                    it.infeasible.len().to_string()
+                },
+                it.missing.first().map(|it| one_line(it)).unwrap_or_default(),
+            ]
+        };
+        let mut blocks = vec![
+            Block::Heading(format!(
+                "Coverage of {} by {}",
+                self.subject,
+                counted(self.cases, "test case")
+            )),
+            Block::Table(
+                [header.into()].into_iter().chain(self.criteria.iter().map(row)).collect(),
+            ),
+        ];
+        blocks.extend(self.notes.iter().cloned().map(Block::Note));
+        for figure in self.criteria.iter().filter(|_| in_full) {
+            let is_mutation = figure.name == "mutation";
+            let missing = figure
+                .missing
+                .iter()
+                .map(|it| if is_mutation { format!("no test {it}") } else { it.clone() });
+            let infeasible = figure.infeasible.iter().map(|it| match is_mutation {
+                true => format!("no input {}", it.label),
+                false => format!("{}, since {}", it.label, it.reason),
+            });
+            let titles = if is_mutation {
+                ["Survivors", "Equivalent mutants"]
+            } else {
+                ["Missing", "Infeasible"]
+            };
+            for (title, lines) in
+                titles.into_iter().zip([missing.collect_vec(), infeasible.collect()])
+            {
+                blocks.extend(
+                    (!lines.is_empty())
+                        .then(|| Block::Heading(format!("{title} ({})", figure.name))),
+                );
+                blocks.extend(lines.into_iter().map(Block::Note));
+            }
+        }
+        Preview { blocks }
+    }
+}
+
+impl Document<'_> {
+    /// Without names, it gives the figures that fit the subject.
+    pub fn coverage(
+        &self,
+        subject: usize,
+        names: &[String],
+        loop_bound: Option<usize>,
+    ) -> Result<Coverage, Error> {
+        let (pair, _) = self.pair(self.study(subject)?);
+        let Some(mut function) = pair.function().and_then(Function::of) else {
+            return Err(Error(format!(
+                "`{}` is bound to no function, so it has no tests",
+                pair.own.subject.name
+            )));
+        };
+        function.loop_bound = loop_bound.unwrap_or(LOOP_BOUND);
+        self.coverage_of(&pair, function, names)
+    }
+
+    /// For the hover of a function that has tests.
+    pub(super) fn coverage_blocks(&self, pair: &Pair, tests: &[ExistingCase]) -> Vec<Block> {
+        let has_tests = tests.iter().any(|it| it.is_sure && !it.skipped);
+        let Some((mut function, flow)) =
+            Function::of(&pair.own).zip(pair.own.flow.as_ref()).filter(|_| has_tests)
+        else {
+            return Vec::new();
+        };
+        function.max_routes = HOVER_ROUTES;
+        if flow.conditions.len() > HOVER_CONDITIONS
+            || tests.len() > HOVER_TESTS
+            || !function.routes().is_complete
+        {
+            return vec![Block::Note(
+                "`fencepost coverage` says how much of it the tests cover.".into(),
+            )];
+        }
+        self.coverage_of(pair, function, &[]).map(|it| it.preview(false).blocks).unwrap_or_default()
+    }
+
+    fn coverage_of(
+        &self,
+        pair: &Pair,
+        mut function: Function,
+        names: &[String],
+    ) -> Result<Coverage, Error> {
+        let is_run = |it: &ExistingCase| it.is_sure && !it.skipped;
+        let calls = self.calls_of(function.program).into_iter().filter(is_run).collect_vec();
+        function.tested = calls.iter().map(|it| it.inputs.clone()).unique().collect();
+        let mut notes = Vec::from_iter(unfollowed(&function));
+        let (mut criteria, mut goals) = (Vec::new(), function.goals(&[]));
+        let all = CRITERIA.iter().flat_map(|it| {
+            [it.name].into_iter().chain((it.name == "multiple-condition").then_some("mcdc"))
+        });
+        let names = if names.is_empty() {
+            all.collect_vec()
+        } else {
+            names.iter().map(String::as_str).unique().collect()
+        };
+        for name in names {
+            criteria.push(match (criterion(name), TECHNIQUES.iter().find(|it| it.name == name)) {
+                (Some(criterion), _) => of_runs(criterion, &mut goals),
+                (_, Some(technique)) => of_inputs(technique, &pair.own, &self.tests(pair)),
+                _ => {
+                    return Err(Error(format!(
+                        "among the criteria {}",
+                        no_such(name, Coverage::names().into_iter())
+                    )));
+                }
+            });
+        }
+        notes.extend(goals.function.caveat());
+        Ok(Coverage { subject: pair.own.subject.name.clone(), cases: calls.len(), criteria, notes })
+    }
+}
+
+fn unfollowed(function: &Function) -> Option<String> {
+    let count = function.tested.iter().filter(|it| !function.is_followed(it)).count();
+    (count > 0).then(|| {
+        format!(
+            "{} cannot be read or followed to the end, so the figures may be too low.",
+            counted(count, "case")
+        )
+    })
+}
+
+fn of_runs(criterion: &Criterion, goals: &mut crate::criteria::Goals) -> Figure {
+    goals.list = goals.function.list(&[criterion]);
+    let mut open = (0..goals.list.len()).collect_vec();
+    for arguments in &goals.function.tested {
+        let met: HashSet<usize> = goals.met_among(arguments, &open).into_iter().collect();
+        open.retain(|at| !met.contains(at));
+    }
+    let mut figure = Figure::new(criterion.name);
+    for (at, goal) in goals.list.iter().enumerate() {
+        figure
+            .count(&goal.label, open.binary_search(&at).is_err(), || goals.function.obstacle(goal));
+    }
+    figure
+}
+
+fn of_inputs(technique: &Technique, study: &Study, tests: &[ExistingCase]) -> Figure {
+    let is_met = |it: &Obligation| match &it.pair {
+        Some(pair) => holds_pair(study, pair, tests),
+        None => status(study, &it.met_by, tests) == Status::Tested,
+    };
+    let mut figure = Figure::new(technique.name);
+    study.solver.renew();
+    for obligation in (technique.obligations)(study) {
+        let obstacle = || {
+            study.solver.is_impossible(&obligation.met_by).then(|| "no input leads there".into())
+        };
+        figure.count(&obligation.label, is_met(&obligation), obstacle);
+    }
+    figure
+}
