@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::bindings::Pair;
 use super::document::no_such;
 use super::{Block, Document, Error, Preview};
-use crate::criteria::{CRITERIA, Criterion, Function, LOOP_BOUND, criterion};
+use crate::criteria::{CRITERIA, Criterion, Function, Goal, Goals, LOOP_BOUND, criterion};
 use crate::model::{ExistingCase, Obligation};
 use crate::program::one_line;
+use crate::program::structure::loops;
 use crate::study::{Study, counted};
 use crate::suite::{Status, holds_pair, status};
 use crate::techniques::{TECHNIQUES, Technique};
@@ -188,6 +189,10 @@ impl Document<'_> {
         for name in names {
             criteria.push(match (criterion(name), TECHNIQUES.iter().find(|it| it.name == name)) {
                 (Some(criterion), _) => of_runs(criterion, &mut goals),
+                // Predicates on inputs speak of the first round of a loop alone.
+                (_, Some(_)) if name == "mcdc" && !loops(goals.function.program).is_empty() => {
+                    independence(&goals.function)
+                }
                 (_, Some(technique)) => of_inputs(technique, &pair.own, &self.tests(pair)),
                 _ => {
                     return Err(Error(format!(
@@ -203,7 +208,7 @@ impl Document<'_> {
 }
 
 fn unfollowed(function: &Function) -> Option<String> {
-    let count = function.tested.iter().filter(|it| !function.is_followed(it)).count();
+    let count = function.tested_runs().iter().filter(|it| !it.is_exact()).count();
     (count > 0).then(|| {
         format!(
             "{} cannot be read or followed to the end, so the figures may be too low.",
@@ -212,7 +217,7 @@ fn unfollowed(function: &Function) -> Option<String> {
     })
 }
 
-fn of_runs(criterion: &Criterion, goals: &mut crate::criteria::Goals) -> Figure {
+fn of_runs(criterion: &Criterion, goals: &mut Goals) -> Figure {
     goals.list = goals.function.list(&[criterion]);
     let mut open = (0..goals.list.len()).collect_vec();
     for arguments in &goals.function.tested {
@@ -223,6 +228,18 @@ fn of_runs(criterion: &Criterion, goals: &mut crate::criteria::Goals) -> Figure 
     for (at, goal) in goals.list.iter().enumerate() {
         figure
             .count(&goal.label, open.binary_search(&at).is_err(), || goals.function.obstacle(goal));
+    }
+    figure
+}
+
+fn independence(function: &Function) -> Figure {
+    let (mut figure, runs) = (Figure::new("mcdc"), function.tested_runs());
+    let is_met = |goal: &Goal| runs.iter().any(|it| goal.mark.is_in(it));
+    for (label, pairs) in function.independence_pairs() {
+        let is_barred =
+            || pairs.iter().all(|pair| pair.iter().any(|it| function.obstacle(it).is_some()));
+        let obstacle = || is_barred().then(|| "no two inputs differ in it alone".into());
+        figure.count(&label, pairs.iter().any(|it| it.iter().all(is_met)), obstacle);
     }
     figure
 }

@@ -135,6 +135,30 @@ fn evaluations(test: &Node) -> Vec<(Vec<(Span, bool)>, bool)> {
 }
 
 impl Function<'_> {
+    /// For each condition, the pairs of ways through its test that show it to decide the result:
+    /// they agree on every other condition that both evaluate.
+    pub fn independence_pairs(&self) -> Vec<(String, Vec<[Goal; 2]>)> {
+        let of_test = |test: &Node| {
+            let ways = evaluations(test);
+            let of_condition = |condition: &Node| {
+                let pairs = ways.iter().cartesian_product(&ways).filter(|(a, b)| {
+                    let unlike = a.0.iter().filter(|(span, truth)| b.0.contains(&(*span, !truth)));
+                    a.1 && !b.1 && unlike.map(|it| it.0).eq([condition.span])
+                });
+                let goal = |way: &(Vec<_>, bool)| {
+                    self.goal("", test.span, Mark::Combination(way.0.clone()))
+                };
+                let (code, line) = (self.code(condition.span), self.line(condition.span));
+                (
+                    format!("{code} alone decides its test on line {line}"),
+                    pairs.map(|(a, b)| [goal(a), goal(b)]).collect(),
+                )
+            };
+            leaves(test).into_iter().map(of_condition).collect_vec()
+        };
+        predicates(self.program).into_iter().flat_map(of_test).collect()
+    }
+
     /// "n > 5 is true", or for the items of a loop, "prices has an item"
     pub(super) fn outcome(&self, decision: Span, truth: bool) -> String {
         let is_items = self.iterated.contains(&decision);

@@ -125,9 +125,9 @@ impl<'a> Function<'a> {
         all.filter(|it| criteria.len() == 1 || seen.insert((it.span, it.label.clone()))).collect()
     }
 
-    /// Whether a call with these arguments can be followed to its end.
-    pub fn is_followed(&self, arguments: &[Value]) -> bool {
-        self.trace(arguments, MAX_STEPS).is_exact()
+    /// The traces of the user's tests.
+    pub fn tested_runs(&self) -> Vec<Trace> {
+        self.tested.iter().map(|it| self.trace(it, MAX_STEPS)).collect()
     }
 
     /// What the user should know if the routes were needed, and were too many.

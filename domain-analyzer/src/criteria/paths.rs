@@ -29,11 +29,10 @@ pub static BASIS_PATHS: Criterion = Criterion {
     summary: "as many independent paths as a function has, at most its cyclomatic number",
     topic: "basis paths",
     goals: |function| {
-        let tested =
-            function.tested.iter().map(|it| function.trace(it, MAX_STEPS)).filter_map(|trace| {
-                let path: Path = decisions(trace.calls.first()?).collect();
-                Mark::Path(path.clone()).is_in(&trace).then_some((path, None))
-            });
+        let tested = function.tested_runs().into_iter().filter_map(|trace| {
+            let path: Path = decisions(trace.calls.first()?).collect();
+            Mark::Path(path.clone()).is_in(&trace).then_some((path, None))
+        });
         // A path for which an input is at hand comes before one that may be impossible.
         let solver = &function.study.solver;
         let is_shown = |(path, test): &(Path, Option<Expr>)| {

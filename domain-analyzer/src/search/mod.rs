@@ -69,7 +69,7 @@ impl Effort {
     pub const BRIEF: Self = Self { steps: 1_000_000, patience: 400_000, brood: 32 };
     pub const THOROUGH: Self = Self { steps: 4_000_000, patience: 1_200_000, brood: 32 };
     /// Each generation costs a process.
-    pub const REAL: Self = Self { steps: 50_000, patience: 12_000, brood: 700 };
+    pub const REAL: Self = Self { steps: 70_000, patience: 8_000, brood: 700 };
 }
 
 pub struct Search<'a> {

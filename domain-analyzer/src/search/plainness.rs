@@ -37,6 +37,8 @@ impl Variation<'_> {
             Value::Map(entries) => {
                 entries.iter().map(|(k, v)| 2 + self.ugliness(k) + self.ugliness(v)).sum()
             }
+            // A zero hides faults in what it is added to or multiplied with.
+            _ if value.as_f64() == Some(0.0) => 4,
             Value::Int(_) | Value::Float(_) | Value::Decimal(..) => {
                 let digits = |it: char| match it {
                     '0' => 1,
@@ -145,7 +147,7 @@ fn simpler(value: &Value, ty: &Type) -> Vec<Value> {
             let Some(old) = value.as_num() else { return Vec::new() };
             let steps = (-3..(old.floor().bits() as i32 * 3 / 10 + 1)).rev().map(Num::power_of_ten);
             let rounded = steps.flat_map(|step| [old.floor_to(&step), old.ceil_to(&step)]);
-            let points = [0, 1, 2, 5, 10]
+            let points = [1, 5, 2, 10, 0]
                 .map(Num::from)
                 .into_iter()
                 .chain([old.abs(), &old / &Num::from(10)])

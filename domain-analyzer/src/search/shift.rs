@@ -37,7 +37,14 @@ fn moved(value: &Value, ty: &Type, step: &Num) -> Vec<Value> {
             let chars = text.chars().collect_vec();
             let places = (0..chars.len().min(MAX_PLACES))
                 .filter_map(|at| with_digit_moved(&chars, at, whole?));
+            // Much of what is checked in a text is that the rest of it is a numeral.
+            let letters = chars.iter().positions(|it| !it.is_ascii_digit()).take(MAX_PLACES);
+            let numerals = letters.filter(|_| whole == Some(1)).map(|at| {
+                let rest = chars[at..].iter().map(|it| if it.is_ascii_digit() { *it } else { '0' });
+                chars[..at].iter().copied().chain(rest).collect()
+            });
             places
+                .chain(numerals)
                 .chain(resized(&chars, whole, '0'))
                 .map(|it| Value::text(String::from_iter(it)))
                 .collect()

@@ -39,7 +39,9 @@ impl Variation<'_> {
         let (at, end) = (self.random.usize(..=chars.len()), chars.len());
         let one = at.min(end.saturating_sub(1))..(at + 1).min(end);
         let here = chars.get(one.start).copied().unwrap_or('a');
-        let (place, new): (Range<usize>, String) = match self.random.usize(..20) {
+        let (place, new): (Range<usize>, String) = match self.random.usize(..22) {
+            20 => (at..end, (at..end).map(|_| self.random.digit(10)).collect()),
+            21 => (0..at, (0..at).map(|_| self.alike(here)).collect()),
             0 | 1 => (one, String::new()),
             2 | 3 => (at..at, self.character().to_string()),
             4 | 5 => (one, self.character().to_string()),
