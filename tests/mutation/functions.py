@@ -80,18 +80,15 @@ def needed(function: ast.FunctionDef, tree: ast.Module) -> list[ast.stmt]:
 
 
 def defined(statement: ast.stmt) -> set[str]:
-    match statement:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-            return {name}
-        case ast.Import(names=names) | ast.ImportFrom(names=names):
-            imported = {(it.asname or it.name).split(".")[0] for it in names}
-            # The errors of a validator may come with a star.
-            is_errors = getattr(statement, "module", None) == "stdnum.exceptions"
-            errors = {"InvalidChecksum", "InvalidComponent", "InvalidFormat", "InvalidLength"}
-            return errors if is_errors else imported
-        case ast.For(body=body):
-            return {it.id for line in body for it in ast.walk(line) if isinstance(it, ast.Name)}
-        case ast.Assign() | ast.AnnAssign():
-            names_in = (it for it in ast.walk(statement) if isinstance(it, ast.Name))
-            return {it.id for it in names_in if isinstance(it.ctx, ast.Store)}
-    return set()
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    if getattr(statement, "module", None) == "stdnum.exceptions":
+        # They come with a star.
+        return {"InvalidChecksum", "InvalidComponent", "InvalidFormat", "InvalidLength"}
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {(it.asname or it.name).split(".")[0] for it in statement.names}
+    names = [it for it in ast.walk(statement) if isinstance(it, ast.Name)]
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        return {it.id for it in names if isinstance(it.ctx, ast.Store)}
+    # A loop may fill a table.
+    return {it.id for it in names} if isinstance(statement, ast.For) else set()

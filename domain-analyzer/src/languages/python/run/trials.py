@@ -60,7 +60,7 @@ class Probe:
 
     def decision(self, place: Place, value: Any) -> bool:
         truth = bool(value)
-        self.decisions[(*place, truth)] = None
+        self.decisions[place[0], place[1], truth] = None
         return truth
 
     def items(self, place: Place, items: Iterable[Any]) -> Iterator[Any]:
@@ -107,7 +107,9 @@ class Source:
 
     def place(self, node: Any) -> Place:
         start = self.lines[node.lineno - 1] + node.col_offset
-        return start + self.shift, self.lines[node.end_lineno - 1] + node.end_col_offset + self.shift
+        return start + self.shift, self.lines[
+            node.end_lineno - 1
+        ] + node.end_col_offset + self.shift
 
     def compiled(self, tree: Any) -> CodeType:
         def inner(code: CodeType) -> Iterator[CodeType]:
@@ -174,7 +176,7 @@ def alike(a: Json, b: Json) -> bool:
     if not isinstance(a, (list, dict)) or type(a) is not type(b) or len(a) != len(b):
         return bool(a == b)
     if isinstance(a, dict):
-        return all(alike(it, b.get(key)) for key, it in a.items())
+        return all(alike(it, dict(b).get(key)) for key, it in a.items())
     if a and a[0] in ("int", "float") and b[0] in ("int", "float") and "float" in (a[0], b[0]):
         return a == b or math.isclose(float(a[1]), float(b[1]), rel_tol=TOLERANCE, abs_tol=1e-8)
     return all(map(alike, a, b))
