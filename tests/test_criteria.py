@@ -32,7 +32,7 @@ CAPPED = {
             total = 0
             for price in prices:
                 if price > limit and limit > 0:
-                    total += limit
+                    total -= limit
                 else:
                     total += price
             return total
@@ -41,7 +41,7 @@ CAPPED = {
         export function capped(prices: number[], limit: number): number {
           let total = 0;
           for (const price of prices) {
-            if (price > limit && limit > 0) total += limit;
+            if (price > limit && limit > 0) total -= limit;
             else total += price;
           }
           return total;
@@ -54,7 +54,7 @@ CAPPED = {
         \ttotal := 0
         \tfor _, price := range prices {
         \t\tif price > limit && limit > 0 {
-        \t\t\ttotal += limit
+        \t\t\ttotal -= limit
         \t\t} else {
         \t\t\ttotal += price
         \t\t}
@@ -67,7 +67,7 @@ CAPPED = {
             public static int capped(int[] prices, int limit) {
                 int total = 0;
                 for (int price : prices) {
-                    if (price > limit && limit > 0) total += limit;
+                    if (price > limit && limit > 0) total -= limit;
                     else total += price;
                 }
                 return total;
@@ -79,7 +79,7 @@ CAPPED = {
             let mut total = 0;
             for &price in prices {
                 if price > limit && limit > 0 {
-                    total += limit;
+                    total -= limit;
                 } else {
                     total += price;
                 }
@@ -252,10 +252,8 @@ def random_function(name, draw):
 
     def test():
         condition = f"{draw.choice('abc')} {draw.choice(['<', '<=', '>', '=='])} {term()}"
-        return (
-            f"{condition} {draw.choice(['and', 'or'])} {test()}" * (draw.random() < 0.25)
-            or condition
-        )
+        joint = draw.choice(["and", "or"])
+        return f"{condition} {joint} {test()}" if draw.random() < 0.25 else condition
 
     def block(indent, depth):
         lines = []
@@ -302,3 +300,16 @@ def assert_is_equivalent(name, source, label, grid):
         exec(source, original)
         exec("\n".join(lines), mutant)
         assert all(original[name](*it) == mutant[name](*it) for it in grid), f"{label}\n{source}"
+
+
+def test_the_editor_offers_each_criterion_on_the_name(project, start_editor):
+    project.write("fee.py", FEE)
+    editor = start_editor()
+    editor.open("fee.py")
+    actions = {it["title"]: it for it in editor.actions("fee.py", "fee")}
+    assert actions.keys() >= {f"Insert tests for {it} coverage" for it in CRITERIA}
+    editor.choose(actions["Insert tests for all-uses coverage"])
+    editor.save_all()
+    assert "passed" in project.pytest().stdout
+    hover = editor.at("hover", "fee.py", "fee")["contents"]["value"]
+    assert re.search(r"all-uses\W+15 of 15", hover)

@@ -48,6 +48,12 @@ pub enum Action {
 }
 
 impl Action {
+    /// Its search takes too long to be made before the user has chosen it.
+    pub fn searches(&self) -> bool {
+        let is_searched = |name: &String| crate::criteria::criterion(name).is_some();
+        matches!(self, Self::InsertTests { options, .. } if options.techniques.iter().any(is_searched))
+    }
+
     /// Such an action must never be performed before the user has chosen it.
     pub fn runs_code(&self) -> bool {
         matches!(

@@ -103,6 +103,7 @@ impl<'a> Variation<'a> {
                 2 | 3 if twin.is_some_and(|it| fits(it, ty) && *it != arguments[at]) => {
                     twin.cloned().unwrap_or(Value::Unknown)
                 }
+                4 | 5 if self.relate(&mut arguments, at) => break,
                 _ => self.near(&arguments[at], ty, gap, 0),
             };
             if !self.one_in(3) {
@@ -110,6 +111,31 @@ impl<'a> Variation<'a> {
             }
         }
         arguments
+    }
+
+    /// Changes two numbers together, so that their product or sum is a number of the source.
+    fn relate(&mut self, arguments: &mut [Value], at: usize) -> bool {
+        let is_number = |it: &usize| matches!(arguments[*it], Value::Int(_) | Value::Float(_));
+        let others =
+            self.free.iter().copied().filter(|it| *it != at && is_number(it)).collect_vec();
+        let (other, total) = (
+            self.random.choice(others).filter(|_| is_number(&at)),
+            self.random.choice(&self.pool.numbers),
+        );
+        let (Some(other), Some(total)) = (other, total) else { return false };
+        // The first divisor from some small number on.
+        let start = self.random.i64(1..40);
+        let factor = (start..start + 40).map(Num::from).find(|it| (total / it).is_whole());
+        let (part, rest) = match factor.filter(|_| self.random.bool()) {
+            Some(factor) => (total / &factor, factor),
+            None => (total - &Num::from(start), Num::from(start)),
+        };
+        for (place, point) in [(at, part), (other, rest)] {
+            let ty = Some(self.inputs[place].ty.present()).filter(|it| it.is_numeric());
+            arguments[place] =
+                number(ty.unwrap_or(&Type::Number), &point).unwrap_or(arguments[place].clone());
+        }
+        true
     }
 
     pub(super) fn one_in(&mut self, times: usize) -> bool {
