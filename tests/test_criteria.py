@@ -280,9 +280,9 @@ def test_nothing_that_some_input_does_is_called_infeasible(project):
         source = random_function(name, draw)
         project.write(f"{name}.py", source)
         criteria = ("--technique", "statement,multiple-condition,loops,paths,all-uses,mutation")
-        claimed = coverage(project, f"{name}.py", *criteria)
+        claimed = coverage(project, f"{name}.py::{name}", *criteria)
         write_calls(project, name, [f"{name}{it}" for it in grid])
-        for criterion, figure in coverage(project, f"{name}.py", *criteria).items():
+        for criterion, figure in coverage(project, f"{name}.py::{name}", *criteria).items():
             assert figure["infeasible"] == claimed[criterion]["infeasible"], source
             proofs += len(figure["infeasible"])
         for it in claimed["mutation"]["infeasible"]:

@@ -105,7 +105,9 @@ impl Document<'_> {
         }
         let (mut cases, calls): (Vec<Case>, Vec<Case>) =
             picks.iter().map(|it| case(&pair, &oracle, &obligations, it)).unzip();
-        notes.extend(undecided(study, &obligations, &unmet));
+        // A run finds many an edge that the solver could not.
+        let is_searched = options.run && options.techniques.is_empty() && study.flow.is_some();
+        notes.extend(undecided(study, &obligations, &unmet).filter(|_| !is_searched));
         let function = pair.function().and_then(Study::program);
         notes.extend(function.and_then(|it| {
             let why = it.obstacle.as_ref()?;

@@ -19,8 +19,6 @@ pub struct Mutant {
     pub span: Span,
     /// What turns the source into the mutant. There is none for the negation of a test.
     pub edit: Option<Edit>,
-    /// It moves a limit by one step.
-    pub is_boundary: bool,
     /// A comparison whose outcome must change for the mutant to show.
     pub comparison: Option<Shifted>,
     before: Head,
@@ -33,10 +31,10 @@ pub struct Mutant {
 #[derive(Clone, Copy, Debug)]
 pub struct Shifted {
     pub span: Span,
-    before: Cmp,
-    after: Cmp,
+    pub before: Cmp,
+    pub after: Cmp,
     /// What is added to its left side.
-    shift: f64,
+    pub shift: f64,
 }
 
 /// A node without its operands.
@@ -128,7 +126,6 @@ fn of_operator(program: &Program, node: &Node, op: &Op, parts: &[Node]) -> Vec<M
                 all.filter(|it| it != before && (before.is_ordering() || !it.is_ordering()));
             let mutant = |after: Cmp| {
                 Some(Mutant {
-                    is_boundary: before.toggled() == after,
                     comparison: Some(Shifted {
                         span: node.span,
                         before: *before,
@@ -183,11 +180,7 @@ fn of_constant(program: &Program, node: &Node, value: &Value, test: Option<&Node
             _ => None,
         });
         let edit = Edit::replace(span, number.to_string());
-        Some(Mutant {
-            is_boundary: test.is_some(),
-            comparison,
-            ..Mutant::new(node, edit, Head::Constant(changed))
-        })
+        Some(Mutant { comparison, ..Mutant::new(node, edit, Head::Constant(changed)) })
     };
     spans.into_iter().enumerate().cartesian_product([1, -1]).filter_map(mutant).collect()
 }
@@ -265,7 +258,6 @@ impl Mutant {
         Self {
             span: node.span,
             edit: None,
-            is_boundary: false,
             comparison: None,
             before: Head::of(node),
             after: None,

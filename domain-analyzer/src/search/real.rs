@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Bench, Trial};
 use crate::criteria::{Goals, Mark, Observation};
 use crate::files::Sources;
-use crate::languages::running::trials::{Plan, Tried, can_try, try_out};
+use crate::languages::running::trials::{Change, Plan, Tried, can_try, try_out};
 use crate::model::*;
 use crate::program::{Ending, Event, Trace};
 
@@ -40,7 +40,7 @@ impl<'a> Real<'a> {
         let is_met =
             |at: &usize| tried.kills.contains(at) || self.goals.list[*at].mark.is_in(&trace);
         let met = trial.goals.iter().copied().filter(is_met).collect();
-        Observation { met, ..Observation::new(trace) }
+        Observation { met, steps: 2 * tried.runs, ..Observation::new(trace) }
     }
 }
 
@@ -49,7 +49,13 @@ impl Bench for Real<'_> {
         let function = self.goals.function.program;
         let mutants = self.goals.list.iter().map(|goal| {
             let Mark::Kills(mutant) = &goal.mark else { return None };
-            Some((goal.span.start, goal.span.end, mutant.edit.as_ref().map(|it| it.text.as_str())))
+            Some(Change {
+                span: goal.span,
+                text: mutant.edit.as_ref().map(|it| it.text.as_str()),
+                comparison: mutant
+                    .comparison
+                    .map(|it| (it.span, it.before.symbol(), it.after.symbol(), it.shift)),
+            })
         });
         let mutants = mutants.collect_vec();
         let wanted = |trial: &Trial| {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Bench, PATIENCE, effects};
 use crate::files::Sources;
 use crate::languages::SourceFile;
-use crate::model::{Program, Suite};
+use crate::model::{Program, Span, Suite};
 
 #[derive(Serialize)]
 pub struct Plan<'a> {
@@ -17,12 +17,20 @@ pub struct Plan<'a> {
     /// The text of the file, and where the function is in it.
     pub text: &'a str,
     pub span: (usize, usize),
-    /// What each puts in the place of some bytes. Without a text, it negates them.
-    pub mutants: Vec<Option<(usize, usize, Option<&'a str>)>>,
+    pub mutants: Vec<Option<Change<'a>>>,
     /// For each call, the mutants to run.
     pub trials: Vec<Vec<usize>>,
     /// A mutant that one call has killed is left out of the later ones.
     pub once: bool,
+}
+
+#[derive(Serialize)]
+pub struct Change<'a> {
+    pub span: Span,
+    /// What it puts there. Without a text, it negates what is there.
+    pub text: Option<&'a str>,
+    /// The comparison that it changes: the operator before and after, and what is added to the gap.
+    pub comparison: Option<(Span, &'a str, &'a str, f64)>,
 }
 
 #[derive(Default, Deserialize)]
@@ -36,6 +44,8 @@ pub struct Tried {
     pub decisions: Vec<(usize, usize, bool)>,
     pub gaps: Vec<(usize, usize, f64)>,
     pub kills: Vec<usize>,
+    /// How many mutants were run.
+    pub runs: usize,
 }
 
 /// Mutants are run only of a function that is seen to have no effect, and to rest on none.

@@ -11,6 +11,7 @@ import contextlib
 import itertools
 import json
 import math
+import operator
 import os
 import signal
 import sys
@@ -27,6 +28,14 @@ MAX_SLOW_CALLS = 8
 PROCESS_SECONDS = 10
 MAX_BYTES = 512 << 20
 TOLERANCE = 1e-5
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 
 Place = Any
 Json = Any
@@ -48,6 +57,7 @@ class Probe:
         self.decisions: dict[tuple[int, int, bool], None] = {}
         self.gaps: dict[tuple[Place, int], float] = {}
         self.last: dict[Place, Any] = {}
+        self.unmeasured: set[Place] = set()
 
     def round(self) -> None:
         self.rounds_left -= 1
@@ -74,11 +84,21 @@ class Probe:
         """Takes the places of the operand before it, if there is one, and of itself."""
         before, place = places
         self.last[place] = value
-        gap = difference(self.last[before], value) if before else None
-        if gap is not None:
-            side = ((before[0], place[1]), (gap > 0) - (gap < 0))
-            self.gaps[side] = min(gap, self.gaps.get(side, gap), key=abs)
+        if before:
+            both, gap = (before[0], place[1]), difference(self.last[before], value)
+            if gap is None:
+                self.unmeasured.add(both)
+            else:
+                side = (both, (gap > 0) - (gap < 0))
+                self.gaps[side] = min(gap, self.gaps.get(side, gap), key=abs)
         return value
+
+    def would_differ(self, span: Json, before: str, after: str, shift: float) -> bool:
+        """False only if a changed comparison is sure to have come out the same."""
+        place = (span["start"], span["end"])
+        gaps = [self.gaps[place, it] for it in (-1, 0, 1) if (place, it) in self.gaps]
+        differs = (COMPARISONS[before](it, 0) != COMPARISONS[after](it + shift, 0) for it in gaps)
+        return not gaps or place in self.unmeasured or any(differs)
 
 
 def difference(left: Any, right: Any) -> float | None:
@@ -138,8 +158,34 @@ class Source:
             pairs = zip([None, *places], places)  # noqa: B905
             node.left, *node.comparators = map(report, itertools.repeat("operand"), pairs, operands)
 
-    def mutant(self, start: int, end: int, new: str | None) -> CodeType:
-        start, end = start - self.shift, end - self.shift
+    def guards(self) -> Iterator[tuple[int, int, tuple[int, int, bool]]]:
+        """Parts of the text, each with a decision without which no run gets there."""
+        for node in ast.walk(ast.parse(self.text.decode())):
+            body = getattr(node, "body", None)
+            block = body if isinstance(body, list) else []
+            for at, branch in enumerate(block):
+                if isinstance(branch, ast.If) and isinstance(
+                    branch.body[-1], (ast.Return, ast.Raise)
+                ):
+                    yield from self.guarded(block[at + 1 :], branch, False)
+            if isinstance(node, ast.If):
+                yield from self.guarded(node.body, node, True)
+                yield from self.guarded(node.orelse, node, False)
+
+    def guarded(self, block: Any, branch: ast.If, truth: bool) -> Iterator[Any]:
+        if block:
+            yield (
+                self.place(block[0])[0],
+                self.place(block[-1])[1],
+                (*self.place(branch.test), truth),
+            )
+
+    def mutant(self, change: Json) -> CodeType:
+        start, end, new = (
+            change["span"]["start"] - self.shift,
+            change["span"]["end"] - self.shift,
+            change["text"],
+        )
         middle = b"(not (%s))" % self.text[start:end] if new is None else new.encode()
         text = self.text[:start] + middle + self.text[end:]
         return self.compiled(counting_rounds(text) if b"while" in text else text.decode())
@@ -189,6 +235,11 @@ class Trials:
         self.source = Source(plan, self.function.__code__)
         self.watched = self.source.instrumented()
         self.mutants: dict[int, CodeType | None] = {}
+        guards = list(self.source.guards())
+        self.needs = [
+            {need for start, end, need in guards if it and start <= it["span"]["start"] < end}
+            for it in plan["mutants"]
+        ]
         vars(builtins)["_fencepost"] = self.probe
         self.has_timer = hasattr(signal, "setitimer")
         if self.has_timer:
@@ -214,9 +265,15 @@ class Trials:
         if number not in self.mutants:
             self.mutants[number] = None
             with contextlib.suppress(SyntaxError, ValueError):
-                self.function.__code__ = self.source.mutant(*self.plan["mutants"][number])
+                self.function.__code__ = self.source.mutant(self.plan["mutants"][number])
                 self.mutants[number] = self.function.__code__
         return self.mutants[number]
+
+    def may_differ(self, number: int) -> bool:
+        """Whether the last run of the original leaves a mutant a way to show."""
+        comparison = self.plan["mutants"][number]["comparison"]
+        is_reached = self.needs[number] <= self.probe.decisions.keys()
+        return is_reached and (not comparison or self.probe.would_differ(*comparison))
 
     def attempt(self, text: str, mutants: list[int]) -> Json:
         call, probe = compile(text, "<case>", "eval"), self.probe
@@ -227,6 +284,7 @@ class Trials:
         ends_well = driver.is_deliberate(error, self.root) if error else is_writable
         ends_well = ends_well and not isinstance(error, (Spent, driver.Stopped))
         rounds = 100 + 10 * (MAX_ROUNDS - probe.rounds_left)
+        mutants = list(filter(self.may_differ, mutants)) if ends_well else []
 
         def is_killed(number: int) -> bool:
             code = self.mutant(number)
@@ -245,7 +303,8 @@ class Trials:
             "truth": result if type(result) is bool else None,
             "decisions": list(probe.decisions),
             "gaps": [[*place, gap] for (place, _), gap in probe.gaps.items()],
-            "kills": list(filter(is_killed, mutants)) if ends_well else [],
+            "kills": list(filter(is_killed, mutants)),
+            "runs": len(mutants),
         }
 
 
