@@ -48,12 +48,6 @@ pub enum Action {
 }
 
 impl Action {
-    /// Its search takes too long to be made before the user has chosen it.
-    pub fn searches(&self) -> bool {
-        let is_searched = |name: &String| crate::criteria::criterion(name).is_some();
-        matches!(self, Self::InsertTests { options, .. } if options.techniques.iter().any(is_searched))
-    }
-
     /// Such an action must never be performed before the user has chosen it.
     pub fn runs_code(&self) -> bool {
         matches!(
@@ -65,7 +59,13 @@ impl Action {
 
     /// It is performed only once it is chosen, with its progress shown.
     pub fn takes_time(&self) -> bool {
-        self.runs_code() || matches!(self, Self::Inquiry { .. })
+        let is_searched = |name: &String| crate::criteria::criterion(name).is_some();
+        match self {
+            Self::InsertTests { options, .. } => {
+                options.run || options.techniques.iter().any(is_searched)
+            }
+            _ => self.runs_code() || matches!(self, Self::Inquiry { .. }),
+        }
     }
 }
 

@@ -72,7 +72,7 @@ impl<'a> Footsteps<'a> {
             self.function,
             arguments,
             &self.callees,
-            Watch { max_steps: MAX_STEPS, keeps_events: true },
+            Watch { max_steps: MAX_STEPS, keeps_events: true, has_stand_ins: false },
         );
         let steps = run.calls.iter().flatten().filter_map(|event| match event {
             Event::Statement(span) | Event::Decision(span, _) => self.meanings.get(span),

@@ -212,7 +212,7 @@ impl Party<'_> {
                 function,
                 arguments,
                 &callees,
-                Watch { max_steps: MAX_STEPS, keeps_events: false },
+                Watch { max_steps: MAX_STEPS, keeps_events: false, has_stand_ins: false },
             );
             let dialect = function.dialect;
             run.is_exact().then_some(())?;
