@@ -5,11 +5,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Variation;
-use super::vary::{list, number};
+use super::vary::{fits, list, number};
+use crate::logic::plain_value;
 use crate::model::*;
 
 /// What an argument of a strange kind costs.
 const STRANGE: usize = 1000;
+/// The same for a kind that the function takes, but that was not inferred.
+const MISFIT: usize = 20;
 /// Places of a text or a list at which a change is tried.
 const MAX_PLACES: usize = 24;
 
@@ -17,7 +20,9 @@ impl Variation<'_> {
     pub(super) fn cost(&self, arguments: &[Value]) -> usize {
         let each = arguments.iter().enumerate().map(|(at, it)| match &self.defaults[at] {
             Some(default) if default == it => 0,
-            _ => 1 + self.ugliness(it) + STRANGE * usize::from(self.is_strange(at, it)),
+            _ if self.is_strange(at, it) => STRANGE + self.ugliness(it),
+            _ if !fits(it, &self.inputs[at].ty) => MISFIT + self.ugliness(it),
+            _ => 1 + self.ugliness(it),
         });
         each.sum()
     }
@@ -58,6 +63,10 @@ impl Variation<'_> {
             let default = self.defaults[at].clone().filter(Value::is_known);
             default
                 .into_iter()
+                .chain(
+                    (!fits(argument, &self.inputs[at].ty))
+                        .then(|| plain_value(&self.inputs[at].ty)),
+                )
                 .chain(simpler(argument, &self.inputs[at].ty))
                 .map(move |it| replaced(arguments, at, it))
         });

@@ -407,7 +407,7 @@ pub(super) fn number(ty: &Type, point: &Num) -> Option<Value> {
 }
 
 /// Whether a value is of a type, by its outer kind and that of its items.
-fn fits(value: &Value, ty: &Type) -> bool {
+pub(super) fn fits(value: &Value, ty: &Type) -> bool {
     match (value, ty.present()) {
         (_, Type::Any) => true,
         (Value::Null | Value::Undefined, _) => matches!(ty, Type::Optional(..)),
