@@ -135,8 +135,12 @@ fn cases(
     });
     let case = |arguments: &Vec<Value>| {
         let arguments = &around_mock(arguments, &failure.callee);
-        let run =
-            trace(&failing, arguments, library, Watch { max_steps: MAX_STEPS, keeps_events: true });
+        let run = trace(
+            &failing,
+            arguments,
+            library,
+            Watch { max_steps: MAX_STEPS, keeps_events: true, has_stand_ins: false },
+        );
         run.events().contains(&Event::Statement(mark)).then_some(())?;
         let is_whole = arguments
             .iter()
