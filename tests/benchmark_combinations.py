@@ -30,13 +30,29 @@ def records(path, only):
         return [row for row in rows if re.search(only, row["file"])]
 
 
-def fencepost(*args, cwd=None):
+def timed(command, cwd=None):
     """The finished process, and its CPU seconds."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     done = subprocess.run(
-        [BINARY, *args], cwd=cwd, capture_output=True, errors="replace", timeout=300, check=False
+        command, cwd=cwd, capture_output=True, errors="replace", timeout=300, check=False
     )
     return done, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def fencepost(*args, cwd=None):
+    return timed([BINARY, *args], cwd)
+
+
+def pict_seconds(python, model, strength):
+    """Of one run of PICT itself, without the start of the Python that hosts it."""
+    script = (
+        "import sys, time, pypict.capi\n"
+        "start = time.process_time()\n"
+        "pypict.capi.execute(sys.argv[1:])\n"
+        "print(time.process_time() - start)"
+    )
+    done, _ = timed([python, "-c", script, model.with_suffix(".pict"), f"/o:{strength}"])
+    return float(done.stdout.split()[-1])
 
 
 def is_valid(referee, model, suite, strength):
@@ -50,7 +66,8 @@ def is_valid(referee, model, suite, strength):
 def sizes(args):
     to_pict, to_best, ours, theirs, stopped = [], [], 0, 0, []
     for record in records(args.corpus / "expected.tsv", args.only):
-        if record["strength"] != args.strength:
+        is_published = record["best_published_rows"] or not args.published
+        if record["strength"] != args.strength or not is_published:
             continue
         model = args.corpus / record["file"]
         reader = "acts" if model.suffix == ".txt" else "pict"
@@ -66,7 +83,8 @@ def sizes(args):
             yield f"{record['file']}: the referee refuses the suite"
         if pict:
             to_pict.append(rows / int(pict))
-            ours, theirs = ours + seconds, theirs + float(record["pict_seconds"])
+            measured = args.pict and pict_seconds(args.pict, model, args.strength)
+            ours, theirs = ours + seconds, theirs + (measured or float(record["pict_seconds"]))
         else:
             stopped.append(seconds / float(record["pict_seconds"].lstrip(">")))
         if record["best_published_rows"]:
@@ -74,7 +92,7 @@ def sizes(args):
     for name, ratios in [("PICT's", to_pict), ("the best published", to_best)]:
         if ratios:
             print(f"Rows: {geometric_mean(ratios):.3f} of {name}, over {len(ratios)} models")
-    print(f"CPU seconds: {ours:.2f}, and {theirs:.2f} recorded for PICT")
+    print(f"CPU seconds: {ours:.2f}, and {theirs:.2f} {'' if args.pict else 'recorded '}for PICT")
     if stopped:
         print(f"{len(stopped)} that stopped PICT: at most {max(stopped):.3f} of its limit")
 
@@ -86,8 +104,12 @@ def grammar(args):
         is_located = re.search(rf"{re.escape(model.name)}:\d+:\d+", done.stderr)
         if record["verdict"] == "reject" and not (done.returncode and is_located):
             yield f"{record['file']}: no located error"
-        elif record["verdict"] == "accept" and not record["message"] and done.returncode:
-            yield f"{record['file']}: refused\n{done.stderr}"
+        elif record["verdict"] == "accept" and not record["message"]:
+            rows = done.stdout.count("\n") - 1
+            if done.returncode:
+                yield f"{record['file']}: refused\n{done.stderr}"
+            elif record["pict_rows"] and rows > int(record["pict_rows"]):
+                yield f"{record['file']}: {rows} rows, and PICT has {record['pict_rows']}"
     for record in records(args.corpus / "tsl.tsv", args.only):
         if record["verdict"] == "accept" and "invalid_" not in record["file"]:
             done, _ = fencepost("gen", args.corpus / record["file"], "--format", "tsv")
@@ -104,6 +126,8 @@ def main():
     parser.add_argument("--strength", default="2")
     parser.add_argument("--shrink", metavar="SECONDS")
     parser.add_argument("--referee", help="a script that takes MODEL.pict SUITE.tsv STRENGTH")
+    parser.add_argument("--published", action="store_true", help="only models with a best size")
+    parser.add_argument("--pict", metavar="PYTHON", help="times PICT with this Python's pypict")
     args = parser.parse_args()
     faults = list({"sizes": sizes, "grammar": grammar}[args.measure](args))
     sys.exit("\n".join(faults) or None)

@@ -100,3 +100,11 @@ def test_the_report_draws_the_graph_and_keeps_text_as_text(project):
     figure = page.split("Causes and effects</figcaption>")[1].split("</svg>")[0]
     assert "&lt;b&gt;" in figure and "<b>" not in figure
     assert (figure.count('class="area box"'), figure.count('class="link"')) == (3, 2)
+
+
+def test_a_step_that_is_read_twice_does_not_double_the_table(project):
+    steps = [f"let s{at + 1} = s{at} and x{at} or not s{at} and y{at}" for at in range(9)]
+    causes = [f"cause x{at}, y{at}" for at in range(9)]
+    lines = ["spec g {", "cause s0", *causes, *steps, "effect e: s9", "}"]
+    project.write("g.fence", "\n".join(lines))
+    assert 4 <= len(project.gen("g.fence", "--technique=table")) <= 4 * len(lines)

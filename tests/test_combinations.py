@@ -175,3 +175,68 @@ def test_a_fault_has_its_place_and_cause(project, name, text, place, words, rela
     assert (finding["line"], finding["column"]) == place
     assert words in finding["message"]
     assert [other["line"] for other in finding["related"]] == related
+
+
+def test_weights_in_a_spec_fill_free_cells_and_order_the_rows(project):
+    spec = """
+        spec s {
+          input a, b: enum(p, q, r, s, t)
+          input n: int {
+            few: < 10
+            many: >= 10
+          }
+          input gift: bool
+          combine weight 1000 of many, not gift
+        }"""
+    project.write("s.fence", spec)
+    heavy = [(n >= 10) + (not gift) for _, _, n, gift in inputs(project.gen("s.fence"))]
+    assert len(heavy) == 25 and heavy == sorted(heavy, reverse=True)
+    # Each of the five values of `a` needs one row with each light class, and little more.
+    assert sum(heavy) >= 2 * (25 - 8)
+
+
+def test_an_input_exists_only_when_another_has_a_value(project):
+    spec = """
+        spec s {
+          input paper: enum(plain, envelope)
+          input flap: int in [1..9] when paper == envelope {
+            short: < 5
+            long: >= 5
+          }
+          input colour: bool
+          combine pairwise
+        }"""
+    project.write("s.fence", spec)
+    assert project.check("s.fence") == []
+    rows = {(paper, flap and flap >= 5) for paper, flap, _ in inputs(project.gen("s.fence"))}
+    assert rows == {("plain", None), ("envelope", False), ("envelope", True)}
+
+
+def test_a_sub_model_keeps_its_rows_under_a_constraint_across_it(project):
+    rows = pict(project, "A: 1, 2, 3\nB: 2, 3, 4\nC: x, y, z\n{ A, C } @ 1\n[A] < [B];")
+    assert (len({(a, c) for a, _, c in rows}), len(rows)) == (3, 6)
+    assert len(pict(project, "A: 1, 2\nB: 1, 2\n{ A, B }")) == 2
+    assert len(pict(project, "A: 1, 2\nB: 1, 2\n{ A, B }", "/o:2")) == 4
+
+
+def test_the_editor_writes_the_rows_of_a_model_and_keeps_other_files(project, start_editor):
+    project.write("m.pict", "A: 1, 2\nB: x, y\nC: p, q\n")
+    project.write("m.tsv", "mine\n")
+    editor = start_editor()
+    editor.open("m.pict")
+    [action] = [it for it in editor.actions("m.pict", "B") if "combinations" in it["title"]]
+    editor.choose(action)
+    editor.save_all()
+    assert project.read("m.2.tsv") == project.fencepost("gen", "m.pict", "--format=tsv").stdout
+    assert project.read("m.tsv") == "mine\n"
+
+
+def test_the_editor_inserts_pairwise_tests(project, start_editor):
+    source = "def f(a: bool, b: bool, c: bool):\n    return 1 if a or b and c else 0\n"
+    project.write("f.py", source)
+    editor = start_editor()
+    editor.open("f.py")
+    [action] = [it for it in editor.actions("f.py", "a or") if "pairwise" in it["title"]]
+    editor.choose(action)
+    editor.save_all()
+    assert "4 passed" in project.pytest().stdout

@@ -130,3 +130,12 @@ def test_relational_faults_are_exposed(project, technique):
         assert len(rows) <= 7
         for wrong in mutants(code, swaps):
             assert any(eval(wrong, dict(row)) != eval(code, dict(row)) for row in rows), wrong
+
+
+def test_a_case_has_at_most_one_invalid_value(project):
+    project.copy_examples("transfer.fence")
+    rows = inputs(project.gen("transfer.fence", "--technique", "mcdc"))
+    faults = [
+        (not 0 < float(amount) <= 500, not re.fullmatch(r"\d{6}", code)) for amount, code in rows
+    ]
+    assert set(faults) == {(False, False), (True, False), (False, True)}

@@ -44,6 +44,7 @@ pub enum Action {
     WriteSpec { subject: usize },
     Export { subject: usize, format: String },
     Inquiry { subject: usize, inquiry: super::Inquiry, run: bool },
+    WriteRows { subject: usize },
     Edit(Vec<Edit>),
 }
 
@@ -165,6 +166,12 @@ impl Document<'_> {
                     offer(&title, insert(subject, &[technique], true, false))
                 }));
             }
+            if pair.own.partitions().len() > 1 {
+                offers.push(offer(
+                    "Insert pairwise tests",
+                    insert(subject, &["pairwise"], true, false),
+                ));
+            }
             if let Some(function) = pair.function().and_then(Study::program) {
                 let title = format!(
                     "Run {} and insert the missing tests with its results",
@@ -181,6 +188,13 @@ impl Document<'_> {
                 )
             },
         ));
+        let Subject { model, plan, .. } = &pair.own.subject;
+        if (model.is_some() || plan.is_some()) && !pair.own.subject.has_broken_parts() {
+            offers.push(offer(
+                "Write the combinations to a .tsv file",
+                Action::WriteRows { subject },
+            ));
+        }
         if pair.spec().is_none() && pair.own.arity() > 0 {
             offers.push(offer("Write a spec from this function", Action::WriteSpec { subject }));
         }
@@ -231,6 +245,7 @@ impl Document<'_> {
             Action::InsertTests { subject, options } => {
                 self.insertion(&self.generate_all(*subject, options)?, None)
             }
+            Action::WriteRows { subject } => self.rows_file(*subject),
             Action::WriteSpec { subject } => self.spec_draft(&self.study(*subject)?),
             Action::Export { subject, format } => self.export_beside(*subject, format),
             Action::Inquiry { subject, inquiry, run } => self.inquire(*subject, inquiry, *run),

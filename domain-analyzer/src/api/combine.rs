@@ -2,11 +2,13 @@
 
 use itertools::Itertools;
 
-use super::{Analyzer, Error, Generated, Options};
+use super::{Analyzer, Change, Document, Error, Generated, Options};
 use crate::checks::excluded_choice;
+use crate::files::relative;
 use crate::model::choices::{Criterion, Factor, Model, Picks};
 use crate::model::*;
 use crate::specs::{PictSyntax, seed_rows};
+use crate::study::counted;
 use crate::suite::covering::{Refusal, Request, cover, tuples_held};
 use crate::techniques::COMBINATIONS;
 
@@ -76,6 +78,7 @@ pub(super) fn cases(
         cases: (1..).zip(named(&model, &rows)).map(case).collect(),
         suite: None,
         sequences: None,
+        set_ups: Vec::new(),
         notes: broken_seeds(&model, &rows).map(Note::Remark).into_iter().collect(),
     })
 }
@@ -108,6 +111,34 @@ fn broken_seeds(model: &Model, rows: &[Picks]) -> Option<String> {
     let is_broken = |seed: &&Picks| !rows.iter().any(|row| choices::extends(row, seed));
     let count = model.seeds.iter().filter(is_broken).count();
     (count > 0).then(|| format!("Seed rows that no allowed row can hold whole: {count}"))
+}
+
+impl Document<'_> {
+    /// The rows of a model or a spec, in a new file beside it.
+    pub(super) fn rows_file(&self, subject: usize) -> Result<Change, Error> {
+        let made = self.generate(subject, &Options::default())?;
+        let line = |cells: &mut dyn Iterator<Item = String>| {
+            cells.map(|it| it.replace(['\t', '\r', '\n'], " ")).join("\t") + "\n"
+        };
+        let rows = made.cases.iter().map(|it| line(&mut it.inputs.iter().map(Value::unquoted)));
+        let text = line(&mut made.inputs.iter().map(Name::to_string)) + &rows.collect::<String>();
+        let endings = std::iter::once("tsv".into()).chain((2..).map(|it| format!("{it}.tsv")));
+        let mut paths = endings.map(|it: String| FilePath::from(self.path.with_extension(it)));
+        let is_free = |path: &FilePath| self.sources.read(path).is_none_or(|it| *it == text);
+        let path = paths.find(is_free).unwrap_or_else(|| self.path.clone());
+        let (rows, name) =
+            (counted(made.cases.len(), "row"), relative(&self.sources.root(&path), &path));
+        Ok(match self.sources.read(&path) {
+            Some(_) => {
+                Change { message: format!("{name} already holds the {rows}"), ..Change::default() }
+            }
+            None => Change {
+                edits: vec![FileEdit::create(path, text)],
+                message: format!("Wrote {rows} to {name}"),
+                ..Change::default()
+            },
+        })
+    }
 }
 
 /// PICT's command line.
@@ -143,8 +174,11 @@ impl Analyzer {
         }
         let mut model = draft.model;
         let count = model.factors.iter().filter(|factor| !factor.is_result).count();
+        // As in PICT, the default is 1 where one sub-model holds all the parameters.
+        let is_one_unit = matches!(&model.plan.groups[..], [only] if only.factors.len() >= count);
+        let default = if is_one_unit || count == 1 { 1 } else { 2 };
         let order =
-            options.order.map_or(2, |order| if order == usize::MAX { count } else { order });
+            options.order.map_or(default, |order| if order == usize::MAX { count } else { order });
         if order > count {
             let message =
                 format!("The order is {order}, but the model has only {count} to combine");

@@ -57,6 +57,7 @@ impl Document<'_> {
             inputs: params.iter().map(|it| it.name.clone()).collect(),
             cases,
             suite: Some(suite),
+            set_ups: Vec::new(),
             notes,
             ..usual.clone()
         };

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::bindings::Pair;
 use super::document::no_such;
 use super::searched::{self, Draft};
+use super::set_ups::set_up;
 use super::{Analyzer, Document, Error, combine};
 use crate::model::*;
 use crate::study::{Study, listed};
@@ -49,6 +50,8 @@ pub struct Generated {
     pub suite: Option<Suite>,
     /// The same cases step by step, for a machine.
     pub sequences: Option<Sequences>,
+    /// For each case, what its environment has to be like, unless it is as usual.
+    pub set_ups: Vec<Option<String>>,
     /// What was left out, and why.
     pub notes: Vec<Note>,
 }
@@ -121,6 +124,7 @@ impl Document<'_> {
         let mut suite = function.filter(|it| it.obstacle.is_none()).map(|function| Suite {
             function: function.clone(),
             topic: topic.into(),
+            set_up: None,
             cases: calls,
             failure: None,
         });
@@ -133,6 +137,7 @@ impl Document<'_> {
         let inputs =
             study.subject.inputs[..study.arity()].iter().map(|input| input.name.clone()).collect();
         Ok(Generated {
+            set_ups: cases.iter().map(|it| set_up(&study.subject, &it.inputs)).collect(),
             subject: study.subject.name.clone(),
             inputs,
             cases,

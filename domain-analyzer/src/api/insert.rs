@@ -27,7 +27,7 @@ impl Document<'_> {
             return Ok(of_machines);
         }
         for suite in &mut suites {
-            let tests = self.calls_of(&suite.function);
+            let tests = self.calls_under(suite);
             suite.cases.retain(|case| match suite.failure {
                 Some(_) => !self.holds_failure(&suite.function, case),
                 None => !is_present(&case.inputs, &tests),
@@ -45,7 +45,8 @@ impl Document<'_> {
             return Err(Error("these specs share a test file: name one of them at a time".into()));
         }
         let added = suites.iter().flat_map(|suite| &suite.cases);
-        let todos = added.clone().filter(|case| matches!(case.expected, Expected::Todo(_))).count();
+        let todos = added.clone().filter(|case| matches!(case.expected, Expected::Todo(_))).count()
+            + suites.iter().filter(|it| it.set_up.is_some() && !it.cases.is_empty()).count();
         let files =
             listed(edits.iter().map(|edit| relative(&self.sources.root(&self.path), &edit.path)));
         let message = match todos {
@@ -117,7 +118,7 @@ impl Document<'_> {
 
 /// The error says why there are none, if any subject has cases that no test can run.
 fn suites(generated: &[Generated]) -> Result<Vec<Suite>, Error> {
-    let suites: Vec<Suite> = generated.iter().filter_map(|it| it.suite.clone()).collect();
+    let suites: Vec<Suite> = generated.iter().flat_map(super::set_ups::grouped).collect();
     let Some(first) = generated
         .first()
         .filter(|_| suites.is_empty() && generated.iter().all(|it| it.sequences.is_none()))

@@ -22,6 +22,7 @@ mod regression;
 mod report;
 mod scope;
 mod searched;
+mod set_ups;
 mod spec_draft;
 mod tables;
 #[cfg(test)]

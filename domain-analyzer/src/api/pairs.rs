@@ -19,10 +19,7 @@ const MAX_CONDITIONS: usize = 26;
 pub fn blocks(study: &Study, tests: Option<&[ExistingCase]>) -> Vec<Block> {
     let mut compound = study.predicates();
     // The two ends of a range are among the edges.
-    compound.retain(|it| {
-        let test = it.circuit.to_test(&|at| it.literal((at, true)));
-        it.conditions.len() > 1 && study.as_set(&test).is_none()
-    });
+    compound.retain(|it| it.conditions.len() > 1 && study.as_set(&it.test()).is_none());
     let shown = compound.iter().filter(|it| it.conditions.len() <= MAX_CONDITIONS);
     let shown = shown.take(MAX_DECISIONS).collect_vec();
     let rest = (compound.len() > shown.len()).then(|| {

@@ -42,21 +42,22 @@ pub fn check(spec: &Study, function: &Study, link: &Link) -> Vec<Mismatch> {
             other => (translated(&exit.reach), other.clone()),
         })
         .collect();
-    let claims = spec.claims();
+    let (claims, usual) = (spec.claims(), spec.subject.usual_environment());
     let mismatch = |claim: &Claim| {
         let solved = exits.iter().filter_map(|(reach, exit)| {
             spec.solver.witness(&Expr::all([
                 claim.region.clone(),
                 reach.clone(),
-                differs(spec, claim.outcome, exit),
+                usual.clone(),
+                differs(spec, claim, exit),
             ]))
         });
         // Where the function loops, its exits say little, and the likeliest inputs are tried.
         let edges = spec.edges().iter().map(|edge| edge.witness.clone());
         let mut suspects = solved.chain(edges).chain(spec.solver.witness(&claim.region));
         suspects.find_map(|inputs| {
-            let expected =
-                stated(&claims, &inputs).filter(|_| claim.region.holds(&inputs) == Some(true))?;
+            let expected = stated(&claims, &inputs)
+                .filter(|_| claim.region.and(&usual).holds(&inputs) == Some(true))?;
             let arguments = link.arguments(&inputs);
             let (does, should) = disagreement(
                 &flow.program,
@@ -82,7 +83,7 @@ pub fn check(spec: &Study, function: &Study, link: &Link) -> Vec<Mismatch> {
                 .witness(&Expr::all(spec.validity().into_iter().chain([reach.clone(), fails])))
         });
         let edges = spec.edges().iter().map(|edge| edge.witness.clone());
-        solved.chain(edges).find_map(|inputs| {
+        solved.chain(edges).filter(|it| usual.holds(it) == Some(true)).find_map(|inputs| {
             let arguments = link.arguments(&inputs);
             let Ending::Returns(value) = interpret(&flow.program, &arguments, function.library)
             else {
@@ -102,16 +103,37 @@ pub fn check(spec: &Study, function: &Study, link: &Link) -> Vec<Mismatch> {
 }
 
 /// That an exit might not give an outcome. The interpreter has the last word.
-fn differs(spec: &Study, outcome: &Outcome, exit: &ExitKind) -> Expr {
+fn differs(spec: &Study, claim: &Claim, exit: &ExitKind) -> Expr {
+    let outcome = claim.outcome;
+    let other_than = |stated: &Expr, value: &Expr| {
+        let converted = stated.value().map(|it| Expr::constant(convert(it, &spec.ty(value))));
+        value.compare(Cmp::Ne, converted.as_ref().unwrap_or(stated))
+    };
     match (outcome, exit) {
         (Outcome::Returns(only), ExitKind::Returns(value)) if only.len() == 1 => {
-            let stated = only[0]
-                .value()
-                .map_or(only[0].clone(), |it| Expr::constant(convert(it, &spec.ty(value))));
-            value.compare(Cmp::Ne, &stated)
+            other_than(&only[0], value)
+        }
+        (Outcome::Returns(several), ExitKind::Returns(value)) => {
+            let parts = std::iter::zip(several, claim.outputs).enumerate();
+            Expr::any(parts.map(|(at, (stated, name))| {
+                output(value, at, name).map_or(Expr::truth(true), |it| other_than(stated, it))
+            }))
         }
         (Outcome::Raises(stated), ExitKind::Raises(raised)) => Expr::truth(stated != raised),
         _ => Expr::truth(*outcome != Outcome::Open),
+    }
+}
+
+/// One of several outputs, where the result is built in place.
+fn output<'a>(result: &'a Expr, at: usize, name: &str) -> Option<&'a Expr> {
+    match result.operation()? {
+        (Op::MakeList(_), items) => items.get(at),
+        (Op::MakeRecord(of), fields) => fields.get(of.field(name)?.0),
+        (Op::MakeMap, entries) => {
+            let is_key = |entry: &&[Expr]| entry[0].value().and_then(Value::as_text) == Some(name);
+            entries.chunks(2).find(is_key)?.get(1)
+        }
+        _ => None,
     }
 }
 

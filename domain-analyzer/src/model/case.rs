@@ -142,6 +142,8 @@ pub struct Suite {
     pub function: Arc<Program>,
     /// Lower-case words for the test's name: "boundaries", "decision table".
     pub topic: String,
+    /// What the user has to arrange for all its cases. Until then the runner skips them.
+    pub set_up: Option<String>,
     /// Each has one input for each of the function's parameters.
     pub cases: Vec<Case>,
     /// The call that fails in each of them.

@@ -65,6 +65,8 @@ pub enum Condition {
 pub struct Plan {
     pub criterion: Criterion,
     pub groups: Vec<Group>,
+    /// In a spec: the weight of the classes that lie inside a test.
+    pub weights: Vec<(Expr, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

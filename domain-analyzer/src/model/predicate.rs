@@ -176,6 +176,10 @@ impl Predicate {
         if is_code { "the decision" } else { &self.name }
     }
 
+    pub fn test(&self) -> Expr {
+        self.circuit.to_test(&|at| self.literal((at, true)))
+    }
+
     pub fn literal(&self, (condition, truth): (usize, bool)) -> Expr {
         let test = &self.conditions[condition].1;
         if truth { test.clone() } else { test.not() }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::cause_effect::CauseEffect;
 use super::choices::{Model, Plan};
-use super::{Expr, FilePath, Name, Span, Table, Type, Value};
+use super::{Cmp, Expr, FilePath, Name, Span, Table, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Subject {
@@ -50,6 +50,8 @@ pub struct Input {
     pub default: Option<Value>,
     /// False for an opaque input, such as the result of an unknown call.
     pub settable: bool,
+    /// It describes the world around the function, such as a full disk, and is no argument.
+    pub is_environment: bool,
     /// What an opaque input most likely is, in terms of inputs without a guess. Not for proofs.
     pub guess: Option<Expr>,
 }
@@ -163,6 +165,14 @@ impl Subject {
         parts.chain([self.incomplete, self.lacks_constraint]).any(|incomplete| incomplete)
     }
 
+    /// That no part of the environment needs a set-up.
+    pub fn usual_environment(&self) -> Expr {
+        let environment = self.inputs.iter().enumerate().filter(|it| it.1.is_environment);
+        Expr::all(environment.map(|(at, input)| {
+            input.usual().map_or(Expr::truth(false), |it| self.term(at).compare_to(Cmp::Eq, it))
+        }))
+    }
+
     /// What holds of every input that can occur.
     pub fn domain(&self) -> Expr {
         let domains = self.inputs.iter().filter_map(|input| input.domain.clone());
@@ -179,7 +189,17 @@ impl Input {
             domain: None,
             default: None,
             settable: true,
+            is_environment: false,
             guess: None,
+        }
+    }
+
+    /// The state of an environment that needs no set-up: its first member, or false.
+    pub fn usual(&self) -> Option<Value> {
+        match &self.ty {
+            Type::Bool => Some(Value::Bool(false)),
+            Type::Enum(of) => of.values().next(),
+            _ => None,
         }
     }
 }

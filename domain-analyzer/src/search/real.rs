@@ -68,6 +68,7 @@ impl Bench for Real<'_> {
             covers: Vec::new(),
         };
         let suite = Suite {
+            set_up: None,
             function: function.clone(),
             topic: String::new(),
             failure: None,

@@ -8,7 +8,8 @@ use crate::model::*;
 
 pub struct Link {
     /// For each of the spec's inputs: its parameter, and the field of it if it is only that.
-    places: Vec<(usize, Option<Name>)>,
+    /// The environment has no place.
+    places: Vec<Option<(usize, Option<Name>)>>,
     spec: Vec<Input>,
     params: Vec<Input>,
 }
@@ -29,12 +30,17 @@ impl Link {
             let whole = params.iter().position(|param| alike(&param.name, &input.name));
             whole.map(|at| (at, None)).or_else(|| params.iter().enumerate().find_map(as_field))
         };
-        let named: Vec<_> = spec.subject.inputs.iter().map(by_name).collect();
+        let named: Vec<_> = (spec.subject.inputs.iter())
+            .map(|it| by_name(it).filter(|_| !it.is_environment))
+            .collect();
         let first = usize::from(function.program().is_some_and(|it| it.has_receiver()));
         let mut free =
             (first..params.len()).filter(|at| named.iter().flatten().all(|it| it.0 != *at));
         let place = |(input, place): (&Input, &Option<(usize, Option<Name>)>)| {
-            place.clone().or_else(|| Some((free.next()?, None))).ok_or_else(|| {
+            if input.is_environment {
+                return Ok(None);
+            }
+            place.clone().or_else(|| Some((free.next()?, None))).map(Some).ok_or_else(|| {
                 let names = listed(params[first..].iter().map(|param| &param.name));
                 let takes = if names.is_empty() { "no parameters".into() } else { names };
                 format!(
@@ -58,24 +64,22 @@ impl Link {
             Type::Int(_) | Type::Decimal(_) | Type::Float | Type::Number => Some("a number"),
             _ => None,
         };
-        std::iter::zip(&self.places, &self.spec).filter(|(place, _)| place.1.is_none()).find_map(
-            |(place, input)| {
-                let param = &function.params[place.0];
-                let (stated, declared) =
-                    kind(&input.ty).zip(kind(&param.ty)).filter(|(a, b)| a != b)?;
-                Some(format!(
-                    "the input `{}` is {stated}, but the parameter `{}` is {declared}",
-                    input.name, param.name
-                ))
-            },
-        )
+        std::iter::zip(&self.places, &self.spec).find_map(|(place, input)| {
+            let place = place.as_ref().filter(|it| it.1.is_none())?;
+            let param = &function.params[place.0];
+            let (stated, declared) =
+                kind(&input.ty).zip(kind(&param.ty)).filter(|(a, b)| a != b)?;
+            Some(format!(
+                "the input `{}` is {stated}, but the parameter `{}` is {declared}",
+                input.name, param.name
+            ))
+        })
     }
 
     /// Each parameter in terms of the spec's inputs.
     pub fn parameters(&self) -> Vec<Expr> {
         let source = |param: usize, field: Option<&Name>, ty: &Type| {
-            let input =
-                self.places.iter().position(|it| it.0 == param && it.1.as_ref() == field)?;
+            let input = self.places.iter().position(|it| *it == Some((param, field.cloned())))?;
             let term = Expr::input(input, self.spec[input].name.clone());
             let Type::Enum(of) = self.spec[input].ty.present() else { return Some(term) };
             Some(of.values().fold(Expr::constant(Value::Null), |rest, member| {
@@ -111,9 +115,18 @@ impl Link {
             .collect()
     }
 
-    /// The spec's inputs in a call with these arguments.
+    /// The spec's inputs in a call that sets nothing up.
+    pub fn usual_inputs(&self, arguments: &[Value]) -> Vec<Value> {
+        let usual = |(input, value): (&Input, Value)| {
+            input.usual().filter(|_| input.is_environment).unwrap_or(value)
+        };
+        std::iter::zip(&self.spec, self.inputs(arguments)).map(usual).collect()
+    }
+
+    /// The spec's inputs in a call with these arguments. The environment is not known.
     pub fn inputs(&self, arguments: &[Value]) -> Vec<Value> {
-        let input = |((param, field), input): (&(usize, Option<Name>), &Input)| {
+        let input = |(place, input): (&Option<(usize, Option<Name>)>, &Input)| {
+            let Some((param, field)) = place else { return Value::Unknown };
             let whole = arguments.get(*param).unwrap_or(&Value::Unknown);
             convert(
                 &field
@@ -233,6 +246,12 @@ pub fn same_result(a: &Value, b: &Value) -> Option<bool> {
             _,
         ) => all(a, b),
         (Value::Record(of, a), Value::Record(other, b), _) if of.name == other.name => all(a, b),
+        (Value::Map(a), Value::Map(b), _) if a.len() == b.len() => {
+            let same = |(key, value): &(Value, Value)| {
+                same_result(value, &b.iter().find(|it| it.0 == *key)?.1)
+            };
+            all_of(a.iter().map(same))
+        }
         _ if a.is_absent() && b.is_absent() => Some(true),
         _ if a.is_compound() && b.is_compound() => None,
         _ => a.equals(b),

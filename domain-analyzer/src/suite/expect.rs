@@ -55,13 +55,23 @@ impl<'a> Oracle<'a> {
     /// For a case of the spec: the function's arguments, if there is one, and the outcome.
     pub fn for_inputs(&self, inputs: &[Value]) -> (Vec<Value>, Expected) {
         let mut arguments = self.link.map(|link| link.arguments(inputs)).unwrap_or_default();
-        let expected = self.expect(Some(inputs), &mut arguments);
+        let usual = self.spec.as_ref().map(|(spec, _)| spec.subject.usual_environment());
+        let expected = match self.expect(Some(inputs), &mut arguments) {
+            stated @ (Expected::Returns(_, Origin::Spec) | Expected::Raises(_, Origin::Spec)) => {
+                stated
+            }
+            // Neither the source nor a run says what happens once the environment is set up.
+            _ if usual.is_some_and(|it| it.holds(inputs) == Some(false)) => {
+                Expected::todo("the spec states no outcome for this environment")
+            }
+            other => other,
+        };
         (arguments, expected)
     }
 
     /// For a case of the function. An argument that is never looked at may be filled in.
     pub fn for_arguments(&self, arguments: &mut [Value]) -> Expected {
-        let inputs = self.link.map(|link| link.inputs(arguments));
+        let inputs = self.link.map(|link| link.usual_inputs(arguments));
         let is_described = |inputs: &Vec<Value>| {
             self.spec.as_ref().is_some_and(|(spec, _)| spec.solver.admits(inputs))
         };

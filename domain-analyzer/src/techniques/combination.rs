@@ -39,6 +39,8 @@ pub fn combine(
 ) -> Result<Combinations, Refusal> {
     let mut combiner = Combiner::new(study, criterion);
     let tested = tests.iter().filter_map(|test| combiner.picks(test)).collect_vec();
+    // A test does not show its set-up, so rows around it would differ from one run to the next.
+    let only_missing = only_missing && study.subject.inputs.iter().all(|it| !it.is_environment);
     let request = Request { tested: if only_missing { &tested } else { &[] }, ..request };
     let rows = combiner.rows(request)?;
     let mut obligations = rows.iter().filter_map(|row| combiner.obligation(row)).collect_vec();
@@ -72,8 +74,19 @@ impl<'a> Combiner<'a> {
             Some((partition, classes.collect_vec())).filter(|it| !it.1.is_empty())
         };
         let factors = study.partitions().iter().filter_map(valid).collect_vec();
+        let choice = |class: &&Class| {
+            let mut weights = study.subject.plan.iter().flat_map(|plan| &plan.weights);
+            let holds = |it: &&(Expr, u32)| {
+                it.0.input_mask() & class.test.input_mask() != 0
+                    && study.solver.is_impossible(&class.test.and(&it.0.not()))
+            };
+            Choice {
+                weight: weights.rfind(holds).map_or(1, |it| it.1),
+                ..Choice::valid(&class.name, class.span)
+            }
+        };
         let factor = |(_, classes): &(_, Vec<&Class>)| Factor {
-            choices: classes.iter().map(|it| Choice::valid(&it.name, it.span)).collect(),
+            choices: classes.iter().map(choice).collect(),
             ..Factor::default()
         };
         let group = |group: &Group| {
@@ -81,7 +94,7 @@ impl<'a> Combiner<'a> {
             Group { factors: factors.iter().positions(|it| is_inside(it.0)).collect(), ..*group }
         };
         let groups = study.subject.plan.iter().flat_map(|plan| &plan.groups).map(group).collect();
-        let plan = Plan { criterion, groups };
+        let plan = Plan { criterion, groups, ..Plan::default() };
         let model =
             Model { factors: factors.iter().map(factor).collect(), plan, ..Model::default() };
         Self { study, factors, model, undecided: Vec::new() }

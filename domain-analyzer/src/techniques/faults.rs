@@ -72,6 +72,7 @@ pub fn suites(
             topic,
             cases,
             failure: Some(failure),
+            set_up: None,
         })
     };
     injections.into_iter().filter_map(suite).take(MAX_FAILURES).collect()

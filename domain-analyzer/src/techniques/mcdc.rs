@@ -33,8 +33,10 @@ fn obligations(study: &Study) -> Vec<Obligation> {
     for predicate in &predicates {
         drafts.add(independent_rows(study, predicate).iter().map(|it| goal(study, predicate, it)));
     }
-    let evaluated =
-        |it: &Arc<Predicate>| drafts.cases.iter().map(|case| it.evaluate(&case.1)).collect();
+    let evaluated = |predicate: &Arc<Predicate>| {
+        let (test, cases) = (predicate.test(), drafts.cases.iter().map(|it| &it.1));
+        cases.map(|it| predicate.evaluate(it).filter(|_| drafts.shows(it, &test))).collect()
+    };
     let evaluations: Vec<Vec<Option<Evaluation>>> = predicates.iter().map(evaluated).collect();
     let mut needs = evaluations.iter().enumerate().flat_map(|(at, it)| needs(at, it)).collect_vec();
     // The cases of one decision often hold the pairs of another, which then needs none of its own.

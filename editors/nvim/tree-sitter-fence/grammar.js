@@ -32,11 +32,12 @@ module.exports = grammar({
 
     input: ($) =>
       seq(
-        "input",
+        choice("input", "environment"),
         commaSeparated(field("name", $.identifier)),
         ":",
         $._type,
         optional($.domain),
+        optional(seq("when", $.domain)),
         repeat($.classes),
       ),
     definition: ($) =>
@@ -46,7 +47,7 @@ module.exports = grammar({
         seq(choice("require", "ensure", "exclusive", "inclusive", "at_least_one", "one_of"), $.expression),
         seq("combine", $.criterion, optional($.number), optional(seq("of", $.expression))),
       ),
-    criterion: () => choice("each", "base", "pairwise", "all", "strength"),
+    criterion: () => choice("each", "base", "pairwise", "all", "strength", "weight"),
 
     _type: ($) => choice($.enum, $.record, $.container, alias($.identifier, $.type_name)),
     enum: ($) => seq("enum", "(", repeat(choice(field("member", $._label), ",")), ")"),

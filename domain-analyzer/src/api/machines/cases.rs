@@ -44,6 +44,7 @@ impl Document<'_> {
             inputs: vec!["events".into()],
             cases: (0..suite.cases.len()).map(|at| suite.case(at)).collect(),
             suite: None,
+            set_ups: Vec::new(),
             sequences: Some(suite),
             notes,
         })

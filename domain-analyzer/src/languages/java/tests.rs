@@ -51,7 +51,13 @@ fn check_place(source: &str, others: &str, expected: Result<&str, &str>) {
     let case =
         Case { name: "any".into(), inputs: Vec::new(), expected: returns, covers: Vec::new() };
     let function = first_function(&sources, source);
-    let suites = &[Suite { function, topic: "cases".into(), cases: vec![case], failure: None }];
+    let suites = &[Suite {
+        function,
+        topic: "cases".into(),
+        cases: vec![case],
+        failure: None,
+        set_up: None,
+    }];
     let request = TestRequest {
         sources: &sources,
         suites,

@@ -22,6 +22,7 @@ pub const RESERVED: &[&str] = &[
 
 pub const STATEMENTS: &[&str] = &[
     "input",
+    "environment",
     "let",
     "require",
     "partition",
@@ -68,6 +69,8 @@ pub struct Spec {
     pub tables: Vec<Table>,
     pub combines: Vec<Combine>,
     pub machine: Option<super::machine_ast::Machine>,
+    /// Each `combine weight N of CONDITION`.
+    pub weights: Vec<(Node, u32)>,
     pub ties: Vec<Tie>,
     pub masks: Vec<Mask>,
     /// Something that may have been an input or a constraint could not be parsed.
@@ -98,6 +101,9 @@ pub struct Input {
     pub name: Word,
     pub span: Span,
     pub ty: Option<Type>,
+    pub is_environment: bool,
+    /// Unless this holds, the input is null.
+    pub when: Option<Node>,
 }
 
 #[derive(Clone, Debug)]

@@ -4,11 +4,16 @@
 //! An "and" is made true in each way that its operands can be, all at once, and false by one
 //! operand at a time. An "or" is its mirror image.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use crate::model::Expr;
 use crate::model::predicate::{Circuit, Gate, Predicate};
 use crate::study::Study;
+
+/// In a longer decision, a part that is repeated is taken apart only once. Named parts can double
+/// the length with each line of a spec.
+const MAX_OCCURRENCES: usize = 200;
 
 /// One way for a condition to come out: `x = 5` for a false `x > 5`.
 #[derive(Clone)]
@@ -37,7 +42,9 @@ pub fn truth_values(predicate: &Predicate, condition: usize) -> [Vec<Pin>; 2] {
 /// Coupled conditions rule out some others. In their place, each value that was to decide there
 /// is asked for alone, with whatever makes it decide.
 pub fn demands(study: &Study, predicate: &Predicate, pins: &Pins) -> Vec<Demand> {
-    let mut builder = Builder { predicate, pins, values: Vec::new() };
+    let is_long = predicate.circuit.occurrences().len() > MAX_OCCURRENCES;
+    let seen = is_long.then(HashSet::default);
+    let mut builder = Builder { predicate, pins, values: Vec::new(), seen };
     let always = Expr::truth(true);
     let [when_false, when_true] = builder.rows(&predicate.circuit, [&always, &always]);
     let possible = |words: String, test: Expr| {
@@ -59,7 +66,7 @@ pub fn demands(study: &Study, predicate: &Predicate, pins: &Pins) -> Vec<Demand>
         let read = value.before.and(&value.pin.test);
         demands.extend(possible(words.clone(), read.and(&value.after)).or_else(|| {
             // What a short circuit skips may have no value at all, such as a field of null.
-            let test = predicate.circuit.to_test(&|at| predicate.literal((at, true)));
+            let test = predicate.test();
             let is_undefined = |it: &Demand| {
                 let values = study.solver.witness(&it.goal);
                 values
@@ -86,23 +93,30 @@ struct Builder<'a> {
     predicate: &'a Predicate,
     pins: &'a Pins<'a>,
     values: Vec<Occurrence>,
+    /// The parts that have been taken apart, where repeats are left whole.
+    seen: Option<HashSet<Circuit>>,
 }
 
 impl Builder<'_> {
     /// The rows that make a circuit false, and those that make it true.
     fn rows(&mut self, circuit: &Circuit, [before, after]: [&Expr; 2]) -> [Vec<Row>; 2] {
+        let is_repeat = matches!(circuit, Circuit::Join(..))
+            && self.seen.as_mut().is_some_and(|seen| !seen.insert(circuit.clone()));
+        let mut whole = |pins: Vec<Pin>| {
+            let row = |pin: Pin| {
+                self.values.push(Occurrence { pin, before: before.clone(), after: after.clone() });
+                vec![(self.values.len() - 1, true)]
+            };
+            pins.into_iter().map(row).collect()
+        };
         match circuit {
-            Circuit::Condition(at) => (self.pins)(*at).map(|pins| {
-                let row = |pin: Pin| {
-                    self.values.push(Occurrence {
-                        pin,
-                        before: before.clone(),
-                        after: after.clone(),
-                    });
-                    vec![(self.values.len() - 1, true)]
-                };
-                pins.into_iter().map(row).collect()
-            }),
+            Circuit::Condition(at) => (self.pins)(*at).map(whole),
+            _ if is_repeat => {
+                let test = circuit.to_test(&|at| self.predicate.literal((at, true)));
+                [(false, test.not()), (true, test)].map(|(truth, test)| {
+                    whole(vec![Pin { words: format!("a repeated part is {truth}"), test }])
+                })
+            }
             Circuit::Not(inner) => {
                 let [when_false, when_true] = self.rows(inner, [before, after]);
                 [when_true, when_false]

@@ -123,6 +123,7 @@ impl<'a> Contest<'a> {
             function: function.clone(),
             topic: String::new(),
             failure: None,
+            set_up: None,
             cases: open.iter().map(case).collect(),
         };
         for (at, outcome) in std::iter::zip(open, observe(party.sources, &suite, rules)?.outcomes) {

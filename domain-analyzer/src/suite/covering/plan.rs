@@ -50,13 +50,15 @@ pub fn demand(
     families: &[Family],
     sizes: &[usize],
 ) -> Result<Demand, Refusal> {
-    Demand::new(families, sizes, |set| {
-        let inside = |group: &Group| set.iter().filter(|it| group.factors.contains(it)).count();
-        let fits = |group: &Group| inside(group) <= group.strength.unwrap_or(strength);
-        let mut groups = model.plan.groups.iter();
-        groups.clone().all(|it| !it.is_nested || fits(it))
-            || groups.any(|it| fits(it) && inside(it) == set.len())
-    })
+    Demand::new(families, sizes, |set| fits(model, strength, set))
+}
+
+fn fits(model: &Model, strength: usize, set: &[usize]) -> bool {
+    let inside = |group: &Group| set.iter().filter(|it| group.factors.contains(it)).count();
+    let fits = |group: &Group| inside(group) <= group.strength.unwrap_or(strength);
+    let mut groups = model.plan.groups.iter();
+    groups.clone().all(|it| !it.is_nested || fits(it))
+        || groups.any(|it| fits(it) && inside(it) == set.len())
 }
 
 pub struct Planner<'a> {
@@ -128,11 +130,25 @@ impl<'a> Planner<'a> {
         if rows.is_empty() {
             return self.array(job, plain);
         }
-        // Rules across groups may leave tuples that the groups' own rows cannot hold.
+        // Rules may leave tuples that the groups' own rows cannot hold. One that lies partly in a
+        // group is let go, since it would undo the limit on that group's rows.
+        let groups = &model.plan.groups;
+        let straddles = |set: &[usize], group: &Group| {
+            group.is_nested && !set.iter().map(|it| group.factors.contains(it)).all_equal()
+        };
+        let mut rest = families.clone();
+        rest.push(Family::of(combined_factors(model), 1));
+        let rest = |sizes: &[usize]| {
+            Demand::new(&rest, sizes, |set| {
+                let is_inside = |it: &Group| set.iter().all(|factor| it.factors.contains(factor));
+                fits(model, strength, set)
+                    && (groups.iter().any(is_inside) || !groups.iter().any(|it| straddles(set, it)))
+            })
+        };
         let tested = &[job.tested, &rows].concat();
         let is_held = |seed: &Picks| rows.iter().any(|row| extends(row, seed));
         let seeds = &job.seeds.iter().filter(|seed| !is_held(seed)).cloned().collect_vec();
-        rows.extend(self.array(&Job { tested, seeds, is_main: false, ..*job }, plain)?);
+        rows.extend(self.array(&Job { tested, seeds, is_main: false, ..*job }, rest)?);
         Ok(rows)
     }
 
@@ -166,9 +182,20 @@ impl<'a> Planner<'a> {
         }
         let rules = links.iter().chain(model.rules.iter().map(|rule| &rule.condition));
         let compiled = Compiled::new(&sizes, rules)?;
-        let family = [Family::of(units, strength)];
+        let family = [Family::of(units.clone(), strength)];
         let job = Job { compiled: &compiled, kept: &kept, tested: &[], ..*job };
         let mut rows = self.array(&job, |sizes| Demand::new(&family, sizes, |_| true))?;
+        // Rules can crowd values of other factors out of the rows that combine the groups. Those
+        // values then meet each group's factors, and not each of its rows, if that saves the rows.
+        let columns = units.split_off(units.len() - groups.len());
+        let least = rows.iter().map(|row| &row[model.factors.len()..]).unique().count();
+        if groups.len() == strength && strength > 1 && rows.len() > least {
+            let mut loose = families(model, strength);
+            loose.push(Family::of(columns, strength));
+            let is_wanted = |set: &[usize]| fits(model, strength, set);
+            let fewer = self.array(&job, |sizes| Demand::new(&loose, sizes, is_wanted))?;
+            rows = if fewer.len() <= least { fewer } else { rows };
+        }
         rows.iter_mut().for_each(|row| row.truncate(model.factors.len()));
         Ok(rows)
     }

@@ -11,7 +11,7 @@ fn model(sizes: &[usize], strength: usize) -> Model {
         choices: vec![Choice::valid("", Span::at(0)); *size],
         ..Factor::default()
     };
-    let plan = Plan { criterion: Criterion::Strength(strength), groups: Vec::new() };
+    let plan = Plan { criterion: Criterion::Strength(strength), ..Plan::default() };
     Model { factors: sizes.iter().map(factor).collect(), plan, ..Model::default() }
 }
 

@@ -11,7 +11,8 @@
 ["," ":" "::" "." "|"] @punctuation.delimiter
 
 [
-  "spec" "for" "input" "let" "require" "ensure" "partition" "of" "table" "raises"
+  "spec" "for" "input" "environment" "when" "let" "require" "ensure" "partition" "of" "table"
+  "raises"
   "cause" "effect" "exclusive" "inclusive" "at_least_one" "one_of" "combine"
   "machine" "flow" "system" "events" "var" "state" (opening) (clause)
 ] @keyword

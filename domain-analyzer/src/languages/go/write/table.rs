@@ -91,9 +91,10 @@ pub fn test(suite: &Suite, spelling: &mut Spelling, taken: &str) -> Result<Strin
         &format!("Test{}", title(&format!("{} {}", function.name, suite.topic))),
         "",
     );
+    let skip = suite.set_up.iter().map(|it| format!("\t{t}.Skip({})\n", quoted(it))).join("");
     let testing = spelling.standard("testing", "T");
     Ok(format!(
-        "{comment}func {name}({t} *{testing}) {{\n\
+        "{comment}func {name}({t} *{testing}) {{\n{skip}\
         \t{tests} := []struct {{\n{fields}\t}}{{\n{rows}\t}}\n\
         \tfor _, {tt} := range {tests} {{\n\
         \t\t{t}.Run({tt}.name, func({t} *{testing}) {{\n{body}\t\t}})\n\t}}\n}}\n"

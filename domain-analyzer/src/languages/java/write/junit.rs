@@ -14,6 +14,7 @@ const CURRENT_BEHAVIOUR: &str =
 
 pub fn test(
     table: &Table,
+    set_up: Option<&str>,
     name: &str,
     is_noted: bool,
     taken: &str,
@@ -23,9 +24,10 @@ pub fn test(
     let name = unused_name(taken, &format!("{name}{}", form.suffix), "");
     let throws = table.throws.map_or(String::new(), |it| format!(" throws {it}"));
     let mut code = String::from(if is_noted { CURRENT_BEHAVIOUR } else { "" });
-    if let Some(reason) = &form.todo {
+    let todo = form.todo.as_ref().map(|reason| format!("To do: {reason}"));
+    if let Some(reason) = todo.as_deref().or(set_up) {
         let disabled = imports.library("org.junit.jupiter.api.Disabled");
-        code += &format!("\t@{disabled}({})\n", string(&format!("To do: {reason}")));
+        code += &format!("\t@{disabled}({})\n", string(reason));
     }
     code += &format!(
         "\t@{}(name = \"{{0}}\")\n",

@@ -107,7 +107,8 @@ fn tests(
         let mut is_noted = false;
         for table in rows::tables(suite, method, imports) {
             let needs_note = table.is_recorded && !std::mem::replace(&mut is_noted, true);
-            let member = junit::test(&table, &name, needs_note, &taken, imports);
+            let member =
+                junit::test(&table, suite.set_up.as_deref(), &name, needs_note, &taken, imports);
             taken += &member;
             members.push(member);
         }

@@ -29,6 +29,11 @@ pub fn tests(table: &Table, imports: &mut Imports, taken: &str) -> String {
         let note = rows.iter().any(|row| row.is_recorded).then(|| format!("{CURRENT_BEHAVIOUR}\n"));
         [
             note.unwrap_or_default(),
+            table
+                .set_up
+                .iter()
+                .map(|it| format!("@{pytest}.mark.skip(reason={})\n", quoted(it)))
+                .collect(),
             format!("@{pytest}.mark.parametrize(\n"),
             if let [only] = &names[..] {
                 format!("\t{only},\n")

@@ -16,6 +16,7 @@ pub struct Table {
     /// In snake case: `cart_total`, `decision_table`.
     pub function: String,
     pub topic: String,
+    pub set_up: Option<String>,
     pub columns: Vec<String>,
     /// The call, with the columns as its arguments.
     pub call: String,
@@ -87,6 +88,7 @@ impl Table {
         Self {
             function: snake_case(&function.name),
             topic: snake_case(&suite.topic),
+            set_up: suite.set_up.clone(),
             columns,
             call,
             compares_fields,

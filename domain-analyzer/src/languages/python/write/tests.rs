@@ -20,7 +20,8 @@ fn insert(project: &str, source: &str, cases: Vec<Case>) -> Result<(String, Stri
     let sources = Sources::new(&files, &cache);
     let file = SourceFile::open(&sources, &Fixture::path(source)).unwrap();
     let function = file.lower(&sources, &file.functions()[0]).unwrap();
-    let suites = [Suite { function, topic: "boundaries".into(), cases, failure: None }];
+    let suites =
+        [Suite { function, topic: "boundaries".into(), cases, failure: None, set_up: None }];
     let request = TestRequest {
         sources: &sources,
         suites: &suites,

@@ -41,7 +41,8 @@ pub fn class(table: &Table, imports: &mut Imports, taken: &str) -> String {
     let words = ["test", &table.function, &table.topic].into_iter().flat_map(|it| it.split('_'));
     let name = unused_name(taken, &words.map(capitalized).join(""), "");
     let methods = methods.iter().filter(|(rows, ..)| !rows.is_empty()).map(method).join("\n");
-    format!("{}class {name}({unittest}.TestCase):\n{methods}", note.unwrap_or_default())
+    let skip = table.set_up.iter().map(|it| format!("@{unittest}.skip({})\n", quoted(it))).join("");
+    format!("{}{skip}class {name}({unittest}.TestCase):\n{methods}", note.unwrap_or_default())
 }
 
 fn case(row: &Row) -> String {

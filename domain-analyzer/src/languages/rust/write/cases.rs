@@ -105,6 +105,8 @@ impl Writer<'_> {
             let words = snake_case(&format!("{} {} {suffix}", suite.function.name, suite.topic));
             let name = unused_name(&[taken, &tests.concat()].concat(), &words, "_");
             let comment = if suffix.is_empty() { comment } else { "" };
+            let set_up = suite.set_up.iter().filter(|_| suffix != "todo");
+            let marks = marks + &set_up.map(|it| format!("#[ignore = {it:?}]\n")).join("");
             tests.push(format!("{comment}#[test]\n{attributes}{marks}fn {name}() {{\n{body}}}\n"));
         }
         tests

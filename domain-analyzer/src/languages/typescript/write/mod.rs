@@ -68,7 +68,12 @@ fn tests(request: &TestRequest, imports: &mut Imports, existing: &str) -> String
         let numbered = (2..).map(|number| format!("{plain} ({number})"));
         let title = std::iter::once(plain.clone()).chain(numbered).find(|it| !is_taken(it));
         let table = Table::new(suite, imports);
-        tests.push(runners::group(&title.unwrap_or(plain), &table, imports));
+        tests.push(runners::group(
+            &title.unwrap_or(plain),
+            suite.set_up.as_deref(),
+            &table,
+            imports,
+        ));
     }
     imports.style.finish(&tests.join("\n"))
 }

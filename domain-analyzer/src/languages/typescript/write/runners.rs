@@ -73,7 +73,7 @@ impl Runner {
 }
 
 /// A `describe` with one table for each kind of check.
-pub fn group(title: &str, table: &Table, imports: &mut Imports) -> String {
+pub fn group(title: &str, set_up: Option<&str>, table: &Table, imports: &mut Imports) -> String {
     let kinds = table.rows.iter().map(|it| it.check).sorted().dedup();
     let mut tests = kinds.map(|check| {
         let rows = table.rows.iter().filter(|it| it.check == check).collect_vec();
@@ -82,8 +82,10 @@ pub fn group(title: &str, table: &Table, imports: &mut Imports) -> String {
     let tests = tests.join("\n");
     let is_recorded = table.rows.iter().any(|it| it.is_recorded);
     let comment = if is_recorded { format!("\t{CURRENT_BEHAVIOUR}\n") } else { String::new() };
+    let reminder = set_up.map(|it| format!("\t// {}\n", it.replace(['\u{2028}', '\u{2029}'], " ")));
+    let (skip, reminder) = reminder.map_or(("", String::new()), |it| (".skip", it));
     format!(
-        "{}({}, () => {{\n{comment}{tests}}});\n",
+        "{}{skip}({}, () => {{\n{reminder}{comment}{tests}}});\n",
         imports.of_runner("describe"),
         imports.style.quoted(title)
     )

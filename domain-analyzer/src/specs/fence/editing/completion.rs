@@ -101,9 +101,13 @@ impl Place<'_> {
             (_, Some(table)) => self.in_table(table),
             (["spec", _], _) => keywords(&["for"]),
             (["partition", _], _) => keywords(&["of"]),
-            (["spec", ..] | ["input" | "let" | "partition"] | ["let", _] | [.., "raises"], _) => {
-                Vec::new()
-            }
+            (
+                ["spec", ..]
+                | ["input" | "environment" | "let" | "partition"]
+                | ["let", _]
+                | [.., "raises"],
+                _,
+            ) => Vec::new(),
             (["cause" | "effect"] | ["cause" | "effect", _], _) if partition.is_none() => {
                 Vec::new()
             }
@@ -113,7 +117,12 @@ impl Place<'_> {
             {
                 keywords(&["masks", "requires"])
             }
-            (["input", rest @ ..], _) => self.in_input(rest),
+            (["combine"], _) => {
+                keywords(&["pairwise", "strength", "each", "base", "all", "weight"])
+            }
+            (["input" | "environment", rest @ ..], _) if !rest.contains(&"when") => {
+                self.in_input(rest)
+            }
             ([], _) if partition.is_some() => keywords(&["invalid", "single"]),
             ([], _) => keywords(STATEMENTS),
             ([.., "->"], _) => [keywords(&["raises"]), self.values()].concat(),
@@ -146,7 +155,7 @@ impl Place<'_> {
             }
             [.., "(" | ","] if words.contains(&"record") => Vec::new(),
             _ if words.contains(&"in") => self.values(),
-            _ => keywords(&["in"]),
+            _ => keywords(&["in", "when"]),
         }
     }
 
@@ -310,6 +319,7 @@ fn ends_value(token: &Token, text: &str) -> bool {
             token.span.of(text),
             "require"
                 | "requires"
+                | "when"
                 | "exclusive"
                 | "inclusive"
                 | "at_least_one"

@@ -19,7 +19,13 @@ impl Lowering<'_> {
         let groups = groups.into_iter().map(|it| self.group(it)).collect_vec();
         self.subject.incomplete |= whole.len() > 1 || groups.iter().any(Option::is_none);
         let groups = groups.into_iter().flatten().collect();
-        (!combines.is_empty()).then_some(Plan { criterion, groups })
+        let written = &self.spec.weights;
+        let weights = written
+            .iter()
+            .filter_map(|(node, it)| Some((self.condition(node)?, *it)))
+            .collect_vec();
+        self.subject.incomplete |= weights.len() < written.len();
+        (!combines.is_empty() || !written.is_empty()).then_some(Plan { criterion, groups, weights })
     }
 
     fn group(&mut self, combine: &Combine) -> Option<Group> {

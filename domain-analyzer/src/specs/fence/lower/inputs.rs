@@ -17,11 +17,10 @@ impl Lowering<'_> {
             self.index.declare(&input.name, TokenKind::Input, ty.clone());
             let is_new = self.define(&input.name, Definition::Input(at)).is_some();
             let term = ty.filter(|_| is_new).map(|ty| {
-                self.subject.inputs.push(Input::new(
-                    input.name.name.clone(),
-                    ty.clone(),
-                    input.name.span,
-                ));
+                self.subject.inputs.push(Input {
+                    is_environment: input.is_environment,
+                    ..Input::new(input.name.name.clone(), ty.clone(), input.name.span)
+                });
                 Term::new(self.subject.term(self.subject.inputs.len() - 1), ty)
             });
             self.subject.incomplete |= term.is_none();
@@ -72,6 +71,15 @@ impl Lowering<'_> {
             let term = self.lower(Definition::Input(at), input.name.span);
             let Some((ty, term)) = input.ty.as_ref().zip(term) else { continue };
             let Some(index) = term.expr.as_input() else { continue };
+            if let Some(node) = &input.when {
+                let exists = self.condition(node);
+                self.subject.lacks_constraint |= exists.is_none();
+                self.subject.constraints.extend(exists.map(|exists| {
+                    let test =
+                        exists.and(&term.has_value()).or(&exists.not().and(&term.lacks_value()));
+                    Constraint { test, span: node.span }
+                }));
+            }
             match self.domain(ty, &term, 0) {
                 None => self.subject.lacks_constraint = true,
                 Some(test) if test.as_bool() == Some(true) => {}
@@ -81,6 +89,24 @@ impl Lowering<'_> {
                 Some(test) => self.subject.constraints.push(Constraint { test, span: input.span }),
             }
         }
+    }
+
+    /// The class of an input that does not exist, unless one of its own classes holds null.
+    pub(super) fn absent_class(&self, input: usize, classes: &[Class]) -> Option<Class> {
+        let name = &self.subject.inputs[input].name;
+        let span = self.spec.inputs.iter().find(|it| it.name.name == *name)?.when.as_ref()?.span;
+        let mut null = vec![Value::Unknown; input];
+        null.push(Value::Null);
+        classes.iter().all(|it| it.test.holds(&null) != Some(true)).then(|| Class {
+            name: "absent".into(),
+            span,
+            test_span: span,
+            text: "null".into(),
+            test: self.subject.term(input).compare_to(Cmp::Eq, Value::Null),
+            role: Role::Valid,
+            otherwise: false,
+            outcome: None,
+        })
     }
 
     /// What the `in` tests of a type and of its parts say of a term. They never rule out null.

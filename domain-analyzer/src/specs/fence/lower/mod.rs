@@ -175,13 +175,15 @@ impl<'a> Lowering<'a> {
             Some(term) => term.expr.inputs(),
             None => classes.iter().flat_map(|class| class.test.inputs()).unique().collect(),
         };
-        let partition = Partition {
+        let mut partition = Partition {
             name: written.name.name.to_string(),
             span: written.name.span,
             input: read.into_iter().exactly_one().ok(),
             incomplete: written.incomplete || classes.len() < written.classes.len(),
             classes,
         };
+        let input = partition.input.filter(|_| !partition.classes.is_empty());
+        partition.classes.extend(input.and_then(|it| self.absent_class(it, &partition.classes)));
         (!partition.classes.is_empty()).then_some(partition)
     }
 

@@ -32,7 +32,13 @@ impl Parser<'_> {
         let ty = Type { kind: TypeKind::Plain(crate::model::Type::Bool), domain: None };
         let mut next = Some(first);
         while let Some(name) = next {
-            spec.inputs.push(Input { span: name.span, name, ty: Some(ty.clone()) });
+            spec.inputs.push(Input {
+                span: name.span,
+                name,
+                ty: Some(ty.clone()),
+                is_environment: false,
+                when: None,
+            });
             next = if self.eat(",") { Some(self.variable("a name")?) } else { None };
         }
         self.finish()

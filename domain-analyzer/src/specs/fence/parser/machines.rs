@@ -216,7 +216,13 @@ impl Parser<'_> {
 
     fn typed_input(&mut self, spec: &mut Spec, name: Word) -> Option<usize> {
         let ty = Some(self.inner_type()?);
-        spec.inputs.push(ast::Input { span: self.since(name.span), name, ty });
+        spec.inputs.push(ast::Input {
+            span: self.since(name.span),
+            name,
+            ty,
+            is_environment: false,
+            when: None,
+        });
         Some(spec.inputs.len() - 1)
     }
 

@@ -121,7 +121,7 @@ impl<'a> Parser<'a> {
             Kind::Symbol("{" | "(" | "!" | "-") => false,
             Kind::Symbol(")") => true,
             Kind::Symbol(_) => !next.starts_line,
-            _ => false,
+            _ => matches!(self.spelling(at + 1), "and" | "or" | "in" | "matches"),
         };
         let is_infix = matches!(self.spelling(at + 1), "masks" | "requires")
             && !next.starts_line

@@ -67,6 +67,7 @@ impl Parser<'_> {
             tables: Vec::new(),
             combines: Vec::new(),
             machine: None,
+            weights: Vec::new(),
             ties: Vec::new(),
             masks: Vec::new(),
             incomplete: false,
@@ -134,7 +135,7 @@ impl Parser<'_> {
 
     pub(super) fn statement(&mut self, spec: &mut Spec) -> Option<()> {
         match self.peek() {
-            "input" => self.input(spec),
+            "input" | "environment" => self.input(spec),
             "let" => self.definition(spec),
             "require" => {
                 self.operator();
@@ -154,6 +155,12 @@ impl Parser<'_> {
             }
             "table" => {
                 spec.tables.push(self.table()?);
+                Some(())
+            }
+            "combine" if self.spelling(self.at + 1) == "weight" => {
+                let weights = self.weights();
+                spec.incomplete |= weights.is_none();
+                spec.weights.extend(weights?);
                 Some(())
             }
             "combine" => {
@@ -186,7 +193,10 @@ impl Parser<'_> {
                 let strength = self.here().of(self.text).parse().ok().filter(|it| *it > 0);
                 Criterion::Strength(strength.or_else(|| self.expected("a strength from 1"))?)
             }
-            _ => return self.expected("`each`, `base`, `pairwise`, `strength N` or `all`"),
+            _ => {
+                return self
+                    .expected("`each`, `base`, `pairwise`, `strength N`, `all` or `weight N`");
+            }
         };
         if self.kind() == Kind::Word {
             self.operator()
@@ -199,6 +209,23 @@ impl Parser<'_> {
         }
         let span = self.since(keyword);
         self.finish().map(|()| Combine { criterion, inputs, span })
+    }
+
+    /// `combine weight 10 of paper == a4, several`
+    fn weights(&mut self) -> Option<Vec<(Node, u32)>> {
+        self.operator();
+        self.operator();
+        let weight = self.here().of(self.text).parse().ok().filter(|it| *it > 0);
+        let weight = weight.or_else(|| self.expected("a weight from 1"))?;
+        self.bump();
+        let mut weights = Vec::new();
+        while self.eat_operator(&[if weights.is_empty() { "of" } else { "," }]) {
+            weights.push((self.expression()?, weight));
+        }
+        if weights.is_empty() {
+            return self.expected("`of` and a class or a condition");
+        }
+        self.finish().map(|()| weights)
     }
 
     fn other_statement(&mut self, spec: &mut Spec) -> Option<()> {
@@ -218,7 +245,16 @@ impl Parser<'_> {
     fn input(&mut self, spec: &mut Spec) -> Option<()> {
         let keyword = self.operator();
         let mut names = Vec::new();
-        let ty = self.input_head(&mut names);
+        let mut when = None;
+        let ty = self.input_head(&mut names).and_then(|ty| {
+            if self.peek_in_line() != "when" {
+                return Some(ty);
+            }
+            self.operator();
+            when = Some(self.expression()?);
+            Some(Type { kind: TypeKind::Optional(ty.into()), domain: None })
+        });
+        let is_environment = keyword.of(self.text) == "environment";
         let opened = match ty {
             Some(_) => self.eat_operator(&["{"]),
             None => self.brackets == 0 && self.skip_to_block(),
@@ -236,7 +272,13 @@ impl Parser<'_> {
                 of: Some(Node::name(name.clone())),
                 ..block.clone()
             }));
-            spec.inputs.push(Input { name, span: self.since(keyword), ty: ty.clone() });
+            spec.inputs.push(Input {
+                name,
+                span: self.since(keyword),
+                ty: ty.clone(),
+                is_environment,
+                when: when.clone(),
+            });
         }
         whole.then_some(())
     }

@@ -62,7 +62,8 @@ pub fn spec(subject: &Subject) -> Written {
 fn declaration(subject: &Subject, at: usize, partition: Option<&Partition>) -> Written {
     let input = &subject.inputs[at];
     let ty = ty(&input.ty).ok_or_else(|| format!("a spec has no type for `{}`", input.name))?;
-    let mut text = format!("input {}: {ty}", name(&input.name));
+    let keyword = if input.is_environment { "environment" } else { "input" };
+    let mut text = format!("{keyword} {}: {ty}", name(&input.name));
     let mut after = String::new();
     if let Some(domain) = &input.domain {
         let printer = Printer { inputs: &subject.inputs };
