@@ -24,6 +24,8 @@ from junit import QUICK_START, class_path
 
 # It stands once above the tests of each function that has a case which is no to-do.
 RECORDED = b"Expected values record what the code does now"
+# The start of a test's name, which is that of its function.
+TESTED = re.compile(rb"(?:void |func Test|fn )(\w+?)_?[Cc]ases")
 
 
 def run(*command: object, cwd: Path) -> tuple[bool, str]:
@@ -60,12 +62,12 @@ def measure(corpus: Corpus, root: Path, options: argparse.Namespace) -> bool:
     files = [it for part in corpus.parts for it in source_files(root / part, corpus.language)]
     for path in sample(files, options.files, options.seed):
         run(options.binary.resolve(), "gen", "--write", path, cwd=root)
-    tested = sum(it.read_bytes().count(RECORDED) for it in root.rglob(f"*{files[0].suffix}"))
+    texts = [it.read_bytes() for it in root.rglob(f"*{files[0].suffix}")]
+    tested = sum(len(set(TESTED.findall(text))) for text in texts)
+    runnable = sum(text.count(RECORDED) for text in texts)
     passed, output = RUNNERS[corpus.language](corpus, root)
-    print(
-        f"| {corpus.language} | {corpus.name} | {tested} | {'pass' if passed else 'FAIL'} |",
-        flush=True,
-    )
+    cells = [corpus.language, corpus.name, tested, runnable, "pass" if passed else "FAIL"]
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
     if not passed:
         print(re.sub(r"(?m)^", "    ", output), file=sys.stderr)
     return passed
@@ -80,7 +82,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="chooses the files")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the copies")
     options = parser.parse_args()
-    print("| Language | Library | Functions with tests | Result |\n|---|---|---|---|")
+    print("| Language | Library | Functions | Not only to-dos | Result |\n" + "|---" * 5 + "|")
     chosen = [it for it in LIBRARIES if {it.language, it.name} & set(options.names)]
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
