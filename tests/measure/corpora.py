@@ -137,8 +137,7 @@ CORPORA = [
     *pinned("rust", crate, CRATES, "src"),
 ]
 
-SMALL_CRATES = """semver=1.0.23 tiny-skia-path=0.11.4 data-encoding=2.6.0 roxmltree=0.20.0
-    regex-syntax=0.8.12"""
+SMALL_CRATES = "semver=1.0.23 tiny-skia-path=0.11.4 data-encoding=2.6.0 roxmltree=0.20.0"
 
 # They build on their own, so the tests that are written for them can be run.
 LIBRARIES = [

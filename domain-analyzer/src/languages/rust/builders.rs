@@ -37,7 +37,7 @@ impl Modeller<'_> {
             });
             return RecordType { allowed: lengths.reduce(|a, b| a.and(&b)), ..declared };
         }
-        let names = (is_fixed && self.uses_constructors).then(|| makers(item)).unwrap_or_default();
+        let names = if is_fixed && self.uses_constructors { makers(item) } else { Vec::new() };
         let made = names.iter().find_map(|name| self.by_constructor(item, name, declared.clone()));
         let made = made.or_else(|| {
             (is_fixed && item.derives("Default")).then(|| by_default(&members, declared.clone()))
