@@ -114,6 +114,22 @@ def test_rules_as_columns(project, name):
     assert cases[0]["expected"] == {"returns": {"Allow": True, "Log": False, "Deny": False}}
 
 
+LAYOUTS = {
+    "a blank corner": ",R1,R2,R3\nPaid,Y,Y,N\nStock,Y,N,Y\nResult,ship,wait,bill\n",
+    "sections on the left": ",,Rules,,\n,,1,2,3\nConditions,Paid,Y,Y,N\n,Stock,Y,N,Y\n"
+    "Actions,Ship,X,,\n,Wait,,X,\n,Bill,,,X\n",
+    "no header": "Paid,Y,Y,N\nStock,Y,N,Y\nShip,X,,\nWait,,X,\nBill,,,X\n",
+    "a band": "Inputs,,Outputs\nPaid,Stock,Step\nY,Y,ship\nY,N,wait\nN,Y,bill\n",
+    "a policy and notes": "U,Paid,Stock,Step,Notes\n1,Y,Y,ship,\n2,Y,N,wait,rare\n3,N,Y,bill,\n",
+}
+
+
+@pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
+def test_layouts(project, text):
+    project.write("a.csv", text)
+    assert [it["witness"] for it in project.check()] == [{"Paid": False, "Stock": False}]
+
+
 def test_conditions_on_one_quantity_are_tied(project):
     rows = [
         "Rule | 1 | 2 | 3",

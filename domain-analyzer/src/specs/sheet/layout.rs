@@ -191,10 +191,10 @@ fn first_output(fields: &[Field]) -> Option<usize> {
     let is_input = |at: usize| {
         let kind = fields[at].kind();
         let repeats = fields[at].texts.len() * if kind == Kind::Number { 2 } else { 1 } <= rules;
-        let is_flag = kind == Kind::Truth
-            && fields[at - 1].kind() == Kind::Truth
-            && fields[last].kind() != Kind::Truth;
-        is_flag || repeats && parted(at) > 1
+        let is_flag = kind == Kind::Truth && fields[last].kind() != Kind::Truth;
+        let is_skipped =
+            fields[at].has_wildcard() && (kind == Kind::Word || repeats) && at == tested + 1;
+        is_flag || is_skipped || repeats && parted(at) > 1
     };
     // A field that adds nothing is still an input if a later one is.
     let before_actions = (tested + 1..last)
@@ -240,7 +240,8 @@ fn stub_column(rows: &[&[Entry]]) -> Option<usize> {
             });
         let is_numbered = || {
             counts_up(rules(header).iter().map(String::as_str))
-                && !counts_up(filled(&header[stub..]).map(|it| &*it.text))
+                && (header[stub].text.is_empty()
+                    || !counts_up(filled(&header[stub..]).map(|it| &*it.text)))
         };
         are_names
             && (is_numbered()

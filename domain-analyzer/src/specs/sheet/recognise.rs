@@ -126,8 +126,10 @@ fn is_list_of_things(layout: &Layout) -> bool {
             && !it.has_keyword()
             && it.kind() != Kind::Truth
     };
-    layout.inputs.first().is_some_and(is_key)
-        || layout.rules.len() > 4 && layout.inputs.iter().any(is_key)
+    let has_key = layout.inputs.first().is_some_and(is_key)
+        || layout.rules.len() > 4 && layout.inputs.iter().any(is_key);
+    let decides = layout.outputs.iter().any(|it| it.is_called(&DECIDED, true));
+    has_key && !(decides && layout.inputs.iter().any(|it| has_ranges(it) && it.has_keyword()))
 }
 
 /// Its rows repeat their inputs, or each has a measurement of its own.
