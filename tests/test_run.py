@@ -284,3 +284,25 @@ def test_no_child_and_no_folder_outlives_a_killed_fencepost(project):
         wait_until(lambda: not is_free(lock))
         fencepost.kill()
     wait_until(lambda: is_free(lock) and not any(temporary.iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        (
+            "typescript",
+            "export const counts = (n: number) => hide(new Map([['big', n > 1]]));",
+        ),
+        (
+            "rust",
+            "pub fn counts(n: i32) -> std::collections::HashMap<String, bool> {"
+            'hide([("big".into(), n > 1)].into()) }',
+        ),
+    ],
+)
+def test_a_recorded_map_is_asserted_by_a_test_that_passes(project, language, code):
+    path = set_up(project, language)
+    project.write(path, project.read(path) + code)
+    added = project.fencepost("gen", f"{path}::counts", "--run", "--write").stdout
+    assert added.startswith("Added") and "to-do" not in added
+    run_tests(project, language)

@@ -193,7 +193,9 @@ def test_reduce_keeps_the_pairs_of_mcdc_and_the_def_use_pairs(project):
             n = 1
             if a:
                 n = 2
-            return n if b else -n
+            if b:
+                return n
+            return -n
         """,
     )
     rows = [", ".join(str(bits >> at & 1 == 1) for at in range(3)) for bits in range(8)]

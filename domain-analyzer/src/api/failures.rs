@@ -9,6 +9,19 @@ use crate::study::Study;
 use crate::techniques::faults::{self, FAULTS, Injection};
 
 impl Document<'_> {
+    /// As [`Self::select`]. A call may also fail in a function that tests nothing.
+    pub fn select_for(&self, name: Option<&str>, options: &Options) -> Result<Vec<usize>, Error> {
+        if name.is_some() || options.techniques.iter().all(|it| it != FAULTS.0) {
+            return self.select(name);
+        }
+        let usual = if options.techniques.len() > 1 { self.select(None)? } else { Vec::new() };
+        let is_wanted = |at: &usize| {
+            let may_fail = |it| self.pair(it).0.function().is_some_and(|it| self.may_fail(it));
+            usual.contains(at) || self.study(*at).is_ok_and(may_fail)
+        };
+        Ok(self.all_subjects().into_iter().filter(is_wanted).collect())
+    }
+
     /// As [`Self::generate`], and if faults are asked for, one more for each failure.
     pub fn generate_all(&self, subject: usize, options: &Options) -> Result<Vec<Generated>, Error> {
         let (faults, others): (Vec<_>, Vec<_>) =

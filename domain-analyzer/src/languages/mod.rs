@@ -26,9 +26,7 @@ pub use source_file::*;
 pub use syntax::*;
 
 use crate::files::Sources;
-use crate::model::{
-    Call, Callee, FileEdit, Meaning, Name, Need, Program, Root, Span, Suite, Value,
-};
+use crate::model::{Call, Callee, FileEdit, Meaning, Name, Need, Program, Span, Suite, Value};
 
 pub static LANGUAGES: &[&dyn Language] =
     &[&python::Python, &go::Go, &java::Java, &rust::Rust, &typescript::TypeScript];
@@ -92,14 +90,11 @@ pub trait Language: Sync {
     /// The error with which a callee is made to fail. `None` for one that is not worth that.
     fn usual_error(
         &self,
-        _sources: &Sources,
-        _function: &Program,
+        sources: &Sources,
+        function: &Program,
         callee: &Callee,
         is_handled: bool,
-    ) -> Option<Name> {
-        let is_elsewhere = callee.root != Root::Local && callee.written.contains(['.', ':']);
-        (is_handled || is_elsewhere).then(Name::default)
-    }
+    ) -> Option<Name>;
 
     /// How its real functions are called, when the user asks for that.
     fn toolchain(&self) -> &'static dyn running::Toolchain;

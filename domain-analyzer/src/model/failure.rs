@@ -27,6 +27,12 @@ pub enum Root {
 }
 
 impl Callee {
+    /// The lines of a function that call it.
+    pub fn lines_in<'a>(&self, function: &'a Program) -> impl Iterator<Item = &'a str> {
+        let call = format!("{}(", self.written);
+        function.span.of(&function.text).lines().filter(move |line| line.contains(&call))
+    }
+
     /// The first name, and the rest without its dot.
     pub fn parts(&self) -> (&str, &str) {
         self.written.split_once('.').unwrap_or((&self.written, ""))

@@ -125,6 +125,7 @@ fn cases(
 ) -> Vec<Case> {
     // No statement of the user's is empty, so this place marks the failure.
     let (mut failing, mark) = (function.clone(), Span::at(function.span.start));
+    put_handler_first(&mut failing.body, &failure.error);
     change_nodes(&mut failing.body, &mut |node| {
         let is_it = callee(study, function, node).as_ref() == Some(&failure.callee);
         let (NodeKind::Call(call), true) = (&node.kind, is_it) else { return false };
@@ -190,4 +191,38 @@ fn around_mock(arguments: &[Value], callee: &Callee) -> Vec<Value> {
         other => *other = Value::Unknown,
     }
     arguments
+}
+
+/// Moves the handler that names an error to the front. Whether the error derives from those of
+/// earlier ones is not known, but if it did, that handler would be dead code.
+fn put_handler_first(statements: &mut [Stmt], error: &Name) {
+    for statement in statements {
+        match &mut statement.kind {
+            StmtKind::If { arms, otherwise } => {
+                let bodies = arms
+                    .iter_mut()
+                    .map(|it| &mut it.body)
+                    .chain(otherwise.iter_mut().map(|it| &mut it.1));
+                bodies.for_each(|body| put_handler_first(body, error));
+            }
+            StmtKind::Loop { body, .. }
+            | StmtKind::Each { body, .. }
+            | StmtKind::Labeled(_, body) => {
+                put_handler_first(body, error);
+            }
+            StmtKind::Try { body, handlers, .. } => {
+                put_handler_first(body, error);
+                let raises_more = walk(body)
+                    .any(|it| matches!(it, Part::Stmt(Stmt { kind: StmtKind::Raise { .. }, .. })));
+                let own = handlers
+                    .iter()
+                    .position(|it| it.errors.is_empty() || it.errors.contains(error));
+                if let Some(own) = own.filter(|at| !raises_more && !handlers[*at].errors.is_empty())
+                {
+                    handlers[..=own].rotate_right(1);
+                }
+            }
+            _ => {}
+        }
+    }
 }

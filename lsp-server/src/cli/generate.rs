@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser};
 use fencepost_analyzer::model::Sequences;
 use fencepost_analyzer::{Analyzer, Document, Generated, Options, keepable};
@@ -76,7 +76,9 @@ impl Generate {
             allow_effects: self.allow_effects,
         };
         options.only_missing |= self.write && !options.names_other_techniques();
-        self.target.open(|document, subjects| {
+        self.target.open_file(|document, name| {
+            let subjects =
+                &document.select_for(name, &options).with_context(|| self.target.file())?;
             let generated = generate(document, subjects, &options, &self.reduce)?;
             match self.write {
                 true => write(document, &generated, format),

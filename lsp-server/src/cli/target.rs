@@ -44,10 +44,14 @@ impl Target {
     /// Hands the document and the chosen subjects to a command.
     pub fn open(&self, command: impl FnOnce(&Document, &[usize]) -> Result<()>) -> Result<Status> {
         self.open_file(|document, name| {
-            let subjects =
-                document.select(name).with_context(|| split(&self.target).0.display().to_string());
+            let subjects = document.select(name).with_context(|| self.file());
             command(document, &subjects?)
         })
+    }
+
+    /// As it was written.
+    pub fn file(&self) -> String {
+        split(&self.target).0.display().to_string()
     }
 
     /// Hands the document and the name after `::` to a command.

@@ -31,7 +31,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Dialect, Fault, FileEdit, Program, Value};
+use crate::model::{Call, Callee, Dialect, Fault, FileEdit, Name, Program, Value};
 
 pub struct Go;
 
@@ -104,6 +104,16 @@ impl Language for Go {
 
     fn sequences(&self) -> &'static dyn super::sequences::SequenceWriter {
         &write::sequences::Writer
+    }
+
+    fn usual_error(
+        &self,
+        _: &Sources,
+        function: &Program,
+        callee: &Callee,
+        _: bool,
+    ) -> Option<Name> {
+        callee.lines_in(function).any(|line| super::has_word(line, "err")).then(Name::default)
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {

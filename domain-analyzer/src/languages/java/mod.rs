@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Dialect, Fault, FileEdit, Meaning, Need, Program, Value};
+use crate::model::{Call, Callee, Dialect, Fault, FileEdit, Meaning, Name, Need, Program, Value};
 use names::{Method, Unit};
 use outline::Outline;
 
@@ -133,6 +133,17 @@ impl Language for Java {
 
     fn sequences(&self) -> &'static dyn super::sequences::SequenceWriter {
         &write::sequences::Writer
+    }
+
+    fn usual_error(
+        &self,
+        _: &Sources,
+        function: &Program,
+        callee: &Callee,
+        is_handled: bool,
+    ) -> Option<Name> {
+        let passes_errors_on = super::has_word(function.span.of(&function.text), "throws");
+        (is_handled || passes_errors_on && callee.written.contains('.')).then(Name::default)
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {

@@ -29,7 +29,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Dialect, FileEdit, Meaning, Need, Program, Value};
+use crate::model::{Call, Callee, Dialect, FileEdit, Meaning, Name, Need, Program, Value};
 use names::Unit;
 use outline::Outline;
 
@@ -133,6 +133,30 @@ impl Language for Rust {
 
     fn sequences(&self) -> &'static dyn super::sequences::SequenceWriter {
         &write::sequences::Writer
+    }
+
+    fn usual_error(
+        &self,
+        _: &Sources,
+        function: &Program,
+        callee: &Callee,
+        _: bool,
+    ) -> Option<Name> {
+        let signs = [
+            ")?",
+            "match ",
+            "let Ok(",
+            "let Err(",
+            ".map_err(",
+            ".unwrap_or",
+            ".is_err()",
+            ".is_ok()",
+            ".ok()",
+        ];
+        callee
+            .lines_in(function)
+            .any(|line| signs.iter().any(|it| line.contains(it)))
+            .then(Name::default)
     }
 
     fn toolchain(&self) -> &'static dyn super::running::Toolchain {

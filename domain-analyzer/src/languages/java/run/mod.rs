@@ -210,10 +210,10 @@ fn libraries(sources: &Sources, source: &Path) -> Vec<PathBuf> {
     named.iter().flat_map(std::env::split_paths).chain(own).collect()
 }
 
-/// Those that Maven has fetched already.
+/// Asking takes seconds, so it is for code that does not compile without.
 fn maven_libraries(bench: &Bench, source: &Path) -> Option<Vec<PathBuf>> {
     let pom = bench.sources.nearest(source, "pom.xml")?;
-    let maven = Job::of(["mvn", "mvn.cmd"]).args(["-B", "-o", "dependency:build-classpath", "-f"]);
+    let maven = Job::of(["mvn", "mvn.cmd"]).args(["-B", "dependency:build-classpath", "-f"]);
     let output = bench.scratch.build(&maven.arg(&*pom)).ok()?;
     let line = output.lines().skip_while(|it| !it.ends_with("Dependencies classpath:")).nth(1)?;
     Some(std::env::split_paths(line).collect())

@@ -210,7 +210,10 @@ impl Writer<'_> {
             }
             (Expected::Returns(value, _), ty) => match self.expected(value, ty) {
                 Some(expected) => Some(Check::Row(args, expected)),
-                None => self.result_pattern(value, ty).map(matches),
+                None => self
+                    .result_pattern(value, ty)
+                    .or_else(|| self.map_pattern(&suite.function, value))
+                    .map(matches),
             },
         };
         Some(check.unwrap_or_else(|| Check::Todo(call, "say what to check of the result".into())))

@@ -2,6 +2,7 @@
 
 mod cases;
 mod checks;
+mod maps;
 mod paths;
 pub mod sequences;
 mod values;

@@ -55,6 +55,7 @@ function encode(value, depth = 0) {
   }
   const kind = Object.getPrototypeOf(value);
   if (kind === Set.prototype) return ["set", ...[...value].map(inner)];
+  if (kind === Map.prototype && depth === 0) return ["dict", ...[...value].flat().map(inner)];
   const fields = Object.fromEntries(Object.entries(value).map(([name, it]) => [name, inner(it)]));
   return kind === Object.prototype ? ["record", fields] : ["object", "", kind?.constructor?.name ?? "object", fields];
 }

@@ -184,6 +184,22 @@ fn row(function: &Program, passed: &[Param], case: &Case, imports: &mut Imports)
         _ if !missing.is_empty() => {
             Err(format!("supply {}, and the expected result", missing.iter().join(", ")))
         }
+        // A run reports a plain object as a record, so this is a `Map`.
+        Expected::Returns(Value::Map(entries), Origin::Run) => {
+            let pairs = entries.iter().map(|(key, it)| Value::list(vec![key.clone(), it.clone()]));
+            let pairs = Some(Value::list(pairs.collect())).filter(is_comparable);
+            let map = pairs.and_then(|it| {
+                Some((
+                    Check::Equals,
+                    format!(
+                        "new Map{}({})",
+                        if imports.is_typed { "<unknown, unknown>" } else { "" },
+                        literal(&it, imports)?
+                    ),
+                ))
+            });
+            map.ok_or("say how to compare the map that it returns".into())
+        }
         Expected::Returns(value, _) => {
             result(value, imports).ok_or(format!("say how to compare the result with {value}"))
         }
