@@ -35,7 +35,7 @@ def test_pytest_mocks_imports_arguments_and_fields(project):
         def stock(client, item: str):
             if item == "":
                 return 0
-            return client.count(item)
+            return client.in_stock(item)
 
         class Cart:
             def __init__(self, store):

@@ -109,6 +109,7 @@ impl fmt::Display for Regression {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { subject, comparison, tests } = self;
         match comparison.differences.is_empty() {
+            true if comparison.tried == 0 => writeln!(f, "{subject} has changed")?,
             true => writeln!(
                 f,
                 "{subject} has changed, with the same result on {}",

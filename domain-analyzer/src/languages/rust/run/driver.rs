@@ -117,7 +117,9 @@ impl Encoded {
     fn json(&self) -> String {
         match *self {
             Encoded::Json(ref json) => json.clone(),
-            Encoded::Member(number, of, name) => format!("[\"member\",\"{}\",\"{}\",\"{}\"]", number, of, name),
+            Encoded::Member(number, of, name) => {
+                format!("[\"member\",\"{}\",\"{}\",\"{}\"]", number, of, name)
+            }
         }
     }
 }
@@ -150,7 +152,8 @@ fn items(kind: &str, mut parts: Vec<String>) -> Encoded {
 }
 
 fn tuple(parts: &[String]) -> Encoded {
-    let fields: Vec<_> = parts.iter().enumerate().map(|(at, it)| format!("\"{}\":{}", at, it)).collect();
+    let fields: Vec<_> =
+        parts.iter().enumerate().map(|(at, it)| format!("\"{}\":{}", at, it)).collect();
     Encoded::Json(format!("[\"record\",{{{}}}]", fields.join(",")))
 }
 
@@ -179,7 +182,8 @@ fn is_deliberate(place: &panic::Location) -> Option<bool> {
     // The compiler counts a tab as one column or as four, depending on its version.
     let asks = |line: String| {
         let rest: String = line.chars().skip(place.column() as usize - 1).collect();
-        let word = rest.split(|it: char| !it.is_alphanumeric() && !"_:".contains(it)).next().unwrap_or("");
+        let word =
+            rest.split(|it: char| !it.is_alphanumeric() && !"_:".contains(it)).next().unwrap_or("");
         let is_macro = rest[word.len()..].starts_with('!') && !rest[word.len()..].starts_with("!=");
         word == "expect" || is_macro && !["", "unreachable", "todo", "vec"].contains(&word)
     };
@@ -192,11 +196,13 @@ pub fn run(calls: &[fn() -> String]) {
     io::stdin().read_to_string(&mut numbers).unwrap();
     let path = env::var_os("FENCEPOST_ANSWERS").unwrap();
     let mut answers = fs::OpenOptions::new().append(true).open(path).unwrap();
-    let mut answer = |outcome: &str| answers.write_all(format!("{{{}}}\n", outcome).as_bytes()).unwrap();
+    let mut answer =
+        |outcome: &str| answers.write_all(format!("{{{}}}\n", outcome).as_bytes()).unwrap();
     let last_panic = sync::Arc::new(sync::Mutex::new(String::new()));
     let noted = last_panic.clone();
     panic::set_hook(Box::new(move |info| {
-        let message: String = info.to_string().lines().last().unwrap_or("").chars().take(200).collect();
+        let message: String =
+            info.to_string().lines().last().unwrap_or("").chars().take(200).collect();
         *noted.lock().unwrap() = match info.location().and_then(is_deliberate) {
             Some(true) => "\"raises\":[\"panic\",\"\"]".into(),
             _ => format!("\"fails\":{}", quoted(&format!("a panic: {}", message))),
