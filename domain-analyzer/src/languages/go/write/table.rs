@@ -126,7 +126,7 @@ pub fn call_with_literals(
             Argument::Omitted => {}
         }
     }
-    let receiver = function.has_receiver().then(|| passed.remove(0) + ".").unwrap_or_default();
+    let receiver = if function.has_receiver() { passed.remove(0) + "." } else { String::new() };
     Some(format!("{receiver}{}({})", function.short_name(), passed.join(", ")))
 }
 
