@@ -44,7 +44,8 @@ fn obligations(study: &Study) -> Vec<Obligation> {
                 words.join(", ")
             );
             let rivals = || study.grid(index).rivals(at, |_| true).into_iter();
-            let alone = (study.flow.is_none())
+            // The rules of a derived table exclude one another.
+            let alone = (index < study.subject.tables.len())
                 .then(|| Expr::all(rivals().map(|it| table.rules[it].test().not())));
             let wishes = alone
                 .into_iter()
