@@ -48,7 +48,10 @@ impl Cut {
 
 impl Ord for Cut {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.rank().cmp(&other.rank())
+        match (self.number(), other.number()) {
+            (Some(a), Some(b)) if a != b => a.cmp(b),
+            _ => self.rank().cmp(&other.rank()),
+        }
     }
 }
 

@@ -117,6 +117,8 @@ impl<'a> Survey<'a> {
 
     /// Tells the errors, any of which makes the run a failure.
     pub fn finish(self, status: Status) -> Status {
+        // The process ends, which frees a large table faster than its destructors would.
+        std::mem::forget(self.session);
         self.errors.iter().fold(status, |_, error| fail(error))
     }
 

@@ -86,7 +86,13 @@ impl Search<'_> {
         let columns = (0..self.region.len()).rev().filter(|column| is_open(widest, *column));
         let busy =
             |column: &usize| candidates.iter().filter(|it| is_open(it.rule, *column)).count();
-        let column = columns.max_by_key(busy).unwrap_or_default();
+        // A sliver goes first, so that the rule's other cells cut up nothing but the sliver.
+        let is_sliver = |column: &usize| {
+            let whole = &self.region[*column];
+            whole.intersect(self.grid.cell(widest, *column)).width() * 4 <= whole.width()
+        };
+        let sliver = columns.clone().find(is_sliver);
+        let column = sliver.or_else(|| columns.max_by_key(busy)).unwrap_or_default();
         (column, self.grid.cell(widest, column).clone())
     }
 }

@@ -9,7 +9,9 @@ use itertools::Itertools;
 use super::{Atoms, Grid, Region};
 
 /// Pieces of gaps beyond which the search ends.
-const MAX_PIECES: usize = 50_000;
+const MAX_PIECES: usize = 500_000;
+/// Pieces beyond which nobody reads them all, and they are left as they were found.
+const MAX_MERGED: usize = 400;
 /// Gaps beyond which they are merged, but not grown one by one.
 const MAX_GROWN: usize = 64;
 
@@ -18,6 +20,9 @@ impl Grid {
     pub fn missing_rules(&self) -> (Vec<Region>, bool) {
         let rules = (0..self.is_vague.len()).collect_vec();
         let (pieces, is_all) = self.uncovered(self.expected.clone(), &rules, MAX_PIECES);
+        if pieces.len() > MAX_MERGED {
+            return (pieces, is_all);
+        }
         let merged = merged(pieces);
         let few = (merged.len() <= MAX_GROWN).then(|| self.grown(&merged)).flatten();
         let apart = few.unwrap_or(merged).into_iter().flat_map(|it| self.by_range(it));

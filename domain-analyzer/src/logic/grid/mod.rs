@@ -96,6 +96,7 @@ impl Grid {
         self.axes.push(axis);
     }
 
+    #[inline]
     pub fn cell(&self, rule: usize, column: usize) -> &Atoms {
         &self.sets[self.cells[rule * self.axes.len() + column] as usize]
     }

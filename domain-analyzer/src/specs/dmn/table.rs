@@ -151,7 +151,8 @@ impl<'a> Lowering<'a> {
         if let Some(input) = term.as_input().map(|it| &mut self.inputs[it]) {
             input.span = xml::text_span(expression);
             let names_null = |(_, entries): &Row| {
-                xml::text(entries[at]).split('"').step_by(2).any(|it| it.contains("null"))
+                let text = xml::text(entries[at]);
+                text.contains("null") && text.split('"').step_by(2).any(|it| it.contains("null"))
             };
             if rows.iter().any(names_null) {
                 input.ty = input.ty.clone().optional();

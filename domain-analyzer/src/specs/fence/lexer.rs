@@ -53,6 +53,10 @@ pub fn tokens(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::with_capacity(text.len() / 2);
     let (mut at, mut starts_line, mut in_row) = (0, true, false);
     while let Some(first) = text[at..].chars().next() {
+        if first == ' ' {
+            at += 1;
+            continue;
+        }
         if is_blank(first) {
             starts_line |= is_line_end(first);
             at += first.len_utf8();

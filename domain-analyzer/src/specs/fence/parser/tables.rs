@@ -84,17 +84,19 @@ impl<'a> Parser<'a> {
 
     /// Takes a line, and splits it at its bars. The outer bars may be left out.
     fn row(&mut self) -> (Row, Vec<Cell>) {
-        let (first, mut cells, mut open) = (self.at, Vec::new(), 0);
+        let (first, mut cells, mut open) = (self.at, Vec::with_capacity(16), 0);
         let mut start = first + usize::from(self.spelling(first) == "|");
-        while self.at == first || !self.token(self.at).starts_line {
-            match self.spelling(self.at) {
-                "|" if self.at >= start => {
+        let tokens = &self.tokens[..self.limit];
+        while let Some(token) = tokens.get(self.at).filter(|it| self.at == first || !it.starts_line)
+        {
+            match token.kind {
+                Kind::Symbol("|") if self.at >= start => {
                     cells.push(start..self.at);
                     start = self.at + 1;
                 }
-                "{" => open += 1,
-                "}" if open == 0 => break,
-                "}" => open -= 1,
+                Kind::Symbol("{") => open += 1,
+                Kind::Symbol("}") if open == 0 => break,
+                Kind::Symbol("}") => open -= 1,
                 _ => {}
             }
             self.at += 1;
@@ -112,11 +114,10 @@ impl<'a> Parser<'a> {
     }
 
     fn span_of(&self, cell: &Cell) -> Span {
-        let start = self.token(cell.start).span;
         if cell.is_empty() {
-            Span::at(start.start)
+            Span::at(self.token(cell.start).span.start)
         } else {
-            start.to(self.token(cell.end - 1).span)
+            self.tokens[cell.start].span.to(self.tokens[cell.end - 1].span)
         }
     }
 
