@@ -52,6 +52,12 @@ CLASSES = {
             }
         }
     """,
+    "Pump": """
+        public class Pump extends java.io.StringReader {
+            public Pump() { super(""); }
+            public int read(java.nio.CharBuffer target) { return target == null ? -1 : 0; }
+        }
+    """,
     "Bag": """
         import java.util.*;
         public class Bag<T> {

@@ -60,6 +60,10 @@ fn tabulator<'w, 'a>(
     } else {
         class.methods_named(sources, &method.name)
     };
+    // A superclass without sources may have more overloads.
+    let is_unseen =
+        |it: &Class| it.syntax().field("superclass").is_some() && it.superclass(sources).is_none();
+    let may_inherit = !method.is_constructor && class.ancestry(sources).iter().any(is_unseen);
     let receiver = suite.function.has_receiver().then(|| Ty::Class(class.clone()));
     let types = receiver.into_iter().chain(signature.params.iter().cloned());
     Tabulator {
@@ -73,7 +77,7 @@ fn tabulator<'w, 'a>(
         suite,
         method,
         params: column_names(suite, method).into_iter().zip(types).collect(),
-        is_overloaded: is_overloaded(&namesakes, signature.params.len()),
+        is_overloaded: may_inherit || is_overloaded(&namesakes, signature.params.len()),
     }
 }
 
