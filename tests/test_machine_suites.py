@@ -119,7 +119,10 @@ def test_a_filled_in_adapter_is_checked_by_outputs_alone(project):
     tests = re.sub(r"raise unittest.SkipTest.*", "self.sides = ['heads', 'tails'] * 9", tests)
     tests = tests.replace("raise NotImplementedError", "return None", 1)
     tests = tests.replace("raise NotImplementedError", "return self.sides.pop(0)")
+    # As a formatter wraps long lines.
+    tests = re.sub(r"(Replay|run.step)\(", r"\1(\n        ", tests)
     project.write("test_coin_sequences.py", tests.encode())
+    assert "2 of 2 transitions covered" in project.fencepost("show", "coin.mmd").stdout
     assert "1 passed" in project.pytest().stdout
     project.write("test_coin_sequences.py", tests.replace("'tails']", "'heads']").encode())
     report = project.pytest(status=1).stdout
@@ -129,7 +132,9 @@ def test_a_filled_in_adapter_is_checked_by_outputs_alone(project):
 @pytest.mark.parametrize("runner", ["vitest", "jest"])
 def test_a_commonjs_class_under_the_other_runners(project, runner):
     node_tools.set_up(project, devDependencies={runner: "*"})
-    code = "class Lamp { state = 'off'; press() { this.state = 'on' } }\nmodule.exports = Lamp"
+    code = (
+        "class Lamp { state = 'off'; press = () => { this.state = 'on' } }\nmodule.exports = Lamp"
+    )
     project.write("lamp.js", code)
     project.write("lamp.fence", 'machine lamp for "lamp.js" { initial off; off -> on on press }')
     project.fencepost("gen", "lamp.fence", "--write")

@@ -225,7 +225,8 @@ impl Method {
     /// A test can call it again and again on one object.
     fn is_plain(&self) -> bool {
         let Program { text, span, name_span, kind, is_async, .. } = &*self.program;
-        let (before, after) = (&text[span.start..name_span.start], &text[name_span.end..span.end]);
+        let before = Span::new(span.start, name_span.start).of(text);
+        let after = Span::new(name_span.end, span.end).of(text);
         let moves = ["(self", "(mut self"].iter().any(|it| after.starts_with(it));
         let is_hidden = has_word(before, "private") || self.name.starts_with('#');
         *kind == FunctionKind::Method

@@ -8,7 +8,7 @@ use crate::languages::SourceFile;
 use crate::model::*;
 
 /// What each test has as its name, before its number.
-const TEST_NAME: &str = "\"sequence ";
+const TEST_NAME: &str = "sequence ";
 
 /// The files that hold the tests of a machine.
 pub(super) fn test_files(sources: &Sources, subject: &Subject) -> Vec<Arc<SourceFile>> {
@@ -57,9 +57,10 @@ pub fn written_runs(sources: &Sources, subject: &Subject) -> Vec<RecordedRun> {
                 (&file.text[start..], Span::new(start, start + line.trim_end().len()));
             start += line.len();
             let code = line.trim_start().trim_start_matches("await ");
+            let is_start = code.contains("Replay(") || code.contains("Replay::new(");
             let is_step =
                 ["run.step(", "run.answer(", "run.refused("].iter().any(|it| code.starts_with(it));
-            if line.contains("eplay") && line.replace('\'', "\"").contains(TEST_NAME) {
+            if is_start && first_text(rest).starts_with(TEST_NAME) {
                 runs.push(RecordedRun { name: first_text(rest), start: None, steps: Vec::new() });
             } else if let Some(run) = runs.last_mut().filter(|_| is_step) {
                 let (place, (args, state, output, is_refused)) =
