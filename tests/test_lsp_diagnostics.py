@@ -189,3 +189,14 @@ def test_an_untitled_buffer_is_read_by_its_language(start_editor):
     assert (editor.codes("new"), editor.codes("notes")) == (["overlap"], [])
     assert "12" in editor.at("hover", "new", "dose")["contents"]["value"]
     assert editor.actions("new", "dose") == []
+
+
+def test_a_diagnostic_links_to_its_page(project, start_editor, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project / "cache"))
+    editor = start_editor(
+        {"textDocument": {"publishDiagnostics": {"codeDescriptionSupport": True}}}
+    )
+    editor.open("a.py", OVERLAP)
+    [diagnostic] = editor.diagnostics("a.py")
+    page = path_of(diagnostic["codeDescription"]["href"]).read_text()
+    assert page.startswith("# overlap") and page == project.fencepost("explain", "overlap").stdout

@@ -3,6 +3,7 @@
 mod cli;
 mod files;
 mod lsp;
+mod manual;
 mod runner;
 mod uri;
 

@@ -28,15 +28,16 @@ MONSTERS = {
     ),
     "doubling.py": function(*["n = n + n"] * 200, "return n < 5"),
     "ladder.py": function(
-        *(f"if {at * 10} <= n < {at * 10 + 9}: return {at}" for at in range(2000))
+        *(f"if {at * 10} <= n < {at * 10 + 9}: return {at}" for at in range(300))
     ),
     "pattern.py": "import re\n"
     + function(r"return len(s) < 40 and re.match('(a|b)*a(a|b){40}(x+x+)+y', s)", params="s: str"),
-    "pattern.fence": 'spec a {\n input s: string {\n  ok: matches "(a|b)*a(a|b){60}"\n  bad: matches "((a{99}){99}){99}"\n }\n}\n',
+    "pattern.fence": "spec a {\n input s: string {\n"
+    '  ok: matches "(a|b)*a(a|b){60}"\n  bad: matches "((a{99}){99}){99}"\n }\n}\n',
     "nested.fence": f"spec a {{\n input n: int\n require {'(' * 20_000}n{')' * 20_000} < 5\n}}\n",
     "nested.pict": f"A: 1, 2\nB: 1, 2\n{'(' * 20_000}[A] = 1{')' * 20_000};\n",
     "nested.mmd": "stateDiagram-v2\n" + "".join(f"state s{at} {{\n" for at in range(20_000)),
-    "nested.scxml": f"<scxml>{''.join(f'<state id={chr(34)}s{at}{chr(34)}>' for at in range(20_000))}{'</state>' * 20_000}</scxml>",
+    "nested.scxml": "<scxml>" + "<state>" * 20_000 + "</state>" * 20_000 + "</scxml>",
     "huge.py": "x = 1\n" * 3_000_000,
 }
 

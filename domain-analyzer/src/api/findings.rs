@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::document::{Content, Document};
 use crate::checks::{flaws, missing_boundary};
 use crate::languages::{Site, SourceFile};
@@ -81,6 +83,9 @@ impl Document<'_> {
         let (pair, problem) = self.pair(study);
         let own = &pair.own;
         let mut findings: Vec<Finding> = flaws(own).into_iter().map(|flaw| flaw.finding).collect();
+        if own.flow.is_some() {
+            findings = without_floods(findings);
+        }
         if let Some((binding, problem)) = own.subject.binding.as_ref().zip(problem) {
             findings.push(Finding::new(
                 Code::Syntax,
@@ -104,4 +109,20 @@ impl Document<'_> {
         findings.iter_mut().for_each(|finding| finding.subject = Some(own.subject.name.clone()));
         findings
     }
+}
+
+/// A table whose every row is at fault has one mistake, which needs one warning.
+fn without_floods(findings: Vec<Finding>) -> Vec<Finding> {
+    const MAX_ALIKE: usize = 8;
+    let by_code = findings.into_iter().into_group_map_by(|it| it.code).into_values();
+    let shown = by_code.flat_map(|mut alike| {
+        let count = alike.len();
+        if count > MAX_ALIKE {
+            alike.truncate(1);
+            alike[0].message += &format!(". This function has {} more like it", count - 1);
+            alike[0].count = alike[0].count.and(Some(count));
+        }
+        alike
+    });
+    shown.sorted_by_key(|it| (it.span, it.code)).collect()
 }

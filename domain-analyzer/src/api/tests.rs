@@ -1,7 +1,7 @@
 //! The main job, as an editor drives it.
 
 use crate::fixture::Fixture;
-use crate::model::{Expected, Span};
+use crate::model::{Code, Expected, Span};
 
 const TRIAGE: &str = "//- clinic.py
 def triage(pulse: int, child: bool):
@@ -93,7 +93,9 @@ fn a_hover_says_what_is_left_open() {
 
 #[test]
 fn the_examples_of_the_manual_get_the_findings_that_they_are_marked_with() {
-    let blocks = include_str!("../../../docs/findings.md").split("```python\n").skip(1);
+    let page = |code: Code| format!("{}/../docs/findings/{code}.md", env!("CARGO_MANIFEST_DIR"));
+    let pages = Code::ALL.map(|code| std::fs::read_to_string(page(code)).unwrap()).concat();
+    let blocks = pages.split("```python\n").skip(1);
     for code in blocks.map(|block| block.split("```").next().unwrap()) {
         let project = Fixture::new(&format!("//- a.py\n{code}"));
         let [finding] = project.document().findings().try_into().unwrap();

@@ -99,6 +99,15 @@ struct Selector<'a> {
 impl Selector<'_> {
     /// An invalid value may hide all else in its case, so that serves only what needs such a value.
     fn serves(&self, pick: &Pick, obligation: &Obligation) -> bool {
+        // The last part of a goal is its own, and quickly rules out most picks.
+        if obligation
+            .goal
+            .conjuncts()
+            .last()
+            .is_some_and(|it| it.holds(&pick.values) == Some(false))
+        {
+            return false;
+        }
         let values = self.study.solver.as_in_a_test(&pick.values);
         obligation.given.is_empty()
             && obligation.goal.holds(&values) == Some(true)

@@ -20,7 +20,10 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::Result;
+use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser};
+
+use crate::manual;
 
 /// Finds the overlaps, gaps and untested edges in specs and source code, and writes the tests.
 #[derive(Parser)]
@@ -63,6 +66,11 @@ pub enum Command {
     Report(page::Page),
     /// Print the rows of a PICT model, given PICT's own options
     Pict(pict::Pict),
+    /// Print what a finding means
+    Explain {
+        #[arg(value_parser = PossibleValuesParser::new(manual::PAGES.iter().map(|it| it.0)))]
+        code: String,
+    },
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -92,6 +100,9 @@ impl Command {
             Self::Coverage(measure) => measure.run(),
             Self::Report(page) => page.run(),
             Self::Pict(pict) => pict.run(),
+            Self::Explain { code } => {
+                print(manual::page(&code).unwrap_or_default()).map(|()| Status::Clean)
+            }
             Self::Completions { shell } => completions(shell),
         };
         progress::clear();

@@ -124,3 +124,10 @@ impl Host for Files {
         Ok(Box::new(folder.map_err(|error| format!("no temporary folder can be made: {error}"))?))
     }
 }
+
+/// Where Fencepost keeps what it can make again.
+pub fn cache_folder() -> Option<std::path::PathBuf> {
+    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].into_iter().find_map(std::env::var_os);
+    let caches = named.map(Into::into).or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
+    Some(caches.join("fencepost"))
+}

@@ -13,6 +13,7 @@ pub struct Abilities {
     pub pulls_diagnostics: bool,
     pub refreshes_diagnostics: bool,
     pub refreshes_lenses: bool,
+    pub links_codes: bool,
     pub markdown_hover: bool,
     pub nested_symbols: bool,
     pub resolves_edits: bool,
@@ -36,6 +37,11 @@ impl Abilities {
                 .flat_map(Value::as_str)
         };
         let lists = |path, item| list(path).any(|it| it == item);
+        let of_diagnostics = |ability: &str| {
+            ["publishDiagnostics", "diagnostic"]
+                .iter()
+                .any(|it| is(&format!("/textDocument/{it}/{ability}")))
+        };
         let creates_files = lists("/workspace/workspaceEdit/resourceOperations", "create");
         Self {
             encoding: list("/general/positionEncodings")
@@ -46,6 +52,7 @@ impl Abilities {
                 .is_some_and(Value::is_object),
             refreshes_diagnostics: is("/workspace/diagnostics/refreshSupport"),
             refreshes_lenses: is("/workspace/codeLens/refreshSupport"),
+            links_codes: of_diagnostics("codeDescriptionSupport"),
             markdown_hover: lists("/textDocument/hover/contentFormat", "markdown"),
             nested_symbols: is("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             resolves_edits: lists("/textDocument/codeAction/resolveSupport/properties", "edit"),

@@ -4,11 +4,12 @@ use anyhow::Result;
 use fencepost_analyzer::model::{self, Finding, Related, Severity};
 use fencepost_analyzer::settings::Settings;
 use tower_lsp_server::gen_lsp_types::{
-    Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Message,
+    Code, CodeDescription, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Message,
 };
 
 use super::snapshot::Snapshot;
 use super::workspace::Buffer;
+use crate::{manual, uri};
 
 pub const SOURCE: &str = "fencepost";
 
@@ -42,6 +43,7 @@ fn diagnostic(snapshot: &Snapshot, buffer: &Buffer, finding: &Finding) -> Diagno
         message: related.message.clone(),
     };
     let related: Vec<_> = finding.related.iter().map(related).collect();
+    let page = snapshot.workspace.abilities.links_codes.then(|| manual::saved_page(finding.code));
     Diagnostic {
         range: buffer.lines.range(finding.span),
         severity: Some(match finding.severity {
@@ -51,6 +53,9 @@ fn diagnostic(snapshot: &Snapshot, buffer: &Buffer, finding: &Finding) -> Diagno
             Severity::Hint => DiagnosticSeverity::Hint,
         }),
         code: Some(Code::String(finding.code.name().into())),
+        code_description: page
+            .flatten()
+            .map(|it| CodeDescription { href: uri::from_path(&it).into() }),
         source: Some(SOURCE.into()),
         message: Message::String(finding.message.clone()),
         related_information: (!related.is_empty()).then_some(related),

@@ -122,12 +122,9 @@ impl Scratch for Folder<'_> {
     }
 
     fn cache(&self, project: &Path) -> Option<PathBuf> {
-        let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].into_iter().find_map(std::env::var_os);
-        let home =
-            named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
         let mut hasher = DefaultHasher::new();
         project.hash(&mut hasher);
-        let cache = home.join("fencepost").join(format!("{:016x}", hasher.finish()));
+        let cache = crate::files::cache_folder()?.join(format!("{:016x}", hasher.finish()));
         fs::create_dir_all(&cache).ok()?;
         let lock = File::create(cache.join("lock")).ok().filter(|it| it.try_lock().is_ok())?;
         self.cache_lock.replace(Some(lock));
