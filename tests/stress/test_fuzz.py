@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 from lsp_client import VS_CODE
 
-ENDINGS = ["fence", "pict", "tsl", "md", "csv", "dmn", "mmd", "puml", "scxml", "json"]
+ENDINGS = ["fence", "pict", "acts", "tsl", "md", "csv", "dmn", "mmd", "puml", "scxml", "json"]
 PIECE = re.compile(r"\w+|\s+|.", re.DOTALL)
 ODD = [
     *"\"'`()[]{}<>|,;:=-+*/\\#@&~?!.\n\r\té😀\u2028",

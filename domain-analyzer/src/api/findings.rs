@@ -2,24 +2,42 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::document::{Content, Document};
 use crate::checks::{flaws, missing_boundary};
 use crate::languages::{Site, SourceFile};
-use crate::model::{Code, Finding};
+use crate::model::{Code, FilePath, Finding};
 use crate::program::{Flow, Skim};
 use crate::settings::Settings;
+use crate::specs::{Format, Reading};
 use crate::study::Study;
+
+/// A subject's findings, and where it started when they were made.
+struct Placed {
+    findings: Vec<Finding>,
+    start: usize,
+}
+
+impl Placed {
+    fn moved(&self, path: &FilePath, start: usize) -> Self {
+        let mut findings = self.findings.clone();
+        let places = findings.iter_mut().flat_map(|it| it.places(path)).filter(|it| it.0 == path);
+        places.for_each(|(_, span)| *span = span.moved(self.start, start));
+        Self { findings, start }
+    }
+}
 
 impl Document<'_> {
     /// In the order of the text.
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = match &self.content {
-            Content::Spec(_, reading) => reading.findings.clone(),
-            Content::Code(_) => Vec::new(),
+            Content::Spec(format, reading) => {
+                [reading.findings.clone(), self.findings_in_specs(*format, reading)].concat()
+            }
+            Content::Code(_) => self.subjects().flat_map(|it| self.findings_in(it)).collect(),
         };
-        findings.extend(self.subjects().flat_map(|subject| self.findings_in(subject)));
         findings.sort_by_key(|finding| (finding.span, finding.code));
         // Two functions may loop over one table.
         findings.dedup_by(|a, b| (a.span, a.code, &a.message) == (b.span, b.code, &b.message));
@@ -28,12 +46,7 @@ impl Document<'_> {
 
     /// Those of a function are kept while other functions are edited, and move with it.
     pub(super) fn findings_in(&self, subject: usize) -> Vec<Finding> {
-        let Content::Code(file) = &self.content else {
-            let kept = self
-                .sources
-                .memo(&self.path, &subject.to_string(), || self.findings_in_spec(subject));
-            return kept.as_deref().cloned().unwrap_or_default();
-        };
+        let Content::Code(file) = &self.content else { return self.findings_in_spec(subject) };
         let site = &file.functions()[subject];
         let now = site.span;
         let kept = self.kept(subject, || {
@@ -43,18 +56,40 @@ impl Document<'_> {
                     self.sources.pin(path);
                 }
             }
-            (findings, now.start)
+            Placed { findings, start: now.start }
         });
-        let (mut findings, then) = kept.as_deref().cloned().unwrap_or_default();
-        let places = findings.iter_mut().flat_map(|it| it.places(&self.path));
-        places
-            .filter(|(path, _)| **path == self.path)
-            .for_each(|(_, span)| *span = span.moved(then, now.start));
-        findings
+        kept.map(|it| it.moved(&self.path, now.start).findings).unwrap_or_default()
+    }
+
+    /// Those of a spec that rests on nothing but its own text are kept while that is the same.
+    fn findings_in_specs(&self, format: &dyn Format, reading: &Reading) -> Vec<Finding> {
+        type Checked = Vec<(Option<Box<str>>, Placed)>;
+        let checked =
+            self.sources.update(&self.path, format.name(), |earlier: Option<&Checked>| {
+                self.sources.read(&self.path);
+                let known = earlier
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|(text, it)| Some((text.as_deref()?, it)));
+                let known: HashMap<&str, &Placed> = known.collect();
+                let check = |at: usize| {
+                    let subject = &reading.subjects[at];
+                    let (start, text) = (
+                        subject.span.start,
+                        format.stands_alone(subject).then(|| subject.span.of(self.text())),
+                    );
+                    let placed = match text.and_then(|it| known.get(it)) {
+                        Some(placed) => placed.moved(&self.path, start),
+                        None => Placed { findings: self.findings_in_spec(at), start },
+                    };
+                    (text.map(Box::from), placed)
+                };
+                self.subjects().map(check).collect()
+            });
+        checked.iter().flat_map(|it| it.iter()).flat_map(|(_, it)| it.findings.clone()).collect()
     }
 
     fn findings_in_spec(&self, subject: usize) -> Vec<Finding> {
-        self.sources.read(&self.path);
         match self.machine(subject) {
             Some(machine) => self.machine_findings(machine),
             None => self.study(subject).map(|it| self.findings_of(it)).unwrap_or_default(),

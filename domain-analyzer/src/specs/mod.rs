@@ -70,6 +70,11 @@ pub trait Format: Sync {
         true
     }
 
+    /// Whether a subject's findings follow from its own text alone.
+    fn stands_alone(&self, _subject: &Subject) -> bool {
+        false
+    }
+
     /// For a format that has results which are no subject's.
     fn evaluate(
         &self,

@@ -40,6 +40,10 @@ impl Format for Fence {
         Analysis::at(path, text).reading
     }
 
+    fn stands_alone(&self, subject: &Subject) -> bool {
+        subject.binding.is_none() && subject.machine.is_none() && !subject.has_broken_parts()
+    }
+
     fn repair(&self, text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>> {
         repair::edits(text, subject, repair)
     }
