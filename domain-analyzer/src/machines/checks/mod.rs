@@ -35,7 +35,7 @@ fn witnessed(graph: &Graph, mut finding: Finding, node: usize, last: Option<&Att
     let shown = events[events.len().saturating_sub(MAX_SHOWN)..].iter().join(", ");
     match events.len() {
         0 => finding.message += ". This is so from the start",
-        ..=MAX_SHOWN => finding.message += &format!(". Example: {shown}"),
+        1..=MAX_SHOWN => finding.message += &format!(". Example: {shown}"),
         count => finding.message += &format!(". Example, of {count} events: …, {shown}"),
     }
     let mut witness = vec![
