@@ -90,7 +90,9 @@ impl<'a> Survey<'a> {
         let check = |(path, origin): (&FilePath, &Origin)| {
             let outcome = contain_panic(|| Ok(self.open(path, *origin)?.map(|it| job(path, &it))))
                 .with_context(|| format!("cannot check {}", self.session.name(path)));
-            self.session.analyzer.forget_results(path);
+            if self.files.len() > 1 {
+                self.session.analyzer.forget_results(path);
+            }
             if start.elapsed() > PATIENCE {
                 reveal.call_once(|| progress.set_draw_target(ProgressDrawTarget::stderr()));
             }

@@ -5,9 +5,12 @@ use itertools::Itertools;
 use super::{Checked, capped, loose_gap};
 use crate::checks::gap::widen;
 use crate::checks::{Flaw, for_inputs};
-use crate::logic::grid::Region;
+use crate::logic::grid::{Pieces, Region};
 use crate::model::*;
 use crate::study::in_words;
+
+/// Missing rules beyond which no quick fix adds them all.
+const MAX_ADDED: usize = 1000;
 
 pub fn check(it: &Checked) -> Vec<Flaw> {
     if it.table.incomplete || it.table.default.is_some() || !it.table.policy.is_single_hit() {
@@ -20,14 +23,15 @@ pub fn check(it: &Checked) -> Vec<Flaw> {
             is_all,
         )
     } else {
-        let (gaps, is_all) = on_grid(it);
-        (capped(gaps.iter(), "rules are missing", |gap| report_region(it, gap)), is_all)
+        let Pieces { listed, unlisted, is_all } = on_grid(it, false);
+        let gaps = listed.iter().map(Some).chain(std::iter::repeat_n(None, unlisted));
+        (capped(gaps, "rules are missing", |gap| report_region(it, gap?)), is_all)
     };
     if let Some(last) = flaws.last_mut().filter(|_| !is_all) {
         last.finding.message += ". There are more gaps than can be counted";
     }
-    if flaws.len() > 1 && is_all {
-        let count: usize = flaws.iter().map(|it| it.finding.count.unwrap_or(1)).sum();
+    let count: usize = flaws.iter().map(|it| it.finding.count.unwrap_or(1)).sum();
+    if is_all && (2..=MAX_ADDED).contains(&count) {
         let all = Fix {
             title: format!("Add all {count} missing rules"),
             repair: Repair::FillGaps { table: it.at },
@@ -40,7 +44,7 @@ pub fn check(it: &Checked) -> Vec<Flaw> {
 pub fn missing_rules(it: &Checked) -> Vec<Vec<Expr>> {
     match needs_solver(it) {
         true => loose_gap::gaps(it).0.into_iter().map(|(tests, _)| tests).collect(),
-        false => on_grid(it).0.iter().map(|gap| it.grid.tests(gap)).collect(),
+        false => on_grid(it, true).listed.iter().map(|gap| it.grid.tests(gap)).collect(),
     }
 }
 
@@ -56,10 +60,10 @@ fn needs_solver(it: &Checked) -> bool {
         || vague.any(|(rule, _)| std::iter::zip(&rule.cells, &it.table.columns).any(relates))
 }
 
-fn on_grid(it: &Checked) -> (Vec<Region>, bool) {
-    let (mut gaps, is_all) = it.grid.missing_rules();
-    gaps.retain(|gap| it.grid.is_free || witness(it, gap, &it.grid.tests(gap)).is_some());
-    (gaps, is_all)
+fn on_grid(it: &Checked, lists_all: bool) -> Pieces {
+    let mut gaps = it.grid.missing_rules(lists_all || !it.grid.is_free);
+    gaps.listed.retain(|gap| it.grid.is_free || witness(it, gap, &it.grid.tests(gap)).is_some());
+    gaps
 }
 
 fn witness(it: &Checked, gap: &Region, tests: &[Expr]) -> Option<Vec<Value>> {

@@ -16,38 +16,54 @@ struct Candidate {
 struct Search<'a> {
     grid: &'a Grid,
     region: Region,
-    found: Vec<Region>,
+    found: Pieces,
+    kept: usize,
     wanted: usize,
 }
 
+/// Regions that do not meet each other.
+#[derive(Default)]
+pub struct Pieces {
+    pub listed: Vec<Region>,
+    /// Those that were only counted.
+    pub unlisted: usize,
+    /// The search came to its end.
+    pub is_all: bool,
+}
+
 impl Grid {
-    /// Parts of a region that none of the rules meets, up to so many. They do not meet each
-    /// other. The flag tells that they are all there are.
-    pub fn uncovered(&self, region: Region, rules: &[usize], wanted: usize) -> (Vec<Region>, bool) {
+    /// Parts of a region that none of the rules meets. So many are `kept`, and the rest are counted.
+    /// The search ends once it has kept as many as are `wanted`.
+    pub fn uncovered(&self, region: Region, rules: &[usize], kept: usize, wanted: usize) -> Pieces {
         let candidate = |&rule: &usize| {
             let cells = std::iter::zip(&region, self.cells(rule));
             Candidate { rule, open: cells.filter(|(atoms, cell)| !atoms.is_within(cell)).count() }
         };
         let meeting = rules.iter().filter(|it| self.meets(**it, &region));
         let candidates: Vec<Candidate> = meeting.map(candidate).collect();
-        let mut search = Search { grid: self, region, found: Vec::new(), wanted };
+        let mut search = Search { grid: self, region, found: Pieces::default(), kept, wanted };
         let is_all = search.region.iter().any(Atoms::is_empty) || search.run(&candidates);
-        (search.found, is_all)
+        Pieces { is_all, ..search.found }
     }
 
     /// True only with a proof.
     pub fn is_covered(&self, rule: usize, by: &[usize]) -> bool {
-        let (rest, is_all) = self.uncovered(self.region(rule), by, 1);
-        rest.is_empty() && is_all
+        let rest = self.uncovered(self.region(rule), by, 1, 1);
+        rest.listed.is_empty() && rest.is_all
     }
 }
 
 impl Search<'_> {
     /// False if it stopped early.
     fn run(&mut self, candidates: &[Candidate]) -> bool {
+        if self.found.listed.len() == self.kept && candidates.len() <= 1 {
+            // One rule leaves a piece for each column in which it does not cover the region.
+            self.found.unlisted += candidates.first().map_or(1, |it| it.open);
+            return true;
+        }
         let Some(widest) = candidates.iter().min_by_key(|it| it.open) else {
-            self.found.push(self.region.clone());
-            return self.found.len() < self.wanted;
+            self.found.listed.push(self.region.clone());
+            return self.found.listed.len() < self.wanted;
         };
         if widest.open == 0 {
             return true;

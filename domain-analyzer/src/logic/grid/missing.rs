@@ -6,9 +6,9 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use itertools::Itertools;
 
-use super::{Atoms, Grid, Region};
+use super::{Atoms, Grid, Pieces, Region};
 
-/// Pieces of gaps beyond which the search ends.
+/// Listed pieces of gaps beyond which the search ends.
 const MAX_PIECES: usize = 500_000;
 /// Pieces beyond which nobody reads them all, and they are left as they were found.
 const MAX_MERGED: usize = 400;
@@ -16,17 +16,18 @@ const MAX_MERGED: usize = 400;
 const MAX_GROWN: usize = 64;
 
 impl Grid {
-    /// The flag tells that the search came to its end.
-    pub fn missing_rules(&self) -> (Vec<Region>, bool) {
+    /// Unless `lists_all`, most of a great many are only counted.
+    pub fn missing_rules(&self, lists_all: bool) -> Pieces {
         let rules = (0..self.is_vague.len()).collect_vec();
-        let (pieces, is_all) = self.uncovered(self.expected.clone(), &rules, MAX_PIECES);
-        if pieces.len() > MAX_MERGED {
-            return (pieces, is_all);
+        let kept = if lists_all { MAX_PIECES } else { MAX_MERGED + 1 };
+        let pieces = self.uncovered(self.expected.clone(), &rules, kept, MAX_PIECES);
+        if pieces.listed.len() > MAX_MERGED {
+            return pieces;
         }
-        let merged = merged(pieces);
+        let merged = merged(pieces.listed);
         let few = (merged.len() <= MAX_GROWN).then(|| self.grown(&merged)).flatten();
         let apart = few.unwrap_or(merged).into_iter().flat_map(|it| self.by_range(it));
-        (apart.sorted().collect(), is_all)
+        Pieces { listed: apart.sorted().collect(), unlisted: 0, is_all: pieces.is_all }
     }
 
     /// Makes each gap in turn as large as it can be. `None` if that takes more rules.

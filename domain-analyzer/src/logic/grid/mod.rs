@@ -15,6 +15,7 @@ use itertools::Itertools;
 
 pub use self::atoms::Atoms;
 pub use self::axis::Axis;
+pub use self::cover::Pieces;
 use self::index::Index;
 use super::{Budget, ValueSet};
 use crate::model::{Expr, Subject, Table};
