@@ -38,7 +38,7 @@ impl Document<'_> {
             tabled.push(if study.flow.is_some() {
                 super::spec_draft::draft(&study, &self.path)
             } else {
-                study.subject
+                Subject { tables: study.tables().to_vec(), ..study.subject.clone() }
             });
         }
         tabled.retain(|it| !it.tables.is_empty());
