@@ -16,7 +16,7 @@ use crate::model::choices::Picks;
 /// The default effort is so many steps, and more for each step of one pass over the array.
 const BASE_STEPS: usize = 600_000;
 const STEPS_PER_PASS: usize = 6;
-const MAX_STEPS: usize = 12_000_000;
+const MAX_STEPS: usize = 30_000_000;
 /// An array that takes longer to count is made smaller only on request.
 const MAX_PASS: usize = 100_000_000;
 
@@ -51,7 +51,7 @@ impl Array<'_> {
         if pass > MAX_PASS && self.deadline.is_none() {
             return rows;
         }
-        let base = BASE_STEPS * self.demand.strength.saturating_sub(1).max(1);
+        let base = BASE_STEPS * self.demand.strength.saturating_sub(1).max(1).pow(2);
         let steps = (base / self.shares + STEPS_PER_PASS * pass).min(MAX_STEPS);
         let tally = Tally::new(self.demand, &self.space.sizes, rows, self.tested);
         let effort = Effort { steps, deadline: self.deadline };
