@@ -22,13 +22,13 @@ pub const RESERVED: &[&str] = &[
 
 pub const STATEMENTS: &[&str] = &[
     "input",
-    "environment",
     "let",
     "require",
     "partition",
     "table",
     "combine",
     "ensure",
+    "environment",
     "cause",
     "effect",
     "exclusive",
