@@ -95,7 +95,7 @@ impl Document<'_> {
         let mut draft = Draft { obligations, picks };
         notes.extend(self.search(&pair, &oracle, options, &|| tests.clone(), &mut draft)?);
         let Draft { mut obligations, mut picks } = draft;
-        if options.techniques.is_empty() && study.flow.is_some() && !options.run {
+        if options.techniques.is_empty() && study.flow.is_some() {
             add_runnable(study, &oracle, &mut obligations, &mut picks);
         }
         if options.only_missing {
@@ -222,6 +222,16 @@ fn add_runnable(
         pick.meets = vec![obligations.len() - 1];
         picks.retain(|it| arguments(it) != arguments(&pick));
         picks.push(pick);
+    }
+    if !picks.iter().any(is_runnable) {
+        for found in
+            crate::suite::explore(study, oracle, &picks.iter().map(arguments).collect_vec())
+        {
+            obligations.push(spare[0].clone());
+            picks.retain(|it| arguments(it) != found);
+            let (values, meets) = (study.solver.as_in_a_test(&found), vec![obligations.len() - 1]);
+            picks.push(Pick { values, meets, is_settable: true });
+        }
     }
 }
 

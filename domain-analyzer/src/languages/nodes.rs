@@ -24,7 +24,8 @@ impl Node {
 
     /// Whether it is a Boolean, whatever the variables hold.
     pub fn is_test(&self) -> bool {
-        self.ty(&|_| Type::Any) == Type::Bool && !matches!(self.kind, NodeKind::Call(_))
+        self.ty(&|_| Type::Any) == Type::Bool
+            && !matches!(&self.kind, NodeKind::Call(it) if !it.is_built_in)
     }
 
     /// This value as a condition.
@@ -145,4 +146,15 @@ pub fn null(span: Span) -> Node {
 
 pub fn truth(span: Span, truth: bool) -> Node {
     Node::constant(span, Value::Bool(truth))
+}
+
+/// A value that only a run works out, by asking the language for its meaning.
+pub fn built_in(span: Span, name: &str, result: Type, args: Vec<Node>, effect: Effect) -> Node {
+    Node::call(span, Call { is_built_in: true, effect, args, result, ..Call::to(name) })
+}
+
+/// `object.name = value`, where the class may have a setter. The call's name ends in `=`.
+pub fn set_field(span: Span, object: Node, name: &str, value: Node) -> Stmt {
+    let call = Call { receiver: Some(object), args: vec![value], ..Call::to(format!("{name}=")) };
+    Stmt::eval(Node::call(span, Call { is_built_in: true, effect: Effect::Any, ..call }))
 }

@@ -132,6 +132,9 @@ pub enum Origin {
     Spec,
     /// Worked out from the source, so it is what the function does and not what it should do.
     CurrentBehaviour,
+    /// As `CurrentBehaviour`, for a function that returns nothing. The value is that of the parameter
+    /// at this position after the call, or some of its fields.
+    Afterwards(usize),
     /// Recorded from the real function.
     Run,
 }

@@ -23,6 +23,8 @@ pub enum Need<'a> {
     Operation(&'a Op),
     /// With the object, the key if there is one, and the new value.
     Store(&'a Step),
+    /// A variable outside the function. An object that it gives stays the same during the run.
+    Outside(&'a Node),
 }
 
 pub enum Meaning {
@@ -53,6 +55,25 @@ pub static IDENTICAL: Native = Native {
     },
 };
 
+impl Meaning {
+    pub fn runs(program: Arc<Program>) -> Self {
+        Self::Runs(program, |result| result)
+    }
+
+    pub fn truth(truth: bool) -> Self {
+        Self::Gives(Value::Bool(truth))
+    }
+
+    /// What an operation gives, if that is known.
+    pub fn of(computed: Computed) -> Option<Self> {
+        match computed {
+            Ok(Value::Unknown) => None,
+            Ok(value) => Some(Self::Gives(value)),
+            Err(fault) => Some(Self::Fails(fault)),
+        }
+    }
+}
+
 impl Dialect {
     /// An object has the fields that were assigned to it, and its class is looked up when it is used.
     pub fn has_open_objects(&self) -> bool {
@@ -61,21 +82,54 @@ impl Dialect {
 }
 
 impl RecordType {
+    /// A class by its name alone.
+    pub fn named(name: Name, home: Option<FilePath>) -> Self {
+        Self { name, home, ..Self::anonymous(Vec::new(), Build::Impossible) }
+    }
+
     /// An instance of this class that has no fields yet. No test can write one.
     pub fn blank(&self) -> Value {
-        let (name, home) = (self.name.clone(), self.home.clone());
-        let of = Self { name, home, ..Self::anonymous(Vec::new(), Build::Impossible) };
+        let of = Self::named(self.name.clone(), self.home.clone());
         Value::Record(Arc::new(of), Arc::default())
     }
 }
 
 impl Value {
+    /// An object of which only its kind is known, such as a function.
+    pub fn opaque(kind: &str) -> Self {
+        let fields = vec![Field::new("(unknown)", Type::Opaque)];
+        let of =
+            RecordType { name: kind.into(), ..RecordType::anonymous(fields, Build::Impossible) };
+        Self::Record(Arc::new(of), Arc::new(vec![Self::Unknown]))
+    }
+
+    /// A literal without fields.
+    pub fn empty_record() -> Self {
+        Self::Record(Arc::new(RecordType::anonymous(Vec::new(), Build::Literal)), Arc::default())
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Self> {
+        let Self::Record(of, values) = self else { return None };
+        values.get(of.field(name)?.0)
+    }
+
+    /// The class that it is an instance of.
+    pub fn class(&self) -> Option<&Arc<RecordType>> {
+        if let Self::Record(of, _) = self { of.home.as_ref().map(|_| of) } else { None }
+    }
+
     /// This record with a field set, which it may not have had.
     pub fn with_field(&self, name: &Name, value: Self) -> Option<Self> {
         let Self::Record(of, values) = self else { return None };
         let (mut of, mut values) = (of.clone(), values.to_vec());
         match of.field(name) {
-            Some((at, _)) => values[at] = value,
+            Some((at, field)) => {
+                // It is there now, also if a literal left it out.
+                if of.name.is_empty() && *field != Field::new(name.clone(), field.ty.clone()) {
+                    Arc::make_mut(&mut of).fields[at] = Field::new(name.clone(), Type::Any);
+                }
+                values[at] = value;
+            }
             None => {
                 let mut field = Field::new(name.clone(), Type::Any);
                 if of.home.is_some() && of.build != Build::Impossible {
@@ -90,6 +144,9 @@ impl Value {
 }
 
 impl Call {
+    /// The name of a call that makes another object of its receiver's class.
+    pub const NEW_ALIKE: &str = "(new)";
+
     /// What an operator amounts to for a class that defines it.
     pub fn on_object() -> Self {
         Self { receiver: Some(Node::constant(Span::default(), Value::Unknown)), ..Self::to("") }

@@ -152,6 +152,8 @@ pub struct Call {
     pub args: Vec<Node>,
     pub named: Vec<(Name, Node)>,
     pub spread: bool,
+    /// A part of the language that only a run works out, by its name.
+pub is_built_in: bool,
     pub result: Type,
     /// What it may do where its callee is not followed.
     pub effect: Effect,
@@ -394,6 +396,7 @@ impl Call {
             args: Vec::new(),
             named: Vec::new(),
             spread: false,
+            is_built_in: false,
             result: Type::Any,
             effect: Effect::Any,
             passes_on: false,

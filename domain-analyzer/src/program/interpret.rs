@@ -59,6 +59,7 @@ pub fn observe(program: &Program, arguments: &[Value], library: &dyn Library) ->
 struct Machine<'a> {
     heap: Heap,
     missing_field: Option<Name>,
+    outside: foldhash::HashMap<(FilePath, Name), Value>,
     library: &'a dyn Library,
     steps_left: usize,
     depth: usize,
@@ -288,7 +289,7 @@ impl<'a> Machine<'a> {
                 self.note(Event::Uses(*local, node.span), frame.call);
                 frame.locals[*local].clone().ok_or(Stop::Fault(Fault::Unassigned))
             }
-            NodeKind::Outside(..) => Ok(Value::Unknown),
+            NodeKind::Outside(name, _) => self.outside(name, node, frame),
             NodeKind::Apply(Op::And | Op::Or | Op::Not, _) => {
                 self.test(node, false, &|| true, frame).map(Value::Bool)
             }

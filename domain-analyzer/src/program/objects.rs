@@ -128,10 +128,7 @@ pub fn construct(
         }
     };
     let values = record.fields.iter().map(&mut value_of).collect::<Option<Vec<Node>>>()?;
-    let is_foreseen = record.maker.as_ref().is_none_or(|it| it.is_foreseen);
-    let fits = record.build != Build::Impossible
-        && is_foreseen
-        && positional.next().is_none()
-        && named_left == 0;
+
+    let fits = record.build != Build::Impossible && positional.next().is_none() && named_left == 0;
     fits.then(|| Node::apply(span, Op::MakeRecord(record.clone()), values))
 }

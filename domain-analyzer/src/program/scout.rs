@@ -316,6 +316,9 @@ impl Scout<'_> {
 
     fn call(&mut self, span: Span, call: &Call, locals: &mut Locals) -> Value {
         let operands: Vec<Value> = call.operands().map(|it| self.value(it, locals)).collect();
+        if call.is_built_in {
+            return Value::Unknown;
+        }
         let site = self.row.unwrap_or(span);
         let code = self.code;
         let namesakes =

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::outcomes;
 use crate::checks::flaws;
 use crate::model::*;
-use crate::program::{Ending, Exit, ExitKind, interpret};
+use crate::program::{Ending, Exit, ExitKind, interpret, observe};
 use crate::study::{Claim, Link, Study, convert};
 
 /// A spec, its function, or both.
@@ -99,6 +100,11 @@ impl<'a> Oracle<'a> {
         {
             return todo;
         }
+        if program.dialect.has_open_objects()
+            && let Some(expected) = observed(function, program, arguments)
+        {
+            return expected;
+        }
         let ending = interpret(program, arguments, function.library);
         if matches!(ending, Ending::Returns(_) | Ending::FallsOff | Ending::Raises(_)) {
             let filled = self.with_nulls(arguments);
@@ -181,6 +187,50 @@ impl<'a> Oracle<'a> {
         (!names.is_empty())
             .then(|| Expected::todo(format!("supply a value for {names}, and the expected result")))
     }
+}
+
+/// The outcome in a language with open objects, if the run ends. What cannot be built is filled in.
+fn observed(function: &Study, program: &Program, arguments: &mut [Value]) -> Option<Expected> {
+    if program.has_receiver() && arguments.first() == Some(&Value::Unknown) {
+        return None;
+    }
+    let filled =
+        std::iter::zip(&program.params, &*arguments).map(|(param, it)| match param.passing {
+            Passing::Rest => param.when_left_out(),
+            _ => outcomes::with_stand_ins(it),
+        });
+    let filled: Vec<Value> = filled.collect();
+    let (run, nothing) = (observe(program, &filled, function.library), &program.dialect.nothing.0);
+    let exits = || function.flow.iter().flat_map(|it| &it.exits).map(|it| &it.kind);
+    let gives =
+        |kind: &ExitKind| matches!(kind, ExitKind::Returns(it) if it.value() != Some(nothing));
+    let is_procedure = program.kind != FunctionKind::Constructor && !exits().any(gives);
+    let expected = match run.ending {
+        Ending::Stuck(_) | Ending::Faults(_) => return None,
+        Ending::Returns(_) | Ending::FallsOff if is_procedure => {
+            match outcomes::change(program, &run.arguments) {
+                Some(change) => change,
+                None if exits().any(|it| matches!(it, ExitKind::Raises(_))) => {
+                    current_behaviour(program, run.ending)
+                }
+                None => outcomes::receiver(program, &run.arguments)?,
+            }
+        }
+        Ending::Returns(value) => match outcomes::result(&value, &run.arguments) {
+            Some(value) => Expected::Returns(value, Origin::CurrentBehaviour),
+            None if arguments.iter().all(Value::is_known) => {
+                Expected::Todo(Todo::NotModelled(None))
+            }
+            None => {
+                Expected::todo("supply the arguments that cannot be built, and the expected result")
+            }
+        },
+        ending => current_behaviour(program, ending),
+    };
+    if !matches!(expected, Expected::Todo(_)) {
+        arguments.clone_from_slice(&filled);
+    }
+    Some(expected)
 }
 
 fn in_flaw(flawed: &[(Code, Expr)], values: &[Value], kind: &str) -> Option<Expected> {

@@ -8,9 +8,12 @@ mod expect;
 pub mod footsteps;
 mod matching;
 pub mod reduce;
+mod explore;
+mod outcomes;
 mod select;
 
 pub use existing::{existing_cases, is_mentioned};
 pub use expect::{Oracle, stated};
+pub use explore::explore;
 pub use matching::{Status, holds_pair, is_present, status};
 pub use select::{Pick, select, typical};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use fencepost_analyzer::Generated;
-use fencepost_analyzer::model::{Case, Expected, Value};
+use fencepost_analyzer::model::{Case, Expected, Origin, Value};
 use fencepost_analyzer::specs::{padded, without_formula, without_markup};
 use serde_json::json;
 
@@ -29,6 +29,10 @@ fn json(generated: &[Generated]) -> Result<String> {
             "covers": case.covers,
         });
         match &case.expected {
+            Expected::Returns(value, Origin::Afterwards(at)) => {
+                let changes = json!({ &*of.inputs[*at]: value.to_json() });
+                object["expected"] = json!({ "returns": null, "changes": changes })
+            }
             Expected::Returns(value, _) => {
                 object["expected"] = json!({ "returns": value.to_json() })
             }
@@ -101,6 +105,7 @@ fn table(
             inputs.iter().map(|name| values.get(name).map(|it| show(it)).unwrap_or_default()),
         );
         row.extend(expected.map(|_| match &case.expected {
+            Expected::Returns(value, Origin::Afterwards(_)) => format!("leaves {}", show(value)),
             Expected::Returns(value, _) => show(value),
             Expected::Raises(error, _) => format!("raises {error}"),
             Expected::Todo(_) => "?".to_owned(),

@@ -59,7 +59,7 @@ fn exceptions(fault: Fault) -> &'static [&'static str] {
         ),
         Fault::BadValue => unchecked!("NumberFormatException", "IllegalArgumentException"),
         Fault::WrongType | Fault::MissingKey => unchecked!("NullPointerException"),
-        Fault::Unassigned => &[],
+        Fault::MissingField | Fault::Unassigned => &[],
     }
 }
 

@@ -48,6 +48,7 @@ pub fn of_fault(fault: Fault) -> &'static [&'static str] {
         Fault::Overflow => &["OverflowError", "ArithmeticError", "Exception"],
         Fault::OutOfRange => &["IndexError", "LookupError", "Exception"],
         Fault::MissingKey => &["KeyError", "LookupError", "Exception"],
+        Fault::MissingField => &["AttributeError", "Exception"],
         Fault::BadValue => &["ValueError", "Exception"],
         Fault::WrongType => &["TypeError", "Exception"],
         Fault::Unassigned => &["UnboundLocalError", "NameError", "Exception"],

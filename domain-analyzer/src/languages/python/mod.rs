@@ -6,12 +6,14 @@
 //! | `names` | says what a name stands for, through imports and classes |
 //! | `types` | reads annotations and classes |
 //! | `lower` | turns functions and tests into programs |
+//! | `meaning` | says what a call or an operation does with the values of a run |
 //! | `natives` | computes the built-in functions that have no `Op` |
 //! | `write` | places and writes tests |
 //! | `run` | calls the real function |
 
 mod errors;
 mod lower;
+mod meaning;
 mod names;
 mod natives;
 mod outline;
@@ -26,7 +28,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Callee, Dialect, FileEdit, Name, Program, Value};
+use crate::model::{Call, Callee, Dialect, FileEdit, Meaning, Name, Need, Program, Value};
 
 pub struct Python;
 
@@ -35,7 +37,7 @@ static DIALECT: Dialect = Dialect {
     enforces_types: false,
     integers_are_doubles: false,
     equality_by_value: true,
-    shares_objects: false,
+    shares_objects: true,
     has_null: false,
     errors: errors::of_fault,
 };
@@ -69,6 +71,16 @@ impl Language for Python {
             site.name += lower::AS_METHOD;
         }
         Some((function.file.clone(), site))
+    }
+
+    fn meaning(
+        &self,
+        sources: &Sources,
+        caller: &Program,
+        need: Need,
+        operands: &[Value],
+    ) -> Option<Meaning> {
+        meaning::of(sources, caller, need, operands)
     }
 
     fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {

@@ -7,12 +7,14 @@
 //! | `names` | says what a name stands for, through scopes, imports and exports |
 //! | `types` | reads annotations, enums and classes |
 //! | `lower` | turns functions and tests into programs |
+//! | `meaning` | says what a call or an operation does with the values of a run |
 //! | `natives` | computes the built-in functions that have no `Op` |
 //! | `write` | places and writes tests |
 //! | `run` | builds the program that calls the real function |
 
 mod literals;
 mod lower;
+mod meaning;
 mod names;
 mod natives;
 mod outline;
@@ -27,7 +29,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Callee, Dialect, FileEdit, Name, Program, Value};
+use crate::model::{Call, Callee, Dialect, FileEdit, Meaning, Name, Need, Program, Value};
 use names::Names;
 
 pub struct TypeScript;
@@ -37,7 +39,7 @@ static DIALECT: Dialect = Dialect {
     enforces_types: false,
     integers_are_doubles: true,
     equality_by_value: false,
-    shares_objects: false,
+    shares_objects: true,
     has_null: false,
     // Where other languages fail, JavaScript mostly goes on with NaN or undefined.
     errors: |_| &[],
@@ -70,9 +72,23 @@ impl Language for TypeScript {
 
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
         let reference = call.reference.as_ref()?;
-        let file = Names::of(sources, &reference.file)?.module.file.clone();
-        let site = file.functions().get(reference.name.parse::<usize>().ok()?)?.clone();
-        Some((file, site))
+        let names = Names::of(sources, &reference.file)?;
+        let site = match reference.name.parse::<usize>() {
+            Ok(number) => names.file().functions().get(number)?.clone(),
+            // The constructor that a class does not write goes by the name of the class.
+            Err(_) => outline::implicit_constructor(names.class_named(&reference.name)?.syntax()),
+        };
+        Some((names.file().clone(), site))
+    }
+
+    fn meaning(
+        &self,
+        sources: &Sources,
+        caller: &Program,
+        need: Need,
+        operands: &[Value],
+    ) -> Option<Meaning> {
+        meaning::of(sources, caller, need, operands)
     }
 
     fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {

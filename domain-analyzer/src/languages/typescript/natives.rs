@@ -27,6 +27,13 @@ pub static FUNCTIONS: &[Native] = &[
     native!("Object.is", Type::Bool, is_same),
     native!("Math.round", Type::Number, |args| math(args, round)),
     native!("Math.sqrt", Type::Float, |args| math(args, f64::sqrt)),
+    native!("Math.sin", Type::Float, |args| only_at(args, 0.0, 0)),
+    native!("Math.cos", Type::Float, |args| only_at(args, 0.0, 1)),
+    native!("Math.tan", Type::Float, |args| only_at(args, 0.0, 0)),
+    native!("Math.asin", Type::Float, |args| only_at(args, 0.0, 0)),
+    native!("Math.acos", Type::Float, |args| only_at(args, 1.0, 0)),
+    native!("Math.exp", Type::Float, |args| only_at(args, 0.0, 1)),
+    native!("Math.log", Type::Float, |args| only_at(args, 1.0, 0)),
     native!("Math.sign", Type::Number, |args| math(args, |it| if it == 0.0 {
         it
     } else {
@@ -74,6 +81,7 @@ fn type_of(args: &[Value]) -> Option<Value> {
         Value::Bool(_) => "boolean",
         Value::Int(_) | Value::Float(_) => "number",
         Value::Text(_) => "string",
+        Value::Record(of, _) if of.home.is_none() && &*of.name == "function" => "function",
         _ => "object",
     }))
 }
@@ -129,6 +137,11 @@ fn is_safe_integer(number: f64) -> bool {
 
 fn math(args: &[Value], function: fn(f64) -> f64) -> Option<Value> {
     Some(Value::double(function(number(args.first()?)?)))
+}
+
+/// Engines may round these functions as they like, but for one argument.
+fn only_at(args: &[Value], argument: f64, result: i64) -> Option<Value> {
+    (number(args.first()?)?.to_bits() == argument.to_bits()).then(|| Value::int(result))
 }
 
 /// Halves go up, also below zero.

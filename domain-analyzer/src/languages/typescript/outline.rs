@@ -54,6 +54,16 @@ pub fn site_at(file: &SourceFile, start: usize) -> Option<&Site> {
     file.functions().get(file.function_at(start)?)
 }
 
+pub fn implicit_constructor(class: Syntax) -> Site {
+    let name = class.field("name").or_else(|| given_name(class.parent()?));
+    let name_span = name.map_or(class.span(), Syntax::span);
+    Site {
+        name: format!("{}.constructor", name.map_or("default", Syntax::text)),
+        span: class.span(),
+        name_span,
+    }
+}
+
 fn site(function: Syntax, around: &[Syntax]) -> Site {
     let mut outward = around.iter().rev().copied().filter(|it| !is_wrapper(*it));
     let holder =

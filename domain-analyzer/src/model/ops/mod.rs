@@ -180,6 +180,7 @@ pub enum Fault {
     Overflow,
     OutOfRange,
     MissingKey,
+    MissingField,
     /// Text that is not a number, the least of no items.
     BadValue,
     /// Null where a value is needed, or operands that do not go together.
@@ -195,6 +196,7 @@ impl std::fmt::Display for Fault {
             Self::Overflow => "an overflow",
             Self::OutOfRange => "an index out of range",
             Self::MissingKey => "a missing key",
+            Self::MissingField => "a missing field",
             Self::BadValue => "a value that an operation refuses",
             Self::WrongType => "a missing value or one of the wrong type",
             Self::Unassigned => "a variable that has no value",

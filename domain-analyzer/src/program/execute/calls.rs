@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::State;
 use super::{Executor, Frame, Jump};
-use crate::model::{Call, Cmp, Effect, Expr, Program, Span, Value};
+use crate::model::{Call, Cmp, Effect, Expr, FunctionKind, Program, Span, Value};
 
 const MAX_DEPTH: usize = 3;
 
@@ -20,7 +20,11 @@ impl Executor<'_> {
         state: &mut State,
     ) -> Option<Expr> {
         let operands = self.values(call.operands(), state)?;
-        let mut guess = operands.first().filter(|_| call.passes_on).cloned();
+        if call.is_built_in && call.effect != Effect::Any {
+if call.effect == Effect::MayFail { self.note_escape(span, &operands); }
+return Some(if is_used { self.opaque(span, call.result.clone(), None, state) } else { self.frame.nothing() });
+}
+let mut guess = operands.first().filter(|_| call.passes_on).cloned();
         if let Some((helper, arguments)) = self.helper(call, &operands, is_used) {
             if !call.overridable {
                 return self.run_helper(span, &helper, arguments, state);
@@ -69,7 +73,17 @@ impl Executor<'_> {
         }
         let helper = self.library.helper(call)?;
         let is_recursive = helper.is(&self.frame.program) || helper.is(&self.flow.program);
-        if !helper.is_plain() || is_recursive {
+        // As `super(...)` does, it fills in the receiver.
+        let object = operands.first().filter(|_| {
+            helper.kind == FunctionKind::Constructor
+                && call.receiver.is_some()
+                && !is_used
+                && !helper.wrapped
+        });
+        if !(helper.is_plain() || object.is_some())
+            || is_recursive
+            
+        {
             return None;
         }
         let arguments = std::iter::zip(&helper.params, helper.bind(call)?).map(
@@ -87,7 +101,7 @@ impl Executor<'_> {
                 None => Expr::constant(helper.omitted(param).unwrap_or(Value::Unknown)),
             },
         );
-        let arguments = arguments.collect();
+        let arguments = arguments.chain(object.cloned()).take(helper.locals.len()).collect();
         self.expansions_left -= HELPER_COST;
         Some((helper, arguments))
     }

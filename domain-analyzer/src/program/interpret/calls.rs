@@ -27,6 +27,9 @@ impl Machine<'_> {
         {
             return Ok(result);
         }
+        if call.is_built_in && call.effect == Effect::None {
+            return Ok(Value::Unknown);
+        }
         let is_unsure = is_dispatched && (is_open || operands.first() == Some(&Value::Unknown));
         let callee = self.library.function(call).filter(|_| !is_unsure);
         let callee = callee.ok_or_else(|| frame.stuck(span))?;
@@ -51,9 +54,12 @@ impl Machine<'_> {
             false => callee.arguments(call, operands),
         };
         let object = match (callee.kind, &call.receiver, &call.result) {
+            (FunctionKind::Constructor, Some(_), _) if &*call.name == Call::NEW_ALIKE => {
+                operands.first().and_then(Value::class).map(|it| it.blank())
+            }
             (FunctionKind::Constructor, Some(_), _) => operands.first().cloned(),
             (FunctionKind::Constructor, None, Type::Record(of))
-                if callee.dialect.has_open_objects() =>
+                if !of.name.is_empty() && callee.dialect.has_open_objects() =>
             {
                 Some(of.blank())
             }

@@ -29,13 +29,23 @@ impl Machine<'_> {
     /// Runs the constructor of a record that so far holds only its arguments.
     pub(super) fn build(&mut self, record: Value, dialect: &Dialect) -> Result<Value, Stop> {
         let Value::Record(of, values) = &record else { return Ok(record) };
-        let Some(maker) = &of.maker else { return Ok(record) };
+        let is_open = dialect.has_open_objects() && matches!(of.build, Build::Constructor(_));
+        let Some(maker) = &of.maker else {
+            let mut given =
+                std::iter::zip(&of.fields, values.iter()).filter(|(it, _)| it.is_settable());
+            let filled = || {
+                given.try_fold(of.blank(), |new, (field, it)| {
+                    new.with_field(&field.name, it.clone())
+                })
+            };
+            return Ok(is_open.then(filled).flatten().unwrap_or(record.clone()));
+        };
         let argument = |param: &Param| {
             let is_for = |it: &Field| matches!(&it.source, FieldSource::Argument { name, .. } if *name == param.name);
             of.fields.iter().position(is_for).map_or(param.when_left_out(), |at| values[at].clone())
         };
         let arguments = maker.program.params.iter().map(argument).collect();
-        let is_open = dialect.has_open_objects() && of.build != Build::Literal;
+
         let unset = || Value::Record(of.clone(), vec![Value::Unknown; values.len()].into());
         match self.enter(
             &maker.program,
@@ -48,6 +58,23 @@ impl Machine<'_> {
             Err(Stop::Stuck(_)) if maker.is_foreseen && !dialect.has_open_objects() => Ok(record),
             Err(stop) => Err(stop),
         }
+    }
+
+    pub(super) fn outside(
+        &mut self,
+        name: &Name,
+        node: &Node,
+        frame: &Frame,
+    ) -> Result<Value, Stop> {
+        let key = (frame.program.path.clone(), name.clone());
+        if let Some(known) = self.outside.get(&key) {
+            return Ok(known.clone());
+        }
+        let value = self.consult(Need::Outside(node), &[], frame)?.unwrap_or(Value::Unknown);
+        if value.class().is_some() {
+            self.outside.insert(key, value.clone());
+        }
+        Ok(value)
     }
 
     /// Changes a part of an object, for all the names that it has.
@@ -74,7 +101,10 @@ impl Machine<'_> {
         }
         let keys: Vec<Value> = keys.collect();
         let is_plain = |it: &Value| !it.is_compound() || matches!(it, Value::List(Shape::Tuple, _));
-        let contents = self.heap.contents_mut(&owner).filter(|_| keys.iter().all(is_plain));
+        // A literal may have left the field out, and a constant's stand-in for an object has none.
+        let is_literal = matches!(&owner, Value::Record(of, _) if of.home.is_none());
+        let contents =
+            self.heap.contents_mut(&owner).filter(|_| !is_literal && keys.iter().all(is_plain));
         if contents
             .and_then(|it| store(it, std::slice::from_ref(last), &keys, new.clone()))
             .is_some()
@@ -110,18 +140,21 @@ impl Machine<'_> {
         let weight = current.iter().chain(result.as_ref()).map(Value::weight).max();
         self.step(1 + weight.unwrap_or(0) / 16)?;
         // A class may give a meaning to what would be a fault.
-        let is_instance = |it: &Value| matches!(it, Value::Record(of, _) if of.home.is_some());
-        let is_custom = dialect.has_open_objects() && current.iter().any(is_instance);
+        let is_custom = dialect.has_open_objects() && current.iter().any(|it| it.class().is_some());
         match (result, op, &current[..]) {
             (Ok(Value::Unknown), Op::Field(name), [Value::Record(of, _)])
                 if of.field(name).is_some() =>
             {
                 Ok(Some(Value::Unknown))
             }
+            (Err(_), Op::Field(_), _) if dialect.has_open_objects() => {
+                Err(Stop::Fault(Fault::MissingField))
+            }
             (Err(fault), ..) if !is_custom => Err(Stop::Fault(fault)),
             (Ok(Value::Unknown) | Err(_), ..) => {
                 if let (Op::Field(name), [Value::Record(of, _)]) = (op, &current[..]) {
-                    self.missing_field = of.name.is_empty().then(|| name.clone());
+                    self.missing_field =
+                        of.name.is_empty().then(|| name.clone()).or(self.missing_field.take());
                 }
                 drop(current);
                 self.consult(Need::Operation(op), operands, frame)

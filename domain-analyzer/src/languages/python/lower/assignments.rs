@@ -1,6 +1,6 @@
 //! Everything that gives a variable, or a part of one, a new value.
 
-use super::{Lowering, compare, effect, index, int, length, null, unknown};
+use super::{Lowering, built_in, compare, effect, index, int, length, null, set_field, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Symbol, target_names};
 use crate::languages::python::natives;
@@ -35,8 +35,23 @@ impl Lowering<'_> {
         };
         let symbol = assignment.field("operator").map(Syntax::text).unwrap_or_default();
         let (old, operand) = (self.expression(target), self.operand(assignment, "right"));
-        let new = self.arithmetic(span, symbol.trim_end_matches('='), old, operand);
-        self.assign(span, target, new)
+        let is_list =
+            [&old, &operand].iter().any(|it| matches!(self.ty(it), Type::List(Shape::List, _)));
+        let (mut new, mut statements) =
+            (self.arithmetic(span, symbol.trim_end_matches('='), old.clone(), operand), Vec::new());
+        // A list grows in place, so its other names see the new items too.
+        if is_list && crate::languages::python::names::dotted(target).is_some() {
+            new = self.kept(new, &mut statements);
+            statements.push(Stmt::eval(built_in(
+                span,
+                "takes the items",
+                Type::Any,
+                vec![old, new.clone()],
+                Effect::None,
+            )));
+        }
+        statements.extend(self.assign(span, target, new));
+        statements
     }
 
     pub(super) fn assign(&mut self, span: Span, target: Syntax, value: Node) -> Vec<Stmt> {
@@ -53,6 +68,10 @@ impl Lowering<'_> {
             };
         }
         let Some(target) = self.target(target) else {
+            if let (Some(object), Some(name)) = (target.field("object"), target.field("attribute"))
+            {
+                return vec![set_field(span, self.expression(object), name.text(), value)];
+            }
             let parts = std::iter::once(value).chain(self.parts_of_target(target)).collect();
             return vec![Stmt::eval(effect(span, parts))];
         };
@@ -99,6 +118,14 @@ impl Lowering<'_> {
         let delete = |target: Syntax| match self.scopes.find(target.text()) {
             Some(local) => {
                 Stmt::assign(span, local, Node::unknown(span, Type::Any, Vec::new(), Effect::None))
+            }
+            None if matches!(target.fields("subscript")[..], [key] if key.kind() != "slice") => {
+                let (receiver, key) =
+                    (self.parts_of_target(target).pop(), self.operand(target, "subscript"));
+                Stmt::eval(Node::call(
+                    span,
+                    Call { receiver, args: vec![key], ..Call::to("__delitem__") },
+                ))
             }
             None => Stmt::eval(effect(span, self.parts_of_target(target))),
         };

@@ -1,6 +1,6 @@
 //! Calls of Python's built-in functions, and of the standard library's.
 
-use super::{Lowering, int, length, native, text, truth, unknown};
+use super::{Lowering, built_in, int, length, native, text, truth, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::Symbol;
 use crate::languages::python::natives;
@@ -8,19 +8,31 @@ use crate::languages::python::outline::{Arguments, bare};
 use crate::model::*;
 
 /// They change nothing, but their results are not modelled.
-const PURE_TESTS: &[&str] = &["hasattr", "callable", "issubclass"];
-const PURE: &[&str] = &[
-    "type",
-    "getattr",
-    "id",
-    "hash",
-    "bytes",
-    "complex",
+const PURE_TESTS: &[&str] = &["issubclass"];
+const PURE: &[&str] =
+    &["type", "id", "hash", "bytes", "complex", "iter", "slice", "re.compile", "re.escape"];
+/// Without arguments they cannot fail, and give an object that is true.
+const NEW_OBJECTS: &[&str] = &[
     "object",
-    "iter",
-    "slice",
-    "re.compile",
-    "re.escape",
+    "threading.Lock",
+    "threading.RLock",
+    "threading.local",
+    "threading.Event",
+    "itertools.count",
+];
+/// Without arguments they cannot fail.
+const HARMLESS: &[&str] = &[
+    "time.time",
+    "time.monotonic",
+    "collections.deque",
+    "collections.OrderedDict",
+    "collections.Counter",
+    "weakref.WeakKeyDictionary",
+    "weakref.WeakValueDictionary",
+    "weakref.WeakSet",
+    "io.StringIO",
+    "io.BytesIO",
+    "bytearray",
 ];
 /// These use up the items of their first argument at once.
 const CONSUMERS: &[&str] =
@@ -75,6 +87,21 @@ impl Lowering<'_> {
             }
             ("isinstance", [value, classes]) => {
                 return Some(self.instance_test(span, *value, *classes));
+            }
+            (_, []) if NEW_OBJECTS.contains(&name) => {
+                return Some(built_in(span, "object", Type::Any, Vec::new(), Effect::None));
+            }
+            (_, []) if HARMLESS.contains(&name) => {
+                return Some(Node::unknown(span, Type::Any, Vec::new(), Effect::None));
+            }
+            ("collections.defaultdict", [made]) if made.kind() == "identifier" => {
+                return Some(Node::unknown(span, Type::Any, Vec::new(), Effect::None));
+            }
+            ("hasattr" | "callable" | "getattr" | "setattr", args) => {
+                let ty =
+                    if matches!(name, "hasattr" | "callable") { Type::Bool } else { Type::Any };
+                let effect = if name == "setattr" { Effect::Any } else { Effect::MayFail };
+                return Some(built_in(span, name, ty, self.expressions(args), effect));
             }
             ("bool", [value]) => return Some(self.condition(*value)),
             ("typing.cast", [_, value]) => return Some(self.expression(*value)),
@@ -256,6 +283,15 @@ impl Lowering<'_> {
         if matches!(class.kind(), "tuple" | "binary_operator") {
             let tests = class.children().into_iter().map(|it| self.is_instance(span, value, it));
             return Node::any(span, tests.collect());
+        }
+        if let Some(other) = self.whose_class(class) {
+            return built_in(
+                span,
+                "is like",
+                Type::Bool,
+                vec![value.clone(), self.expression(other)],
+                Effect::MayFail,
+            );
         }
         let name = match self.symbol(class) {
             Symbol::External(name) => name,

@@ -5,7 +5,7 @@ use super::{Lowering, effect, null, text, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Class, Definition, Symbol};
 use crate::languages::python::outline::{Arguments, bare};
-use crate::languages::python::types::named_tuple;
+use crate::languages::python::types::{can_be_built, named_tuple};
 use crate::model::*;
 use crate::program::construct;
 
@@ -39,7 +39,11 @@ impl Lowering<'_> {
         match self.symbol(function) {
             Symbol::Function(definition) => {
                 let call = self.with_arguments(Call::to(definition.short_name()), arguments);
-                return Node::call(span, self.referring(call, &definition));
+                let is_exact = self.is_test || !self.takes_another_class(function, &definition);
+                return Node::call(
+                    span,
+                    if is_exact { self.referring(call, &definition) } else { call },
+                );
             }
             Symbol::Class(class) => return self.instantiation(span, &class, arguments),
             Symbol::Value(definition) => {
@@ -54,6 +58,9 @@ impl Lowering<'_> {
                 }
             }
             _ => {}
+        }
+        if let Some(node) = self.on_own_class(span, function, arguments) {
+            return node;
         }
         let Some(object) = function.field("object") else {
             let callee = self.expression(function);
@@ -74,6 +81,55 @@ impl Lowering<'_> {
         self.method_call(span, object, name, arguments)
     }
 
+    /// Whether a class method that uses `cls` is called on a class that only inherits it.
+    fn takes_another_class(&self, function: Syntax, method: &Definition) -> bool {
+        let class = function.field("object").map(|it| self.symbol(it));
+        let is_inherited =
+            |it: &Definition| it.file.path != method.file.path || !it.span.contains(method.span);
+        method.name.contains('.')
+            && class.as_ref().and_then(Symbol::definition).is_some_and(is_inherited)
+            && method.syntax().field("body").is_some_and(|it| it.text().contains("cls"))
+    }
+
+    /// `cls(...)`, `cls.method(...)`, `type(self)(...)` and `self.__class__(...)`. A subclass may be meant.
+    fn on_own_class(
+        &mut self,
+        span: Span,
+        function: Syntax,
+        arguments: &Arguments,
+    ) -> Option<Node> {
+        if let Some(object) = self.whose_class(function) {
+            let call =
+                Call { receiver: Some(self.expression(object)), ..Call::to(Call::NEW_ALIKE) };
+            return Some(Node::call(span, self.with_arguments(call, arguments)));
+        }
+        let (own, class) = self
+            .receiver
+            .clone()
+            .filter(|(it, _)| &**it == "cls" && self.scopes.find(it).is_none())?;
+        if *function.text() == *own {
+            let object = self.instantiation(span, &class, arguments);
+            return Some(super::built_in(span, "as it is", Type::Any, vec![object], Effect::Any));
+        }
+        let Symbol::Function(method) = self.callee(function) else { return None };
+        let is_own = method.file.path == class.definition.file.path
+            && class.definition.span.contains(method.span);
+        let call = Call { overridable: true, ..Call::to(method.short_name()) };
+        let is_exact = is_own || !method.syntax().field("body")?.text().contains("cls");
+        is_exact.then(|| {
+            let call = self.with_arguments(call, arguments);
+            Node::call(span, self.referring(call, &method))
+        })
+    }
+
+    /// The object in `type(object)` and `object.__class__`.
+    pub(super) fn whose_class<'s>(&self, class: Syntax<'s>) -> Option<Syntax<'s>> {
+        match (class.field("function"), &Arguments::of(class).positional[..]) {
+            (Some(function), [object]) if self.external(function) == "type" => Some(*object),
+            _ => class.field("object").filter(|_| class.text().ends_with(".__class__")),
+        }
+    }
+
     fn method_call(
         &mut self,
         span: Span,
@@ -91,7 +147,10 @@ impl Lowering<'_> {
         };
         let overridable = inherited.is_none();
         let member = inherited.unwrap_or_else(|| self.member(object, &receiver, name));
-        if matches!(&member, Symbol::External(it) if it == "object.__init__") {
+        // After a mixin may come a class that it does not know.
+        let is_mixin = arguments.has_splat()
+            || self.receiver.as_ref().is_some_and(|(_, it)| it.definition.name.contains("Mixin"));
+        if !is_mixin && matches!(&member, Symbol::External(it) if it == "object.__init__") {
             return null(span);
         }
         let may_be_built_in = !self.is_receiver(object) && overridable && !arguments.has_splat();
@@ -178,9 +237,22 @@ impl Lowering<'_> {
         let Symbol::Function(constructor) = constructor else {
             return made(span, Call { result, ..call });
         };
-        let call = Call { result, ..self.referring(call, &constructor) };
+        let result = match result {
+            // Its type is still being read.
+            Type::Opaque => Type::Record(
+                RecordType::named(
+                    class.definition.name.clone(),
+                    Some(class.definition.file.path.clone()),
+                )
+                .into(),
+            ),
+            known => known,
+        };
+        let mut call = Call { result, ..self.referring(call, &constructor) };
         if !self.is_test {
-            return made(span, call);
+            call.reference.take_if(|_| !can_be_built(&self.names, &self.names.ancestry(class)));
+            let is_foreseen = matches!(&call.result, Type::Record(of) if of.maker.as_ref().is_none_or(|it| it.is_foreseen));
+            return if is_foreseen { made(span, call) } else { Node::call(span, call) };
         }
         // It is a case of the constructor too.
         let mut setup = Vec::new();

@@ -76,7 +76,10 @@ impl Lowering<'_> {
                 let same = Node::all(span, vec![is_bool, compare(span, again, Cmp::Eq, right)]);
                 if cmp == Cmp::Eq { same } else { same.negated() }
             }
-            _ => unknown(span, Type::Bool, vec![left, right]),
+            _ => {
+                let same = Node::apply(span, Op::Native(&IDENTICAL), vec![left, right]);
+                if cmp == Cmp::Eq { same } else { same.negated() }
+            }
         }
     }
 }

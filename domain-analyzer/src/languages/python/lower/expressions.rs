@@ -1,7 +1,7 @@
 //! Expressions, apart from calls, conditions, strings and comprehensions.
 
 use super::functions::{Decoration, param_name};
-use super::{Lowering, effect, index, int, native, null, truth, unknown};
+use super::{Lowering, built_in, effect, index, int, native, null, truth, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Definition, Symbol, dotted};
 use crate::languages::python::natives;
@@ -69,6 +69,7 @@ impl Lowering<'_> {
 
     fn outside(&mut self, name: Syntax, symbol: Symbol) -> Node {
         let (value, ty) = match symbol {
+            Symbol::Value(it) if it.syntax().text() == "object()" => (None, Type::Opaque),
             Symbol::Value(definition) => (self.constant(&definition), Type::Any),
             Symbol::External(external) => (natives::constant(&external), Type::Any),
             Symbol::Unknown => (self.field_of_constant(name), Type::Any),
@@ -115,6 +116,15 @@ impl Lowering<'_> {
             Symbol::Value(_) | Symbol::Unknown => {}
             Symbol::External(owner) if natives::constant(&owner).is_some() => {}
             owner => return self.outside(attribute, self.names.member(&owner, name.text())),
+        }
+        if let Some(instance) = self.whose_class(object).filter(|_| name.text() == "__name__") {
+            return built_in(
+                span,
+                "class name",
+                Type::Any,
+                vec![self.expression(instance)],
+                Effect::None,
+            );
         }
         let owner = self.expression(object);
         if ["__class__", "__name__", "__qualname__"].contains(&name.text()) {
@@ -280,6 +290,9 @@ impl Lowering<'_> {
 
     fn collection(&mut self, node: Syntax, make: Op) -> Node {
         let written = node.children();
+        if written.iter().any(|it| is_splat(*it)) && make != Op::MakeList(Shape::Set) {
+            return self.spliced(node, make);
+        }
         let flat: Vec<_> = written
             .iter()
             .flat_map(|it| if it.kind() == "pair" { it.children() } else { vec![*it] })
@@ -291,12 +304,30 @@ impl Lowering<'_> {
         }
     }
 
+    /// `[*items, last]` and `{**entries, key: value}`
+    fn spliced(&mut self, node: Syntax, make: Op) -> Node {
+        let part = |it: Syntax| match first_child(it).filter(|_| is_splat(it)) {
+            Some(whole) => self.iterated(whole),
+            None if it.kind() == "pair" => {
+                Node::apply(it.span(), Op::MakeMap, self.expressions(&it.children()))
+            }
+            None => Node::apply(it.span(), make.clone(), vec![self.expression(it)]),
+        };
+        let parts = node.children().into_iter().map(part).collect();
+        let name = match make {
+            Op::MakeMap => "joined dict",
+            Op::MakeList(Shape::List) => "joined list",
+            _ => "joined tuple",
+        };
+        built_in(node.span(), name, make.result_type(&[]), parts, Effect::MayFail)
+    }
+
     /// In a test, a lambda without parameters is there to be called at once.
     fn lambda(&mut self, lambda: Syntax) -> Node {
         let params = lambda.field("parameters").map(Syntax::children).unwrap_or_default();
         let is_called = self.is_test && !params.into_iter().any(|it| param_name(it).is_some());
         let parts = is_called.then(|| self.operand(lambda, "body")).into_iter().collect();
-        Node::unknown(lambda.span(), Type::Opaque, parts, Effect::None)
+        built_in(lambda.span(), "function", Type::Opaque, parts, Effect::None)
     }
 }
 

@@ -79,7 +79,7 @@ pub struct Decoration {
 impl Decoration {
     pub fn of(names: &Names, function: Syntax) -> Self {
         let all: Vec<_> =
-            decorators(function).into_iter().map(|it| (it, names.external(it))).collect();
+            decorators(function).into_iter().map(|it| (it, decorator_name(names, it))).collect();
         let has = |wanted: &[&str]| all.iter().any(|(_, name)| wanted.contains(&name.as_str()));
         let is_known =
             |name| PROPERTY_DECORATORS.contains(&name) || TRANSPARENT_DECORATORS.contains(&name);
@@ -90,6 +90,14 @@ impl Decoration {
             takes_class: has(&["classmethod"]),
             unknown: unknown.map(|(it, _)| callee(*it).text().to_owned()),
         }
+    }
+}
+
+/// Many packages have a `cached_property` of their own.
+fn decorator_name(names: &Names, decorator: Syntax) -> String {
+    match decorator.text().rsplit('.').next() {
+        Some("cached_property") => "functools.cached_property".into(),
+        _ => names.external(decorator),
     }
 }
 

@@ -139,6 +139,17 @@ fn unformatted(message: Node) -> Node {
             NodeKind::Apply(Op::Add, parts) => {
                 Some(parts.iter().map(shown_values).collect::<Option<Vec<_>>>()?.concat())
             }
+            // Each `%s` and `%r` takes any value.
+            NodeKind::Apply(Op::Native(it), parts) if **it == natives::PERCENT => {
+                let template = parts.first()?.value()?.as_text()?;
+                let values = match &parts.get(1)?.kind {
+                    NodeKind::Apply(Op::MakeList(Shape::Tuple), values) => values,
+                    _ => return None,
+                };
+                let marks = template.matches("%s").count() + template.matches("%r").count();
+                (marks == values.len() && marks == template.matches('%').count())
+                    .then(|| values.clone())
+            }
             NodeKind::Apply(Op::ToText, value) => Some(value.clone()),
             NodeKind::Apply(Op::Native(it), value)
                 if [&natives::STR, &natives::REPR].contains(it) =>

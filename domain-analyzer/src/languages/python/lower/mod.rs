@@ -17,11 +17,11 @@ mod test_code;
 
 use foldhash::HashMap;
 
-pub use functions::{AS_METHOD, function, generated_constructor};
+pub use functions::{AS_METHOD, Decoration, function, generated_constructor};
 pub use test_code::tests;
 
 use super::names::{Binding, Bindings, Class, Names, Symbol, dotted};
-use crate::languages::nodes::{effect, int, null, truth, unknown};
+use crate::languages::nodes::{built_in, effect, int, null, set_field, truth, unknown};
 use crate::languages::{Breakable, Scopes, Syntax};
 use crate::model::*;
 

@@ -215,7 +215,9 @@ impl Lowering<'_> {
     fn nested_definition(&mut self, statement: Syntax) -> Vec<Stmt> {
         let span = statement.span();
         let made = match statement.kind() {
-            "function_definition" => Node::unknown(span, Type::Opaque, Vec::new(), Effect::None),
+            "function_definition" => {
+                super::built_in(span, "function", Type::Opaque, Vec::new(), Effect::None)
+            }
             _ => effect(span, Vec::new()),
         };
         match statement.field("definition").unwrap_or(statement).field("name") {

@@ -18,6 +18,7 @@ pub static FORMAT: Native = native!("format", Type::Text, |args| match args {
 });
 pub static PERCENT: Native = native!("%", Type::Text, |args| match args {
     [template, Value::List(Shape::Tuple, values)] => text(percent(template.as_text()?, values)?),
+    [template, Value::Map(entries)] => text(named_percent(template.as_text()?, entries)?),
     [template, value] => text(percent(template.as_text()?, std::slice::from_ref(value))?),
     _ => None,
 });
@@ -55,6 +56,14 @@ fn repr(value: &Value) -> Option<String> {
         }
         Value::List(Shape::List, items) => {
             format!("[{}]", items.iter().map(repr).collect::<Option<Vec<_>>>()?.join(", "))
+        }
+        Value::List(Shape::Tuple, items) => {
+            let comma = if items.len() == 1 { "," } else { "" };
+            format!("({}{comma})", items.iter().map(repr).collect::<Option<Vec<_>>>()?.join(", "))
+        }
+        Value::Map(entries) => {
+            let entry = |(key, it): &(Value, Value)| Some(format!("{}: {}", repr(key)?, repr(it)?));
+            format!("{{{}}}", entries.iter().map(entry).collect::<Option<Vec<_>>>()?.join(", "))
         }
         _ => return None,
     })
@@ -161,4 +170,16 @@ fn percent(template: &str, values: &[Value]) -> Option<String> {
         rest = after;
     }
     values.next().is_none().then(|| result + rest)
+}
+
+/// `"%(name)s" % entries`
+fn named_percent(template: &str, entries: &[(Value, Value)]) -> Option<String> {
+    let mut pieces = Some(template).filter(|it| !it.contains("%%"))?.split("%(");
+    let (mut plain, mut values) = (pieces.next()?.to_owned(), Vec::new());
+    for piece in pieces {
+        let (name, rest) = piece.split_once(')')?;
+        values.push(entries.iter().find(|(key, _)| key.as_text() == Some(name))?.1.clone());
+        plain.extend(["%", rest]);
+    }
+    percent(&plain, &values)
 }

@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::{Declared, outside_bases};
 use crate::languages::Syntax;
-use crate::languages::python::lower;
 use crate::languages::python::names::{Binding, Class, Definition, Names, Symbol};
 use crate::languages::python::outline::{Arguments, decorators, first_child};
+use crate::languages::python::{errors, lower};
 use crate::model::*;
 use crate::program::constructed;
 
@@ -45,31 +45,12 @@ pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
     let Some(constructor) = constructor else {
         return RecordType { build: Build::Impossible, ..declared };
     };
-    let may_be_called = declared.build != Build::Impossible;
+
     let record = constructed(declared, &constructor, names.sources);
     match record.build {
-        Build::Impossible if may_be_called && needs_nothing(&constructor, class) => {
-            without_arguments(record)
-        }
         Build::Constructor(_) if is_literal => RecordType { build: Build::Literal, ..record },
         _ => record,
     }
-}
-
-/// Whether `Class()` is meant to work, whatever the constructor goes on to do.
-fn needs_nothing(constructor: &Program, class: &Class) -> bool {
-    constructor.params.iter().all(|it| it.default.is_some() || it.passing == Passing::Rest)
-        && constructor.obstacle.is_none()
-        && !["raise", "assert"]
-            .iter()
-            .any(|word| constructor.span.of(&constructor.text).contains(word))
-        && !class.definition.syntax().text().contains("NotImplementedError")
-}
-
-fn without_arguments(record: RecordType) -> RecordType {
-    let unknown = |field| Field { source: FieldSource::Initial(Value::Unknown), ..field };
-    let fields = record.fields.into_iter().map(unknown).collect();
-    RecordType { fields, build: Build::Constructor(record.name.clone()), allowed: None, ..record }
 }
 
 /// The record as the bodies of the class and its ancestors declare it, constructors aside.
@@ -194,7 +175,7 @@ fn default_of(names: &Names, options: &Arguments) -> Option<Value> {
 }
 
 /// Whether calling the class does what its text shows, and nothing else.
-fn can_be_built(names: &Names, ancestry: &[Symbol]) -> bool {
+pub fn can_be_built(names: &Names, ancestry: &[Symbol]) -> bool {
     let is_plain = |class: &Class| {
         let is_known =
             |it: &String| FIELD_DECORATORS.contains(&&**it) || HARMLESS_DECORATORS.contains(&&**it);
@@ -212,7 +193,8 @@ fn can_be_built(names: &Names, ancestry: &[Symbol]) -> bool {
         let marks = decorators(class.definition.file.root().covering(*span));
         marks.iter().any(|it| it.text().contains("abstract") || it.text().contains("validator"))
     };
-    outside_bases(ancestry).all(|base| base == "abc.ABC" || FIELD_BASES.contains(&base))
+    outside_bases(ancestry)
+        .all(|base| base == "abc.ABC" || errors::is_built_in(base) || FIELD_BASES.contains(&base))
         && classes(ancestry).all(is_plain)
         && !members.unique_by(|(_, (name, _))| *name).any(is_in_the_way)
 }

@@ -10,19 +10,15 @@ use crate::languages::unused_name;
 /// `taken` is the text whose words no test may be named after.
 pub fn tests(table: &Table, imports: &mut Imports, taken: &str) -> String {
     let (pytest, call) = (imports.module("pytest"), &table.call);
-    let (raising, returning): (Vec<_>, Vec<_>) =
-        table.rows.iter().partition(|row| matches!(row.check, Check::Raises(_)));
+    let raising = table.rows.iter().filter(|row| matches!(row.check, Check::Raises(_))).collect();
     let name = format!("test_{}_{}", table.function, table.topic);
-    let (steps, actual) = table.actual("\t");
-    let tests = [
-        (returning, name.clone(), "expected", format!("{steps}\tassert {actual} == expected\n")),
-        (
-            raising,
-            name + "_raise",
-            "error",
-            format!("\twith {pytest}.raises(error):\n\t\t{call}\n"),
-        ),
-    ];
+    let comparing = table.by_view().into_iter().enumerate().map(|(at, (view, rows))| {
+        let (steps, actual) = table.actual(view, "\t");
+        let name = if at == 0 { name.clone() } else { format!("{name}_part{}", at + 1) };
+        (rows, name, "expected", format!("{steps}\tassert {actual} == expected\n"))
+    });
+    let raises = format!("\twith {pytest}.raises(error):\n\t\t{call}\n");
+    let tests = comparing.chain([(raising, format!("{name}_raise"), "error", raises)]);
     let test = |(rows, name, last, body): (Vec<&Row>, String, &str, String)| {
         let columns = [&table.columns[..], &[last.to_owned()]].concat();
         let names = columns.iter().map(|it| quoted(it)).collect_vec();
@@ -46,7 +42,7 @@ pub fn tests(table: &Table, imports: &mut Imports, taken: &str) -> String {
         ]
         .concat()
     };
-    tests.into_iter().filter(|(rows, ..)| !rows.is_empty()).map(test).join("\n\n")
+    tests.filter(|(rows, ..)| !rows.is_empty()).map(test).join("\n\n")
 }
 
 fn param(pytest: &str, row: &Row) -> String {

@@ -20,8 +20,10 @@ pub struct Table {
     pub columns: Vec<String>,
     /// The call, with the columns as its arguments.
     pub call: String,
-    /// Results are objects without equality, and the expected values name their fields.
-    pub compares_fields: bool,
+    /// The position of each column's parameter.
+    passed: Vec<usize>,
+    /// The name of `operator.attrgetter`, if some fields are those of fields.
+    attrgetter: Option<String>,
     pub rows: Vec<Row>,
 }
 
@@ -33,8 +35,17 @@ pub struct Row {
     pub is_recorded: bool,
 }
 
+/// What is compared with the expected value.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct View {
+    /// This argument after the call, and not the result.
+    argument: Option<usize>,
+    /// It is an object without equality, and the expected value names some of its fields.
+    by_fields: bool,
+}
+
 pub enum Check {
-    Returns { value: String, is_float: bool },
+    Returns { value: String, is_float: bool, view: View },
     Raises(String),
     Todo(String),
 }
@@ -43,12 +54,9 @@ impl Table {
     pub fn new(suite: &Suite, imports: &mut Imports, has_approx: bool) -> Self {
         let function = &*suite.function;
         let passed = passed(function, &suite.cases);
-        let mut results = suite.cases.iter().filter_map(|case| match &case.expected {
-            Expected::Returns(value, _) => Some(value),
-            _ => None,
-        });
-        let compares_fields = results.clone().all(|it| known_fields(it).is_some())
-            && results.any(|it| !is_comparable(it));
+        let is_nested = |case: &Case| matches!(&case.expected, Expected::Returns(it, _) if known_fields(it).is_some_and(|it| it.iter().any(|(name, _)| name.contains('.'))));
+        let attrgetter =
+            suite.cases.iter().any(is_nested).then(|| imports.member("operator", "attrgetter"));
         let row = |case: &Case| {
             let cell = |at: &usize| match &case.inputs[*at] {
                 value if is_writable(value) => literal(value, imports),
@@ -57,7 +65,7 @@ impl Table {
             let cells = passed.iter().map(cell).collect();
             let check = match missing(function, &passed, case) {
                 Some(reason) => Check::Todo(reason),
-                None => check(function, &case.expected, compares_fields, has_approx, imports),
+                None => check(function, &case.expected, has_approx, imports),
             };
             let is_stated = matches!(
                 case.expected,
@@ -84,27 +92,47 @@ impl Table {
             }
             columns.push(name);
         }
-        let call = call(function, &std::iter::zip(passed, columns.clone()).collect_vec(), imports);
+        let call =
+            call(function, &std::iter::zip(passed.clone(), columns.clone()).collect_vec(), imports);
         Self {
             function: snake_case(&function.name),
             topic: snake_case(&suite.topic),
             set_up: suite.set_up.clone(),
             columns,
             call,
-            compares_fields,
+            passed,
+            attrgetter,
             rows,
         }
     }
 
+    /// The rows that raise nothing, by what they compare. To-dos go with the first.
+    pub fn by_view(&self) -> Vec<(View, Vec<&Row>)> {
+        let view =
+            |row: &Row| if let Check::Returns { view, .. } = row.check { Some(view) } else { None };
+        let first = self.rows.iter().filter_map(view).min().unwrap_or_default();
+        let rows = self.rows.iter().filter(|it| !matches!(it.check, Check::Raises(_)));
+        rows.into_group_map_by(|it| view(it).unwrap_or(first))
+            .into_iter()
+            .sorted_by_key(|it| it.0)
+            .collect()
+    }
+
     /// The statements that work out the result, and the expression to compare with `expected`.
-    pub fn actual(&self, tabs: &str) -> (String, &str) {
-        match self.compares_fields {
-            true => (
-                format!("{tabs}result = {}\n", self.call),
-                "{name: getattr(result, name) for name in expected}",
-            ),
-            false => (String::new(), &self.call),
-        }
+    pub fn actual(&self, view: View, tabs: &str) -> (String, String) {
+        let column = self.passed.iter().position(|at| Some(*at) == view.argument);
+        let (steps, subject) = match column {
+            Some(at) => (format!("{tabs}{}\n", self.call), self.columns[at].as_str()),
+            None if view.by_fields => (format!("{tabs}result = {}\n", self.call), "result"),
+            None => (String::new(), self.call.as_str()),
+        };
+        let key = if subject == "name" { "field" } else { "name" };
+        let field = match &self.attrgetter {
+            _ if !view.by_fields => return (steps, subject.into()),
+            Some(attrgetter) => format!("{attrgetter}({key})({subject})"),
+            None => format!("getattr({subject}, {key})"),
+        };
+        (steps, format!("{{{key}: {field} for {key} in expected}}"))
     }
 }
 
@@ -209,7 +237,6 @@ fn call(function: &Program, arguments: &[(usize, String)], imports: &mut Imports
 fn check(
     function: &Program,
     expected: &Expected,
-    by_fields: bool,
     has_approx: bool,
     imports: &mut Imports,
 ) -> Check {
@@ -221,8 +248,13 @@ fn check(
                 Check::Todo(format!("check that it raises {error}, which was not found to import"))
             }
         },
-        Expected::Returns(value, _) => {
-            let value = known_fields(value).filter(|_| by_fields).unwrap_or(value.clone());
+        Expected::Returns(value, origin) => {
+            let fields = known_fields(value);
+            let argument = if let Origin::Afterwards(at) = origin { Some(*at) } else { None };
+            let view = View { argument, by_fields: fields.is_some() };
+            let entries = fields
+                .map(|it| it.into_iter().map(|(name, it)| (Value::text(name), it)).collect_vec());
+            let value = entries.map_or(value.clone(), |it| Value::Map(it.into()));
             if !is_comparable(&value) || has_nan(&value) && !has_approx {
                 return Check::Todo(format!("say how to compare the result with {value}"));
             }
@@ -230,27 +262,28 @@ fn check(
             Check::Returns {
                 value: write(&value, imports),
                 is_float: matches!(value, Value::Float(_)),
+                view,
             }
         }
     }
 }
 
-/// The fields of an object that a test can compare, as a dictionary. The public ones are enough.
-fn known_fields(object: &Value) -> Option<Value> {
+/// The fields that a test can compare, of an object that it cannot. The public ones are enough.
+fn known_fields(object: &Value) -> Option<Vec<(String, Value)>> {
     let Value::Record(of, values) = object else { return None };
-    let known = std::iter::zip(&of.fields, values.iter())
-        .filter(|(field, it)| is_comparable(it) && !field.name.starts_with("__"));
-    let (private, public): (Vec<_>, Vec<_>) =
-        known.partition(|(field, _)| field.name.starts_with('_'));
-    let shown = [public, private]
-        .into_iter()
-        .find(|it| !it.is_empty())
-        .filter(|_| of.build != Build::Dictionary)?;
-    Some(Value::Map(
-        shown
-            .into_iter()
-            .map(|(field, it)| (Value::Text(field.name.clone()), it.clone()))
-            .collect_vec()
-            .into(),
-    ))
+    if is_comparable(object) || of.build == Build::Dictionary {
+        return None;
+    }
+    let paths = |(field, value): (&Field, &Value)| match known_fields(value) {
+        _ if field.name.starts_with("__") => Vec::new(),
+        Some(inner) => {
+            inner.into_iter().map(|(name, it)| (format!("{}.{name}", field.name), it)).collect()
+        }
+        None => {
+            Vec::from_iter(is_comparable(value).then(|| (field.name.to_string(), value.clone())))
+        }
+    };
+    let known = std::iter::zip(&of.fields, values.iter()).flat_map(paths);
+    let (private, public): (Vec<_>, Vec<_>) = known.partition(|(name, _)| name.starts_with('_'));
+    [public, private].into_iter().find(|it| !it.is_empty())
 }

@@ -12,23 +12,34 @@ pub fn class(table: &Table, imports: &mut Imports, taken: &str) -> String {
     let unittest = imports.module("unittest");
     let rows =
         |wanted: fn(&Check) -> bool| table.rows.iter().filter(|it| wanted(&it.check)).collect_vec();
-    let has_floats = !rows(|it| matches!(it, Check::Returns { is_float: true, .. })).is_empty();
-    let (steps, actual) = table.actual("\t\t\t\t");
-    let assertion = if has_floats { "assertAlmostEqual" } else { "assertEqual" };
-    let equals = format!("{steps}\t\t\t\tself.{assertion}({actual}, expected)\n");
+    let equals = |view, rows: &[&Row]| {
+        let has_floats =
+            rows.iter().any(|it| matches!(it.check, Check::Returns { is_float: true, .. }));
+        let (steps, actual) = table.actual(view, "\t\t\t\t");
+        let assertion = if has_floats { "assertAlmostEqual" } else { "assertEqual" };
+        format!("{steps}\t\t\t\tself.{assertion}({actual}, expected)\n")
+    };
     let raises = format!("\t\t\t\twith self.assertRaises(error):\n\t\t\t\t\t{}\n", table.call);
     let skip = format!("\t@{unittest}.skip(\"replace each ... as the comment above it says\")\n");
-    let methods = [
-        (rows(|it| matches!(it, Check::Returns { .. })), "\tdef test_results", "expected", &equals),
-        (rows(|it| matches!(it, Check::Raises(_))), "\tdef test_errors", "error", &raises),
-        (
-            rows(|it| matches!(it, Check::Todo(_))),
-            &(skip + "\tdef test_to_do"),
-            "expected",
-            &equals,
-        ),
-    ];
-    let method = |(rows, head, last, body): &(Vec<&Row>, &str, &str, &String)| {
+    let (mut methods, mut to_do) = (Vec::new(), None);
+    for (at, (view, rows)) in table.by_view().into_iter().enumerate() {
+        let (body, number) =
+            (equals(view, &rows), if at == 0 { String::new() } else { format!("_{}", at + 1) });
+        let (open, known): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|it| matches!(it.check, Check::Todo(_)));
+        to_do.get_or_insert_with(|| {
+            (open, format!("{skip}\tdef test_to_do"), "expected", body.clone())
+        });
+        methods.push((known, format!("\tdef test_results{number}"), "expected", body));
+    }
+    methods.push((
+        rows(|it| matches!(it, Check::Raises(_))),
+        "\tdef test_errors".into(),
+        "error",
+        raises,
+    ));
+    methods.extend(to_do);
+    let method = |(rows, head, last, body): &(Vec<&Row>, String, &str, String)| {
         let columns = table.columns.iter().map(String::as_str).chain([*last]).join(", ");
         let cases = rows.iter().map(|row| case(row)).join("");
         format!(

@@ -51,6 +51,15 @@ impl Lowering<'_> {
         let Some(left) = node.field("left").or(node.field("argument")).map(unwrapped) else {
             return effect(span, Vec::new());
         };
+        // A method that is bound to its object does what it did.
+        if !is_used
+            && self.is_own_method(Some(left))
+            && node.field("right").is_some_and(|it| {
+                it.text().replace(' ', "") == format!("{}.bind(this)", left.text())
+            })
+        {
+            return undefined(span);
+        }
         let target = self.target(left, out);
         let mut result = None;
         let mut value = if symbol.is_empty() {
@@ -85,6 +94,7 @@ impl Lowering<'_> {
         match target {
             Some(target) => out.push(Stmt::new(span, StmtKind::Assign(target, value))),
             None if symbol.is_empty() => self.bind(span, left, value, out),
+            None if dotted(left).is_some() => self.bind(span, left, value, out),
             None => out.push(Stmt::eval(effect(span, vec![value]))),
         }
         result.unwrap_or(undefined(span))
@@ -146,6 +156,22 @@ impl Lowering<'_> {
                         self.hints.insert(target.local, self.ty(&value));
                     }
                     out.push(Stmt::new(span, StmtKind::Assign(target, value)));
+                }
+                // A run never reads a variable of the module, and finds a prototype's fields in the source.
+                None if pattern.kind() == "identifier"
+                    || pattern.text().contains(".prototype.") && value.value().is_some() =>
+                {
+                    out.push(Stmt::eval(built_in(
+                        span,
+                        "harmless",
+                        Type::Any,
+                        vec![value],
+                        Effect::Any,
+                    )));
+                }
+                None if pattern.kind() == "member_expression" => {
+                    let name = pattern.field("property").map_or("", Syntax::text);
+                    out.push(set_field(span, self.operand(pattern, "object"), name, value));
                 }
                 None => {
                     let parts =

@@ -34,6 +34,13 @@ pub fn construction(span: Span, class: &str, args: Vec<Node>) -> Node {
             Op::MakeList(Shape::Set),
             items.iter().map(|it| Node::constant(span, it.clone())).collect(),
         ),
+        ("Set" | "Map" | "Array", _) if args.is_empty() => {
+            built_in(span, &format!("new {class}"), Type::Opaque, args, Effect::None)
+        }
+        ("WeakMap", _) if args.is_empty() => {
+            built_in(span, "new Map", Type::Opaque, args, Effect::None)
+        }
+        ("Date" | "WeakSet", _) if args.is_empty() => harmless(span, Type::Opaque, args),
         ("Set" | "Map" | "Date" | "RegExp" | "Array" | "Error", _) => {
             unknown(span, Type::Opaque, args)
         }
@@ -76,12 +83,24 @@ impl Lowering<'_> {
             ("Object.keys" | "Object.values" | "Object.entries", [object]) => {
                 return Some(parts_of(span, name, self.expression(*object)));
             }
+            (
+                "Object.assign"
+                | "Object.defineProperty"
+                | "Object.defineProperties"
+                | "Array.from",
+                _,
+            ) => {
+                return Some(built_in(span, name, Type::Any, self.expressions(args), Effect::Any));
+            }
+            ("Date.now" | "Math.random", []) => {
+                return Some(harmless(span, Type::Float, Vec::new()));
+            }
             ("JSON.stringify", [_]) => {
                 return Some(harmless(span, Type::Text, self.expressions(args)));
             }
             _ => match FUNCTIONS.iter().find(|it| it.name == name) {
                 Some(native) => Op::Native(native),
-                None if name.starts_with("Math.") || name == "Date.now" => {
+                None if name.starts_with("Math.") => {
                     return Some(unknown(span, Type::Float, self.expressions(args)));
                 }
                 None => return None,
@@ -128,9 +147,14 @@ impl Lowering<'_> {
                 Some(native) => Op::Native(native),
                 None => {
                     let is_pure = PURE_METHODS.split(' ').any(|it| it == name);
-                    let parts = is_pure
-                        .then(|| [vec![receiver.clone()], self.expressions(args)].concat())?;
-                    return Some(unknown(span, Type::Any, parts));
+                    let args = is_pure.then(|| self.expressions(args))?;
+                    let call = Call {
+                        receiver: Some(receiver.clone()),
+                        args,
+                        is_built_in: true, effect: Effect::MayFail,
+                        ..Call::to(name)
+                    };
+                    return Some(Node::call(span, call));
                 }
             },
         };
@@ -180,7 +204,7 @@ fn parts_of(span: Span, function: &str, object: Node) -> Node {
     let Some(Value::Record(of, values)) =
         object.value().filter(|it| matches!(it, Value::Record(of, _) if is_in_order(of)))
     else {
-        return unknown(span, Type::list(Type::Any), vec![object]);
+        return built_in(span, function, Type::list(Type::Any), vec![object], Effect::MayFail);
     };
     let part = |(field, value): (&Field, &Value)| match function {
         "Object.keys" => Value::Text(field.name.clone()),

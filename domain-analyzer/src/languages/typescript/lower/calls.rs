@@ -24,6 +24,12 @@ impl Lowering<'_> {
             parts.push(implicit_choice(span, perhaps, arguments, undefined(span)));
             return effect(span, parts);
         }
+        if let Some(call) = self.inherited(callee) {
+            return self.with_arguments(span, call, &args);
+        }
+        if callee.text().ends_with(".bind") && self.is_own_method(callee.field("object")) {
+            return function_value(span);
+        }
         let name = callee.field("property").unwrap_or(callee).text();
         let symbol = self.names.symbol(callee);
         if let Symbol::Global(global) | Symbol::Package(global) = &symbol
@@ -50,6 +56,33 @@ impl Lowering<'_> {
             return effect(span, self.expressions(&[&[callee], &args[..]].concat()));
         }
         self.with_arguments(span, call, &args)
+    }
+
+    /// `super(...)` and `super.method(...)`
+    fn inherited(&self, callee: Syntax) -> Option<Call> {
+        let keyword =
+            Some(callee.field("object").unwrap_or(callee)).filter(|it| it.kind() == "super")?;
+        let name = callee.field("property").map(Syntax::text);
+        let mut call = Call {
+            receiver: Some(Node::local(keyword.span(), self.this?)),
+            ..Call::to(name.unwrap_or("constructor"))
+        };
+        match (self.names.ancestry(self.class.as_ref()?).get(1), name) {
+            (Some(parent), None) => call.reference = Some(self.names.constructor(parent)),
+            (Some(parent), Some(name)) => {
+                _ = self.names.method(parent, name).inspect(|it| self.aim(&mut call, it))
+            }
+            (None, _) => {}
+        }
+        Some(call)
+    }
+
+    /// Whether it is `this.method`.
+    pub(super) fn is_own_method(&self, member: Option<Syntax>) -> bool {
+        let name = member.and_then(|it| it.text().strip_prefix("this."));
+        let method =
+            name.zip(self.class.as_ref()).and_then(|(name, class)| self.names.method(class, name));
+        method.is_some_and(|it| it.syntax().child("get").is_none())
     }
 
     fn with_arguments(&mut self, span: Span, call: Call, args: &[Syntax]) -> Node {
@@ -106,11 +139,31 @@ impl Lowering<'_> {
         if let Symbol::Global(class) = &symbol {
             return builtins::construction(span, class, self.expressions(&args));
         }
-        let Some(class) =
-            symbol.definition(self.names).filter(|it| self.is_test && is_class(it.syntax()))
-        else {
+        if let Some(this) = self
+            .this
+            .filter(|_| node.field("constructor").is_some_and(|it| it.text() == "this.constructor"))
+        {
+            let call =
+                Call { receiver: Some(Node::local(span, this)), ..Call::to(Call::NEW_ALIKE) };
+            return self.with_arguments(span, call, &args);
+        }
+        let Some(class) = symbol.definition(self.names).filter(|it| is_class(it.syntax())) else {
             return effect(span, self.expressions(&args));
         };
+        if !self.is_test {
+            let of = self.names.named_class(&class);
+            let is_plain = self.names.class_of(&of).is_some_and(|it| it.is(&class))
+                && !is_decorated(class.syntax());
+            let call = Call {
+                reference: is_plain.then(|| self.names.constructor(&class)),
+                ..Call::to(of.name.clone())
+            };
+            return self.with_arguments(
+                span,
+                Call { result: if is_plain { Type::Record(of.into()) } else { Type::Any }, ..call },
+                &args,
+            );
+        }
         // In a test it is both a call of the constructor and the receiver of other calls.
         let Type::Record(of) = self.names.instance_type(&class) else {
             return effect(span, Vec::new());

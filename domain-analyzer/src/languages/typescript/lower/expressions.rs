@@ -56,7 +56,8 @@ impl Lowering<'_> {
             "spread_element" => unknown(span, Type::Any, self.expressions(&node.children())),
             "jsx_element" | "jsx_self_closing_element" => self.markup(node),
             _ if is_function(node) && self.is_test => self.test_callback(node, Vec::new()),
-            _ if is_function(node) || is_class(node) => literal(None, Type::Opaque),
+            _ if is_function(node) => function_value(span),
+            _ if is_class(node) => literal(None, Type::Opaque),
             _ => effect(span, Vec::new()),
         }
     }
@@ -146,7 +147,7 @@ impl Lowering<'_> {
         match self.table(container, &key) {
             // A field that is assigned by its name would seem unchanged.
             table if matches!(self.ty(&table), Type::Record(_)) => {
-                unknown(span, Type::Any, vec![table, key])
+                built_in(span, "[]", Type::Any, vec![table, key], Effect::MayFail)
             }
             table => apply(span, Op::Index(Lookup::Lenient), vec![table, key]),
         }
@@ -192,10 +193,19 @@ impl Lowering<'_> {
 
     fn array(&mut self, array: Syntax) -> Node {
         let (span, written) = (array.span(), array.children());
-        let (mut items, mut is_known) = (Vec::new(), elements(array).len() == written.len());
+        let (mut items, mut is_known) = (Vec::new(), true);
+        let mut parts = Vec::new();
+        if elements(array).len() != written.len() {
+            return unknown(span, Type::list(Type::Any), self.expressions(&written));
+        }
         for item in written {
             let spread = first_child(item).filter(|_| item.kind() == "spread_element");
             let value = self.expression(spread.unwrap_or(item));
+            parts.push(if spread.is_some() {
+                value.clone()
+            } else {
+                apply(value.span, Op::MakeList(Shape::List), vec![value.clone()])
+            });
             match (spread, value.value()) {
                 (Some(_), Some(Value::List(Shape::List, inner))) => {
                     items.extend(inner.iter().map(|it| Node::constant(value.span, it.clone())));
@@ -208,33 +218,59 @@ impl Lowering<'_> {
         }
         match is_known {
             true => apply(span, Op::MakeList(Shape::List), with_the_same_fields(items)),
-            false => unknown(span, Type::list(Type::Any), items),
+            false => built_in(span, "joined array", Type::list(Type::Any), parts, Effect::MayFail),
         }
     }
 
     fn object(&mut self, object: Syntax) -> Node {
-        let (mut names, mut values) = (Vec::new(), Vec::new());
+        // Each has a key, but for what is spread.
+        let mut entries: Vec<(Option<Node>, Node)> = Vec::new();
         for member in object.children() {
-            let is_plain = !matches!(member.kind(), "spread_element" | "method_definition");
-            names.push(
-                key(member.field("key").unwrap_or(member))
-                    .filter(|it| is_plain && **it != *"__proto__"),
-            );
-            let computed = member.field("key").filter(|it| it.kind() == "computed_property_name");
-            if let (Some(key), Some(name)) = (computed.and_then(first_child), names.last_mut()) {
-                let key = apply(key.span(), Op::ToText, vec![self.expression(key)]);
-                *name = key.value().and_then(Value::as_text).map(Name::from);
-                values.extend(name.is_none().then_some(key));
-            }
-            values.push(self.expression(member.field("value").unwrap_or(member)));
+            let (span, written) =
+                (member.span(), member.field("key").or(member.field("name")).unwrap_or(member));
+            let is_accessor = member.child("get").or(member.child("set")).is_some();
+            entries.push(match (first_child(written), key(written)) {
+                (Some(whole), _) if member.kind() == "spread_element" => {
+                    (None, self.expression(whole))
+                }
+                _ if is_accessor => (None, harmless(span, Type::Any, Vec::new())),
+                (computed, name) => {
+                    let name = match (name, computed) {
+                        (None, Some(it)) if written.kind() == "computed_property_name" => {
+                            apply(it.span(), Op::ToText, vec![self.expression(it)])
+                        }
+                        (name, _) => Node::constant(span, name.map_or(Value::Unknown, Value::Text)),
+                    };
+                    (Some(name), self.expression(member.field("value").unwrap_or(member)))
+                }
+            });
         }
-        match names.into_iter().collect::<Option<Vec<_>>>().filter(|it| it.iter().all_unique()) {
-            Some(names) => {
-                let fields = names.into_iter().map(|it| Field::new(it, Type::Any)).collect();
-                record(object.span(), fields, values)
-            }
-            None => unknown(object.span(), Type::Any, values),
+        let name = |(key, _): &(Option<Node>, Node)| {
+            key.as_ref()?.value()?.as_text().filter(|it| *it != "__proto__").map(Name::from)
+        };
+        let has_methods = object.child("method_definition").is_some();
+        let names = entries
+            .iter()
+            .map(name)
+            .collect::<Option<Vec<_>>>()
+            .filter(|it| it.iter().all_unique() && !has_methods);
+        if let Some(names) = names {
+            let fields = names.into_iter().map(|it| Field::new(it, Type::Any)).collect();
+            return record(object.span(), fields, entries.into_iter().map(|it| it.1).collect());
         }
+        let part = |(key, value): (Option<Node>, Node)| match key {
+            Some(key) => {
+                built_in(value.span, "one field", Type::Any, vec![key, value], Effect::MayFail)
+            }
+            None => value,
+        };
+        built_in(
+            object.span(),
+            "joined object",
+            Type::Any,
+            entries.into_iter().map(part).collect(),
+            Effect::MayFail,
+        )
     }
 
     /// An element is not modelled, but the conditions in its braces are.

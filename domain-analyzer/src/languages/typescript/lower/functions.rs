@@ -7,10 +7,13 @@ use crate::languages::Site;
 use crate::languages::typescript::DIALECT;
 use crate::languages::typescript::names::{Member, members};
 use crate::languages::typescript::outline::*;
-use crate::languages::typescript::types::{Declared, is_stored};
+use crate::languages::typescript::types::{Declared, base, is_stored};
 
 pub fn function(names: &Names, site: &Site) -> Option<Program> {
     let function = names.file().root().covering(site.span);
+    if is_class(function) && !function.has_error() {
+        return Lowering::new(names, site.span).implicit_constructor(function, site);
+    }
     if !is_function(function) || function.has_error() {
         return None;
     }
@@ -51,12 +54,22 @@ impl Lowering<'_> {
         let mut statements = Vec::new();
         if kind == FunctionKind::Constructor {
             self.this = Some(self.scopes.declare("this", instance.clone()));
-            self.initialize_fields(class?, &written, &mut statements);
         }
         for (local, parameter) in (first..).zip(&written) {
             self.unpack(parameter, local, &params[local], &mut statements);
         }
-        if body.kind() == "statement_block" {
+        if kind == FunctionKind::Constructor {
+            // Fields get their first values as soon as there is an object.
+            let all = body.children();
+            let is_super = |it: &Syntax| {
+                it.text().strip_prefix("super").is_some_and(|it| it.trim_start().starts_with('('))
+            };
+            let (before, after) =
+                all.split_at(all.iter().position(is_super).map_or(0, |at| at + 1));
+            statements.extend(self.statements(before));
+            self.initialize_fields(class?, &written, &mut statements);
+            statements.extend(self.statements(after));
+        } else if body.kind() == "statement_block" {
             statements.extend(self.block(Some(body)));
         } else {
             statements.push(Stmt::new(body.span(), StmtKind::Return(Some(self.expression(body)))));
@@ -77,6 +90,41 @@ impl Lowering<'_> {
             is_async: function.child("async").is_some(),
             wrapped: is_generator || member.is_some_and(|it| is_decorated(it.whole)),
             obstacle: obstacle.map(String::from),
+            ..self.into_program(site, statements)
+        })
+    }
+
+    /// It passes its arguments on, and gives the fields their first values.
+    fn implicit_constructor(mut self, class: Syntax, site: &Site) -> Option<Program> {
+        let (names, definition) = (self.names, self.names.define(class));
+        let (mut params, mut statements, mut call) = (Vec::new(), Vec::new(), None);
+        if let Some(written) = base(class) {
+            let reference = Some(names.constructor(names.ancestry(&definition).get(1)?));
+            let inherited = Call { reference, ..Call::to("constructor") };
+            params = names.sources.function(&inherited)?.params.clone();
+            call = Some((written.span(), inherited));
+        }
+        params.iter_mut().for_each(|it| it.span = site.name_span);
+        let args = params
+            .iter()
+            .map(|it| Node::local(it.span, self.scopes.declare(it.name.clone(), it.ty.clone())))
+            .collect();
+        let result = Type::Record(Arc::new(names.named_class(&definition)));
+        let this = self.scopes.declare("this", result.clone());
+        (self.this, self.class) = (Some(this), Some(definition));
+        if let Some((span, call)) = call {
+            statements.push(Stmt::eval(Node::call(
+                span,
+                Call { receiver: Some(Node::local(span, this)), args, ..call },
+            )));
+        }
+        self.initialize_fields(class, &[], &mut statements);
+        let wrapped = params.iter().any(|it| it.passing == Passing::Rest);
+        Some(Program {
+            kind: FunctionKind::Constructor,
+            params,
+            result,
+            wrapped,
             ..self.into_program(site, statements)
         })
     }

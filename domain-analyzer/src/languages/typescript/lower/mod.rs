@@ -17,7 +17,7 @@ pub use functions::function;
 pub use test_code::tests;
 
 use super::names::{Bound, Definition, Names};
-use crate::languages::nodes::{effect, int, unknown};
+use crate::languages::nodes::{built_in, effect, int, set_field, unknown};
 use crate::languages::{Scopes, Syntax};
 use crate::model::*;
 
@@ -124,6 +124,10 @@ fn apply(span: Span, op: Op, args: Vec<Node>) -> Node {
 /// A value that is not modelled, and whose making cannot go wrong.
 fn harmless(span: Span, ty: Type, parts: Vec<Node>) -> Node {
     Node::unknown(span, ty, parts, Effect::None)
+}
+
+fn function_value(span: Span) -> Node {
+    built_in(span, "function", Type::Opaque, Vec::new(), Effect::None)
 }
 
 fn undefined(span: Span) -> Node {

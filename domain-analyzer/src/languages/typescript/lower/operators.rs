@@ -38,6 +38,16 @@ impl Lowering<'_> {
         if operator(node) == "!" {
             return apply(span, Op::Not, vec![self.condition_at(node, "argument")]);
         }
+        if let Some(member) = node.field("argument").filter(|it| {
+            operator(node) == "delete" && it.field("object").is_some() && !it.text().contains("?.")
+        }) {
+            let object = self.operand(member, "object");
+            let key = match member.field("property") {
+                Some(name) => Node::constant(span, Value::text(name.text())),
+                None => self.operand(member, "index"),
+            };
+            return built_in(span, "delete", Type::Bool, vec![object, key], Effect::Any);
+        }
         let operand = self.operand(node, "argument");
         match operator(node) {
             "-" => apply(span, Op::Neg, vec![operand]),
@@ -63,7 +73,7 @@ impl Lowering<'_> {
                 table if matches!(self.ty(&table), Type::Map(..)) => {
                     apply(span, Op::Contains, vec![table, left])
                 }
-                object => unknown(span, Type::Bool, vec![left, object]),
+                object => built_in(span, "in", Type::Bool, vec![object, left], Effect::MayFail),
             },
             "instanceof" => {
                 let class = node.field("right").map_or("", Syntax::text);

@@ -15,9 +15,7 @@ impl Lowering<'_> {
         for function in statements.iter().filter(|it| is_function(**it) || is_class(**it)) {
             let (span, name) = (function.span(), function.field("name"));
             let local = name.and_then(|it| self.local(it));
-            out.extend(
-                local.map(|it| Stmt::assign(span, it, harmless(span, Type::Opaque, Vec::new()))),
-            );
+            out.extend(local.map(|it| Stmt::assign(span, it, function_value(span))));
         }
         statements.iter().for_each(|it| self.statement(*it, None, &mut out));
         out
@@ -210,9 +208,13 @@ impl Lowering<'_> {
         let (Some(left), Some(right)) = (node.field("left"), node.field("right")) else { return };
         let items = match self.expression(right) {
             items if node.child("await").is_some() => effect(right.span(), vec![items]),
-            object if operator(node) == "in" => {
-                unknown(right.span(), Type::list(Type::Text), vec![object])
-            }
+            object if operator(node) == "in" => built_in(
+                right.span(),
+                "Object.keys",
+                Type::list(Type::Text),
+                vec![object],
+                Effect::MayFail,
+            ),
             items => items,
         };
         if node.field("kind").is_some_and(|it| it.text() == "var") {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Declared;
-use crate::languages::Syntax;
-use crate::languages::typescript::lower;
 use crate::languages::typescript::names::{Definition, Member, Names, members};
 use crate::languages::typescript::outline::*;
+use crate::languages::typescript::{TypeScript, lower};
+use crate::languages::{Language, Syntax};
 use crate::model::*;
 use crate::program::constructed;
 
@@ -22,14 +22,37 @@ impl Names<'_> {
     pub fn instance_type(&self, class: &Definition) -> Type {
         let (path, key) = (&class.module.file.path, class.syntax().span().start.to_string());
         let record = self.sources.memo(path, &key, || self.around(class).class_record(class));
-        let while_it_is_read = || Arc::new(RecordType::anonymous(Vec::new(), Build::Impossible));
+        let while_it_is_read = || Arc::new(self.named_class(class));
         Type::Record(record.unwrap_or_else(while_it_is_read))
+    }
+
+    /// The type of a class's instances, without a look at what they hold.
+    pub fn named_class(&self, class: &Definition) -> RecordType {
+        let (syntax, home) = (class.syntax(), class.module.file.path.clone());
+        let name = syntax.field("name").or_else(|| given_name(syntax.parent()?));
+        RecordType::named(name.map_or("default", Syntax::text).into(), Some(home))
+    }
+
+    /// The constructor that a class writes, or else the one that it has anyway.
+    pub fn constructor(&self, class: &Definition) -> Reference {
+        let members = members(class.syntax());
+        match members.iter().find(|it| *it.name == *"constructor" && !it.is_static) {
+            Some(own) => self.around(class).define(own.value).reference(),
+            None => {
+                let name = Some(self.named_class(class))
+                    .filter(|it| self.class_of(it).is_some_and(|it| it.is(class)));
+                Reference { name: name.map(|it| it.name).unwrap_or_default(), ..class.reference() }
+            }
+        }
     }
 
     /// The class whose instances are of this type.
     pub fn class_of(&self, record: &RecordType) -> Option<Definition> {
-        let names = Names::of(self.sources, record.home.as_ref()?)?;
-        let class = names.lookup(&record.name, Span::at(0)).definition(&names)?;
+        Names::of(self.sources, record.home.as_ref()?)?.class_named(&record.name)
+    }
+
+    pub fn class_named(&self, name: &str) -> Option<Definition> {
+        let class = self.lookup(name, Span::at(0)).definition(self)?;
         is_class(class.syntax()).then_some(class)
     }
 
@@ -56,11 +79,9 @@ impl Names<'_> {
 
     fn class_record(&self, class: &Definition) -> RecordType {
         let (syntax, ancestry) = (class.syntax(), self.ancestry(class));
-        let constructor = self.method(class, "constructor");
-        let written = constructor.as_ref().map(Definition::syntax);
+
         let name = syntax.field("name").or_else(|| given_name(syntax.parent()?));
-        let calls_unread_code = ancestry.last().is_some_and(|it| base(it.syntax()).is_some())
-            || written.is_some() && ancestry.len() > 1;
+        let calls_unread_code = ancestry.last().is_some_and(|it| base(it.syntax()).is_some());
         let can_be_built = !calls_unread_code
             && syntax.kind() != "abstract_class_declaration"
             && !is_decorated(syntax)
@@ -84,9 +105,14 @@ impl Names<'_> {
             allowed: None,
             maker: None,
         };
-        let Some(written) = written.filter(|_| can_be_built) else { return declared };
-        let site = site_at(self.file(), written.span().start);
-        match site.and_then(|it| self.file().lower(self.sources, it)) {
+        if !can_be_built {
+            return declared;
+        }
+        let call = Call { reference: Some(self.constructor(class)), ..Call::to("constructor") };
+        match TypeScript
+            .resolve(self.sources, &call)
+            .and_then(|(file, site)| file.lower(self.sources, &site))
+        {
             Some(constructor) => constructed(declared, &constructor, self.sources),
             None => RecordType { build: Build::Impossible, ..declared },
         }
@@ -126,7 +152,7 @@ impl Names<'_> {
 }
 
 /// What a class extends.
-fn base(class: Syntax) -> Option<Syntax> {
+pub fn base(class: Syntax) -> Option<Syntax> {
     let clause = first_child(class.child("class_heritage")?)?;
     match clause.kind() {
         "implements_clause" => None,

@@ -12,7 +12,7 @@ use super::names::{Definition, Names, Symbol};
 use super::outline::{first_child, is_class};
 use crate::languages::Syntax;
 use crate::model::*;
-pub use classes::is_stored;
+pub use classes::{base, is_stored};
 
 /// Levels of named and written types below which a type is opaque.
 const MAX_DEPTH: usize = 12;

@@ -13,7 +13,8 @@ use crate::languages::typescript::{extension, is_typed};
 use crate::model::{FilePath, Name, Span};
 
 /// Names that the written tests use for something else.
-const RESERVED: &str = "describe test it expect assert expected actual error name _name default";
+const RESERVED: &str =
+    "describe test it expect assert expected actual fields error name _name default";
 
 pub struct Imports<'a> {
     pub project: &'a Project<'a>,

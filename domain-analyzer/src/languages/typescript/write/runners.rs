@@ -93,9 +93,9 @@ pub fn group(title: &str, set_up: Option<&str>, table: &Table, imports: &mut Imp
 
 fn test(table: &Table, check: Check, rows: &[&Row], imports: &mut Imports) -> String {
     let (last, last_type) = match check {
-        Check::Equals | Check::Todo => ("expected", "unknown"),
+        Check::Equals | Check::Leaves(_) | Check::Todo => ("expected", "unknown"),
         Check::IsClose => ("expected", "number"),
-        Check::HasFields => ("expected", "Record<string, unknown>"),
+        Check::HasFields | Check::LeavesFields(_) => ("expected", "Record<string, unknown>"),
         Check::Throws => ("error", "new (...args: any[]) => Error"),
     };
     let names = table.columns.iter().map(|(name, _)| name.as_str()).chain([last]).join(", ");
@@ -124,24 +124,43 @@ fn test(table: &Table, check: Check, rows: &[&Row], imports: &mut Imports) -> St
 pub fn assertion(table: &Table, check: Check, imports: &mut Imports) -> String {
     let call = &table.call;
     let actual = if table.is_async { format!("await {call}") } else { call.clone() };
+    if let Check::Leaves(at) | Check::LeavesFields(at) = check {
+        let check = if check == Check::Leaves(at) { Check::Equals } else { Check::HasFields };
+        let tabs = if imports.runner == Runner::Node { "\t\t\t" } else { "\t\t" };
+        let argument = Table {
+            call: table.columns[at].0.clone(),
+            is_async: false,
+            columns: Vec::new(),
+            rows: Vec::new(),
+        };
+        return format!("{actual};\n{tabs}{}", assertion(&argument, check, imports));
+    }
     if imports.runner == Runner::Node {
         let assert = imports.assert();
         return match check {
-            Check::Equals | Check::Todo => format!("{assert}.deepStrictEqual({actual}, expected)"),
             Check::IsClose => format!("{assert}.ok(Math.abs(Number({actual}) - expected) < 1e-9)"),
-            Check::HasFields => format!(
-                "const actual = {{ ...{actual} }};\n\t\t\t{assert}.deepStrictEqual(actual, {{ ...actual, ...expected }})"
-            ),
+            Check::HasFields => {
+                let any = if imports.is_typed { ": any" } else { "" };
+                let lines = [
+format!("const fields = (actual{any}, like{any}){any} =>"),
+"\tlike?.constructor === Object && actual".into(),
+"\t\t? Object.fromEntries(Object.keys(like).map((key) => [key, fields(actual[key], like[key])]))".into(),
+"\t\t: actual;".into(),
+format!("{assert}.deepStrictEqual(fields({actual}, expected), expected)"),
+];
+                lines.join("\n\t\t\t")
+            }
             Check::Throws if table.is_async => format!("await {assert}.rejects({call}, error)"),
             Check::Throws => format!("{assert}.throws(() => {call}, error)"),
+            _ => format!("{assert}.deepStrictEqual({actual}, expected)"),
         };
     }
     let expect = imports.of_runner("expect");
     match check {
-        Check::Equals | Check::Todo => format!("{expect}({actual}).toEqual(expected)"),
         Check::IsClose => format!("{expect}({actual}).toBeCloseTo(expected, 9)"),
         Check::HasFields => format!("{expect}({actual}).toMatchObject(expected)"),
         Check::Throws if table.is_async => format!("await {expect}({call}).rejects.toThrow(error)"),
         Check::Throws => format!("{expect}(() => {call}).toThrow(error)"),
+        _ => format!("{expect}({actual}).toEqual(expected)"),
     }
 }

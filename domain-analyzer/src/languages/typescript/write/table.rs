@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::Imports;
 use super::values::*;
-use crate::languages::has_word;
+
 use crate::languages::typescript::names::Symbol;
-use crate::languages::typescript::outline::{ancestors, is_class, parameters};
-use crate::languages::typescript::types::is_stored;
+use crate::languages::typescript::outline::{ancestors, is_class};
+
 use crate::model::*;
 
 pub struct Table {
@@ -34,6 +34,9 @@ pub enum Check {
     IsClose,
     /// The result is an instance, of which the expected value names some fields.
     HasFields,
+    /// The argument at this position after the call, or some of its fields.
+    Leaves(usize),
+    LeavesFields(usize),
     Throws,
     Todo,
 }
@@ -200,6 +203,13 @@ fn row(function: &Program, passed: &[Param], case: &Case, imports: &mut Imports)
             });
             map.ok_or("say how to compare the map that it returns".into())
         }
+        Expected::Returns(value, Origin::Afterwards(at)) => {
+            let check =
+                if is_comparable(value) { Check::Leaves(*at) } else { Check::LeavesFields(*at) };
+            fields(value, imports)
+                .map(|it| (check, it))
+                .ok_or(format!("check that it leaves {value}"))
+        }
         Expected::Returns(value, _) => {
             result(value, imports).ok_or(format!("say how to compare the result with {value}"))
         }
@@ -222,28 +232,27 @@ fn result(value: &Value, imports: &mut Imports) -> Option<(Check, String)> {
     let is_fraction = matches!(value, Value::Float(_) | Value::Decimal(..))
         && value.as_f64().is_some_and(|it| it.abs() < 1e6);
     match value {
-        Value::Record(of, values) if of.home.is_some() => {
-            // A record also lists the arguments that its constructor does not keep.
-            let source = &imports.project.source;
-            let constructor = source.method(&source.class_of(of)?, "constructor");
-            let is_kept = |field: &Field| {
-                let Some(written) = constructor.as_ref().map(|it| it.syntax()) else { return true };
-                !field.is_settable()
-                    || has_word(written.text(), &format!("this.{}", field.name))
-                    || parameters(written)
-                        .iter()
-                        .any(|it| is_stored(it) && *it.pattern.text() == *field.name)
-            };
-            let fields = std::iter::zip(&of.fields, values.iter());
-            let known = fields.filter(|(field, it)| {
-                is_kept(field) && it.is_known() && is_comparable(it) && !field.name.starts_with('#')
-            });
-            let fields = object(known.map(|(field, it)| (field.name.to_string(), it)), imports)?;
-            (fields != "{}").then_some((Check::HasFields, fields))
+        Value::Record(..) if !is_comparable(value) => {
+            Some((Check::HasFields, fields(value, imports)?))
         }
         _ if is_fraction => Some((Check::IsClose, literal(value, imports)?)),
         _ => Some((Check::Equals, literal(Some(value).filter(|it| is_comparable(it))?, imports)?)),
     }
+}
+
+/// A value, with only those fields of an instance that can be compared.
+fn fields(value: &Value, imports: &mut Imports) -> Option<String> {
+    let Value::Record(of, values) =
+        Some(value).filter(|it| !is_comparable(it)).unwrap_or(&Value::Null)
+    else {
+        return literal(Some(value).filter(|it| is_comparable(it))?, imports);
+    };
+    let known =
+        std::iter::zip(&of.fields, values.iter()).filter(|(it, _)| !it.name.starts_with('#'));
+    let mut entries = known.filter_map(|(field, it)| {
+        Some(format!("{}: {}", imports.style.key(&field.name), fields(it, imports)?))
+    });
+    Some(entries.join(", ")).filter(|it| !it.is_empty()).map(|it| format!("{{ {it} }}"))
 }
 
 fn error_class(function: &Program, error: &str, imports: &mut Imports) -> Option<String> {

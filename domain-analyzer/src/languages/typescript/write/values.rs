@@ -185,7 +185,9 @@ pub fn is_comparable(value: &Value) -> bool {
         Value::Record(of, values) => {
             let is_plain =
                 |(field, it): (&Field, &Value)| !field.is_settable() || is_comparable(it);
-            of.home.is_none() && std::iter::zip(&of.fields, values.iter()).all(is_plain)
+            of.build != Build::Impossible
+                && of.home.is_none()
+                && std::iter::zip(&of.fields, values.iter()).all(is_plain)
         }
         _ => true,
     }

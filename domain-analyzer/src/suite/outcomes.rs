@@ -1,0 +1,125 @@
+//! What a test can assert of a run, where objects have no equality and procedures change them.
+
+use std::sync::Arc;
+
+use crate::model::*;
+use crate::program::{Part, walk};
+
+/// Fields of one object that a case names.
+const MAX_FIELDS: usize = 10;
+/// Levels of objects inside an object.
+const MAX_DEPTH: usize = 2;
+/// Parts of a field beyond which it is too long to read in a test.
+const MAX_WEIGHT: usize = 40;
+
+/// Whether a literal equals it.
+fn is_plain(value: &Value) -> bool {
+    match value {
+        Value::Unknown => false,
+        Value::List(_, items) => items.iter().all(is_plain),
+        Value::Map(entries) => entries.iter().all(|(key, it)| is_plain(key) && is_plain(it)),
+        Value::Record(of, values) => {
+            let is_as_made = |(field, it): (&Field, &Value)| match &field.source {
+                FieldSource::Argument { .. } => is_plain(it),
+                FieldSource::Initial(initial) => it == initial,
+            };
+            of.build == Build::Literal && std::iter::zip(&of.fields, values.iter()).all(is_as_made)
+        }
+        _ => true,
+    }
+}
+
+/// The value, or of an object the fields that can be compared.
+pub fn comparable(value: &Value) -> Option<Value> {
+    if is_plain(value) { Some(value.clone()) } else { fields(value, None, MAX_DEPTH) }
+}
+
+/// The fields that can be compared, and that differ from those `before`. The public ones are enough.
+fn fields(object: &Value, before: Option<&Value>, depth: usize) -> Option<Value> {
+    let Value::Record(of, values) = object else { return None };
+    let shown = |(field, value): (&Field, &Value)| {
+        let old = before.and_then(|it| it.field(&field.name));
+        let is_word = field.name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
+        let value = match is_plain(value) {
+            _ if !is_word || field.name.starts_with("__") || old == Some(value) => None,
+            true => Some(value.clone()).filter(|it| it.weight() <= MAX_WEIGHT),
+            false => fields(value, old, depth.checked_sub(1)?),
+        };
+        Some((Field::new(field.name.clone(), Type::Any), value?))
+    };
+    let all = std::iter::zip(&of.fields, values.iter()).filter_map(shown);
+    let (private, public): (Vec<_>, Vec<_>) = all.partition(|(it, _)| it.name.starts_with('_'));
+    let chosen = [public, private].into_iter().find(|it| !it.is_empty())?;
+    let (fields, values): (_, Vec<_>) = chosen.into_iter().take(MAX_FIELDS).unzip();
+    let of = RecordType { fields, ..RecordType::named(of.name.clone(), of.home.clone()) };
+    Some(Value::Record(Arc::new(of), Arc::new(values)))
+}
+
+/// What a method returns. If that is like its receiver, the fields that differ say the most.
+pub fn result(value: &Value, arguments: &[(Value, Value)]) -> Option<Value> {
+    let like = arguments
+        .first()
+        .map(|it| &it.0)
+        .filter(|it| it.class().zip(value.class()).is_some_and(|(a, b)| a.name == b.name));
+    let is_large = matches!(value, Value::Record(of, _) if of.fields.len() > MAX_FIELDS);
+    let differences = like.filter(|_| is_large).and_then(|it| fields(value, Some(it), MAX_DEPTH));
+    differences.or_else(|| comparable(value))
+}
+
+/// The first argument that a call has changed, as it is afterwards.
+pub fn change(function: &Program, arguments: &[(Value, Value)]) -> Option<Expected> {
+    arguments.iter().enumerate().find_map(|(at, (before, after))| {
+        let param = &function.params[at];
+        let is_passed = param.passing != Passing::Rest && param.default.as_ref() != Some(before);
+        let changed = match after {
+            _ if before == after || !is_passed => None,
+            Value::Record(..) => fields(after, Some(before), MAX_DEPTH),
+            _ => comparable(after),
+        };
+        Some(Expected::Returns(changed?, Origin::Afterwards(at)))
+    })
+}
+
+/// The receiver as a call has left it: the fields that the method may assign, or else all.
+pub fn receiver(function: &Program, arguments: &[(Value, Value)]) -> Option<Expected> {
+    let (_, after) = arguments.first().filter(|_| function.has_receiver())?;
+    let assigned = walk(&function.body).filter_map(|part| match part {
+        Part::Stmt(Stmt { kind: StmtKind::Assign(Target { local: 0, path }, _), .. }) => {
+            match path.first()? {
+                Step::Field(name) => Some((name, after.field(name)?.clone())),
+                _ => None,
+            }
+        }
+        _ => None,
+    });
+    let mut assigned = Vec::from_iter(assigned).into_iter().rev();
+    let part =
+        assigned.try_fold(after.class()?.blank(), |part, (name, it)| part.with_field(name, it))?;
+    let state = fields(&part, None, MAX_DEPTH).or_else(|| fields(after, None, MAX_DEPTH))?;
+    Some(Expected::Returns(state, Origin::Afterwards(0)))
+}
+
+/// An object without fields for each part of an argument that cannot be built.
+pub fn with_stand_ins(argument: &Value) -> Value {
+    match argument {
+        Value::Unknown => Value::empty_record(),
+        Value::List(shape, items) if *shape != Shape::Set => {
+            Value::List(*shape, Arc::new(items.iter().map(with_stand_ins).collect()))
+        }
+        Value::Record(of, fields) => {
+            let fill = |(field, value): (&Field, &Value)| match &field.source {
+                FieldSource::Argument { default, .. }
+                    if default.as_ref() != Some(value) || !value.is_known() =>
+                {
+                    with_stand_ins(value)
+                }
+                _ => value.clone(),
+            };
+            Value::Record(
+                of.clone(),
+                Arc::new(std::iter::zip(&of.fields, fields.iter()).map(fill).collect()),
+            )
+        }
+        _ => argument.clone(),
+    }
+}
