@@ -96,7 +96,7 @@ impl Document<'_> {
         notes.extend(self.search(&pair, &oracle, options, &|| tests.clone(), &mut draft)?);
         let Draft { mut obligations, mut picks } = draft;
         if options.techniques.is_empty() && study.flow.is_some() {
-            add_runnable(study, &oracle, &mut obligations, &mut picks);
+            add_runnable(study, &oracle, options.run, &mut obligations, &mut picks);
         }
         if options.only_missing {
             picks.retain(|pick| {
@@ -191,6 +191,7 @@ fn disagreements(pair: &Pair) -> impl Iterator<Item = Obligation> {
 fn add_runnable(
     study: &Study,
     oracle: &Oracle,
+    will_run: bool,
     obligations: &mut Vec<Obligation>,
     picks: &mut Vec<Pick>,
 ) {
@@ -224,9 +225,21 @@ fn add_runnable(
         picks.push(pick);
     }
     if !picks.iter().any(is_runnable) {
-        for found in
-            crate::suite::explore(study, oracle, &picks.iter().map(arguments).collect_vec())
-        {
+        let mut others =
+            crate::suite::explore(study, oracle, &picks.iter().map(arguments).collect_vec());
+        let awaits_run = |it: &Pick| {
+            it.is_settable
+                && matches!(
+                    oracle.for_arguments(&mut arguments(it)),
+                    Expected::Todo(Todo::NotModelled(_))
+                )
+        };
+        if will_run && others.is_empty() && !picks.iter().any(awaits_run) {
+            others.extend(
+                select(study, &spare[..1], &[]).0.iter().filter(|it| awaits_run(it)).map(arguments),
+            );
+        }
+        for found in others {
             obligations.push(spare[0].clone());
             picks.retain(|it| arguments(it) != found);
             let (values, meets) = (study.solver.as_in_a_test(&found), vec![obligations.len() - 1]);

@@ -67,6 +67,30 @@ pub fn has_word(text: &str, word: &str) -> bool {
     })
 }
 
+/// Whether the code of a generator has a loop that only its caller may leave.
+pub fn may_not_end(code: &str) -> bool {
+    let code = code.replace(char::is_whitespace, "").to_lowercase();
+    ["whiletrue", "while1:", "while(true)", "while(1)", "for(;;)", "count(", "cycle("]
+        .iter()
+        .any(|it| code.contains(it))
+}
+
+/// `cart_total` for `Cart.total` and for `cartTotal`.
+pub fn snake_case(name: &str) -> String {
+    let mut words = String::new();
+    for (before, character) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        if character.is_uppercase() && before.is_lowercase() {
+            words.push(' ');
+        }
+        words.extend(
+            character
+                .to_lowercase()
+                .map(|it| if it.is_alphabetic() || it.is_ascii_digit() { it } else { ' ' }),
+        );
+    }
+    words.split_whitespace().collect::<Vec<_>>().join("_")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

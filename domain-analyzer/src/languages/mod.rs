@@ -35,6 +35,11 @@ pub trait Language: Sync {
     /// As `--from` and the settings take it.
     fn name(&self) -> &'static str;
 
+    /// The names that the settings take for it.
+    fn names(&self) -> Vec<&'static str> {
+        vec![self.name()]
+    }
+
     fn extensions(&self) -> &'static [&'static str];
 
     fn grammar(&self, path: &Path) -> tree_sitter::Language;
@@ -69,6 +74,11 @@ pub trait Language: Sync {
     /// is part of its test. Helpers are listed too: they are followed from the tests that call
     /// them, or else read with unknown arguments.
     fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program>;
+
+    /// Whether one of those runs only if its own file calls it.
+    fn is_test_helper(&self, _program: &Program) -> bool {
+        false
+    }
 
     /// The test runners that it writes for, as `--format` and the settings take them.
     fn runners(&self) -> &'static [&'static str];

@@ -145,6 +145,7 @@ impl SourceFile {
             is_async: false,
             obstacle: None,
             wrapped: false,
+            is_generator: false,
             dialect,
         }
     }

@@ -147,6 +147,9 @@ impl Call {
     /// The name of a call that makes another object of its receiver's class.
     pub const NEW_ALIKE: &str = "(new)";
 
+    /// The name of the built-in call by which a generator gives a list of items.
+    pub const YIELD: &str = "yield";
+
     /// What an operator amounts to for a class that defines it.
     pub fn on_object() -> Self {
         Self { receiver: Some(Node::constant(Span::default(), Value::Unknown)), ..Self::to("") }

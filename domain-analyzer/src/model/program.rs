@@ -32,6 +32,8 @@ pub struct Program {
     pub obstacle: Option<String>,
     /// A call may give something else than the body returns: a generator, an unknown decorator.
     pub wrapped: bool,
+    /// It is wrapped only as a generator, so a test gathers its items in a list.
+    pub is_generator: bool,
     pub dialect: &'static Dialect,
 }
 
@@ -97,6 +99,8 @@ pub struct Dialect {
     /// Lists, maps and records are never copied, so a change is seen under all their names.
     /// Without it, a run stops at a change to one that has several.
     pub shares_objects: bool,
+    /// The name of constructors, where they seldom depend on what a test runner lacks.
+    pub trusted_initializer: Option<&'static str>,
     /// A test can pass null for a parameter of a type that it cannot build.
     pub has_null: bool,
     /// The error that a fault raises, then the errors that it derives from. Empty where the
@@ -153,7 +157,7 @@ pub struct Call {
     pub named: Vec<(Name, Node)>,
     pub spread: bool,
     /// A part of the language that only a run works out, by its name.
-pub is_built_in: bool,
+    pub is_built_in: bool,
     pub result: Type,
     /// What it may do where its callee is not followed.
     pub effect: Effect,

@@ -43,6 +43,8 @@ pub enum TimeKind {
     Date,
     TimeOfDay,
     Duration,
+    /// The type of the time between two dates. Its values are durations.
+    Days,
     /// A date with a time of day, in no zone.
     DateTime,
     /// A duration in whole months, which it counts in place of seconds.
@@ -156,7 +158,7 @@ impl Type {
     /// The distance between neighbouring values, where the type fixes one.
     pub fn step(&self) -> Option<Num> {
         match self {
-            Self::Time(TimeKind::Date) => Some(Num::from(TimeKind::DAY)),
+            Self::Time(TimeKind::Date | TimeKind::Days) => Some(Num::from(TimeKind::DAY)),
             Self::Int(_) | Self::Char | Self::Time(_) => Some(Num::ONE),
             Self::Decimal(places) => Some(Num::power_of_ten(-(*places as i32))),
             _ => None,
@@ -184,6 +186,9 @@ impl Type {
         let value = match self {
             Self::Float => Some(Value::Float(point.to_f64())),
             Self::Decimal(places) => Some(Value::Decimal(point.clone(), *places)),
+            Self::Time(TimeKind::Days) => {
+                word.map(|seconds| Value::Time(TimeKind::Duration, seconds))
+            }
             Self::Time(kind) => word.map(|seconds| Value::Time(*kind, seconds)),
             Self::Char => word.and_then(|code| char::from_u32(code as u32)).map(Value::Char),
             _ if point.is_whole() => Some(Value::Int(point.clone())),
@@ -339,7 +344,7 @@ impl fmt::Display for Type {
             Self::Text => write!(f, "string"),
             Self::Time(TimeKind::Date) => write!(f, "date"),
             Self::Time(TimeKind::TimeOfDay) => write!(f, "time"),
-            Self::Time(TimeKind::Duration) => write!(f, "duration"),
+            Self::Time(TimeKind::Duration | TimeKind::Days) => write!(f, "duration"),
             Self::Time(TimeKind::DateTime) => write!(f, "datetime"),
             Self::Time(TimeKind::Months) => write!(f, "months"),
             Self::Enum(of) => write!(f, "enum({})", of.members.iter().map(|m| &m.0).join(", ")),

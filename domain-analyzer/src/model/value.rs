@@ -76,7 +76,7 @@ impl Value {
                 let months = i64::from(span.get_years()) * 12 + i64::from(span.get_months());
                 return span.years(0).months(0).is_zero().then_some(Self::Time(kind, months));
             }
-            TimeKind::Duration => {
+            TimeKind::Duration | TimeKind::Days => {
                 let days_are_24_hours = jiff::SpanRelativeTo::days_are_24_hours();
                 text.parse::<jiff::Span>().ok()?.to_duration(days_are_24_hours).ok()?
             }
@@ -380,7 +380,7 @@ impl fmt::Display for Value {
             Self::Time(TimeKind::TimeOfDay, seconds) => {
                 write!(f, "{}", Time::midnight().wrapping_add(SignedDuration::from_secs(*seconds)))
             }
-            Self::Time(TimeKind::Duration, seconds) => {
+            Self::Time(TimeKind::Duration | TimeKind::Days, seconds) => {
                 let duration = SignedDuration::from_secs(*seconds);
                 let in_days = jiff::SpanRound::new().largest(jiff::Unit::Day).days_are_24_hours();
                 match 0.days().try_seconds(*seconds).and_then(|span| span.round(in_days)) {

@@ -59,6 +59,9 @@ pub fn observe(program: &Program, arguments: &[Value], library: &dyn Library) ->
 struct Machine<'a> {
     heap: Heap,
     missing_field: Option<Name>,
+    /// The arguments of the test are being built.
+    is_building: bool,
+    yielded: Vec<Value>,
     outside: foldhash::HashMap<(FilePath, Name), Value>,
     library: &'a dyn Library,
     steps_left: usize,
@@ -97,6 +100,9 @@ impl<'a> Machine<'a> {
             depth: 0,
             heap: Heap::default(),
             missing_field: None,
+            is_building: true,
+            yielded: Vec::new(),
+            outside: Default::default(),
             watcher: None,
         }
     }
@@ -107,23 +113,25 @@ impl<'a> Machine<'a> {
         program: &Program,
         arguments: &[Value],
     ) -> (Ending, Vec<(Value, Value)>) {
+        if program.wrapped && !program.is_generator {
+            return (Ending::Stuck(program.name.clone()), Vec::new());
+        }
         let mut built = Vec::new();
         for (param, argument) in std::iter::zip(&program.params, arguments) {
-            let is_default = param.default.as_ref() == Some(argument);
-            match self.admit(argument, is_default, program.dialect) {
-                Ok(value) if !program.wrapped => built.push(value),
+            match self.admit(argument, param.default.as_ref() == Some(argument), program.dialect) {
+                Ok(value) => built.push(value),
                 Err(Stop::Stuck(code)) => return (Ending::Stuck(code), Vec::new()),
-                _ if program.wrapped => break,
-                _ => return (Ending::Stuck(format!("building {}", param.name)), Vec::new()),
+                Err(_) => return (Ending::Stuck(format!("building {}", param.name)), Vec::new()),
             }
         }
+        self.is_building = false;
         let shared = if program.dialect.shares_objects { built.clone() } else { Vec::new() };
         let before: Vec<Value> = shared.iter().map(|it| self.heap.snapshot(it, true)).collect();
-        let outcome = match program.wrapped {
-            true => Err(Stop::Stuck(program.name.clone())),
-            false => self.run(program, built, None),
-        };
-        let ending = match outcome {
+        let ending = match self.run(program, built, None) {
+            Ok(_) if program.is_generator => {
+                let items = Value::list(std::mem::take(&mut self.yielded));
+                Ending::Returns(self.heap.snapshot(&items, true))
+            }
             Ok(Some(value)) => Ending::Returns(self.heap.snapshot(&value, true)),
             Ok(None) => Ending::FallsOff,
             Err(Stop::Raise(error, file)) if file == program.path || !error.contains('.') => {
@@ -258,8 +266,7 @@ impl<'a> Machine<'a> {
         node: &Node,
         frame: &mut Frame,
     ) -> Result<(), Stop> {
-        let value = self.value(node, frame)?;
-
+        let value = self.assigned(node, frame)?;
         if target.path.is_empty() {
             self.note(Event::Defines(target.local, span), frame.call);
             frame.locals[target.local] = Some(value);

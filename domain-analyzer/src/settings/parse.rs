@@ -57,9 +57,13 @@ impl Parser<'_> {
                     }
                 }
                 _ => {
-                    let languages = LANGUAGES.iter().map(|it| (it.name(), *it)).collect_vec();
-                    for (language, item) in self.entries(item, "language", &languages) {
-                        settings.tests.insert(language.name().into(), self.tests(language, item));
+                    let languages = LANGUAGES
+                        .iter()
+                        .flat_map(|it| it.names().into_iter().map(|name| (name, (name, *it))));
+                    for ((name, language), item) in
+                        self.entries(item, "language", &languages.collect_vec())
+                    {
+                        settings.tests.insert(name.into(), self.tests(language, item));
                     }
                 }
             }

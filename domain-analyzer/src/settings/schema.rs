@@ -14,7 +14,8 @@ fn schema() -> Value {
         let choice = json!([{ "$ref": "#/definitions/severity" }]);
         (code.name(), json!({ "description": code.summary(), "allOf": choice }))
     };
-    let languages = LANGUAGES.iter().map(|language| (language.name(), tests(*language)));
+    let languages =
+        LANGUAGES.iter().flat_map(|it| it.names().into_iter().map(|name| (name, tests(*it))));
     let mut schema = table(
         "The settings of Fencepost",
         json!({

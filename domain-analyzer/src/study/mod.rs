@@ -125,6 +125,13 @@ impl<'a> Study<'a> {
             return self.ty(number);
         }
         match expr.ty(&self.subject.inputs) {
+            Type::Time(TimeKind::Duration)
+                if expr
+                    .operands_of(&Op::Sub)
+                    .is_some_and(|it| *self.ty(&it[0]).present() == Type::Time(TimeKind::Date)) =>
+            {
+                Type::Time(TimeKind::Days)
+            }
             // An exact quotient is not about whole numbers.
             Type::Number if expr.operands_of(&Op::Div).is_some() => Type::Float,
             ty => ty,

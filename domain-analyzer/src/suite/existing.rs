@@ -28,7 +28,10 @@ pub fn existing_cases(
     let cases_in = |file: &&TestFile| {
         let read = || {
             let parsed = SourceFile::open_as(sources, &file.path, language)?;
-            Some((TestCode::new(language.tests(sources, &parsed)), parsed.landmarks()))
+            Some((
+                TestCode::new(without_idle_helpers(language, language.tests(sources, &parsed))),
+                parsed.landmarks(),
+            ))
         };
         let scout = || {
             let code = sources.lasting(&file.path, "tests", read)?;
@@ -73,6 +76,26 @@ pub fn is_mentioned(
     let words: Vec<u64> = names.map(Words::key).collect();
     let files = test_files(sources, language, path);
     files.iter().any(|file| words.iter().all(|it| file.words.0.contains(it)))
+}
+
+/// Leaves out the helpers that nothing names, but for others of their kind.
+fn without_idle_helpers(language: &dyn Language, programs: Vec<Program>) -> Vec<Program> {
+    let (mut idle, mut used): (Vec<_>, Vec<_>) =
+        programs.into_iter().partition(|it| language.is_test_helper(it));
+    let Some(text) = idle.first().map(|it| it.text.clone()) else { return used };
+    let mut rest = text.as_bytes().to_vec();
+    for span in idle.iter().flat_map(|it| [it.span, it.name_span]) {
+        rest[span.range()].fill(b' ');
+    }
+    let mut texts = vec![Words::of(&String::from_utf8_lossy(&rest))];
+    while let Some(words) = texts.pop() {
+        for helper in idle.extract_if(.., |it| words.has(it.short_name())) {
+            texts.push(Words::of(helper.span.of(&text)));
+            used.push(helper);
+        }
+    }
+    used.sort_by_key(|it| it.span.start);
+    used
 }
 
 fn as_case(

@@ -114,7 +114,8 @@ impl<'a> Oracle<'a> {
             ExitKind::Returns(value) => value.value() != Some(&program.dialect.nothing.0),
             kind => *kind != ExitKind::FallsOff,
         };
-        let is_procedure = function.flow.as_ref().is_some_and(|flow| !flow.exits.iter().any(tells));
+        let is_procedure = !program.is_generator
+            && function.flow.as_ref().is_some_and(|flow| !flow.exits.iter().any(tells));
         self.unbuildable(arguments).unwrap_or_else(|| match ending {
             Ending::Returns(_) | Ending::FallsOff if is_procedure => {
                 Expected::todo("it returns nothing: assert what it changes")
@@ -204,7 +205,8 @@ fn observed(function: &Study, program: &Program, arguments: &mut [Value]) -> Opt
     let exits = || function.flow.iter().flat_map(|it| &it.exits).map(|it| &it.kind);
     let gives =
         |kind: &ExitKind| matches!(kind, ExitKind::Returns(it) if it.value() != Some(nothing));
-    let is_procedure = program.kind != FunctionKind::Constructor && !exits().any(gives);
+    let is_procedure =
+        program.kind != FunctionKind::Constructor && !program.is_generator && !exits().any(gives);
     let expected = match run.ending {
         Ending::Stuck(_) | Ending::Faults(_) => return None,
         Ending::Returns(_) | Ending::FallsOff if is_procedure => {

@@ -21,7 +21,9 @@ const MAX_FOUND: usize = 2;
 
 /// Arguments for a few cases that each have another expected value.
 pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec<Value>> {
-    let Some(function) = study.program().filter(|it| !it.wrapped) else { return Vec::new() };
+    let Some(function) = study.program().filter(|it| !it.wrapped || it.is_generator) else {
+        return Vec::new();
+    };
     let is_open = function.dialect.has_open_objects();
     let plain = study.subject.inputs[..study.arity()]
         .iter()
@@ -52,6 +54,9 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
         let run = observe(function, &arguments, study.library);
         steps += run.steps;
         if run.steps >= furthest || explorer.rng.u8(..8) == 0 {
+            if std::env::var_os("WHY").is_some() && (attempt == 0 || run.steps > furthest) {
+                eprintln!("WHY\t{}\t{:.70}", function.name, format!("{:?}", run.ending));
+            } // WHY
             (best, furthest, explorer.missing_field) =
                 (arguments.clone(), run.steps, run.missing_field);
         }
@@ -166,6 +171,10 @@ impl Explorer<'_> {
             (5, _) => Value::list(Vec::new()),
             (6, _) if dialect.equality_by_value => Value::Map(Arc::default()),
             (7, Some(receiver)) => receiver.clone(),
+            (9, _) if dialect.equality_by_value && self.rng.u8(..4) == 0 => {
+                let kind = if self.rng.bool() { TimeKind::Date } else { TimeKind::Duration };
+                self.another(&Type::Time(kind))
+            }
             (8, _) => Value::list(vec![self.of_any_kind()]),
             _ => Value::empty_record(),
         }

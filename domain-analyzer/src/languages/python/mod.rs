@@ -38,6 +38,7 @@ static DIALECT: Dialect = Dialect {
     integers_are_doubles: false,
     equality_by_value: true,
     shares_objects: true,
+    trusted_initializer: Some("__init__"),
     has_null: false,
     errors: errors::of_fault,
 };
@@ -89,6 +90,23 @@ impl Language for Python {
 
     fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program> {
         lower::tests(sources, file)
+    }
+
+    fn is_test_helper(&self, program: &Program) -> bool {
+        let (name, before) =
+            (program.short_name().to_lowercase(), &program.text[..program.span.start]);
+        let is_decorated = before
+            .trim_end()
+            .lines()
+            .next_back()
+            .is_some_and(|it| it.trim_start().starts_with('@') || it.trim() == ")");
+        let is_hook =
+            ["test", "setup", "teardown", "async", "runtest", "pytest_", "load_tests", "__"]
+                .iter()
+                .any(|it| name.starts_with(it));
+        program.span.of(&program.text).trim_start_matches("async ").starts_with("def ")
+            && !is_hook
+            && !is_decorated
     }
 
     fn runners(&self) -> &'static [&'static str] {

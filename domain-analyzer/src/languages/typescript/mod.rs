@@ -40,6 +40,7 @@ static DIALECT: Dialect = Dialect {
     integers_are_doubles: true,
     equality_by_value: false,
     shares_objects: true,
+    trusted_initializer: None,
     has_null: false,
     // Where other languages fail, JavaScript mostly goes on with NaN or undefined.
     errors: |_| &[],
@@ -48,6 +49,10 @@ static DIALECT: Dialect = Dialect {
 impl Language for TypeScript {
     fn name(&self) -> &'static str {
         "typescript"
+    }
+
+    fn names(&self) -> Vec<&'static str> {
+        vec![self.name(), "javascript"]
     }
 
     fn extensions(&self) -> &'static [&'static str] {
@@ -97,6 +102,10 @@ impl Language for TypeScript {
 
     fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program> {
         Names::of(sources, &file.path).map(|names| lower::tests(&names)).unwrap_or_default()
+    }
+
+    fn is_test_helper(&self, program: &Program) -> bool {
+        program.name != outline::ANONYMOUS && program.obstacle.is_some()
     }
 
     fn runners(&self) -> &'static [&'static str] {

@@ -21,10 +21,16 @@ impl Executor<'_> {
     ) -> Option<Expr> {
         let operands = self.values(call.operands(), state)?;
         if call.is_built_in && call.effect != Effect::Any {
-if call.effect == Effect::MayFail { self.note_escape(span, &operands); }
-return Some(if is_used { self.opaque(span, call.result.clone(), None, state) } else { self.frame.nothing() });
-}
-let mut guess = operands.first().filter(|_| call.passes_on).cloned();
+            if call.effect == Effect::MayFail {
+                self.note_escape(span, &operands);
+            }
+            return Some(if is_used {
+                self.opaque(span, call.result.clone(), None, state)
+            } else {
+                self.frame.nothing()
+            });
+        }
+        let mut guess = operands.first().filter(|_| call.passes_on).cloned();
         if let Some((helper, arguments)) = self.helper(call, &operands, is_used) {
             if !call.overridable {
                 return self.run_helper(span, &helper, arguments, state);

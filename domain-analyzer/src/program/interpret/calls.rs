@@ -21,6 +21,14 @@ impl Machine<'_> {
         } else {
             (call, call.operands().map(|it| self.value(it, frame)).collect::<Result<_, _>>()?)
         };
+        if let (true, Call::YIELD, [items]) = (call.is_built_in, &*call.name, &operands[..]) {
+            let Value::List(Shape::List | Shape::Tuple, items) = self.heap.contents(items) else {
+                return Err(frame.stuck(span));
+            };
+            self.yielded.extend(items.iter().cloned());
+            self.step(self.yielded.len() / 16)?;
+            return Ok(frame.program.dialect.nothing.0.clone());
+        }
         let is_dispatched = call.receiver.is_some() && (is_open || call.overridable);
         if (is_dispatched || call.reference.is_none())
             && let Some(result) = self.consult(Need::Call(call), &operands, frame)?

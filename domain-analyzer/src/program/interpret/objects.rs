@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::heap::{address, copy, with_parts};
 use super::{Frame, Machine, Stop, store};
 use crate::model::*;
+use crate::program::{Part, walk};
 
 impl Machine<'_> {
     /// A value that a test or the source writes, as a new one whose constructors have run.
@@ -40,6 +41,9 @@ impl Machine<'_> {
             };
             return Ok(is_open.then(filled).flatten().unwrap_or(record.clone()));
         };
+        if maker.program.wrapped && dialect.has_open_objects() {
+            return Err(Stop::Stuck(format!("how {} is built", of.name)));
+        }
         let argument = |param: &Param| {
             let is_for = |it: &Field| matches!(&it.source, FieldSource::Argument { name, .. } if *name == param.name);
             of.fields.iter().position(is_for).map_or(param.when_left_out(), |at| values[at].clone())
@@ -72,9 +76,32 @@ impl Machine<'_> {
         }
         let value = self.consult(Need::Outside(node), &[], frame)?.unwrap_or(Value::Unknown);
         if value.class().is_some() {
+            self.heap.note_constant(&value);
             self.outside.insert(key, value.clone());
         }
         Ok(value)
+    }
+
+    /// The value of an assignment. While a test's objects are built, unknown code is trusted not to
+    /// fail if it is given nothing that the test made up, as in `self.loop = current_loop()`.
+    pub(super) fn assigned(&mut self, node: &Node, frame: &mut Frame) -> Result<Value, Stop> {
+        let value = self.value(node, frame);
+        let initializer = frame.program.dialect.trusted_initializer;
+        let is_trusted = self.is_building
+            && initializer.is_some_and(|it| frame.program.short_name().starts_with(it));
+        if !(is_trusted && matches!(value, Err(Stop::Stuck(_)))) {
+            return value;
+        }
+        let is_bare = |part: Part| match part {
+            Part::Node(Node { kind: NodeKind::Local(local), .. }) => frame.locals[*local]
+                .as_ref()
+                .is_none_or(|it| it.is_absent() || matches!(it, Value::Bool(_) | Value::Unknown)),
+            Part::Stmt(Stmt { kind: StmtKind::Assign(target, _), .. }) => {
+                frame.program.locals[target.local].name.is_empty()
+            }
+            _ => true,
+        };
+        if walk(&[Stmt::eval(node.clone())]).all(is_bare) { Ok(Value::Unknown) } else { value }
     }
 
     /// Changes a part of an object, for all the names that it has.
@@ -101,8 +128,9 @@ impl Machine<'_> {
         }
         let keys: Vec<Value> = keys.collect();
         let is_plain = |it: &Value| !it.is_compound() || matches!(it, Value::List(Shape::Tuple, _));
-        // A literal may have left the field out, and a constant's stand-in for an object has none.
-        let is_literal = matches!(&owner, Value::Record(of, _) if of.home.is_none());
+        // A literal that has left the field out gains it.
+        let is_literal = frame.program.dialect.has_open_objects()
+            && matches!(&owner, Value::Record(of, _) if of.home.is_none());
         let contents =
             self.heap.contents_mut(&owner).filter(|_| !is_literal && keys.iter().all(is_plain));
         if contents
@@ -214,8 +242,16 @@ impl Machine<'_> {
                 object.map(|it| *it = copy(&contents)).map(|()| result)
             }
             Some(Meaning::Runs(program, finish)) => {
-                let call = if let Need::Call(call) = need { call } else { &Call::on_object() };
-                self.invoke(&program, call, &current)?.map(finish)
+                let (call, operands) = match need {
+                    Need::Outside(_) => (&Call::to(""), &[][..]),
+                    // Not the name or the key that it was found by.
+                    _ if program.kind == FunctionKind::Property => {
+                        (&Call::on_object(), &current[..1])
+                    }
+                    Need::Call(call) => (call, &current[..]),
+                    _ => (&Call::on_object(), &current[..]),
+                };
+                self.invoke(&program, call, operands)?.map(finish)
             }
         })
     }

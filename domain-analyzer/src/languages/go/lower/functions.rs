@@ -77,6 +77,7 @@ impl<'a> Lowering<'a> {
             promises_value: !results.is_empty(),
             is_async: false,
             obstacle: obstacle.map(String::from),
+            is_generator: false,
             wrapped: self.is_wrapped,
             dialect: &DIALECT,
         })

@@ -150,6 +150,7 @@ impl Lowering<'_> {
             promises_value: !matches!(self.result, Ty::Void),
             is_async: false,
             obstacle: obstacle(method).map(String::from),
+            is_generator: false,
             wrapped: class.constant_overrides(&method.name),
             locals: self.scopes.into_locals(),
             dialect: &DIALECT,

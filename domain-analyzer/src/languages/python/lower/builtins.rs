@@ -55,7 +55,10 @@ impl Lowering<'_> {
     ) -> Option<Node> {
         match (name, &arguments.positional[..]) {
             ("datetime.timedelta", _) => return self.duration(span, arguments),
-            ("re.match" | "re.fullmatch" | "re.search", _) => {
+            (
+                "re.match" | "re.fullmatch" | "re.search" | "re.sub" | "re.split" | "re.findall",
+                _,
+            ) => {
                 return self.regex_call(span, &name[3..], arguments);
             }
             ("types.SimpleNamespace", []) => {
@@ -139,6 +142,13 @@ impl Lowering<'_> {
                 }
                 _ => None,
             },
+            (_, Some("filter"), _)
+                if is_plain
+                    && matches!(arguments.positional[..], [test, _] if test.kind() == "none") =>
+            {
+                let items = vec![self.iterated(arguments.positional[1])];
+                return built_in(span, "true ones", Type::list(Type::Any), items, Effect::MayFail);
+            }
             (_, Some("enumerate"), _) => Some(&natives::ENUMERATE),
             (_, Some("reversed"), _) => Some(&natives::REVERSED),
             (_, Some("zip"), _) => Some(&natives::ZIP),

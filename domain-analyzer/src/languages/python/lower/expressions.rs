@@ -53,10 +53,19 @@ impl Lowering<'_> {
             "generator_expression" => unknown(span, Type::Opaque, vec![self.gathered(node)]),
             "lambda" => self.lambda(node),
             "ellipsis" => Node::unknown(span, Type::Any, Vec::new(), Effect::None),
-            kind => {
-                self.is_generator |= kind == "yield";
-                effect(span, self.expressions(&node.children()))
+            "yield" => {
+                self.is_generator = true;
+                let items = match first_child(node) {
+                    Some(items) if node.child("from").is_some() => self.iterated(items),
+                    item => Node::apply(
+                        span,
+                        Op::MakeList(Shape::List),
+                        vec![item.map_or(null(span), |it| self.expression(it))],
+                    ),
+                };
+                built_in(span, Call::YIELD, Type::Any, vec![items], Effect::Any)
             }
+            _ => effect(span, self.expressions(&node.children())),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::languages::python::DIALECT;
 use crate::languages::python::names::{Bindings, Class, Definition, Names, Symbol};
 use crate::languages::python::outline::{self, callee, decorators, first_child, is_splat};
 use crate::languages::python::types::Declared;
-use crate::languages::{Site, SourceFile, Syntax};
+use crate::languages::{Site, SourceFile, Syntax, may_not_end};
 use crate::model::*;
 
 /// Ends the name of an `__init__` that is called on an object, as `super().__init__()` does.
@@ -179,6 +179,9 @@ impl<'a> Lowering<'a> {
             result_spelled: annotation.map(|it| it.text().into()),
             promises_value,
             is_async: definition.child("async").is_some(),
+            is_generator: self.is_generator
+                && decoration.unknown.is_none()
+                && definition.child("async").is_none(),
             wrapped: self.is_generator || decoration.unknown.is_some(),
             obstacle: self.obstacle(definition, site, decoration),
             ..self.into_program(site, body)
@@ -210,7 +213,13 @@ impl<'a> Lowering<'a> {
             _ if surroundings(definition).any(|it| it.kind() == "function_definition") => {
                 "it is defined inside another function"
             }
-            _ if self.is_generator => "it is a generator",
+            _ if self.is_generator
+                && (definition.child("async").is_some()
+                    || decoration.unknown.is_some()
+                    || may_not_end(definition.text())) =>
+            {
+                "it is a generator that a test cannot gather"
+            }
             Some(decorator) if !self.wraps(&decorator) => {
                 return Some(format!("@{decorator} may change how it is called"));
             }

@@ -30,6 +30,19 @@ pub fn expression(names: &Names, expression: Syntax) -> Node {
     Lowering::new(names.clone()).expression(expression)
 }
 
+/// A program that returns the value of such an expression.
+pub fn evaluation(names: &Names, expression: Syntax) -> Option<Program> {
+    let span = Some(expression).filter(|it| !it.is_too_deep() && !it.has_error())?.span();
+    let mut lowering = Lowering::new(names.clone());
+    let body = vec![Stmt::new(span, StmtKind::Return(Some(lowering.expression(expression))))];
+    Some(
+        lowering.into_program(
+            &crate::languages::Site { name: String::new(), span, name_span: span },
+            body,
+        ),
+    )
+}
+
 struct Lowering<'a> {
     names: Names<'a>,
     scopes: Scopes,

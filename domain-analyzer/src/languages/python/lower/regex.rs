@@ -8,6 +8,7 @@ use crate::languages::python::names::{Names, Symbol};
 use crate::languages::python::outline::Arguments;
 use crate::model::*;
 
+const SEARCHES: [&str; 3] = ["match", "fullmatch", "search"];
 const ANYTHING: &str = "(?s:.*)";
 
 impl Lowering<'_> {
@@ -19,6 +20,12 @@ impl Lowering<'_> {
         arguments: &Arguments,
     ) -> Option<Node> {
         let source = self.expression(arguments.get(0, "pattern")?);
+        if !SEARCHES.contains(&method) {
+            let pattern = whole_text_pattern(source.value()?.as_text()?, "", "search")?;
+            return self
+                .unmatched(span, pattern, method, arguments.positional.get(1..)?)
+                .filter(|_| arguments.named.is_empty());
+        }
         let flags = flags(&self.names, arguments.get(2, "flags"))?;
         let pattern = whole_text_pattern(source.value()?.as_text()?, flags, method)?;
         Some(match_object(span, pattern, self.expression(arguments.get(1, "string")?)))
@@ -32,9 +39,12 @@ impl Lowering<'_> {
         method: &str,
         arguments: &Arguments,
     ) -> Option<Node> {
-        let ([text], "match" | "fullmatch" | "search") = (&arguments.positional[..], method) else {
+        let is_search = SEARCHES.contains(&method);
+        if !(is_search && arguments.positional.len() == 1
+            || ["sub", "split", "findall"].contains(&method))
+        {
             return None;
-        };
+        }
         let (file, definition) = (self.names.file.clone(), self.callee(object));
         let local = self.scopes.find(object.text()).and_then(|it| self.written_as.get(&it));
         let (names, call) = match (&definition, local) {
@@ -54,9 +64,39 @@ impl Lowering<'_> {
         let pattern = whole_text_pattern(
             &names.text(source?)?,
             flags(&names, compiled.get(1, "flags"))?,
-            method,
+            if is_search { method } else { "search" },
         )?;
-        Some(match_object(span, pattern, self.expression(*text)))
+        match is_search {
+            true => Some(match_object(span, pattern, self.expression(arguments.positional[0]))),
+            false => self.unmatched(span, pattern, method, &arguments.positional),
+        }
+    }
+
+    /// What `sub`, `split` and `findall` give if they find nothing.
+    fn unmatched(
+        &mut self,
+        span: Span,
+        pattern: Arc<Pattern>,
+        method: &str,
+        args: &[Syntax],
+    ) -> Option<Node> {
+        let text = match (method, args) {
+            ("sub", [new, text]) if matches!(new.kind(), "string" | "lambda") => *text,
+            ("split" | "findall", [text]) => *text,
+            _ => return None,
+        };
+        let text = self.expression(text);
+        let (first, again) = self.scopes.reuse(text);
+        let result = match method {
+            "sub" => again,
+            _ => Node::apply(
+                span,
+                Op::MakeList(Shape::List),
+                Vec::from_iter((method == "split").then_some(again)),
+            ),
+        };
+        let parts = vec![Node::apply(span, Op::Matches(pattern), vec![first]), result];
+        Some(super::built_in(span, "unless it matches", Type::Any, parts, Effect::MayFail))
     }
 }
 

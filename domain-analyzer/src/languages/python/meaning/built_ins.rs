@@ -25,15 +25,24 @@ pub fn call(instance: Option<Instance>, name: &str, operands: &[Value]) -> Optio
     };
     Some(match (name, operands) {
         ("as it is", [value]) => Meaning::Gives(value.clone()),
+        ("unless it matches", [Value::Bool(false), result]) => Meaning::Gives(result.clone()),
+        ("true ones", [items]) => {
+            let truths = ordered_items(items)?
+                .into_iter()
+                .map(|it| Some(Truth::Python.of(&it)?.then_some(it)));
+            Meaning::Gives(Value::list(
+                truths.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect(),
+            ))
+        }
         ("object", []) => Meaning::Gives(Value::opaque("object")),
         ("function", []) => Meaning::Gives(Value::opaque("function")),
         ("hasattr", [_, name]) => Meaning::truth(has(name)?),
         ("getattr", [_, name]) if has(name) == Some(false) => Meaning::Fails(Fault::MissingField),
-        ("getattr", [_, name, default]) if !has(name)? => Meaning::Gives(default.clone()),
+        ("getattr", [_, name, default]) if has(name) == Some(false) => {
+            Meaning::Gives(default.clone())
+        }
         ("getattr", [object, name, ..]) => match &instance {
-            Some(instance) => {
-                instance.attribute(name.as_text()?).filter(|it| !matches!(it, Meaning::Runs(..)))?
-            }
+            Some(instance) => instance.attribute(name.as_text()?)?,
             None => Meaning::Gives(object.field(name.as_text()?)?.clone()),
         },
         ("setattr", [object, name, value]) => {
@@ -72,8 +81,17 @@ pub fn call(instance: Option<Instance>, name: &str, operands: &[Value]) -> Optio
 fn has_attribute(value: &Value, name: &str) -> Option<bool> {
     let is_special =
         name.starts_with("__") && !["__html__", "__rich__", "__fspath__"].contains(&name);
+    let is_of_containers = ["__iter__", "__getitem__", "__len__", "__contains__"].contains(&name);
     let is_built_in = ATTRIBUTES.split(' ').any(|it| it == name) || name.starts_with("is");
     match value {
+        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) if is_of_containers => {
+            Some(false)
+        }
+        Value::Text(_) | Value::List(Shape::List | Shape::Tuple, _) | Value::Map(_)
+            if is_of_containers =>
+        {
+            Some(true)
+        }
         _ if is_special => None,
         Value::Null => Some(false),
         Value::Record(of, _) if of.build == Build::Literal && of.home.is_none() => {

@@ -28,6 +28,9 @@ pub fn operation(op: &Op, operands: &[Value]) -> Option<Meaning> {
         (Op::Remainder(_), [Value::Text(_), _]) => {
             Meaning::of(Op::Native(&natives::PERCENT).apply(operands))
         }
+        (Op::Field(name), [Value::Time(..)]) => {
+            Meaning::of(Op::Native(natives::time_field(name)?).apply(operands))
+        }
         (Op::Is(Kind::Int), [Bool(_)]) => Some(Meaning::truth(true)),
         (Op::Compare(_) | Op::Add | Op::Sub | Op::Mul, [Bool(_), _] | [_, Bool(_)]) => {
             Meaning::of(op.apply(&Vec::from_iter(operands.iter().map(as_number))))

@@ -6,6 +6,7 @@ use crate::files::Sources;
 use crate::languages::python::lower::Decoration;
 use crate::languages::python::names::{Definition, Names, Symbol};
 use crate::languages::python::outline::decorators;
+use crate::languages::python::types::own_decorator;
 use crate::languages::python::{errors, natives};
 use crate::model::*;
 
@@ -33,6 +34,9 @@ impl<'a> Instance<'a> {
     /// `None` if none has it.
     fn lookup(&self, name: &str, from: usize) -> Option<Symbol> {
         self.ancestry[from..].iter().find_map(|ancestor| match ancestor {
+            Symbol::Class(it) if self.is_set_by_decorator(&it.definition, name) => {
+                Some(Symbol::Unknown)
+            }
             Symbol::Class(it) => it.members.get(name).map(|_| self.names.member(ancestor, name)),
             Symbol::External(base) if base == "abc.ABC" => None,
             Symbol::External(base) if errors::is_built_in(base) => {
@@ -40,6 +44,13 @@ impl<'a> Instance<'a> {
             }
             _ => Some(Symbol::Unknown),
         })
+    }
+
+    fn is_set_by_decorator(&self, class: &Definition, name: &str) -> bool {
+        let mut own = decorators(class.syntax())
+            .into_iter()
+            .filter_map(|it| own_decorator(&self.names.around(class), it));
+        own.any(|it| it.syntax().text().contains(&format!(".{name} =")))
     }
 
     fn has(&self, name: &str) -> bool {

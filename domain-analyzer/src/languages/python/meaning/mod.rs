@@ -5,6 +5,7 @@ mod containers;
 mod instances;
 
 use super::names::{Names, Symbol};
+use super::outline::callee;
 use crate::files::Sources;
 use crate::model::*;
 use instances::Instance;
@@ -44,8 +45,21 @@ fn outside(sources: &Sources, caller: &Program, variable: &Node) -> Option<Meani
     if *ty == Type::Opaque {
         return Some(Meaning::Constant(Value::opaque("object")));
     }
+    let names = Names::of(sources, &caller.path)?;
+    if let Symbol::Value(it) = names.lookup(name)
+        && !it.short_name().contains(char::is_lowercase)
+        && it.syntax().kind() == "call"
+    {
+        // Its capitals say that the object stays as it is.
+        let names = names.around(&it);
+        let is_object =
+            matches!(names.symbol(callee(it.syntax())), Symbol::Class(_)) && !names.is_changed(&it);
+        return Some(Meaning::runs(
+            super::lower::evaluation(&names, it.syntax()).filter(|_| is_object)?.into(),
+        ));
+    }
     let attribute = name.strip_prefix("cls.").filter(|_| caller.kind == FunctionKind::Static)?;
-    let (names, class) = (Names::of(sources, &caller.path)?, caller.name.rsplit_once('.')?.0);
+    let class = caller.name.rsplit_once('.')?.0;
     let Symbol::Value(definition) = names.lookup(&format!("{class}.{attribute}")) else {
         return None;
     };

@@ -22,6 +22,7 @@ pub(super) static FIELDS: &[Native] = &[
     native!("hour", Type::INT, |args| int(seconds(args, TimeKind::TimeOfDay)? / 3600)),
     native!("minute", Type::INT, |args| int(seconds(args, TimeKind::TimeOfDay)? / 60 % 60)),
     native!("second", Type::INT, |args| int(seconds(args, TimeKind::TimeOfDay)? % 60)),
+    native!("microseconds", Type::INT, |args| seconds(args, TimeKind::Duration).and(int(0))),
     native!("days", Type::INT, |args| int(
         seconds(args, TimeKind::Duration)?.div_euclid(TimeKind::DAY)
     )),

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Declared, outside_bases};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Binding, Class, Definition, Names, Symbol};
-use crate::languages::python::outline::{Arguments, decorators, first_child};
+use crate::languages::python::outline::{Arguments, callee, decorators, first_child};
 use crate::languages::python::{errors, lower};
 use crate::model::*;
 use crate::program::constructed;
@@ -46,11 +46,26 @@ pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
         return RecordType { build: Build::Impossible, ..declared };
     };
 
+    if declared.build == Build::Impossible && !is_literal && !is_abstract(ancestry) {
+        return by_running(declared, &constructor, names);
+    }
     let record = constructed(declared, &constructor, names.sources);
     match record.build {
         Build::Constructor(_) if is_literal => RecordType { build: Build::Literal, ..record },
         _ => record,
     }
+}
+
+/// A class that a test can call, though only running it shows what that gives.
+fn by_running(declared: RecordType, constructor: &Program, names: &Names) -> RecordType {
+    let callable = RecordType { build: Build::Literal, fields: Vec::new(), ..declared };
+    let mut record = constructed(callable, constructor, names.sources);
+    record.fields.retain(Field::is_settable);
+    for field in &mut record.fields {
+        field.name = format!("{} (argument)", field.name).into();
+    }
+    let program = Arc::new(Program { wrapped: true, ..constructor.clone() });
+    RecordType { maker: Some(Maker { program, is_foreseen: false }), allowed: None, ..record }
 }
 
 /// The record as the bodies of the class and its ancestors declare it, constructors aside.
@@ -131,6 +146,21 @@ fn decorator_names(names: &Names, class: &Class) -> Vec<String> {
     decorators(class.definition.syntax()).into_iter().map(|it| around.external(it)).collect()
 }
 
+/// A class decorator of the project, if it leaves alone how instances are made and read.
+pub fn own_decorator(names: &Names, decorator: Syntax) -> Option<Definition> {
+    let Symbol::Function(function) = names.symbol(callee(decorator)) else { return None };
+    let code = function.syntax().text();
+    let meddles = ["__init__ =", "setattr", "__getattr", "dataclass", "type(", "wraps("]
+        .iter()
+        .any(|it| code.contains(it));
+    let makes_class =
+        code.lines().any(|it| it.trim_start().starts_with("class ") && it.ends_with(':'));
+    let gives_it_back = ["return cls\n", "return klass\n"]
+        .iter()
+        .any(|it| format!("{}\n", code.replace('\r', "")).contains(it));
+    (gives_it_back && !meddles && !makes_class).then_some(function)
+}
+
 /// Whether a decorator of the class switches this off, as `@dataclass(eq=False)` does.
 fn has_option(class: &Class, option: &str) -> bool {
     let mut options = decorators(class.definition.syntax()).into_iter().map(Arguments::of);
@@ -180,11 +210,21 @@ pub fn can_be_built(names: &Names, ancestry: &[Symbol]) -> bool {
         let is_known =
             |it: &String| FIELD_DECORATORS.contains(&&**it) || HARMLESS_DECORATORS.contains(&&**it);
         let metaclass = Arguments::of(class.definition.syntax()).named("metaclass");
-        decorator_names(names, class).iter().all(is_known)
-            && !has_option(class, "init")
+        decorators(class.definition.syntax()).into_iter().all(|it| {
+            let around = names.around(&class.definition);
+            is_known(&around.external(it)) || own_decorator(&around, it).is_some()
+        }) && !has_option(class, "init")
             && metaclass.is_none_or(|it| it.text().ends_with("ABCMeta"))
             && INTERCEPTORS.iter().all(|method| class.members.get(method).is_none())
     };
+    outside_bases(ancestry)
+        .all(|base| base == "abc.ABC" || errors::is_built_in(base) || FIELD_BASES.contains(&base))
+        && classes(ancestry).all(is_plain)
+        && !is_abstract(ancestry)
+}
+
+/// Whether it has a method to be filled in, or one that checks its fields.
+fn is_abstract(ancestry: &[Symbol]) -> bool {
     // The first class that has a name decides what it means.
     let members =
         classes(ancestry).flat_map(|class| class.members.iter().map(move |it| (class, it)));
@@ -193,8 +233,5 @@ pub fn can_be_built(names: &Names, ancestry: &[Symbol]) -> bool {
         let marks = decorators(class.definition.file.root().covering(*span));
         marks.iter().any(|it| it.text().contains("abstract") || it.text().contains("validator"))
     };
-    outside_bases(ancestry)
-        .all(|base| base == "abc.ABC" || errors::is_built_in(base) || FIELD_BASES.contains(&base))
-        && classes(ancestry).all(is_plain)
-        && !members.unique_by(|(_, (name, _))| *name).any(is_in_the_way)
+    members.unique_by(|(_, (name, _))| *name).any(is_in_the_way)
 }

@@ -23,6 +23,7 @@ pub use table::call_with_literals;
 
 use super::names::Names;
 use crate::files::relative;
+use crate::languages::snake_case;
 use crate::languages::{Layout, Syntax, TestRequest};
 use crate::model::{Edit, FileEdit, FilePath};
 use table::Table;
@@ -160,18 +161,6 @@ fn wrapped(depth: usize, open: &str, items: &[String], close: &str) -> String {
 }
 
 /// `CartItem.total` as `cart_item_total`.
-fn snake_case(name: &str) -> String {
-    let mut words = String::new();
-    for (before, character) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-        if character.is_uppercase() && before.is_lowercase() {
-            words.push(' ');
-        }
-        words
-            .extend(character.to_lowercase().map(|it| if it.is_alphanumeric() { it } else { ' ' }));
-    }
-    words.split_whitespace().collect::<Vec<_>>().join("_")
-}
-
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

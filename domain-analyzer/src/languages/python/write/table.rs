@@ -231,6 +231,9 @@ fn call(function: &Program, arguments: &[(usize, String)], imports: &mut Imports
         FunctionKind::Property => callee,
         _ => format!("{callee}({})", written.join(", ")),
     };
+    if function.is_generator {
+        return format!("[*{call}]");
+    }
     if function.is_async { format!("{}.run({call})", imports.module("asyncio")) } else { call }
 }
 

@@ -94,6 +94,7 @@ impl Lowering<'_> {
             promises_value: sink == Sink::Return,
             is_async: has_modifier(item, "async"),
             obstacle: obstacle(self.sources, item).map(String::from),
+            is_generator: false,
             wrapped: !item.is_test && !item.attributes.iter().all(is_inert),
             dialect: &DIALECT,
         })

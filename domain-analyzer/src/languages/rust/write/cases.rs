@@ -10,6 +10,7 @@ use super::super::{DEBUG_PANIC, ERR, PANIC};
 use super::checks::{is_close, is_comparable};
 use super::paths::Writer;
 use super::values::tuple;
+use crate::languages::snake_case;
 use crate::languages::unused_name;
 use crate::model::{Case, Expected, Origin, Suite, Value};
 
@@ -270,17 +271,4 @@ fn table(callee: &Callee, suite: &Suite, rows: &str) -> String {
 fn message(text: &str) -> String {
     let literal = format!("{text:?}");
     if literal.contains(['{', '}']) { format!("\"{{}}\", {literal}") } else { literal }
-}
-
-fn snake_case(name: &str) -> String {
-    let pairs = std::iter::once(' ').chain(name.chars()).zip(name.chars());
-    let spaced = pairs.flat_map(|(before, it)| {
-        let gap = (it.is_uppercase() && before.is_lowercase()).then_some(' ');
-        gap.into_iter().chain([if it.is_ascii_alphanumeric() {
-            it.to_ascii_lowercase()
-        } else {
-            ' '
-        }])
-    });
-    spaced.collect::<String>().split_whitespace().join("_")
 }

@@ -40,6 +40,11 @@ pub fn construction(span: Span, class: &str, args: Vec<Node>) -> Node {
         ("WeakMap", _) if args.is_empty() => {
             built_in(span, "new Map", Type::Opaque, args, Effect::None)
         }
+        (_, Some(Value::List(..)))
+            if class.ends_with("Array") && class != "Array" && !class.starts_with("Big") =>
+        {
+            harmless(span, Type::Opaque, args)
+        }
         ("Date" | "WeakSet", _) if args.is_empty() => harmless(span, Type::Opaque, args),
         ("Set" | "Map" | "Date" | "RegExp" | "Array" | "Error", _) => {
             unknown(span, Type::Opaque, args)
@@ -92,6 +97,15 @@ impl Lowering<'_> {
             ) => {
                 return Some(built_in(span, name, Type::Any, self.expressions(args), Effect::Any));
             }
+            ("Object.hasOwn" | "Object.prototype.hasOwnProperty.call", _) => {
+                return Some(built_in(
+                    span,
+                    name,
+                    Type::Bool,
+                    self.expressions(args),
+                    Effect::MayFail,
+                ));
+            }
             ("Date.now" | "Math.random", []) => {
                 return Some(harmless(span, Type::Float, Vec::new()));
             }
@@ -122,6 +136,9 @@ impl Lowering<'_> {
             let pattern = self.pattern(object)?;
             return Some(apply(span, Op::Matches(pattern), vec![self.expression(*text)]));
         }
+        if let Some(unmatched) = self.unmatched(span, name, object, receiver, args) {
+            return Some(unmatched);
+        }
         // The method of an object that we do not know may be anything.
         let is_foreign = matches!(receiver.kind, NodeKind::Outside(..)) || object.kind() == "this";
         if is_foreign
@@ -151,7 +168,8 @@ impl Lowering<'_> {
                     let call = Call {
                         receiver: Some(receiver.clone()),
                         args,
-                        is_built_in: true, effect: Effect::MayFail,
+                        is_built_in: true,
+                        effect: Effect::MayFail,
                         ..Call::to(name)
                     };
                     return Some(Node::call(span, call));
@@ -165,13 +183,45 @@ impl Lowering<'_> {
         Some(apply(span, op, operands))
     }
 
+    /// What a search with a regular expression gives if it finds nothing.
+    fn unmatched(
+        &mut self,
+        span: Span,
+        method: &str,
+        object: Syntax,
+        receiver: &Node,
+        args: &[Syntax],
+    ) -> Option<Node> {
+        let (pattern, text) = match (method, args) {
+            ("exec", [text]) => (self.pattern(object)?, self.expression(*text)),
+            ("match" | "search", [regex]) => (self.pattern_despite("g", *regex)?, receiver.clone()),
+            ("replace", [regex, new]) if new.kind() == "string" => {
+                (self.pattern_despite("g", *regex)?, receiver.clone())
+            }
+            _ => return None,
+        };
+        let (first, again) = self.scopes.reuse(text);
+        let result = match method {
+            "replace" => again,
+            "search" => int(span, -1),
+            _ => Node::constant(span, Value::Null),
+        };
+        let parts = vec![apply(span, Op::Matches(pattern), vec![first]), result];
+        Some(built_in(span, "unless it matches", Type::Any, parts, Effect::MayFail))
+    }
+
     /// A regular expression, or a constant that is one.
     fn pattern(&self, written: Syntax) -> Option<Arc<Pattern>> {
+        self.pattern_despite("", written)
+    }
+
+    /// As if it did not have a flag.
+    fn pattern_despite(&self, flag: &str, written: Syntax) -> Option<Arc<Pattern>> {
         let definition = self.names.symbol(written).definition(self.names);
         let regex = definition.as_ref().map_or(unwrapped(written), Definition::syntax);
         literals::pattern(
             regex.field("pattern")?.text(),
-            regex.field("flags").map_or("", Syntax::text),
+            &regex.field("flags").map_or("", Syntax::text).replace(flag, ""),
         )
     }
 

@@ -50,6 +50,13 @@ impl Lowering<'_> {
                 let last = parts.pop().unwrap_or(undefined(span));
                 Node::block(span, parts.into_iter().map(Stmt::eval).collect(), last)
             }
+            "yield_expression" if first_child(node).is_some() => {
+                let mut items = self.expressions(&node.children());
+                if node.child("*").is_none() {
+                    items = vec![apply(span, Op::MakeList(Shape::List), items)];
+                }
+                built_in(span, Call::YIELD, Type::Any, items, Effect::Any)
+            }
             "await_expression" | "yield_expression" => {
                 effect(span, self.expressions(&node.children()))
             }

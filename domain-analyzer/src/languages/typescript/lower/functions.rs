@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::languages::Site;
 use crate::languages::typescript::DIALECT;
 use crate::languages::typescript::names::{Member, members};
 use crate::languages::typescript::outline::*;
 use crate::languages::typescript::types::{Declared, base, is_stored};
+use crate::languages::{Site, may_not_end};
 
 pub fn function(names: &Names, site: &Site) -> Option<Program> {
     let function = names.file().root().covering(site.span);
@@ -88,6 +88,7 @@ impl Lowering<'_> {
                 && !matches!(result, Type::Any | Type::Opaque | Type::Optional(..)),
             result,
             is_async: function.child("async").is_some(),
+            is_generator: is_generator && obstacle.is_none(),
             wrapped: is_generator || member.is_some_and(|it| is_decorated(it.whole)),
             obstacle: obstacle.map(String::from),
             ..self.into_program(site, statements)
@@ -247,7 +248,13 @@ impl Lowering<'_> {
         Some(match () {
             _ if site.name == ANONYMOUS => "it has no name",
             _ if ancestors(function).any(is_function) => "it is defined inside another function",
-            _ if function.child("*").is_some() => "it is a generator",
+            _ if function.child("*").is_some()
+                && (function.child("async").is_some()
+                    || may_not_end(function.text())
+                    || member.is_some_and(|it| is_decorated(it.whole))) =>
+            {
+                "it is a generator that a test cannot gather"
+            }
             _ if is_accessor => "it is an accessor",
             _ if is_abstract => "its class is abstract",
             _ if owner.is_some() && member.is_none_or(|it| !it.is_public()) => {

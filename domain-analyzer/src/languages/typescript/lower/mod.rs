@@ -29,6 +29,19 @@ pub fn constant(names: &Names, expression: Syntax) -> Value {
     Lowering::new(names, expression.span()).expression(expression).partial_value()
 }
 
+/// A program that returns the value of an expression outside any function.
+pub fn evaluation(names: &Names, expression: Syntax) -> Option<Program> {
+    let span = Some(expression).filter(|it| !it.is_too_deep() && !it.has_error())?.span();
+    let mut lowering = Lowering::new(names, span);
+    let body = vec![Stmt::new(span, StmtKind::Return(Some(lowering.expression(expression))))];
+    Some(
+        lowering.into_program(
+            &crate::languages::Site { name: String::new(), span, name_span: span },
+            body,
+        ),
+    )
+}
+
 struct Lowering<'a> {
     names: &'a Names<'a>,
     /// What is being lowered. The variables that are declared in it are its locals.

@@ -31,6 +31,9 @@ pub fn method(name: &str, operands: &[Value]) -> Option<Meaning> {
         (Value::Record(..), ..) if objects::kind(receiver) == Some(MAP) => {
             return of_map(receiver, name, args);
         }
+        (_, "bind", [_, ..]) if objects::kind(receiver) == Some(objects::FUNCTION) => {
+            Some(Meaning::Gives(Value::opaque(objects::FUNCTION)))
+        }
         (Value::Record(..) | Value::Map(_), "hasOwnProperty", [key]) => {
             let key = objects::key(key).filter(|it| !objects::is_inherited(it))?;
             return objects::has(receiver, &key).map(Meaning::truth);

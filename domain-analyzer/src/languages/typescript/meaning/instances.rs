@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::objects;
 use crate::languages::typescript::lower;
-use crate::languages::typescript::names::{Definition, Names, Symbol, members};
+use crate::languages::typescript::names::{Definition, Names, Symbol, members_named};
 use crate::languages::typescript::outline::{is_class, is_function};
 use crate::languages::typescript::types::base;
 use crate::model::*;
@@ -90,8 +90,7 @@ impl<'a> Instance<'a> {
 
     pub fn has(&self, name: &str) -> Option<bool> {
         // A declared field without a value is there or not, as the compiler is set.
-        let is_declared =
-            |class: &Definition| members(class.syntax()).iter().any(|it| *it.name == *name);
+        let is_declared = |class: &Definition| !members_named(class.syntax(), name).is_empty();
         match self.get(name)? {
             Meaning::Constant(Value::Undefined) => {
                 (!self.ancestry.iter().any(is_declared)).then_some(false)
@@ -101,16 +100,17 @@ impl<'a> Instance<'a> {
     }
 
     fn accessor(&self, name: &str, keyword: &str) -> Option<Reference> {
-        self.ancestry.iter().find_map(|class| {
-            let members = members(class.syntax());
-            let accessor = members.iter().find(|it| {
-                *it.name == *name
-                    && !it.is_static
-                    && is_function(it.whole)
-                    && it.whole.child(keyword).is_some()
-            })?;
-            Some(self.names.around(class).define(accessor.whole).reference())
-        })
+        let written = format!("{keyword} {name}");
+        self.ancestry
+            .iter()
+            .filter(|it| it.span.of(&it.module.file.text).contains(&written))
+            .find_map(|class| {
+                let members = members_named(class.syntax(), name);
+                let accessor = members.iter().find(|it| {
+                    !it.is_static && is_function(it.whole) && it.whole.child(keyword).is_some()
+                })?;
+                Some(self.names.around(class).define(accessor.whole).reference())
+            })
     }
 
     pub fn has_accessor(&self, name: &str) -> Option<bool> {

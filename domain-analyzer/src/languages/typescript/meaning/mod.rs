@@ -6,7 +6,7 @@ mod objects;
 
 use super::names::{Bound, Names};
 use super::natives::INSTANCE_OF;
-use super::outline::{is_class, is_function};
+use super::outline::{first_child, is_class, is_function};
 use crate::files::Sources;
 use crate::model::*;
 use instances::Instance;
@@ -25,7 +25,7 @@ pub fn of(sources: &Sources, caller: &Program, need: Need, operands: &[Value]) -
             result: Value::Undefined,
         }),
     };
-    // An accessor would be given the key too.
+    // A setter would be given the key too.
     let plainly = |meaning: Option<Meaning>| meaning.filter(|it| !matches!(it, Meaning::Runs(..)));
     match (need, operands) {
         (Need::Outside(variable), _) => outside(&names, variable),
@@ -33,7 +33,7 @@ pub fn of(sources: &Sources, caller: &Program, need: Need, operands: &[Value]) -
             set(object, call.name.trim_end_matches('='), value)
         }
         (Need::Call(call), [object, key]) if call.is_built_in && &*call.name == "[]" => {
-            plainly(get(object, &objects::key(key)?))
+            get(object, &objects::key(key)?)
         }
         (Need::Call(call), [object, key]) if call.is_built_in && &*call.name == "in" => {
             let key = objects::key(key)?;
@@ -54,7 +54,7 @@ pub fn of(sources: &Sources, caller: &Program, need: Need, operands: &[Value]) -
         }
         (Need::Operation(Op::Field(name)), [object]) => get(object, name),
         (Need::Operation(Op::Len(_)), [object]) => get(object, "length"),
-        (Need::Operation(Op::Index(_)), [object, key]) => plainly(get(object, &objects::key(key)?)),
+        (Need::Operation(Op::Index(_)), [object, key]) => get(object, &objects::key(key)?),
         (Need::Operation(Op::Is(_)), _) => {
             instance?.is_all_known().then_some(Meaning::truth(false))
         }
@@ -74,6 +74,9 @@ pub fn of(sources: &Sources, caller: &Program, need: Need, operands: &[Value]) -
 /// A function, or an object that its module keeps, of whose fields nothing is known.
 fn outside(names: &Names, variable: &Node) -> Option<Meaning> {
     let NodeKind::Outside(name, _) = &variable.kind else { return None };
+    if let Some(constant) = named_constant(names, name, variable.span) {
+        return Some(constant);
+    }
     let definition = names.lookup(name, variable.span).definition(names)?;
     let written = definition.syntax();
     if is_function(written) || is_class(written) {
@@ -91,4 +94,24 @@ fn outside(names: &Names, variable: &Node) -> Option<Meaning> {
         .iter()
         .try_fold(of.blank(), |it, field| it.with_field(&field.name, Value::Unknown))
         .map(Meaning::Gives)
+}
+
+/// `const ORIGIN = new Point()` or `Point.ORIGIN = ...`, whose capitals say that it stays as it is.
+fn named_constant(names: &Names, name: &str, at: Span) -> Option<Meaning> {
+    let (owner, last) = name.rsplit_once('.').unwrap_or((name, name));
+    let definition =
+        names.lookup(owner, at).definition(names).filter(|_| !last.contains(char::is_lowercase))?;
+    let (names, class) = (names.around(&definition), definition.syntax());
+    let value = if owner == name {
+        Some(class).filter(|it| it.kind() == "new_expression")?
+    } else {
+        let target = format!("{}.{last}", class.field("name")?.text());
+        let statements = names.file().root().children().into_iter().filter_map(first_child);
+        let mut assignments = statements.filter(|it| it.kind() == "assignment_expression");
+        let is_set_once = names.file().text.matches(&format!("{target} =")).count() == 1;
+        assignments
+            .find(|it| is_set_once && it.field("left").is_some_and(|it| it.text() == target))?
+            .field("right")?
+    };
+    Some(Meaning::runs(super::lower::evaluation(&names, value)?.into()))
 }

@@ -101,6 +101,10 @@ fn assigned(target: &Value, sources: &[Value]) -> Option<Value> {
 pub fn built_in(name: &str, operands: &[Value]) -> Option<Meaning> {
     let value = match (name, operands) {
         (FUNCTION, _) => Value::opaque(FUNCTION),
+        ("unless it matches", [Value::Bool(false), result]) => result.clone(),
+        ("Object.hasOwn" | "Object.prototype.hasOwnProperty.call", [object, name]) => {
+            Value::Bool(has(object, &key(name).filter(|it| !is_inherited(it))?)?)
+        }
         ("harmless", _) => Value::Unknown,
         ("new Map", []) => collections::map(Vec::new()),
         ("new Set", []) => Value::List(Shape::Set, Arc::default()),

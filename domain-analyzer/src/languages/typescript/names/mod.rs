@@ -285,6 +285,16 @@ impl Member<'_> {
     }
 }
 
+/// The members of a class that have a name, found without reading the others.
+pub fn members_named<'a>(class: Syntax<'a>, name: &str) -> Vec<Member<'a>> {
+    let parts = class.field("body").map(Syntax::children).unwrap_or_default().into_iter();
+    let is_likely = |it: &Syntax| {
+        it.text().starts_with('@') || it.text().lines().next().is_some_and(|it| it.contains(name))
+    };
+    let likely = parts.filter(|it| is_likely(it) && !it.kind().ends_with("signature"));
+    likely.filter_map(|it| member(class, it)).filter(|it| *it.name == *name).collect()
+}
+
 pub fn members<'a>(owner: Syntax<'a>) -> Vec<Member<'a>> {
     let mut parts = owner.field("body").unwrap_or(owner).children();
     match owner.kind() {
@@ -302,16 +312,16 @@ pub fn members<'a>(owner: Syntax<'a>) -> Vec<Member<'a>> {
         _ if is_class(owner) => parts.retain(|it| !it.kind().ends_with("signature")),
         _ => return Vec::new(),
     }
-    let member = |whole: Syntax<'a>| {
-        let is_shorthand = whole.kind() == "shorthand_property_identifier";
-        let name =
-            key(given_name(whole).or(whole.field("name")).or(is_shorthand.then_some(whole))?)?;
-        let value = whole.field("value");
-        let is_constant = !is_class(owner)
-            || value.is_some()
-                && (whole.child("readonly").is_some() || !name.contains(char::is_lowercase));
-        let is_static = !is_class(owner) || whole.child("static").is_some();
-        Some(Member { name, whole, value: value.unwrap_or(whole), is_static, is_constant })
-    };
-    parts.into_iter().filter_map(member).collect()
+    parts.into_iter().filter_map(|it| member(owner, it)).collect()
+}
+
+fn member<'a>(owner: Syntax<'a>, whole: Syntax<'a>) -> Option<Member<'a>> {
+    let is_shorthand = whole.kind() == "shorthand_property_identifier";
+    let name = key(given_name(whole).or(whole.field("name")).or(is_shorthand.then_some(whole))?)?;
+    let value = whole.field("value");
+    let is_constant = !is_class(owner)
+        || value.is_some()
+            && (whole.child("readonly").is_some() || !name.contains(char::is_lowercase));
+    let is_static = !is_class(owner) || whole.child("static").is_some();
+    Some(Member { name, whole, value: value.unwrap_or(whole), is_static, is_constant })
 }

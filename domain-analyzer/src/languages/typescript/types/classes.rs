@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Declared;
-use crate::languages::typescript::names::{Definition, Member, Names, members};
+use crate::languages::typescript::names::{Definition, Member, Names, members, members_named};
 use crate::languages::typescript::outline::*;
 use crate::languages::typescript::{TypeScript, lower};
 use crate::languages::{Language, Syntax};
@@ -35,8 +35,7 @@ impl Names<'_> {
 
     /// The constructor that a class writes, or else the one that it has anyway.
     pub fn constructor(&self, class: &Definition) -> Reference {
-        let members = members(class.syntax());
-        match members.iter().find(|it| *it.name == *"constructor" && !it.is_static) {
+        match members_named(class.syntax(), "constructor").iter().find(|it| !it.is_static) {
             Some(own) => self.around(class).define(own.value).reference(),
             None => {
                 let name = Some(self.named_class(class))
@@ -68,10 +67,8 @@ impl Names<'_> {
     /// A method or a getter of a class's instances.
     pub fn method(&self, class: &Definition, name: &str) -> Option<Definition> {
         self.ancestry(class).iter().find_map(|class| {
-            let members = members(class.syntax());
-            let is_it = |it: &&Member| {
-                *it.name == *name && !it.is_static && it.whole.child("set").is_none()
-            };
+            let members = members_named(class.syntax(), name);
+            let is_it = |it: &&Member| !it.is_static && it.whole.child("set").is_none();
             let code = members.iter().find(is_it).filter(|it| is_function(it.value))?;
             Some(self.around(class).define(code.value))
         })

@@ -79,6 +79,11 @@ impl Table {
             columns.push((name, callee.column_type(function, at, imports)));
         }
         let call = callee.call(function, columns.iter().map(|(name, _)| name), imports);
+        let call = if function.is_generator {
+            format!("Array.from({call}{})", if callee.is_loose { " as unknown[]" } else { "" })
+        } else {
+            call
+        };
         Self { columns, call, is_async: function.is_async, rows }
     }
 }

@@ -254,6 +254,7 @@ impl Lowering<'_> {
             TimeKind::Duration => "2h30m",
             TimeKind::DateTime => "2024-01-31T09:30:00",
             TimeKind::Months => "P1Y6M",
+            TimeKind::Days => "30d",
         };
         literals::time(kind, text).map(Term::constant).or_else(|| {
             let (found, wanted) = (self.quote(node), describe(&Type::Time(kind)));
