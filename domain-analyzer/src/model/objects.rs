@@ -113,6 +113,14 @@ impl Value {
         values.get(of.field(name)?.0)
     }
 
+    /// Whether a map or a set is sure to tell it from others by its value.
+    pub fn is_key(&self) -> bool {
+        match self {
+            Self::List(Shape::Tuple, items) => items.iter().all(Self::is_key),
+            _ => !self.is_compound() && self.is_known(),
+        }
+    }
+
     /// The class that it is an instance of.
     pub fn class(&self) -> Option<&Arc<RecordType>> {
         if let Self::Record(of, _) = self { of.home.as_ref().map(|_| of) } else { None }

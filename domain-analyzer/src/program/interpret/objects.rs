@@ -127,12 +127,14 @@ impl Machine<'_> {
             owner = self.compute(&op, &operands, frame)?.unwrap_or(Value::Unknown);
         }
         let keys: Vec<Value> = keys.collect();
-        let is_plain = |it: &Value| !it.is_compound() || matches!(it, Value::List(Shape::Tuple, _));
+
         // A literal that has left the field out gains it.
         let is_literal = frame.program.dialect.has_open_objects()
             && matches!(&owner, Value::Record(of, _) if of.home.is_none());
-        let contents =
-            self.heap.contents_mut(&owner).filter(|_| !is_literal && keys.iter().all(is_plain));
+        let contents = self
+            .heap
+            .contents_mut(&owner)
+            .filter(|_| !is_literal && keys.iter().all(Value::is_key));
         if contents
             .and_then(|it| store(it, std::slice::from_ref(last), &keys, new.clone()))
             .is_some()
@@ -163,6 +165,9 @@ impl Machine<'_> {
             }
             _ => operands.iter().map(|it| self.heap.snapshot(it, false)).collect(),
         };
+        if dialect.has_open_objects() && !keys(op, &current).into_iter().all(Value::is_key) {
+            return Ok(None);
+        }
         let apply = if dialect.integers_are_doubles { Op::apply_to_doubles } else { Op::apply };
         let result = apply(op, &current);
         let weight = current.iter().chain(result.as_ref()).map(Value::weight).max();
@@ -271,4 +276,16 @@ fn completed(record: &Value, maker: &Program, made: &Value) -> Value {
         of.clone(),
         Arc::new(std::iter::zip(&of.fields, values.iter()).map(value).collect()),
     )
+}
+
+/// The operands that an operation puts in a set or a map, or looks for there.
+fn keys<'a>(op: &Op, operands: &'a [Value]) -> Vec<&'a Value> {
+    match (op, operands) {
+        (Op::MakeList(Shape::Set), _) => operands.iter().collect(),
+        (Op::MakeMap, _) => operands.iter().step_by(2).collect(),
+        (Op::Contains | Op::Index(_), [Value::Map(_) | Value::List(Shape::Set, _), key]) => {
+            vec![key]
+        }
+        _ => Vec::new(),
+    }
 }

@@ -78,7 +78,9 @@ pub fn time(kind: TimeKind, text: &str) -> Option<Value> {
             (seconds <= TimeKind::DAY).then_some(Value::Time(kind, seconds))
         }
         TimeKind::DateTime | TimeKind::Months => Value::parse_time(kind, text),
-        TimeKind::Duration => duration(text).or_else(|| Value::parse_time(kind, text)),
+        TimeKind::Duration | TimeKind::Days => {
+            duration(text).or_else(|| Value::parse_time(kind, text))
+        }
     }
 }
 
@@ -108,8 +110,8 @@ pub fn write_time(kind: TimeKind, seconds: i64) -> String {
             let minutes = format!("{:02}:{:02}", seconds / 3600, seconds / 60 % 60);
             if seconds % 60 == 0 { minutes } else { format!("{minutes}:{:02}", seconds % 60) }
         }
-        TimeKind::Duration if seconds == 0 => "0s".to_owned(),
-        TimeKind::Duration => {
+        TimeKind::Duration | TimeKind::Days if seconds == 0 => "0s".to_owned(),
+        TimeKind::Duration | TimeKind::Days => {
             let mut text = String::from(if seconds < 0 { "-" } else { "" });
             let mut rest = seconds.unsigned_abs();
             for (length, spellings) in &UNITS[1..] {

@@ -1,6 +1,6 @@
 //! Everything that gives a variable, or a part of one, a new value.
 
-use super::{Lowering, built_in, compare, effect, index, int, length, null, set_field, unknown};
+use super::{Lowering, compare, effect, index, int, length, null, set_field, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Symbol, target_names};
 use crate::languages::python::natives;
@@ -35,23 +35,15 @@ impl Lowering<'_> {
         };
         let symbol = assignment.field("operator").map(Syntax::text).unwrap_or_default();
         let (old, operand) = (self.expression(target), self.operand(assignment, "right"));
-        let is_list =
-            [&old, &operand].iter().any(|it| matches!(self.ty(it), Type::List(Shape::List, _)));
-        let (mut new, mut statements) =
-            (self.arithmetic(span, symbol.trim_end_matches('='), old.clone(), operand), Vec::new());
         // A list grows in place, so its other names see the new items too.
-        if is_list && crate::languages::python::names::dotted(target).is_some() {
-            new = self.kept(new, &mut statements);
-            statements.push(Stmt::eval(built_in(
-                span,
-                "takes the items",
-                Type::Any,
-                vec![old, new.clone()],
-                Effect::None,
-            )));
+        if symbol == "+="
+            && [&old, &operand].iter().any(|it| matches!(self.ty(it), Type::List(Shape::List, _)))
+            && let Some(list) = self.target(target)
+        {
+            return vec![self.extension(span, list, operand)];
         }
-        statements.extend(self.assign(span, target, new));
-        statements
+        let new = self.arithmetic(span, symbol.trim_end_matches('='), old, operand);
+        self.assign(span, target, new)
     }
 
     pub(super) fn assign(&mut self, span: Span, target: Syntax, value: Node) -> Vec<Stmt> {
@@ -91,22 +83,24 @@ impl Lowering<'_> {
             return None;
         }
         let (mut target, list) = (self.target(list)?, self.expression(list));
-        target.path.push(Step::Push);
-        let push = |item| Stmt::new(span, StmtKind::Assign(target, item));
         match (name, self.ty(&list)) {
-            ("append", Type::List(..) | Type::Any) => Some(push(self.expression(added))),
+            ("append", Type::List(..) | Type::Any) => {
+                target.path.push(Step::Push);
+                Some(Stmt::new(span, StmtKind::Assign(target, self.expression(added))))
+            }
             (_, Type::List(..)) => {
-                let (items, item) = (self.iterated(added), self.scopes.temporary(Type::Any));
-                Some(Stmt::each(
-                    span,
-                    self.new_label(),
-                    item,
-                    items,
-                    vec![push(Node::local(span, item))],
-                ))
+                let items = self.iterated(added);
+                Some(self.extension(span, target, items))
             }
             _ => None,
         }
+    }
+
+    fn extension(&mut self, span: Span, mut list: Target, items: Node) -> Stmt {
+        let item = self.scopes.temporary(Type::Any);
+        list.path.push(Step::Push);
+        let push = Stmt::new(span, StmtKind::Assign(list, Node::local(span, item)));
+        Stmt::each(span, self.new_label(), item, items, vec![push])
     }
 
     pub(super) fn delete(&mut self, statement: Syntax) -> Vec<Stmt> {
@@ -208,6 +202,20 @@ impl Lowering<'_> {
                 let is_computed = !matches!(ty, Type::Any | Type::List(Shape::Tuple, _));
                 if is_computed && !self.is_test {
                     statements.push(length_check(span, whole.clone(), targets.len(), star));
+                } else if !self.is_test {
+                    // Only a run checks it, since a length would pass for a sign of a text.
+                    let parts = vec![
+                        whole.clone(),
+                        int(span, targets.len() as i64),
+                        super::truth(span, star.is_some()),
+                    ];
+                    statements.push(Stmt::eval(super::built_in(
+                        span,
+                        "fits",
+                        Type::Any,
+                        parts,
+                        Effect::MayFail,
+                    )));
                 }
                 (0..targets.len())
                     .map(|at| sequence_part(span, whole.clone(), at, targets.len(), star))

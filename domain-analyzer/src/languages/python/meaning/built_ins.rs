@@ -34,6 +34,11 @@ pub fn call(instance: Option<Instance>, name: &str, operands: &[Value]) -> Optio
                 truths.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect(),
             ))
         }
+        ("fits", [whole @ (Value::List(..) | Value::Text(_)), count, Value::Bool(has_star)]) => {
+            let (length, count) = (ordered_items(whole)?.len() as i64, count.as_i64()?);
+            let fits = length == count || *has_star && length + 1 >= count;
+            if fits { Meaning::Gives(Value::Null) } else { Meaning::Fails(Fault::BadValue) }
+        }
         ("object", []) => Meaning::Gives(Value::opaque("object")),
         ("function", []) => Meaning::Gives(Value::opaque("function")),
         ("hasattr", [_, name]) => Meaning::truth(has(name)?),
@@ -71,9 +76,7 @@ pub fn call(instance: Option<Instance>, name: &str, operands: &[Value]) -> Optio
             ))
         }
         ("joined dict", parts) => Meaning::Gives(merged(parts)?),
-        ("takes the items", [Value::List(Shape::List, _), contents @ Value::List(..)]) => {
-            Meaning::Changes { contents: contents.clone(), result: Value::Null }
-        }
+
         _ => return None,
     })
 }

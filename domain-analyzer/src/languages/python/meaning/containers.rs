@@ -98,15 +98,8 @@ fn find<'a>(items: impl Iterator<Item = &'a Value>, wanted: &Value) -> Option<Op
     Some(None)
 }
 
-fn is_hashable(value: &Value) -> bool {
-    match value {
-        Value::List(Shape::Tuple, items) => items.iter().all(is_hashable),
-        _ => !value.is_compound() && value.is_known(),
-    }
-}
-
 fn position(entries: &Entries, key: &Value) -> Option<Option<usize>> {
-    find(entries.iter().map(|(it, _)| it), Some(key).filter(|it| is_hashable(it))?)
+    find(entries.iter().map(|(it, _)| it), Some(key).filter(|it| it.is_key())?)
 }
 
 fn insert(entries: &mut Entries, key: &Value, value: &Value) -> Option<()> {
@@ -191,7 +184,7 @@ fn of_set(mut items: Vec<Value>, name: &str, args: &[Value]) -> Option<Meaning> 
         _ => return None,
     };
     let mut shared = Vec::new();
-    for other in Some(&others).filter(|it| it.iter().all(is_hashable))? {
+    for other in Some(&others).filter(|it| it.iter().all(Value::is_key))? {
         match (find(items.iter(), other)?, name) {
             (Some(at), "discard" | "remove" | "difference" | "intersection") => {
                 shared.push(items.remove(at))

@@ -88,7 +88,7 @@ pub(super) fn ordered(items: &Value) -> Option<Vec<Value>> {
 
 /// Whether keys that are equal are also written the same, which `1` and `1.0` are not.
 fn are_plain_keys<'a>(keys: impl Iterator<Item = &'a Value>) -> bool {
-    keys.map(|key| key.is_known().then(|| key.ty()))
+    keys.map(|key| key.is_key().then(|| key.ty()))
         .all_equal_value()
         .map_or_else(|it| it.0.is_none(), |ty| ty.is_some())
 }
