@@ -132,6 +132,9 @@ impl Document<'_> {
             notes.extend(self.record(suite, &mut cases, options)?);
         }
         suite.iter_mut().for_each(|suite| pair.withdraw_rejected(suite, &mut cases));
+        suite
+            .iter_mut()
+            .for_each(|suite| crate::suite::blank_doubtful_objects(suite, study.library));
         name_uniquely(&mut cases);
         suite.iter_mut().for_each(|suite| name_uniquely(&mut suite.cases));
         let inputs =

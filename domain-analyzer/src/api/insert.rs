@@ -70,7 +70,12 @@ impl Document<'_> {
         language: &dyn Language,
         runner: Option<&str>,
     ) -> Result<TestSettings, Error> {
-        let settings = Settings::of(&self.sources, path).tests.get(language.name()).cloned();
+        // Each of a language's names serves for all its files, and `javascript` first for its own.
+        let (all, mut names) = (Settings::of(&self.sources, path), language.names());
+        if path.extension().is_some_and(|it| it.to_string_lossy().contains("js")) {
+            names.reverse();
+        }
+        let settings = names.into_iter().find_map(|it| all.tests.get(it)).cloned();
         let TestSettings { runner: usual, folder } = settings.unwrap_or_default();
         let runner = runner.map(str::to_owned).or(usual);
         if let Some(runner) = runner.as_deref().filter(|it| !language.runners().contains(it)) {

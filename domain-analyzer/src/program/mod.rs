@@ -18,7 +18,7 @@ mod walk;
 pub use def_use::{Pair, pairs};
 pub use execute::is_reading;
 pub use flow::*;
-pub use interpret::{Ending, Observation, Watch, interpret, observe, trace};
+pub use interpret::{Ending, Observation, Watch, interpret, is_sure_to_be_built, observe, trace};
 pub use mutants::{Mutant, mutants};
 pub use objects::{construct, constructed};
 pub use paths::{Path, paths};

@@ -54,9 +54,6 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
         let run = observe(function, &arguments, study.library);
         steps += run.steps;
         if run.steps >= furthest || explorer.rng.u8(..8) == 0 {
-            if std::env::var_os("WHY").is_some() && (attempt == 0 || run.steps > furthest) {
-                eprintln!("WHY\t{}\t{:.70}", function.name, format!("{:?}", run.ending));
-            } // WHY
             (best, furthest, explorer.missing_field) =
                 (arguments.clone(), run.steps, run.missing_field);
         }

@@ -16,4 +16,5 @@ pub use existing::{existing_cases, is_mentioned};
 pub use expect::{Oracle, stated};
 pub use explore::explore;
 pub use matching::{Status, holds_pair, is_present, status};
+pub use outcomes::blank_doubtful_objects;
 pub use select::{Pick, select, typical};

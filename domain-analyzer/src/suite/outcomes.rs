@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::*;
-use crate::program::{Part, walk};
+use crate::program::{Part, is_sure_to_be_built, walk};
 
 /// Fields of one object that a case names.
 const MAX_FIELDS: usize = 10;
@@ -121,5 +121,20 @@ pub fn with_stand_ins(argument: &Value) -> Value {
             )
         }
         _ => argument.clone(),
+    }
+}
+
+/// A runner builds the arguments of a table even for a to-do, so one whose constructor fails would
+/// take all the tests of its file with it.
+pub fn blank_doubtful_objects(suite: &mut Suite, library: &dyn Library) {
+    let dialect = suite.function.dialect;
+    let open = suite
+        .cases
+        .iter_mut()
+        .filter(|it| dialect.has_open_objects() && matches!(it.expected, Expected::Todo(_)));
+    for argument in open.flat_map(|it| &mut it.inputs) {
+        if !is_sure_to_be_built(argument, dialect, library) {
+            *argument = Value::Unknown;
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use fencepost_analyzer::Generated;
-use fencepost_analyzer::model::{Case, Expected, Origin, Value};
+use fencepost_analyzer::model::{Case, Expected, Note, Origin, Value};
 use fencepost_analyzer::specs::{padded, without_formula, without_markup};
 use serde_json::json;
 
@@ -28,6 +28,9 @@ fn json(generated: &[Generated]) -> Result<String> {
             "expected": null,
             "covers": case.covers,
         });
+        if let Some(obstacle) = of.notes.iter().find(|it| matches!(it, Note::Obstacle(_))) {
+            object["obstacle"] = json!(obstacle.to_string());
+        }
         match &case.expected {
             Expected::Returns(value, Origin::Afterwards(at)) => {
                 let changes = json!({ &*of.inputs[*at]: value.to_json() });

@@ -44,11 +44,29 @@ impl Machine<'_> {
         if maker.program.wrapped && dialect.has_open_objects() {
             return Err(Stop::Stuck(format!("how {} is built", of.name)));
         }
-        let argument = |param: &Param| {
-            let is_for = |it: &Field| matches!(&it.source, FieldSource::Argument { name, .. } if *name == param.name);
-            of.fields.iter().position(is_for).map_or(param.when_left_out(), |at| values[at].clone())
+        let given =
+            std::iter::zip(&of.fields, values.iter()).filter_map(|(field, it)| {
+                match &field.source {
+                    FieldSource::Argument { name, .. } => Some((name, it.clone())),
+                    FieldSource::Initial(_) => None,
+                }
+            });
+        let params = &maker.program.params;
+        let argument = |param: &Param| match (
+            given.clone().find(|it| *it.0 == param.name),
+            param.when_left_out(),
+        ) {
+            (Some((_, value)), _) => value,
+            (None, Value::Map(_)) if param.passing == Passing::Rest => {
+                let others =
+                    given.clone().filter(|(name, _)| params.iter().all(|it| it.name != **name));
+                Value::Map(Arc::new(
+                    others.map(|(name, it)| (Value::Text(name.clone()), it)).collect(),
+                ))
+            }
+            (None, default) => default,
         };
-        let arguments = maker.program.params.iter().map(argument).collect();
+        let arguments = params.iter().map(argument).collect();
 
         let unset = || Value::Record(of.clone(), vec![Value::Unknown; values.len()].into());
         match self.enter(
@@ -74,12 +92,35 @@ impl Machine<'_> {
         if let Some(known) = self.outside.get(&key) {
             return Ok(known.clone());
         }
-        let value = self.consult(Need::Outside(node), &[], frame)?.unwrap_or(Value::Unknown);
-        if value.class().is_some() {
+        let mut known = self.consult(Need::Outside(node), &[], frame);
+        let is_part = matches!(known, Ok(None)) && frame.program.dialect.has_open_objects();
+        if is_part {
+            known = self.field_outside(name, node.span, frame);
+        }
+        // It was made when its module was loaded, so reading it does nothing.
+        let value = known.ok().flatten().unwrap_or(Value::Unknown);
+        if value.class().is_some() && !is_part {
             self.heap.note_constant(&value);
             self.outside.insert(key, value.clone());
         }
         Ok(value)
+    }
+
+    /// `ORIGIN.x` as a field of `ORIGIN`.
+    fn field_outside(
+        &mut self,
+        name: &str,
+        span: Span,
+        frame: &Frame,
+    ) -> Result<Option<Value>, Stop> {
+        let Some((owner, field)) = name.rsplit_once('.') else { return Ok(None) };
+        let node = Node { span, kind: NodeKind::Outside(owner.into(), Type::Any) };
+        match self.outside(&owner.into(), &node, frame)? {
+            object if object.class().is_some() => {
+                self.compute(&Op::Field(field.into()), &[object], frame)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// The value of an assignment. While a test's objects are built, unknown code is trusted not to

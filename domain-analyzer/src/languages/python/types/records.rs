@@ -49,11 +49,31 @@ pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
     if declared.build == Build::Impossible && !is_literal && !is_abstract(ancestry) {
         return by_running(declared, &constructor, names);
     }
-    let record = constructed(declared, &constructor, names.sources);
+    let mut record = constructed(declared, &constructor, names.sources);
+    for inherited in passed_on(names, &constructor, ancestry) {
+        let is_taken = |it: &Field| matches!((&it.source, &inherited.source), (FieldSource::Argument { name, .. }, FieldSource::Argument { name: other, .. }) if name == other);
+        if !record.fields.iter().any(is_taken) {
+            record.fields.retain(|it| it.name != inherited.name || it.is_settable());
+            record.fields.push(inherited);
+        }
+    }
     match record.build {
         Build::Constructor(_) if is_literal => RecordType { build: Build::Literal, ..record },
         _ => record,
     }
+}
+
+/// The arguments that the next constructor needs, where this one passes `**kwargs` on to it.
+fn passed_on(names: &Names, constructor: &Program, ancestry: &[Symbol]) -> Vec<Field> {
+    let code = constructor.span.of(&constructor.text);
+    let passes_all = code.split("super().__init__(").nth(1).is_some_and(|it| it.starts_with('*'));
+    let next =
+        classes(ancestry).filter(|it| passes_all && it.members.get("__init__").is_some()).nth(1);
+    let Some(Type::Record(parent)) = next.map(|it| names.instance_type(it)) else {
+        return Vec::new();
+    };
+    let is_needed = |it: &&Field| matches!(it.source, FieldSource::Argument { default: None, .. });
+    parent.fields.iter().filter(is_needed).cloned().collect()
 }
 
 /// A class that a test can call, though only running it shows what that gives.

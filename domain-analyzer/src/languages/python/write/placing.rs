@@ -87,7 +87,9 @@ fn folder(sources: &Sources, source: &Path, tests: &[FilePath]) -> PathBuf {
         let module = name.strip_prefix("test_").or(name.strip_suffix("_test")).unwrap_or_default();
         sources.exists(&test.with_file_name(format!("{module}.py")))
     };
-    let habit = tests.iter().filter(|test| is_allowed(test)).find_map(|test| {
+    // `testcases.py` and `testutils.py` are more likely parts of a library for tests.
+    let is_telling = |test: &Path| stem(test).split('_').any(|it| it == "test" || it == "tests");
+    let habit = tests.iter().filter(|test| is_allowed(test) && is_telling(test)).find_map(|test| {
         let above = test.ancestors().take_while(|it| *it != &*project);
         match above.filter(|it| TEST_FOLDERS.iter().any(|name| it.ends_with(name))).last() {
             Some(folder) => {
