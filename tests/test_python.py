@@ -163,3 +163,31 @@ def test_the_layout_of_the_test_file_is_kept(project):
     assert old in new
     assert "\n" not in new.replace("\r\n", "") and "    " not in new
     assert "3 passed" in project.pytest().stdout
+
+
+BAND = "def band(n):\n    return 'low' if n < 5 else 'high'\n"
+
+
+@pytest.mark.parametrize(("call", "is_untested"), [("", True), ("    edges()\n", False)])
+def test_a_helper_counts_only_if_it_is_called(project, call, is_untested):
+    helper = "def edges():\n    assert band(4) != band(5)\n"
+    project.write("band.py", BAND)
+    test = f"def test_band():\n    assert band(0) == 'low'\n{call}"
+    project.write("test_band.py", f"from band import band\n\n{helper}\n{test}")
+    report = project.fencepost("check", "band.py", "--format", "json").stdout
+    assert ("missing-boundary" in report) == is_untested
+
+
+def test_a_to_do_builds_nothing_that_may_fail(project):
+    host = "class Host:\n    def __init__(self, name: str):\n        self.address = ip(name)\n\n"
+    method = "    def band(self, n: int):\n        return self.address if n < 5 else None\n"
+    project.write("host.py", f"from ipaddress import ip_address as ip\n\n{host}{method}")
+    project.fencepost("gen", "host.py::Host.band", "--write")
+    assert "skipped" in project.pytest().stdout
+
+
+def test_the_time_between_dates_is_counted_in_days(project):
+    head = "from datetime import date, timedelta\n\ndef late(a: date, b: date):\n"
+    project.write("late.py", f"{head}    return 1 if b - a <= timedelta(days=6) else 2\n")
+    shown = project.fencepost("show", "late.py").stdout
+    assert ">= P7D" in shown and "T1S" not in shown

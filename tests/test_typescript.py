@@ -162,3 +162,9 @@ def test_existing_tests_are_read_and_extended(project):
     assert after.replace("import { describe } from 'vitest'\r\n", "").startswith(before)
     assert "\n" not in after.replace("\r\n", "") and "fees.fee(n)).toEqual" in after
     assert run_tests(project, "vitest", "test/fee.spec.ts") == (4, 0)
+
+
+def test_settings_for_javascript_choose_the_runner(project):
+    project.write("fencepost.toml", '[tests.javascript]\nrunner = "vitest"\n')
+    project.write("band.mjs", "export const band = (n) => (n < 5 ? 'low' : 'high');\n")
+    assert "vitest" in project.fencepost("gen", "band.mjs").stdout

@@ -5,11 +5,11 @@ pub mod contest;
 pub mod covering;
 mod existing;
 mod expect;
+mod explore;
 pub mod footsteps;
 mod matching;
-pub mod reduce;
-mod explore;
 mod outcomes;
+pub mod reduce;
 mod select;
 
 pub use existing::{existing_cases, is_mentioned};
