@@ -99,7 +99,8 @@ export class Shape {
   last = 0;
   constructor(n: number) { this.corner = new Farther(n); this.items = [n]; }
 """
-SCRIPT_START = """let p = this.corner, q = new Point(a), items = this.items, seen = this.seen, r = 0;
+SCRIPT_START = """
+let p = this.corner, q = new Point(a), items = this.items, seen = this.seen, r = 0;
 const map = new Map(), set = new Set()"""
 SCRIPT_STEPS = """
     q = p ; p = new Point(r, a) ; this.corner = q ; p.shift(a).shift(1) ; q.size = a ; r += p.size
