@@ -103,12 +103,15 @@ impl Test<'_> {
         let (table, mock) =
             (Table::new(suite, imports, true), imports.member("unittest.mock", "Mock"));
         let (row, call) = (&table.rows[0], &table.call);
-        let (steps, actual) = table.actual("");
+
         let (mark, assertion) = match &row.check {
-            Check::Returns { value, .. } => (
-                CURRENT_BEHAVIOUR.into(),
-                format!("expected = {value}\n{steps}assert {actual} == expected"),
-            ),
+            Check::Returns { value, view, .. } => {
+                let (steps, actual) = table.actual(*view, "");
+                (
+                    CURRENT_BEHAVIOUR.into(),
+                    format!("expected = {value}\n{steps}assert {actual} == expected"),
+                )
+            }
             Check::Raises(error) => (
                 CURRENT_BEHAVIOUR.into(),
                 format!("with {}.raises({error}):\n\t{call}", imports.module("pytest")),
