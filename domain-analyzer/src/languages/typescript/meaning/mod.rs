@@ -79,7 +79,8 @@ fn outside(names: &Names, variable: &Node) -> Option<Meaning> {
     }
     let definition = names.lookup(name, variable.span).definition(names)?;
     let written = definition.syntax();
-    if is_function(written) || is_class(written) {
+    // A static getter gives what it returns.
+if is_function(written) && written.child("get").or(written.child("set")).is_none() || is_class(written) {
         return Some(Meaning::Constant(Value::opaque(objects::FUNCTION)));
     }
     let binding = names.module.binding(name, variable.span, super::names::Space::Values)?;
