@@ -121,6 +121,11 @@ pub fn is_function(node: Syntax) -> bool {
     )
 }
 
+/// Whether its name stands for the function itself, which that of an accessor does not.
+pub fn is_callable(node: Syntax) -> bool {
+    is_function(node) && node.child("get").or(node.child("set")).is_none()
+}
+
 pub fn is_class(node: Syntax) -> bool {
     matches!(node.kind(), "class" | "class_declaration" | "abstract_class_declaration")
 }

@@ -86,10 +86,7 @@ impl Executor<'_> {
                 && !is_used
                 && !helper.wrapped
         });
-        if !(helper.is_plain() || object.is_some())
-            || is_recursive
-            
-        {
+        if !(helper.is_plain() || object.is_some()) || is_recursive {
             return None;
         }
         let arguments = std::iter::zip(&helper.params, helper.bind(call)?).map(

@@ -37,7 +37,7 @@ impl Lowering<'_> {
         {
             return built_in;
         }
-        let function = symbol.definition(self.names).filter(|it| is_function(it.syntax()));
+        let function = symbol.definition(self.names).filter(|it| is_callable(it.syntax()));
         let mut call = Call::to(name);
         if let Some(function) = function {
             self.aim(&mut call, &function);

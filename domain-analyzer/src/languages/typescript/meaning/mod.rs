@@ -6,7 +6,7 @@ mod objects;
 
 use super::names::{Bound, Names};
 use super::natives::INSTANCE_OF;
-use super::outline::{first_child, is_class, is_function};
+use super::outline::{first_child, is_callable, is_class};
 use crate::files::Sources;
 use crate::model::*;
 use instances::Instance;
@@ -79,8 +79,8 @@ fn outside(names: &Names, variable: &Node) -> Option<Meaning> {
     }
     let definition = names.lookup(name, variable.span).definition(names)?;
     let written = definition.syntax();
-    // A static getter gives what it returns.
-if is_function(written) && written.child("get").or(written.child("set")).is_none() || is_class(written) {
+
+    if is_callable(written) || is_class(written) {
         return Some(Meaning::Constant(Value::opaque(objects::FUNCTION)));
     }
     let binding = names.module.binding(name, variable.span, super::names::Space::Values)?;
