@@ -50,7 +50,11 @@ impl Lowering<'_> {
             "list_comprehension" | "set_comprehension" | "dictionary_comprehension" => {
                 self.gathered(node)
             }
-            "generator_expression" => unknown(span, Type::Opaque, vec![self.gathered(node)]),
+            "generator_expression" => {
+                // Its items are made later, so a run must stop before it makes them.
+                let later = unknown(span, Type::Any, Vec::new());
+                unknown(span, Type::Opaque, vec![later, self.gathered(node)])
+            }
             "lambda" => self.lambda(node),
             "ellipsis" => Node::unknown(span, Type::Any, Vec::new(), Effect::None),
             "yield" => {

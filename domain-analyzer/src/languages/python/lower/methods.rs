@@ -144,9 +144,9 @@ fn is_dictionary(ty: &Type, receiver: &Node, key: &Node) -> bool {
 fn consumed(items: &Node) -> Node {
     match &items.kind {
         NodeKind::Unknown { ty: Type::Opaque, parts, effect: Effect::MayFail }
-            if parts.len() == 1 =>
+            if parts.len() == 2 && parts[0].span == items.span =>
         {
-            parts[0].clone()
+            parts[1].clone()
         }
         _ => items.clone(),
     }
