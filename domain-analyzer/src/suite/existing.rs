@@ -87,10 +87,10 @@ fn without_idle_helpers(language: &dyn Language, programs: Vec<Program>) -> Vec<
     for span in idle.iter().flat_map(|it| [it.span, it.name_span]) {
         rest[span.range()].fill(b' ');
     }
-    let mut texts = vec![Words::of(&String::from_utf8_lossy(&rest))];
+    let mut texts = vec![Words::of([&*String::from_utf8_lossy(&rest)])];
     while let Some(words) = texts.pop() {
         for helper in idle.extract_if(.., |it| words.has(it.short_name())) {
-            texts.push(Words::of(helper.span.of(&text)));
+            texts.push(Words::of([helper.span.of(&text)]));
             used.push(helper);
         }
     }
