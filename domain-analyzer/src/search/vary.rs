@@ -381,7 +381,7 @@ impl<'a> Variation<'a> {
             7 if items.iter().all(|it| it.as_num().is_some()) => items.sort_by_key(Value::as_num),
             _ => items[at] = changed,
         }
-        items.truncate(MAX_LIST * 8 >> (2 * depth).min(6));
+        items.truncate((MAX_LIST * 8) >> (2 * depth).min(6));
         items
     }
 }
