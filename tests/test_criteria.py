@@ -313,3 +313,20 @@ def test_the_editor_offers_each_criterion_on_the_name(project, start_editor):
     assert "passed" in project.pytest().stdout
     hover = editor.at("hover", "fee.py", "fee")["contents"]["value"]
     assert re.search(r"all-uses\W+15 of 15", hover)
+
+
+def test_an_error_that_came_with_a_star_is_asserted(project):
+    project.write(
+        "late.py",
+        """
+        from calendar import *
+
+        def late(month):
+            if month > 12:
+                raise IllegalMonthError(month)
+            return month > 9
+        """,
+    )
+    project.write("test_late.py", project.fencepost("gen", "late.py::late", "--run").stdout)
+    assert "pytest.raises(IllegalMonthError)" in project.read("test_late.py")
+    assert "skipped" not in project.pytest().stdout

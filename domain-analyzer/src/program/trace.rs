@@ -107,10 +107,13 @@ fn difference(left: &Value, right: &Value) -> Option<f64> {
     Some(if a < b { -apart } else { apart })
 }
 
+/// A call that is made up for one run may have the address of another.
+type Site = (*const Call, Option<Reference>);
+
 /// Looks each callee up once, for many runs. The calling programs must outlive it.
 pub struct Callees<'a> {
     library: &'a dyn Library,
-    found: RefCell<HashMap<(*const Call, Option<Reference>), Option<Arc<Program>>>>,
+    found: RefCell<HashMap<Site, Option<Arc<Program>>>>,
 }
 
 impl<'a> Callees<'a> {

@@ -91,13 +91,25 @@ impl<'a> Imports<'a> {
         let knows = |names: &Names| {
             names.globals.get(first).is_some() || names.lookup(name).definition().is_some()
         };
+        let mut files = source
+            .imported_files()
+            .iter()
+            .filter_map(|it| Names::of(self.sources, it))
+            .collect::<Vec<_>>()
+            .into_iter();
+        // An error that came with a star from outside the project is a name of the file itself.
+        let text = self.sources.read(file)?;
+        let is_starred = text.contains(" import *")
+            && text.contains(&format!("raise {name}"))
+            && !text.contains(&format!("import {name}"));
+        let is_known =
+            knows(&source) || errors::is_built_in(name) || files.clone().any(|it| knows(&it));
+        if is_starred && !is_known && first == name {
+            return Some(self.defined(file, name));
+        }
         let names = match knows(&source) || errors::is_built_in(name) {
             true => source,
-            false => source
-                .imported_files()
-                .iter()
-                .filter_map(|it| Names::of(self.sources, it))
-                .find(knows)?,
+            false => files.find(knows)?,
         };
         match names.lookup(name) {
             Symbol::Class(class) => {
