@@ -328,5 +328,5 @@ def test_an_error_that_came_with_a_star_is_asserted(project):
         """,
     )
     project.write("test_late.py", project.fencepost("gen", "late.py::late", "--run").stdout)
-    assert "pytest.raises(IllegalMonthError)" in project.read("test_late.py")
+    assert "from late import IllegalMonthError" in project.read("test_late.py")
     assert "skipped" not in project.pytest().stdout
