@@ -58,10 +58,13 @@ impl SourceFile {
             &self.language.grammar(&self.path),
         )?;
         let root = parsed.root_node_with_offset(span.start - before.len(), Point::default());
-        let inner = root.named_descendant_for_byte_range(span.start, span.end);
-        let alike = std::iter::successors(inner, |it| it.parent())
-            .take_while(|it| it.byte_range() == span.range());
-        let node = alike.filter(|it| it.kind() == old.kind() && !root.has_error()).last()?;
+        let inner = root
+            .named_descendant_for_byte_range(span.start, span.end)
+            .filter(|_| !root.has_error())?;
+        let mut inward = std::iter::successors(Some(root), |it| {
+            (*it != inner).then(|| it.child_with_descendant(inner))?
+        });
+        let node = inward.find(|it| it.byte_range() == span.range() && it.kind() == old.kind())?;
         let mut file = Self {
             path: self.path.clone(),
             text: text.clone(),
@@ -124,7 +127,14 @@ fn is_statement(node: Syntax) -> bool {
 /// The text around a statement, without its neighbours and those of the nodes around it.
 /// `None` if the file has an error, since how a parser gets past one depends on all of it.
 fn surroundings(statement: Syntax, text: &str) -> Option<(String, String)> {
-    let (mut before, mut after, mut inner) = (Vec::new(), String::new(), statement.span());
+    // In Rust it matters whether a statement is the last of its block.
+    let block = statement
+        .parent()
+        .filter(|it| it.kind() == "block" && statement.kind() == "expression_statement");
+    let kept = block.and_then(|it| it.children().into_iter().find(|it| it.at > statement.at));
+    let mut after =
+        Span::new(statement.span().end, kept.unwrap_or(statement).span().end).of(text).to_owned();
+    let (mut before, mut inner) = (Vec::new(), statement.span());
     for outer in outward(statement).skip(1) {
         let items = if SEQUENCES.contains(&outer.kind()) { outer.children() } else { Vec::new() };
         let listed = items.first().zip(items.last()).map_or(inner, |(a, z)| a.span().to(z.span()));

@@ -203,7 +203,7 @@ fn constructors_say_what_they_accept() {
 }
 
 #[test]
-fn a_class_that_needs_no_arguments_can_be_made_whatever_it_does() {
+fn a_class_can_be_made_although_its_constructor_calls_unknown_code() {
     let is_made = |params: &str| {
         let code =
             format!("class A:\n  def __init__(self, {params}): load(self, a)\ndef f(x: A): pass");
@@ -211,7 +211,7 @@ fn a_class_that_needs_no_arguments_can_be_made_whatever_it_does() {
             with_file(&code, |sources, file| last_function(sources, file).params[0].ty.clone());
         matches!(ty, Type::Record(of) if of.build != Build::Impossible)
     };
-    assert_eq!((is_made("a=1"), is_made("a")), (true, false));
+    assert_eq!((is_made("a=1"), is_made("a")), (true, true));
 }
 
 #[test]
