@@ -6,8 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::model::Span;
 use crate::specs::TokenKind;
-use crate::specs::fence::ast::{LetKind, Output, Partition, Table};
+use crate::specs::fence::ast::{LetKind, Output, Partition, Table, Word};
 use crate::specs::fence::lexer::{self, Kind, Token, is_line_end};
+use crate::specs::fence::machine_ast::{Arrow, Reply};
 use crate::specs::fence::parser::{self, Parsed};
 
 const INDENT: &str = "  ";
@@ -31,6 +32,8 @@ pub fn format(text: &str) -> String {
     for spec in &parsed.specs {
         spec.partitions.iter().for_each(|partition| layout.align_classes(partition));
         spec.tables.iter().for_each(|table| layout.align_table(table));
+        let blocks = spec.machine.iter().flat_map(|machine| &machine.blocks);
+        blocks.for_each(|block| layout.align_arrows(&block.arrows));
         for kind in [LetKind::Cause, LetKind::Effect] {
             let alike = spec.lets.iter().filter(|it| it.kind == kind);
             let heads = alike.filter_map(|it| Some(it.span.start..it.colon?.end)).map_into();
@@ -115,6 +118,31 @@ impl Layout<'_> {
                 .map(|class| class.span)
                 .collect(),
         );
+    }
+
+    /// Lines up `->` and `on` in each run of transitions that no empty line or statement breaks.
+    fn align_arrows(&mut self, arrows: &[Arrow]) {
+        let are_neighbours = |a: &Arrow, b: &Arrow| {
+            let between = Span::new(a.span.end, b.span.start);
+            let lines = between.of(self.text).split(is_line_end).count();
+            let pairs = between.of(self.text).matches("\r\n").count();
+            let tokens = self.tokens(between);
+            tokens.iter().all(|it| it.kind == Kind::Comment)
+                && lines - pairs == 2 + tokens.iter().filter(|it| it.starts_line).count()
+        };
+        for run in arrows.chunk_by(are_neighbours).collect_vec() {
+            let (mut sources, mut targets) = (Vec::new(), Vec::new());
+            for arrow in run {
+                let leads = self.tokens(arrow.span).first().is_some_and(|it| it.starts_line);
+                if let (true, Reply::Go(Some(target))) = (leads, &arrow.reply) {
+                    let head = |last: &Word| Span::new(arrow.span.start, last.span.end);
+                    sources.extend(arrow.sources.last().map(head));
+                    targets.extend((!arrow.events.is_empty()).then(|| head(target)));
+                }
+            }
+            self.align(sources);
+            self.align(targets);
+        }
     }
 
     /// Brings what follows each of these starts of lines to one column.
