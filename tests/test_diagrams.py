@@ -210,3 +210,46 @@ def test_a_comment_binds_a_diagram(project):
     project.write("lamp.mmd", "\n".join(lines))
     project.fencepost("gen", "lamp.mmd", "--write")
     assert "1 passed" in project.pytest().stdout
+
+
+def test_a_class_takes_the_parameters_and_titles_of_a_diagram(project):
+    project.write(
+        "order.py",
+        """
+        class Order:
+            state = "draft"
+            def pay(self, paid, due):
+                self.state = "IN_REVIEW" if paid >= due else "draft"
+        """,
+    )
+    project.write(
+        "order.mmd",
+        """
+        stateDiagram
+        %% fencepost: for "order.py"::Order
+        state "In review" as R
+        state "Not sent" as Draft
+        [*] --> Draft
+        Draft --> R : pay(paid, due) [due <= paid]
+        Draft --> Draft : pay(paid, due) [due > paid]
+        """,
+    )
+    project.fencepost("gen", "order.mmd", "--write")
+    assert "skipped" not in project.pytest().stdout
+    project.write(
+        "r.jsonl", '{"event": "pay", "args": {"paid": 2, "due": 1}, "state": "IN_REVIEW"}'
+    )
+    assert "1 of 2 transitions" in project.fencepost("replay", "order.mmd", "r.jsonl").stdout
+
+
+def test_a_wildcard_is_unreachable_only_as_a_whole(project):
+    chart = """
+        <scxml><state id="home">
+          <state id="a"><transition event="{}" target="b"/></state>
+          <transition event="*" target="b"/>
+        </state><final id="b"/></scxml>
+    """
+    project.write("a.scxml", chart.format("next"))
+    assert findings(project, "a.scxml") == []
+    project.write("a.scxml", chart.format("*"))
+    assert findings(project, "a.scxml") == [("unreachable", "warning", 3)]

@@ -98,9 +98,57 @@ def test_an_adapter_is_written_once_and_waits_to_be_filled_in(project, language)
     project.write("safe.fence", samples.MODEL.replace(' for "FILE"::Safe', ""))
     first = project.fencepost("gen", "safe.fence", "--format", runner, "--write")
     again = project.fencepost("gen", "safe.fence", "--technique", "transition-pairs", "--write")
-    assert "adapter" in first.stdout and re.fullmatch(r"Added \d+ cases? to \S+\n", again.stdout)
-    done = project.run(*build(project), status=None)
-    assert re.search("fill in the adapter|skipped", done.stdout + done.stderr)
+    assert "adapter" in first.stdout and again.stdout.startswith("Added")
+    written = project.read(re.search(r"to ([^\s,]+)", again.stdout)[1])
+    assert written.count("Yours to fill in") == 1
+    done = project.run(*build(project))
+    assert re.search(
+        "fill in the adapter|skipped [1-9]|skipped=|[1-9] tests aborted", done.stdout + done.stderr
+    )
+
+
+def test_a_filled_in_typescript_adapter_is_no_longer_skipped(project):
+    set_up(project, "typescript")
+    project.write("lamp.fence", "machine lamp { initial off; off -> lit on press }")
+    project.fencepost("gen", "lamp.fence", "--format", "node", "--write")
+    [tests] = project.root.glob("*.test.*")
+    tests.write_text(re.sub(r"throw new Error.*", "return 'off';", tests.read_text()))
+    assert "should be lit, but is off" in project.run(*typescript(project), status=1).stdout
+
+
+NUMBERED = [
+    (
+        "python",
+        "class Safe:\n  SHUT, AJAR = range(2)\n  state = SHUT\n  def pull(self): self.state = 1",
+    ),
+    (
+        "python",
+        "SHUT = -1\nAJAR = 1\nclass Safe:\n  state = SHUT\n  def pull(self): self.state = 1",
+    ),
+    (
+        "typescript",
+        "enum S { Shut = 0, Ajar }\n"
+        "export class Safe { state: S = S.Shut; pull() { this.state = 1; } }",
+    ),
+    (
+        "java",
+        "package vault;\npublic class Safe { static final int SHUT = 0, AJAR = 1; int state;\n"
+        "void pull() { state = 1; } }",
+    ),
+]
+
+
+@pytest.mark.parametrize(("language", "code"), NUMBERED)
+def test_states_may_be_numbers(project, language, code):
+    source, _, runner, build = LANGUAGES[language]
+    set_up(project, language)
+    project.write(source, code)
+    model = f'machine safe for "{source}"::Safe {{ initial shut; shut -> ajar on pull }}'
+    project.write("safe.fence", model)
+    written = project.fencepost("gen", "safe.fence", "--format", runner, "--write")
+    assert "adapter" not in written.stdout
+    project.run(*build(project), env={"FENCEPOST_RECORD": str(project / "runs.jsonl")})
+    assert '"ajar"' in project.read("runs.jsonl")
 
 
 def test_a_filled_in_adapter_is_checked_by_outputs_alone(project):

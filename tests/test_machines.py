@@ -15,10 +15,21 @@ ACCOUNT = ACCOUNT.replace(' for "bank.py"::Account', "")
 DOOR = """\
 machine door {
   initial shut
-  shut -> open on push
-  open -> shut on pull
-  shut -> locked on lock
-  locked -> shut on unlock
+  shut   -> open   on push
+  open   -> shut   on pull
+  shut   -> locked on lock
+  locked -> shut   on unlock
+}
+"""
+RUNS = """\
+machine runs {
+  initial a
+  a      -> longer on go # why
+  # A comment does not end a run.
+  longer -> b
+
+  b -> a on go
+  b on stay
 }
 """
 
@@ -35,11 +46,11 @@ def sequences(project, text, *options, name=None):
     return project.gen("m.fence" + (f"::{name}" if name else ""), *options)
 
 
-@pytest.mark.parametrize("text", [ACCOUNT, FLOWS, SERVICE, DOOR])
+@pytest.mark.parametrize("text", [ACCOUNT, FLOWS, SERVICE, DOOR, RUNS])
 def test_sound_machines_have_no_findings_and_are_laid_out(project, start_editor, text):
     assert findings(project, text) == []
     editor = start_editor()
-    editor.open("m.fence", re.sub(r"(?m)^ +", "", text))
+    editor.open("m.fence", re.sub(r"(?m)^ +| +(?= (->|on) )", "", text))
     options = {"tabSize": 2, "insertSpaces": True}
     editor.edit("m.fence", editor.about("formatting", "m.fence", options=options))
     assert editor.buffers["m.fence"] == text

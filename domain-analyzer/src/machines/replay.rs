@@ -125,7 +125,9 @@ impl Graph<'_> {
 
     fn is_called(&self, node: usize, name: &str) -> bool {
         let leaves = self.leaves(node);
-        [self.machine.names(leaves), self.machine.ids(leaves)]
+        let states = leaves.iter().map(|it| &self.machine.states[*it]);
+        let titles: String = states.map(|it| &**it.title.as_ref().unwrap_or(&it.name)).collect();
+        [self.machine.names(leaves), self.machine.ids(leaves), titles]
             .iter()
             .any(|it| bare_name(it) == bare_name(name))
     }

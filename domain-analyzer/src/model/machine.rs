@@ -51,6 +51,8 @@ pub struct State {
     pub name: Name,
     /// Unique in the machine: `log_in.form`.
     pub id: Name,
+    /// What a diagram shows in place of the name. The real system may call it that instead.
+    pub title: Option<Name>,
     pub span: Span,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
@@ -249,6 +251,7 @@ impl State {
             initial: Vec::new(),
             is_final: false,
             is_borrowed: false,
+            title: None,
             entry: Vec::new(),
             exit: Vec::new(),
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use itertools::Itertools;
 
+use super::state_names;
 use crate::files::Sources;
 use crate::languages::{SourceFile, Syntax, has_word};
 use crate::logic::plain_value;
@@ -25,6 +26,10 @@ pub struct Class {
     /// The function without parameters that makes one, if any is written.
     pub maker: Option<Method>,
     pub observer: Option<Observer>,
+    /// By the name of a state, its title where the class goes by that.
+    pub titles: HashMap<Name, Name>,
+    /// The states, where the class has numbers for them.
+    pub numbers: Vec<(i64, Name)>,
 }
 
 pub struct Method {
@@ -136,7 +141,10 @@ impl Members<'_> {
         if is_written && maker.is_none() {
             return Err(format!("a `{class}` cannot be made without arguments"));
         }
-        Ok(Class { file: self.file.clone(), name: class.into(), methods, maker, observer })
+        let titles = state_names::titles(self.file, machine);
+        let numbers = state_names::numbers(self.file, machine, &titles);
+        let (file, name) = (self.file.clone(), class.into());
+        Ok(Class { file, name, methods, maker, observer, titles, numbers })
     }
 
     fn taker(&self, subject: &Subject, event: &Event) -> Result<Method, String> {

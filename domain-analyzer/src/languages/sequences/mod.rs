@@ -6,6 +6,7 @@
 mod class;
 mod reading;
 mod spelling;
+mod state_names;
 
 use std::path::{Path, PathBuf};
 
@@ -40,6 +41,11 @@ pub trait SequenceWriter: Sync {
 
     fn indent(&self) -> &'static str {
         "    "
+    }
+
+    /// Whether a test can tell, as it runs, that its adapter is empty. Otherwise it is marked.
+    fn skips_by_itself(&self) -> bool {
+        true
     }
 }
 
@@ -126,7 +132,7 @@ impl Job<'_> {
     /// The names of the states that the system can be in.
     pub fn states(&self) -> Vec<&str> {
         let leaves = self.machine().states.iter().filter(|it| it.children.is_empty());
-        leaves.map(|it| &*it.name).unique().collect()
+        leaves.map(|it| self.titled(&it.name)).unique().collect()
     }
 
     /// A sentence for the top of the tests, which also tells them from those of a namesake.
@@ -140,8 +146,12 @@ impl Job<'_> {
     }
 
     /// The `[*]` of a diagram is not a state that the real system has a name for.
-    fn seen<'s>(&self, state: &'s str) -> &'s str {
-        if self.hides_states() || state.contains("[*]") { "" } else { state }
+    fn seen<'s>(&'s self, state: &'s str) -> &'s str {
+        if self.hides_states() || state.contains("[*]") { "" } else { self.titled(state) }
+    }
+
+    fn titled<'s>(&'s self, state: &'s str) -> &'s str {
+        self.class.and_then(|it| it.titles.get(state)).map_or(state, |it| it)
     }
 
     fn hides_states(&self) -> bool {
@@ -172,7 +182,7 @@ impl Job<'_> {
         self.machine().events.iter().positions(|it| it.source != EventSource::Inside)
     }
 
-    fn tests(&self, first: usize) -> Vec<Test<'_>> {
+    fn tests(&self, first: usize, awaits_adapter: bool) -> Vec<Test<'_>> {
         let events: foldhash::HashMap<_, _> =
             self.machine().events.iter().map(|it| &it.name).zip(0..).collect();
         let line = |step: &'_ Exchange| {
@@ -203,7 +213,8 @@ impl Job<'_> {
         let tests = cases.map(|(case, number)| {
             let steps =
                 case.steps.iter().map(|it| Line { state: self.seen(&it.state), ..line(it) });
-            Test { number, doubt: case.doubt.as_deref(), steps: steps.collect() }
+            let doubt = case.doubt.as_deref().or(awaits_adapter.then_some(TO_FILL_IN));
+            Test { number, doubt, steps: steps.collect() }
         });
         tests.collect()
     }
@@ -211,7 +222,8 @@ impl Job<'_> {
     /// A whole file, whatever the project has.
     pub fn module(&self, language: &dyn Language) -> Result<String, String> {
         let writer = language.sequences();
-        let code = writer.code(self, &writer.path(self), &self.tests(1))?;
+        let tests = self.tests(1, self.class.is_none() && !writer.skips_by_itself());
+        let code = writer.code(self, &writer.path(self), &tests)?;
         Ok(Layout::of("", writer.indent()).fit(&self.whole(writer, &code)))
     }
 
@@ -242,7 +254,9 @@ impl Job<'_> {
         let (text, layout) = (&*file.text, Layout::of(&file.text, writer.indent()));
         let block = reading::tests_in(&file, &self.name());
         let last = block.map_or(0, |it| reading::last_number(it.of(text)));
-        let code = writer.code(self, &path, &self.tests(last + 1))?;
+        let is_empty = block.is_none_or(|it| it.of(text).contains(&format!("({TO_FILL_IN:?})")));
+        let awaits_adapter = self.class.is_none() && is_empty && !writer.skips_by_itself();
+        let code = writer.code(self, &path, &self.tests(last + 1, awaits_adapter))?;
         let edits = match block {
             None if path == *self.source() || text.trim().is_empty() => {
                 vec![layout.append(text, 1, &self.whole(writer, &code))]

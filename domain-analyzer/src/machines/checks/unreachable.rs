@@ -1,5 +1,6 @@
 //! A state that cannot be reached, and a transition that can never fire.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::MAX_FINDINGS;
@@ -23,10 +24,15 @@ pub fn check(graph: &Graph) -> Vec<Finding> {
         let message = format!("No sequence of events reaches the state `{}`", state.id);
         Finding::new(Code::Unreachable, state.span, message)
     });
+    // An arrow of a diagram may stand for several, as `event="*"` does. It is alive if one is.
+    let alive = machine.transitions.iter().zip(&live.transitions);
+    let alive = alive.filter(|(_, fires)| **fires && machine.rigour != Rigour::Spec);
+    let alive: HashSet<_> = alive.map(|(it, _)| it.span.start).collect();
     // What is forbidden or ignored may well never come about.
     let transitions = machine.transitions.iter().enumerate().filter(|(at, it)| {
         !live.transitions[*at] && live.states[it.source] && it.goes() && !it.is_borrowed
     });
+    let transitions = transitions.filter(|(_, it)| !alive.contains(&it.span.start));
     let transitions = transitions.map(|(at, transition)| {
         let message = format!("`{}` can never fire", machine.describe(at, transition.source));
         Finding::new(Code::Unreachable, transition.span, message)

@@ -7,6 +7,7 @@ use super::diagram::{Arrow, Deed, Hook, Trigger};
 use super::notation::is_else;
 use super::script;
 use super::statements::{BORDER, Drawing};
+use crate::model::Name;
 use crate::model::machine::{ROOT, Rigour, StateKind};
 use crate::specs::Reading;
 
@@ -26,6 +27,7 @@ impl Drawing<'_> {
             .for_each(|choice| self.choice(choice));
         self.drop_descriptions();
         self.start_all();
+        self.take_parameters();
         let (machine, arrows) = (&mut self.diagram.machine, &mut self.diagram.arrows);
         for default in
             arrows.extract_if(.., |it| machine.states[it.source].is_history()).collect_vec()
@@ -120,6 +122,26 @@ impl Drawing<'_> {
         let guarded = branches.iter().filter(|it| !it.guards.is_empty());
         let others = guarded.map(|it| it.guards.clone()).collect_vec();
         branches.iter_mut().filter(|it| it.is_bare()).for_each(|it| it.unless = others.clone());
+    }
+
+    /// `pay(amount)` is the event `pay` if guards test its parameters. `press(A)` is a name.
+    fn take_parameters(&mut self) {
+        let guards = self.diagram.arrows.iter().flat_map(|it| &it.guards);
+        let words = guards.flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_'));
+        let tested: HashSet<String> = words.map(str::to_owned).collect();
+        for arrow in &mut self.diagram.arrows {
+            let Trigger::Event(label) = arrow.trigger.clone() else { continue };
+            let Some((name, list)) = label.strip_suffix(')').and_then(|it| it.split_once('('))
+            else {
+                continue;
+            };
+            let names = list.split(',').filter_map(|it| it.split(':').next()).map(str::trim);
+            let is_tested = |it: &str| script::is_name(it) && tested.contains(it);
+            if script::is_name(name) && names.clone().all(is_tested) {
+                arrow.trigger = Trigger::Event(name.into());
+                arrow.parameters = names.map(Name::from).collect();
+            }
+        }
     }
 
     /// States inside one, none of which has an arrow, only describe it.

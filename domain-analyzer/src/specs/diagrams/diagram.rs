@@ -31,6 +31,8 @@ pub struct Arrow {
     pub source: usize,
     pub targets: Vec<usize>,
     pub trigger: Trigger,
+    /// Those written after the event, as in `pay(amount)`.
+    pub parameters: Vec<Name>,
     /// All must hold.
     pub guards: Vec<String>,
     /// Of none of these may all hold: they are the other branches of a choice.
@@ -67,12 +69,13 @@ pub enum Deed {
 
 impl Arrow {
     pub fn new(span: Span, source: usize, targets: Vec<usize>, trigger: Trigger) -> Self {
-        let (guards, unless, deeds) = Default::default();
+        let (parameters, guards, unless, deeds) = Default::default();
         Self {
             span,
             source,
             targets,
             trigger,
+            parameters,
             guards,
             unless,
             is_otherwise: false,
@@ -165,6 +168,8 @@ impl Diagram {
                 let new: Vec<_> =
                     data.given(test).into_iter().filter(|it| !args.contains(it)).collect();
                 args.extend(new);
+                let place = |name: &Name| arrow.parameters.iter().position(|it| it == name);
+                args.sort_by_key(|(name, _)| place(name).unwrap_or(usize::MAX));
             }
             let mut raise =
                 |name: &Name| event(machine, name.clone(), arrow.span, EventSource::Outside);

@@ -48,7 +48,10 @@ impl<'a> Drawing<'a> {
             _ if head.contains("[hidden") => Some(()),
             (Some((from, to)), _) => self.arrow(line, from, to, label),
             (_, Some(declared)) => self.declaration(declared.trim(), label),
-            _ => self.state(head).map(|state| self.description(state, label)),
+            _ => self.state(head).map(|state| {
+                self.entitle(state, label);
+                self.description(state, label);
+            }),
         };
         if understood.is_some() {
             return;
@@ -117,12 +120,13 @@ impl<'a> Drawing<'a> {
         let brace = outermost(declared).find(|(_, it)| *it == '{');
         let head = brace.map_or(declared, |(at, _)| &declared[..at]);
         let (first, rest) = first_name(head)?;
-        let id = match rest.strip_prefix("as ").map(str::trim) {
-            Some(alias) if !alias.starts_with('"') => alias,
-            Some(_) => first,
-            None => head.trim(),
+        let (id, title) = match rest.strip_prefix("as ").map(str::trim) {
+            Some(alias) if !alias.starts_with('"') => (alias, Some(first)),
+            Some(title) => (first, first_name(title).map(|it| it.0)),
+            None => (head.trim(), None),
         };
         let state = self.state(id)?;
+        self.entitle(state, title.unwrap_or_default());
         self.adopt(state, true);
         self.description(state, label);
         if head.len() < declared.len() && !is_empty {
@@ -130,6 +134,12 @@ impl<'a> Drawing<'a> {
                 .then(|| self.open.push(state))?;
         }
         Some(())
+    }
+
+    fn entitle(&mut self, state: usize, title: &str) {
+        if !title.is_empty() {
+            self.diagram.machine.states[state].title.get_or_insert(title.into());
+        }
     }
 
     /// `--` makes what came before it one region of the open state, and starts another.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::values::string;
 use crate::languages::SourceFile;
 use crate::languages::sequences::*;
-use crate::model::{Param, Type, Value};
+use crate::model::{Name, Param, Type, Value};
 
 /// Each step is a lambda, and a class file has room for only so many.
 const MAX_STEPS: usize = 4000;
@@ -44,11 +44,7 @@ impl SequenceWriter for Writer {
             return Err(format!("a Java class holds at most {MAX_STEPS} steps; use --format json"));
         }
         let (class, state, adapter) = match job.class {
-            Some(class) => (
-                &*class.name,
-                class.observer.as_ref().map_or("\"\"".into(), |it| format!("it.{}", it.access)),
-                String::new(),
-            ),
+            Some(class) => (&*class.name, state(class), String::new()),
             None => ("Adapter", "it.state()".into(), adapter(job)),
         };
         let methods = job.adapter();
@@ -91,6 +87,19 @@ impl SequenceWriter for Writer {
         ];
         let preamble = filled(include_str!("../../sequences/templates/java.txt"), &values);
         Ok(Code { preamble, tests: tests.iter().map(test).collect(), imports: Vec::new() })
+    }
+}
+
+fn state(class: &Class) -> String {
+    let Some(observer) = &class.observer else { return string("") };
+    let state = format!("it.{}", observer.access);
+    let entry =
+        |(it, name): &(i64, Name)| format!("java.util.Map.entry(\"{it}\", {})", string(name));
+    match class.numbers.iter().map(entry).join(", ") {
+        names if names.is_empty() => state,
+        names => {
+            format!("java.util.Map.ofEntries({names}).getOrDefault(\"\" + {state}, \"\" + {state})")
+        }
     }
 }
 

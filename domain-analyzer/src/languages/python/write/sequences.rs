@@ -7,7 +7,9 @@ use itertools::Itertools;
 use super::literals::literal;
 use super::{Imports, SearchPath, header, placing};
 use crate::languages::TestRequest;
-use crate::languages::sequences::{Code, Job, Line, SequenceWriter, TO_FILL_IN, Test, quoted};
+use crate::languages::sequences::{
+    Class, Code, Job, Line, SequenceWriter, TO_FILL_IN, Test, quoted,
+};
 
 pub struct Writer;
 
@@ -31,9 +33,7 @@ impl SequenceWriter for Writer {
         ["asyncio", "json", "os"].into_iter().for_each(|it| _ = imports.module(it));
         let (class, state, adapter) = match job.class {
             Some(class) => {
-                let state =
-                    class.observer.as_ref().map_or("\"\"".into(), |it| format!("it.{}", it.access));
-                (imports.defined(&class.file.path, &class.name), state, String::new())
+                (imports.defined(&class.file.path, &class.name), state(class), String::new())
             }
             None => ("Adapter".into(), "it.state()".into(), adapter(job, &mut imports)),
         };
@@ -83,6 +83,13 @@ impl SequenceWriter for Writer {
             .filter(|it| it.starts_with("import ") || it.starts_with("from "));
         Ok(Code { preamble, tests: code, imports: imports.collect() })
     }
+}
+
+fn state(class: &Class) -> String {
+    let Some(observer) = &class.observer else { return quoted("") };
+    let state = format!("it.{}", observer.access);
+    let names = class.numbers.iter().map(|(it, name)| format!("{it}: {}", quoted(name))).join(", ");
+    if names.is_empty() { state } else { format!("{{{names}}}.get({state}, {state})") }
 }
 
 fn step(line: &Line, method: &str, imports: &mut Imports) -> String {

@@ -19,6 +19,10 @@ impl SequenceWriter for Writer {
         Some(("mod_item", format!("{}_sequences", name.snake())))
     }
 
+    fn skips_by_itself(&self) -> bool {
+        false
+    }
+
     fn path(&self, job: &Job) -> PathBuf {
         if job.suite.subject.binding.is_some() {
             return job.source().to_path_buf();
@@ -152,7 +156,7 @@ fn adapter(job: &Job) -> String {
     };
     let own = ["new() -> Self", "state(&self) -> String"].map(|it| method(it.into()));
     format!(
-        "\t/// {ADAPTER_NOTE}\n\tstruct Adapter;\n\n\timpl Adapter {{\n{}\t}}\n\n",
+        "\t/// {ADAPTER_NOTE}\n\t/// Then take `#[ignore]` off the tests.\n\tstruct Adapter;\n\n\timpl Adapter {{\n{}\t}}\n\n",
         own.into_iter().chain(job.sent().map(event)).join("\n")
     )
 }

@@ -11,6 +11,12 @@ use crate::languages::sequences::*;
 use crate::languages::typescript::{extension, is_typed};
 use crate::model::{Type, Value};
 
+/// Jest cannot skip a test that has started.
+const SKIP_UNTIL_FILLED_IN: &str = "\
+const isEmpty = String(Adapter.prototype.state).includes(\"fill in the adapter\");
+const testOnceFilledIn = isEmpty ? test.skip : test;
+";
+
 pub struct Writer;
 
 impl SequenceWriter for Writer {
@@ -62,8 +68,12 @@ impl SequenceWriter for Writer {
                 doubt.map_or(String::new(), |it| format!(" ({it})"))
             );
             format!(
-                "\ntest{}({}, async () => {{\n\tconst it = new {class}();\n\tconst run = await new Replay(\"sequence {number}\", () => {state}).start({});\n{}}});\n",
-                if doubt.is_some() { ".skip" } else { "" },
+                "\n{}({}, async () => {{\n\tconst it = new {class}();\n\tconst run = await new Replay(\"sequence {number}\", () => {state}).start({});\n{}}});\n",
+                match (doubt, job.class) {
+                    (Some(_), _) => "test.skip",
+                    (None, Some(_)) => "test",
+                    (None, None) => "testOnceFilledIn",
+                },
                 quoted(&title),
                 quoted(job.start()),
                 steps.iter().map(step).join("")
@@ -144,6 +154,11 @@ fn state(class: &Class, is_typed: bool) -> String {
     } else {
         format!("it.{}", observer.access)
     };
+    if !class.numbers.is_empty() {
+        let names = class.numbers.iter().map(|(it, name)| format!("[{it}, {}]", quoted(name)));
+        let types = if is_typed { "<unknown, string>" } else { "" };
+        return format!("new Map{types}([{}]).get({state}) ?? {state}", names.format(", "));
+    }
     let enums = class.listed("enum_declaration", &["property_identifier"]).into_iter();
     let is_it = |name: &str| {
         observer.ty == name
@@ -196,7 +211,7 @@ fn adapter(job: &Job) -> String {
         )
     };
     format!(
-        "/** {ADAPTER_NOTE} */\nclass Adapter {{{}{}}}\n\n",
+        "/** {ADAPTER_NOTE} */\nclass Adapter {{{}{}}}\n\n{SKIP_UNTIL_FILLED_IN}\n",
         method("state", ""),
         job.sent().map(event).join("")
     )
