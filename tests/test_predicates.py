@@ -132,6 +132,13 @@ def test_relational_faults_are_exposed(project, technique):
             assert any(eval(wrong, dict(row)) != eval(code, dict(row)) for row in rows), wrong
 
 
+def test_bre_lets_a_condition_decide_where_its_neighbours_cannot(project):
+    leap = "y % 4 == 0 and (y % 100 != 0 or y % 400 == 0)"
+    project.write("f.py", f"def f(y: int):\n    return {leap}\n")
+    years = [case["inputs"]["y"] for case in project.gen("f.py", "--technique", "bre")]
+    assert any(year % 4 == 0 and year % 100 != 0 for year in years)
+
+
 def test_a_case_has_at_most_one_invalid_value(project):
     project.copy_examples("transfer.fence")
     rows = inputs(project.gen("transfer.fence", "--technique", "mcdc"))

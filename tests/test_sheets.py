@@ -130,6 +130,25 @@ def test_layouts(project, text):
     assert [it["witness"] for it in project.check()] == [{"Paid": False, "Stock": False}]
 
 
+HEADERS = {
+    "units": "Age,Member,Price\nyears,,$\n",
+    "units in brackets": "Age,Member,Price\n(yrs),,[DKK]\n",
+    "two rows": "Customer,,Ticket\nAge,Member,Price\n",
+    "merged titles": "Customer,Customer,Ticket\nAge,Member,Price\n",
+}
+
+
+@pytest.mark.parametrize("header", HEADERS.values(), ids=HEADERS)
+def test_the_second_row_of_a_header_is_no_rule(project, header):
+    project.write("a.csv", header + as_csv(TICKETS[1:]))
+    assert [it["witness"] for it in project.check()] == [{"Age": 65, "Member": False}]
+
+
+def test_a_grade_may_come_before_its_scores(project):
+    rows = ["Grade | Score", "A | 90-100", "B | 80-89", "C | 0-78"]
+    assert found(project, "a.md", markdown(*rows)) == [("gap", 79)]
+
+
 def test_conditions_on_one_quantity_are_tied(project):
     rows = [
         "Rule | 1 | 2 | 3",
@@ -149,6 +168,11 @@ ORDINARY = [
     ["Bytes | Field", "0-3 | magic", "8-11 | length"],
     ["Age group | Population", "18-24 | 5120", "25-34 | 8340", "65+ | 700"],
     ["Year | 2021 | 2022 | 2023", "Sales | 1 | 2 | 3", "Costs | 1 | 1 | 2"],
+    ["Week | Topic", "1-2 | Intro", "3-5 | Loops", "7-8 | Exam"],
+    ["Time | Session", "09:00-10:00 | Keynote", "10:00-11:00 | Talks", "13:00-14:00 | Workshop"],
+    ["Required | Nullable | Field", "yes | no | id", "no | yes | name", "no | yes | mail"],
+    ["Framework | Plugin", ">= 12 | 3.x", "9-11 | 2.x", "6-7 | 1.4.2"],
+    ["Linux | macOS | Windows", "yes | yes | no", "yes | no | no"],
     ["Threads | 1 | 2 | 4", "Ours | 10 | 19 | 35", "Theirs | 9 | 12 | 14"],
     [
         "id | age | smoker | income",
@@ -206,6 +230,25 @@ def test_a_functions_table_is_exported_bound_to_it(project, ending):
     project.pytest()
     project.write("fees.py", PRICE.replace("< 18", "<= 18"))
     assert "spec-mismatch" in {it["code"] for it in project.check("fees.py")}
+
+
+@pytest.mark.parametrize("ending", ["fence", "markdown", "csv", "dmn"])
+def test_an_exported_decision_has_a_column_for_each_parameter(project, ending):
+    body = "    if (a or b) and (c or x > 5):\n        return 1\n    return 0\n"
+    project.write("f.py", "def f(a: bool, b: bool, c: bool, x: int):\n" + body)
+    name = f"table.{ending}"
+    project.write(name, project.fencepost("export", "f.py", "--format", ending).stdout)
+    assert {it["code"] for it in project.check()} <= {"missing-boundary", "mergeable"}
+    cases = project.gen(name, "--technique", "table")
+    assert len(cases) == 7
+    for case in cases:
+        a, b, c, x = (case["inputs"][it] for it in "abcx")
+        assert case["expected"] == {"returns": int((a or b) and (c or x > 5))}
+
+
+def test_a_sheet_with_a_computed_column_is_not_bound(project):
+    project.write("f.py", "def f(a: int, b: int):\n    if a > b:\n        return 1\n    return 0\n")
+    assert found(project, "a.md", project.fencepost("export", "f.py").stdout) == []
 
 
 def fix(editor, name, code, title):

@@ -15,7 +15,7 @@ impl Document<'_> {
     pub(super) fn spec_draft(&self, study: &Study) -> Result<Change, Error> {
         let path: FilePath = self.path.with_extension("fence").into();
         let format = format_of(&path).ok_or(Error("no format can hold a spec".into()))?;
-        let full = draft(study, &path);
+        let full = draft(study, study.tables(), &path);
         // An outcome that a spec cannot express is left open.
         let mut plain = full.clone();
         for rule in plain.tables.iter_mut().flat_map(|table| &mut table.rules) {
@@ -48,7 +48,7 @@ impl Document<'_> {
     }
 }
 
-pub(super) fn draft(study: &Study, path: &FilePath) -> Subject {
+pub(super) fn draft(study: &Study, tables: &[Table], path: &FilePath) -> Subject {
     let function = &study.subject;
     let name = function.name.rsplit('.').next().unwrap_or_default().to_owned();
     let mut spec = Subject::new(name, path.clone(), Span::default(), Span::default());
@@ -101,36 +101,33 @@ pub(super) fn draft(study: &Study, path: &FilePath) -> Subject {
     }
     // What the function does in a gap or an overlap must not become the rule.
     let flawed: Vec<Expr> = flaws(study).into_iter().filter_map(|flaw| flaw.region).collect();
-    spec.tables.extend(study.tables().iter().filter(|table| !table.incomplete).filter_map(
-        |table| {
-            let mut table = table.clone();
-            for rule in &mut table.rules {
-                if flawed
-                    .iter()
-                    .any(|region| study.solver.witness(&rule.test().and(region)).is_some())
-                {
-                    rule.outcome = Outcome::Open;
-                }
-            }
-            for expr in
-                table.columns.iter_mut().map(|it| &mut it.term).chain(
-                    table.rules.iter_mut().flat_map(|it| &mut it.cells).map(|it| &mut it.test),
-                )
+    spec.tables.extend(tables.iter().filter(|table| !table.incomplete).filter_map(|table| {
+        let mut table = table.clone();
+        for rule in &mut table.rules {
+            if flawed.iter().any(|region| study.solver.witness(&rule.test().and(region)).is_some())
             {
-                *expr = moved(expr)?;
+                rule.outcome = Outcome::Open;
             }
-            for rule in &mut table.rules {
-                if let Outcome::Returns(values) = &rule.outcome {
-                    rule.outcome = values
-                        .iter()
-                        .map(moved)
-                        .collect::<Option<_>>()
-                        .map_or(Outcome::Open, Outcome::Returns);
-                }
+        }
+        for expr in table
+            .columns
+            .iter_mut()
+            .map(|it| &mut it.term)
+            .chain(table.rules.iter_mut().flat_map(|it| &mut it.cells).map(|it| &mut it.test))
+        {
+            *expr = moved(expr)?;
+        }
+        for rule in &mut table.rules {
+            if let Outcome::Returns(values) = &rule.outcome {
+                rule.outcome = values
+                    .iter()
+                    .map(moved)
+                    .collect::<Option<_>>()
+                    .map_or(Outcome::Open, Outcome::Returns);
             }
-            Some(table)
-        },
-    ));
+        }
+        Some(table)
+    }));
     spec
 }
 

@@ -35,10 +35,11 @@ impl Document<'_> {
                     study.subject.name
                 )));
             }
+            let tables = study.exported_tables();
             tabled.push(if study.flow.is_some() {
-                super::spec_draft::draft(&study, &self.path)
+                super::spec_draft::draft(&study, &tables, &self.path)
             } else {
-                Subject { tables: study.tables().to_vec(), ..study.subject.clone() }
+                Subject { tables, ..study.subject.clone() }
             });
         }
         tabled.retain(|it| !it.tables.is_empty());

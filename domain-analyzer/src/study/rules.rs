@@ -12,13 +12,80 @@ const MAX_RULES: usize = 64;
 /// Terms, each with a test of it.
 type Row = Vec<(Expr, Expr)>;
 
+/// A path, or one of the ways in which its conditions lead along it.
+struct Way {
+    /// Each with whether it holds.
+    tests: Vec<(Expr, bool)>,
+    witness: Vec<Value>,
+}
+
 pub fn table(study: &Study, flow: &Flow) -> Option<Table> {
-    let mut paths = paths(flow, &study.solver, MAX_RULES + 1);
+    let paths = paths(flow, &study.solver, MAX_RULES + 1);
+    tabulate(study, flow, paths.iter().map(|path| way(study, flow, path)).collect())
+}
+
+/// With `and` and `or` taken apart, so that a column is an input wherever it can be.
+/// `None` if that takes too many rules.
+fn table_by_condition(study: &Study, flow: &Flow) -> Option<Table> {
+    let mut ways = Vec::new();
+    for path in paths(flow, &study.solver, MAX_RULES + 1) {
+        let mut pending = vec![way(study, flow, &path)];
+        while let Some(way) = pending.pop() {
+            let parted = |(at, it): (usize, &(Expr, bool))| Some((at, parts(study, &it.0, it.1)?));
+            let Some((at, alternatives)) = way.tests.iter().enumerate().find_map(parted) else {
+                ways.push(way);
+                (ways.len() <= MAX_RULES).then_some(())?;
+                continue;
+            };
+            for parts in alternatives.into_iter().rev() {
+                let tests = [&way.tests[..at], &parts[..], &way.tests[at + 1..]].concat();
+                let goal = path.test.and(&Expr::all(tests.iter().map(literal)));
+                match study.solver.witness(&goal) {
+                    Some(witness) => pending.push(Way { tests, witness }),
+                    None => study.solver.is_impossible(&goal).then_some(())?,
+                }
+            }
+        }
+    }
+    tabulate(study, flow, ways)
+}
+
+fn way(study: &Study, flow: &Flow, path: &Path) -> Way {
+    let test = |&(at, holds): &(usize, bool)| (study.likely(&flow.decisions[at].test), holds);
+    Way { tests: path.choices.iter().map(test).collect(), witness: path.witness.clone() }
+}
+
+fn literal((test, holds): &(Expr, bool)) -> Expr {
+    if *holds { test.clone() } else { test.not() }
+}
+
+/// The ways for a test of several terms to come out, which exclude one another.
+fn parts(study: &Study, test: &Expr, holds: bool) -> Option<Vec<Vec<(Expr, bool)>>> {
+    let (neutral, operands) = match test.operation()? {
+        _ if term_of(study, test).is_some() => return None,
+        (Op::Not, [inner]) => return parts(study, inner, !holds),
+        (Op::And, operands) => (true, operands),
+        (Op::Or, operands) => (false, operands),
+        _ => return None,
+    };
+    let passed = |end: usize| operands[..end].iter().map(move |it| (it.clone(), neutral));
+    let settled_by = |at: usize| passed(at).chain([(operands[at].clone(), holds)]).collect_vec();
+    Some(match holds == neutral {
+        true => vec![passed(operands.len()).collect()],
+        false => (0..operands.len()).map(settled_by).collect(),
+    })
+}
+
+fn term_of(study: &Study, test: &Expr) -> Option<Expr> {
+    study.as_set(test).filter(|_| is_readable(test)).map(|(term, _)| term)
+}
+
+fn tabulate(study: &Study, flow: &Flow, mut paths: Vec<Way>) -> Option<Table> {
     let incomplete = paths.len() > MAX_RULES;
     paths.truncate(MAX_RULES);
-    let rows: Vec<Row> = paths.iter().map(|path| tests_by_term(study, flow, path)).collect();
+    let rows: Vec<Row> = paths.iter().map(|path| tests_by_term(study, path)).collect();
     let terms: Vec<&Expr> = rows.iter().flatten().map(|(term, _)| term).unique().collect();
-    let rule = |(number, (path, row)): (usize, (&Path, &Row))| {
+    let rule = |(number, (path, row)): (usize, (&Way, &Row))| {
         let exit = flow.exits.iter().find(|exit| exit.reach.holds(&path.witness) == Some(true));
         let span = exit.map_or(flow.program.name_span, |exit| exit.span);
         let cell = |term: &&Expr| {
@@ -61,16 +128,9 @@ pub fn table(study: &Study, flow: &Flow) -> Option<Table> {
 }
 
 /// What a path asks of each term. A test that is not about one term is a term of its own.
-fn tests_by_term(study: &Study, flow: &Flow, path: &Path) -> Row {
-    let tests = path.choices.iter().filter_map(|&(decision, holds)| {
-        let test = study.likely(&flow.decisions[decision].test);
-        let term = study
-            .as_set(&test)
-            .filter(|_| is_readable(&test))
-            .map_or(test.clone(), |(term, _)| term);
-        test.value().is_none().then(|| (term, if holds { test } else { test.not() }))
-    });
-    tests.collect()
+fn tests_by_term(study: &Study, path: &Way) -> Row {
+    let open = path.tests.iter().filter(|it| it.0.value().is_none());
+    open.map(|it| (term_of(study, &it.0).unwrap_or_else(|| it.0.clone()), literal(it))).collect()
 }
 
 /// A value without the alternatives that this path does not take.
@@ -85,6 +145,12 @@ fn on_path(value: &Expr, witness: &[Value]) -> Expr {
 }
 
 impl Study<'_> {
+    /// The tables as another file is to hold them.
+    pub fn exported_tables(&self) -> Vec<Table> {
+        let detailed = self.flow.as_ref().and_then(|flow| table_by_condition(self, flow));
+        detailed.map_or_else(|| self.tables().to_vec(), |it| vec![it])
+    }
+
     /// A test of one term in its plainest form. Any other test is left as it is.
     pub fn shortened(&self, test: &Expr) -> Expr {
         match self.as_set(test).filter(|(term, _)| !term.is_test()) {

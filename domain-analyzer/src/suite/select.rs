@@ -145,11 +145,14 @@ impl Selector<'_> {
     /// Adds a wish to the goal if some input satisfies both, and a test can still set that input.
     fn grant(&self, draft: &mut Draft, wish: &Expr) -> bool {
         let both = draft.goal.and(wish);
-        let found = if wish.holds(&draft.values) == Some(true) {
-            Some(draft.values.clone())
-        } else {
-            self.study.solver.witness(&both)
-        };
+        let holds = wish.holds(&draft.values) == Some(true);
+        // Most wishes hold already, and the goal is too long to evaluate again for each of them.
+        if holds && self.is_settable(wish, &draft.values) {
+            draft.goal = both;
+            return true;
+        }
+        let found =
+            if holds { Some(draft.values.clone()) } else { self.study.solver.witness(&both) };
         let found = found.filter(|values| {
             self.is_settable(&both, values) || !self.is_settable(&draft.goal, &draft.values)
         });

@@ -22,6 +22,13 @@ const NOTES: [&str; 9] = [
     "rationale",
 ];
 
+/// Outputs that people also put in front: "Grade | Score".
+const LEADING: [&str; 7] = ["grade", "price", "fee", "fare", "postage", "discount", "rate"];
+const UNITS: [&str; 26] = [
+    "$", "€", "£", "¥", "%", "°c", "°f", "eur", "usd", "gbp", "chf", "kg", "g", "lb", "km", "m",
+    "cm", "mm", "mile", "year", "month", "week", "day", "hour", "minute", "second",
+];
+
 /// The rules that are compared to tell inputs from outputs.
 const SAMPLE: usize = 60;
 
@@ -55,7 +62,9 @@ impl<'a> Layout<'a> {
         let is_wide = |row: &[Entry]| {
             filled(row).count() >= rows.iter().map(|it| filled(it).count()).max().unwrap_or(0)
         };
-        let band = (is_band(rows.first()?) && !is_wide(rows[0])).then(|| rows.remove(0));
+        let has_band = is_band(rows.first()?) && !is_wide(rows[0])
+            || rows.get(1).is_some_and(|below| groups_names(rows[0], below));
+        let band = has_band.then(|| rows.remove(0));
         let first_output =
             band.and_then(|row| row.iter().position(|it| is_word(&it.text, &ACTIONS)));
         let (mut layout, first_output) = match stub_column(&rows) {
@@ -88,6 +97,7 @@ impl<'a> Layout<'a> {
 
     fn by_rows(rows: &[&'a [Entry<'a>]]) -> Option<Self> {
         let (header, body) = rows.split_first()?;
+        let body = body.split_first().filter(|it| holds_units(it.0)).map_or(body, |it| it.1);
         // A row with nothing but a word is a subheading, and a header may be repeated.
         let is_heading = |row: &[Entry]| {
             let first = filled(row).next().map_or("", |it| &it.text);
@@ -162,10 +172,42 @@ impl<'a> Layout<'a> {
         self.is_marked = marked.is_some() || self.policy.is_some();
         let read = marked.unwrap_or(fields.len());
         fields[..read].iter_mut().for_each(|it| it.read_cells(self.habits));
+        let leads = |it: &Field| it.ranges() == 0 && it.is_called(&LEADING, false);
+        if marked.is_none() && fields.first().is_some_and(leads) && fields.last()?.ranges() > 1 {
+            fields.rotate_left(1);
+        }
         let first = marked.or_else(|| first_output(fields))?;
         self.outputs = fields.split_off(first);
         (!self.rules.is_empty()).then_some(self)
     }
+}
+
+/// Whether the first row of a header has one title for several of the names below it.
+fn groups_names(titles: &[Entry], names: &[Entry]) -> bool {
+    let is_name = |it: &Entry| {
+        (it.text.starts_with(char::is_alphabetic)
+            || ARROWS.iter().any(|arrow| it.text.starts_with(arrow)))
+            && truth(&it.text).is_none()
+            && !is_tick(&it.text)
+    };
+    let last = titles.iter().rposition(|it| !it.text.is_empty()).unwrap_or(0);
+    let is_shared =
+        |(a, b): (&Entry, &Entry)| !a.text.is_empty() && (b.text.is_empty() || a.text == b.text);
+    titles[..=last].iter().tuple_windows().any(is_shared)
+        && filled(titles).all(is_name)
+        && std::iter::zip(titles, names)
+            .all(|it| is_name(it.1) || it.0.text.is_empty() && it.1.text.is_empty())
+        && filled(names).count() > filled(titles).map(|it| &it.text).dedup().count()
+        && filled(names).map(|it| &it.text).all_unique()
+}
+
+/// `years`, `(kg)`, `$`
+fn holds_units(row: &[Entry]) -> bool {
+    filled(row).all(|it| {
+        let bare = it.text.trim_matches(['(', ')', '[', ']']);
+        let is_bracketed = bare.len() + 2 == it.text.len() && bare.chars().all(char::is_alphabetic);
+        is_bracketed || is_word(bare, &UNITS)
+    })
 }
 
 /// After the last field that is surely tested come those that tell rules apart, then the outputs.

@@ -37,7 +37,8 @@ const DECIDED: [&str; 22] = [
     "shipping", "bonus", "limit", "result", "output", "outcome", "action", "decision", "expected",
     "point", "score", "dose",
 ];
-const VERSIONS: [&str; 16] = [
+/// What a README says that it runs on.
+const PLATFORMS: [&str; 23] = [
     "version",
     "release",
     "python",
@@ -54,10 +55,38 @@ const VERSIONS: [&str; 16] = [
     "supported",
     "compatible",
     "compatibility",
+    "angular",
+    "react",
+    "vue",
+    "django",
+    "rails",
+    "linux",
+    "macos",
 ];
 /// Closed ranges of these are a layout or a history.
-const POSITIONS: [&str; 10] =
-    ["byte", "bit", "offset", "line", "page", "port", "code", "status", "period", "pin"];
+const POSITIONS: [&str; 13] = [
+    "byte", "bit", "offset", "line", "page", "port", "code", "status", "period", "pin", "chapter",
+    "slide", "lesson",
+];
+/// What a programme or a reference lists, and no rule decides.
+const LISTED: [&str; 16] = [
+    "topic",
+    "session",
+    "talk",
+    "speaker",
+    "author",
+    "event",
+    "activity",
+    "agenda",
+    "milestone",
+    "task",
+    "deliverable",
+    "field",
+    "option",
+    "parameter",
+    "property",
+    "feature",
+];
 
 pub fn is_decision_table(layout: &Layout) -> bool {
     let inputs = &layout.inputs;
@@ -84,7 +113,8 @@ pub fn is_decision_table(layout: &Layout) -> bool {
         && are_understood(inputs)
         && !is_list_of_things(layout)
         && !is_data(layout)
-        && !inputs.iter().chain(&layout.outputs).any(|it| it.is_called(&VERSIONS, true))
+        && !is_reference(layout)
+        && !inputs.iter().chain(&layout.outputs).any(|it| it.is_called(&PLATFORMS, true))
 }
 
 /// Most distinct cells are of their field's kind, and no code, path or sentence.
@@ -116,6 +146,24 @@ fn has_ranges(field: &Field) -> bool {
         && !field.tests().flat_map(|it| &it.alternatives).any(is_open);
     let enough = if field.has_wildcard() { 1 } else { 2 };
     field.ranges() >= enough && 3 * field.ranges() >= field.tests().count() && !is_position
+}
+
+/// A timetable, a list of fields or a list of releases.
+fn is_reference(layout: &Layout) -> bool {
+    let is_version = |text: &&str| {
+        let parts = text.trim_start_matches(['v', '^', '~']).split('.').collect_vec();
+        let is_number = |it: &&str| it.parse::<u8>().is_ok() && it.len() < 3;
+        match parts[..] {
+            [major, .., "x" | "*"] => is_number(&major),
+            [_, _, _] => parts.iter().all(is_number),
+            _ => false,
+        }
+    };
+    let lists = |it: &Field| {
+        !it.is_ticked() && it.is_called(&LISTED, false) || it.texts.iter().all(is_version)
+    };
+    layout.outputs.iter().any(lists)
+        && !layout.outputs.iter().any(|it| it.is_called(&DECIDED, true))
 }
 
 /// Each row starts with a name of its own: a package, an option, a country.

@@ -68,8 +68,10 @@ fn rows(subject: &Subject, table: &Table) -> Result<Rows, String> {
         .chain(table.rules.iter().map(rule))
         .collect::<Result<_, String>>()?;
     let policy = table.policy.name().to_lowercase();
-    let order =
-        [directive::MARK.into(), policy].into_iter().chain(directive::target(subject)).join(" ");
+    // A sheet's columns are its inputs, and a computed one is no parameter of the function.
+    let are_inputs = table.columns.iter().all(|it| it.term.as_input().is_some());
+    let target = directive::target(subject).filter(|_| are_inputs);
+    let order = [directive::MARK.into(), policy].into_iter().chain(target).join(" ");
     Ok(Rows { name: subject.name.clone(), order, rows })
 }
 

@@ -64,7 +64,7 @@ pub fn demands(study: &Study, predicate: &Predicate, pins: &Pins) -> Vec<Demand>
     for value in (0..values.len()).filter(|at| !is_settled.contains(at)).map(|at| &values[at]) {
         let words = format!("{}, and decides {}", value.pin.words, predicate.called());
         let read = value.before.and(&value.pin.test);
-        demands.extend(possible(words.clone(), read.and(&value.after)).or_else(|| {
+        let exact = possible(words.clone(), read.and(&value.after)).or_else(|| {
             // What a short circuit skips may have no value at all, such as a field of null.
             let test = predicate.test();
             let is_undefined = |it: &Demand| {
@@ -73,6 +73,12 @@ pub fn demands(study: &Study, predicate: &Predicate, pins: &Pins) -> Vec<Demand>
                     .is_some_and(|it| value.after.holds(&it).is_none() && test.holds(&it).is_some())
             };
             predicate.short_circuits.then(|| possible(words, read))?.filter(is_undefined)
+        });
+        // `y % 100 = 1` cannot decide beside `y % 4 = 0`, but another value of `y % 100 != 0` can.
+        demands.extend(exact.or_else(|| {
+            let plain = value.plain.as_ref().filter(|it| it.test != value.pin.test)?;
+            let words = format!("{}, and decides {}", plain.words, predicate.called());
+            possible(words, value.before.and(&plain.test).and(&value.after))
         }));
     }
     demands
@@ -81,6 +87,8 @@ pub fn demands(study: &Study, predicate: &Predicate, pins: &Pins) -> Vec<Demand>
 /// One value of one occurrence of a condition.
 struct Occurrence {
     pin: Pin,
+    /// The truth value that the pin is one way to have.
+    plain: Option<Pin>,
     /// That the operands before it, and those after it, leave the result to it.
     before: Expr,
     after: Expr,
@@ -102,19 +110,23 @@ impl Builder<'_> {
     fn rows(&mut self, circuit: &Circuit, [before, after]: [&Expr; 2]) -> [Vec<Row>; 2] {
         let is_repeat = matches!(circuit, Circuit::Join(..))
             && self.seen.as_mut().is_some_and(|seen| !seen.insert(circuit.clone()));
-        let mut whole = |pins: Vec<Pin>| {
+        let mut whole = |pins: Vec<Pin>, plain: Option<&Pin>| {
             let row = |pin: Pin| {
-                self.values.push(Occurrence { pin, before: before.clone(), after: after.clone() });
+                let (plain, before, after) = (plain.cloned(), before.clone(), after.clone());
+                self.values.push(Occurrence { pin, plain, before, after });
                 vec![(self.values.len() - 1, true)]
             };
             pins.into_iter().map(row).collect()
         };
         match circuit {
-            Circuit::Condition(at) => (self.pins)(*at).map(whole),
+            Circuit::Condition(at) => {
+                let ([no, yes], plain) = ((self.pins)(*at), truth_values(self.predicate, *at));
+                [whole(no, plain[0].first()), whole(yes, plain[1].first())]
+            }
             _ if is_repeat => {
                 let test = circuit.to_test(&|at| self.predicate.literal((at, true)));
                 [(false, test.not()), (true, test)].map(|(truth, test)| {
-                    whole(vec![Pin { words: format!("a repeated part is {truth}"), test }])
+                    whole(vec![Pin { words: format!("a repeated part is {truth}"), test }], None)
                 })
             }
             Circuit::Not(inner) => {
