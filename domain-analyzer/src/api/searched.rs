@@ -101,6 +101,7 @@ impl Document<'_> {
         let flawed = [oracle.flawed(study), oracle.flawed(own)];
         let admits = |tried: &[Value]| {
             is_allowed(study, &flawed[0], tried)
+                && !oracle.is_stray_null(tried)
                 && link.is_none_or(|it| is_allowed(own, &flawed[1], &it.inputs(tried)))
         };
         let is_given = |pick: &Pick| pick.is_settable && admits(&arguments(&pick.values));

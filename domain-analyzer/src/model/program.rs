@@ -390,6 +390,10 @@ impl Param {
 }
 
 impl Call {
+    pub fn changes_nothing(&self) -> bool {
+        self.is_built_in && self.effect != Effect::Any
+    }
+
     /// A call of an unknown function, without arguments yet.
     pub fn to(name: impl Into<Name>) -> Self {
         Self {

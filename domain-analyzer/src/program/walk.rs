@@ -147,6 +147,7 @@ impl Changes {
                 Part::Stmt(Stmt { kind: StmtKind::Each { item, .. }, .. }) => {
                     changes.locals.push(*item)
                 }
+                Part::Node(Node { kind: NodeKind::Call(call), .. }) if call.changes_nothing() => {}
                 Part::Stmt(Stmt { kind: StmtKind::Assign(..), .. })
                 | Part::Node(Node {
                     kind: NodeKind::Unknown { effect: Effect::Any, .. }, ..

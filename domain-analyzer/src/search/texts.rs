@@ -123,7 +123,7 @@ impl Variation<'_> {
     pub(super) fn character(&mut self) -> char {
         let stated = self.random.choice(&self.pool.characters).copied();
         let step = self.random.i64(-1..=1);
-        let coded = |code: i64| char::from_u32(u32::try_from(code + step).ok()?);
+        let coded = |code: i64| char::from_u32(u32::try_from(code.saturating_add(step)).ok()?);
         let special = match self.random.usize(..10) {
             0..=3 => stated,
             4 => stated.and_then(|it| coded(u32::from(it).into())),

@@ -22,6 +22,10 @@ impl Library for Without<'_> {
     fn function(&self, call: &Call) -> Option<Arc<Program>> {
         self.0.function(call).filter(|it| !self.1.as_ref().is_some_and(|mocked| mocked.is(it)))
     }
+
+    fn meaning(&self, caller: &Program, need: Need, operands: &[Value]) -> Option<Meaning> {
+        self.0.meaning(caller, need, operands)
+    }
 }
 
 /// A failure, and the function that it replaces if that is the project's.

@@ -20,7 +20,7 @@ impl Executor<'_> {
         state: &mut State,
     ) -> Option<Expr> {
         let operands = self.values(call.operands(), state)?;
-        if call.is_built_in && call.effect != Effect::Any {
+        if call.changes_nothing() {
             if call.effect == Effect::MayFail {
                 self.note_escape(span, &operands);
             }

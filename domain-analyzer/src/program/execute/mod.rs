@@ -225,6 +225,8 @@ impl<'a> Executor<'a> {
                 let end = self.block(body, state);
                 return self.land(&Jump::Break(*label), end);
             }
+            // Nor does the check that a row has as many parts as it is taken apart into.
+            StmtKind::Eval(Node { kind: NodeKind::Call(call), .. }) if call.changes_nothing() => {}
             _ => self.open_ladder = None,
         }
         match &statement.kind {
