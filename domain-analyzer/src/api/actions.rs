@@ -166,7 +166,7 @@ impl Document<'_> {
                     offer(&title, insert(subject, &[technique], true, false))
                 }));
             }
-            if pair.own.partitions().len() > 1 {
+            if pair.own.arity() > 1 {
                 offers.push(offer(
                     "Insert pairwise tests",
                     insert(subject, &["pairwise"], true, false),

@@ -29,6 +29,7 @@ const READING: &[&str] = &[
     "scoped_identifier",
     "selector_expression",
     "string",
+    "string_content",
     "string_literal",
     "tuple",
     "unary_expression",
@@ -50,7 +51,7 @@ pub fn footprint(function: Syntax, file_text: &str) -> String {
 
 /// Lists in order what does not matter.
 fn find_holes(node: Syntax, in_test: bool, holes: &mut Vec<Span>) {
-    let is_hole = (in_test || is_test(node)) && only_reads(node);
+    let is_hole = (in_test || is_test(node) || is_docstring(node)) && only_reads(node);
     let mut from = node.span().start;
     for child in node.all_children() {
         if is_hole {
@@ -71,6 +72,10 @@ fn is_test(node: Syntax) -> bool {
     node.role() == "condition"
         || matches!(node.kind(), "comparison_operator" | "range_pattern")
         || node.field("operator").is_some_and(|it| COMPARING.contains(&it.kind()))
+}
+
+fn is_docstring(node: Syntax) -> bool {
+    node.kind() == "string" && node.parent().is_some_and(|it| it.kind() == "expression_statement")
 }
 
 fn only_reads(node: Syntax) -> bool {

@@ -9,10 +9,11 @@ use fencepost_analyzer::model::FilePath;
 use foldhash::HashMap;
 
 use super::cached::{Cached, Stamps};
-use super::{encoding, projects, walk};
+use super::{encoding, git, projects, walk};
 
 pub struct Disk {
     texts: Cached<Result<Arc<str>, String>>,
+    committed: Cached<Option<Arc<str>>>,
     existing: Cached<bool>,
     marked: Cached<bool>,
     folders: Cached<Listing>,
@@ -43,6 +44,7 @@ impl Default for Disk {
                 stamps.add(path);
                 encoding::read(path).map(|(text, _)| text).map_err(|error| error.to_string())
             }),
+            committed: Cached::new(last_committed),
             existing: Cached::new(|path, stamps| {
                 stamps.add(path);
                 path.exists()
@@ -65,6 +67,11 @@ impl Default for Disk {
 impl Disk {
     pub fn read(&self, path: &Path) -> Result<Arc<str>, String> {
         self.texts.get(path)
+    }
+
+    /// A file's text in the last commit.
+    pub fn committed(&self, path: &Path) -> Option<Arc<str>> {
+        self.committed.get(path)
     }
 
     pub fn exists(&self, path: &Path) -> bool {
@@ -103,6 +110,7 @@ impl Disk {
     /// How many paths a refresh has to look at.
     pub fn paths_in_use(&self) -> usize {
         self.texts.paths_in_use()
+            + self.committed.paths_in_use()
             + self.existing.paths_in_use()
             + self.marked.paths_in_use()
             + self.folders.paths_in_use()
@@ -113,6 +121,7 @@ impl Disk {
     pub fn refresh(&self) -> bool {
         let _alone = self.refreshing.lock().unwrap_or_else(PoisonError::into_inner);
         let changed = self.texts.refresh()
+            | self.committed.refresh()
             | self.existing.refresh()
             | self.marked.refresh()
             | self.folders.refresh()
@@ -125,6 +134,17 @@ impl Disk {
     pub fn changes(&self) -> u64 {
         self.changes.load(Ordering::SeqCst)
     }
+}
+
+fn last_committed(path: &Path, stamps: &mut Stamps) -> Option<Arc<str>> {
+    stamps.add(path);
+    let mut places = path.ancestors().skip(1).map(|folder| folder.join(".git"));
+    // A commit renames files in this folder, and so changes its stamp.
+    places.find(|place| {
+        stamps.add(place);
+        place.exists()
+    })?;
+    git::text_at(path.parent()?, "HEAD", path.file_name()?.to_str()?)
 }
 
 fn list_folder(folder: &Path, stamps: &mut Stamps) -> Listing {

@@ -110,8 +110,7 @@ impl Host for Files {
     }
 
     fn committed(&self, path: &Path) -> Option<Arc<str>> {
-        (!self.is_untrusted)
-            .then(|| git::text_at(path.parent()?, "HEAD", path.file_name()?.to_str()?))?
+        (!self.is_untrusted).then(|| self.disk.committed(path))?
     }
 
     fn revision(&self, path: &Path, revision: &str) -> Result<Box<dyn Host>, String> {
