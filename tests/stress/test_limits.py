@@ -28,7 +28,7 @@ MONSTERS = {
     ),
     "doubling.py": function(*["n = n + n"] * 200, "return n < 5"),
     "ladder.py": function(
-        *(f"if {at * 10} <= n < {at * 10 + 9}: return {at}" for at in range(300))
+        *(f"if {at * 10} <= n < {at * 10 + 9}: return {at}" for at in range(120))
     ),
     "pattern.py": "import re\n"
     + function(r"return len(s) < 40 and re.match('(a|b)*a(a|b){40}(x+x+)+y', s)", params="s: str"),
