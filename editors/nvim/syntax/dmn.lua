@@ -1,1 +1,1 @@
-vim.cmd.runtime({ 'syntax/xml.vim', bang = true })
+vim.cmd('runtime! syntax/xml.vim')

@@ -44,7 +44,10 @@ module.exports = grammar({
       seq(choice("let", "cause", "effect"), field("name", $.identifier), optional($.expression)),
     constraint: ($) =>
       choice(
-        seq(choice("require", "ensure", "exclusive", "inclusive", "at_least_one", "one_of"), $.expression),
+        seq(
+          choice("require", "ensure", "exclusive", "inclusive", "at_least_one", "one_of"),
+          $.expression,
+        ),
         seq("combine", $.criterion, optional($.number), optional(seq("of", $.expression))),
       ),
     criterion: () => choice("each", "base", "pairwise", "all", "strength", "weight"),
@@ -92,8 +95,7 @@ module.exports = grammar({
     parameters: ($) => seq("(", commaSeparated(choice($.identifier, $.field)), ")"),
     variable: ($) => seq("var", field("name", $.identifier), ":", $._type, $.expression),
     state: ($) => seq("state", $._label, optional($.states)),
-    transition: ($) =>
-      seq(choice($.opening, $._label), repeat(choice($._term, $.set, $.clause))),
+    transition: ($) => seq(choice($.opening, $._label), repeat(choice($._term, $.set, $.clause))),
     opening: (_) =>
       choice(..."states initial final entry exit forbid ignore complete use recordings".split(" ")),
     clause: (_) => choice("on", "when", "do", "output", "send", "as", "others"),
