@@ -138,10 +138,17 @@ impl<'a> Oracle<'a> {
                 left.as_input() == Some(at) && right.value() == Some(&Value::Null)
             })
         };
+        let is_list = |at: usize| matches!(program.params[at].ty.present(), Type::List(..));
+        let is_stray = |at: usize| match interpret(program, arguments, function.library) {
+            Ending::Faults(fault) => fault == Fault::WrongType,
+            Ending::Returns(_) | Ending::Raises(_) | Ending::FallsOff => false,
+            // An empty list would do better.
+            _ => is_list(at),
+        };
+        let mut nulls = arguments.iter().positions(|it| *it == Value::Null);
         program.dialect.has_null
             && self.spec.is_none()
-            && arguments.iter().positions(|it| *it == Value::Null).any(|at| !is_tested(at))
-            && interpret(program, arguments, function.library) == Ending::Faults(Fault::WrongType)
+            && nulls.any(|at| !is_tested(at) && is_stray(at))
     }
 
     /// With null for each argument that cannot be built, where the language has one.
