@@ -1,6 +1,6 @@
 //! Finds the rules near a region without looking at the others.
 
-use super::{Atoms, Grid};
+use super::Grid;
 
 /// Rules that are too few to be worth a cut.
 const LEAF: usize = 8;
@@ -28,24 +28,24 @@ impl Index {
         let Some(cut) = cut.filter(|it| it.crossing < 7) else { return Self::Leaf(rules) };
         let mut sides: [Vec<usize>; 3] = Default::default();
         for rule in rules {
-            let cell = grid.cell(rule, cut.column);
-            sides[usize::from(cell.end > cut.at) + usize::from(cell.start >= cut.at)].push(rule);
+            let (start, end) = grid.hull(rule)[cut.column];
+            sides[usize::from(end > cut.at) + usize::from(start >= cut.at)].push(rule);
         }
         Self::Split(cut, Box::new(sides.map(|side| Self::of(grid, side))))
     }
 
-    /// Visits at least every rule that meets the region.
-    pub fn near<'a>(&self, region: &impl Fn(usize) -> &'a Atoms, visit: &mut impl FnMut(usize)) {
+    /// Visits at least every rule that meets the hull of a region.
+    pub fn near(&self, hull: &[(u32, u32)], visit: &mut impl FnMut(usize)) {
         match self {
             Self::Leaf(rules) => rules.iter().for_each(|rule| visit(*rule)),
             Self::Split(cut, sides) => {
-                let atoms = region(cut.column);
-                if atoms.start < cut.at {
-                    sides[0].near(region, visit);
+                let (start, end) = hull[cut.column];
+                if start < cut.at {
+                    sides[0].near(hull, visit);
                 }
-                sides[1].near(region, visit);
-                if atoms.end > cut.at {
-                    sides[2].near(region, visit);
+                sides[1].near(hull, visit);
+                if end > cut.at {
+                    sides[2].near(hull, visit);
                 }
             }
         }
@@ -57,14 +57,18 @@ impl Cut {
     pub fn best<T>(grid: &Grid, rules: &[T], rule: impl Fn(&T) -> usize) -> Option<Self> {
         let sample = rules.iter().step_by(rules.len().div_ceil(SAMPLE));
         let (count, mut best) = (sample.len(), None::<(usize, Self)>);
+        let mut hulls: [&[(u32, u32)]; SAMPLE] = [&[]; SAMPLE];
+        std::iter::zip(&mut hulls, sample).for_each(|(hull, it)| *hull = grid.hull(rule(it)));
+        let hulls = &hulls[..count];
         let (mut starts, mut ends) = ([0; SAMPLE], [0; SAMPLE]);
         let (starts, ends) = (&mut starts[..count], &mut ends[..count]);
         for column in 0..grid.axes.len() {
-            for (at, it) in sample.clone().enumerate() {
-                let cell = grid.cell(rule(it), column);
-                (starts[at], ends[at]) = (cell.start, cell.end);
+            let (mut last_start, mut first_end) = (0, u32::MAX);
+            for ((start, end), hull) in starts.iter_mut().zip(ends.iter_mut()).zip(hulls) {
+                (*start, *end) = hull[column];
+                (last_start, first_end) = (last_start.max(*start), first_end.min(*end));
             }
-            if starts.iter().max() < ends.iter().min() {
+            if last_start < first_end {
                 continue;
             }
             starts.sort_unstable();

@@ -32,6 +32,8 @@ pub struct Grid {
     sets: Vec<Atoms>,
     /// Indexes of sets, rule after rule.
     cells: Vec<u32>,
+    /// The start and end of each cell, rule after rule. Searches read these far more than the sets.
+    hulls: Vec<(u32, u32)>,
     /// The rules with a cell that is no set of its column's values. It counts as all of them.
     pub is_vague: Vec<bool>,
     /// Every combination of atoms can occur: the columns are inputs, and nothing ties them.
@@ -50,6 +52,7 @@ impl Grid {
             axes: Vec::new(),
             sets: Vec::new(),
             cells: vec![0; width * height],
+            hulls: Vec::new(),
             is_vague: vec![false; height],
             is_free: subject.constraints.is_empty()
                 && inputs.clone().all(|it| it.is_some())
@@ -64,6 +67,8 @@ impl Grid {
         for column in 0..width {
             grid.add_column(subject, table, column, &known);
         }
+        let sets = grid.cells.iter().map(|id| &grid.sets[*id as usize]);
+        grid.hulls = sets.map(|it| (it.start, it.end)).collect();
         grid
     }
 
@@ -107,6 +112,11 @@ impl Grid {
         self.cells[rule * width..][..width].iter().map(|id| &self.sets[*id as usize])
     }
 
+    #[inline]
+    fn hull(&self, rule: usize) -> &[(u32, u32)] {
+        &self.hulls[rule * self.axes.len()..][..self.axes.len()]
+    }
+
     pub fn region(&self, rule: usize) -> Region {
         self.cells(rule).cloned().collect()
     }
@@ -142,14 +152,21 @@ impl Grid {
 
     /// The rules whose boxes meet a region, in their order.
     pub fn meeting(&self, region: &Region) -> Vec<usize> {
-        self.found(|column| &region[column], |rule| self.meets(rule, region))
+        let hull = region.iter().map(|it| (it.start, it.end)).collect_vec();
+        self.found(&hull, |rule| self.meets(rule, region))
     }
 
     /// The other rules whose boxes meet that of a rule, among those that are wanted.
     pub fn rivals(&self, rule: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let meets =
             |other| std::iter::zip(self.cells(rule), self.cells(other)).all(|(a, b)| a.meets(b));
-        self.found(|column| self.cell(rule, column), |it| it != rule && is_wanted(it) && meets(it))
+        let own = self.hull(rule);
+        // Without branches, since the column that parts two rules cannot be foreseen.
+        let is_near = |other| {
+            let pairs = std::iter::zip(own, self.hull(other));
+            pairs.fold(true, |all, (a, b)| all & (a.0 < b.1) & (b.0 < a.1))
+        };
+        self.found(own, |it| is_near(it) && it != rule && is_wanted(it) && meets(it))
     }
 
     /// The rules that meet a region, or would if each range of it were an atom longer.
@@ -161,15 +178,11 @@ impl Grid {
         self.meeting(&std::iter::zip(region, &self.axes).map(longer).collect())
     }
 
-    fn found<'a>(
-        &self,
-        region: impl Fn(usize) -> &'a Atoms,
-        fits: impl Fn(usize) -> bool,
-    ) -> Vec<usize> {
+    fn found(&self, hull: &[(u32, u32)], fits: impl Fn(usize) -> bool) -> Vec<usize> {
         let alive = || (0..self.is_vague.len()).filter(|it| !self.is_empty(*it)).collect();
         let mut found = Vec::new();
         let index = self.index.get_or_init(|| Index::of(self, alive()));
-        index.near(&region, &mut |rule| found.extend(fits(rule).then_some(rule)));
+        index.near(hull, &mut |rule| found.extend(fits(rule).then_some(rule)));
         found.sort_unstable();
         found
     }
