@@ -80,7 +80,8 @@ impl Search<'_> {
                 cell.meets(&part)
                     .then(|| Candidate { open: it.open - usize::from(closes()), ..*it })
             };
-            let remaining: Vec<Candidate> = candidates.iter().filter_map(in_part).collect();
+            let mut remaining = Vec::with_capacity(candidates.len());
+            candidates.iter().for_each(|it| remaining.extend(in_part(it)));
             self.region[column] = part;
             self.run(&remaining)
         });

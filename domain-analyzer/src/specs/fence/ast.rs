@@ -265,7 +265,9 @@ pub enum NodeKind {
     /// `-`
     Anything,
     /// A cell without names, which is spelled as an earlier one of its column.
-    Repeated,
+    Repeated {
+        first: usize,
+    },
     /// `< 10`
     Bound(Cmp, Box<Node>),
     Range(Box<Range>),

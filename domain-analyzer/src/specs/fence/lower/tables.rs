@@ -8,10 +8,10 @@ use crate::specs::TokenKind;
 use crate::specs::fence::ast::{self, Node, Output};
 use crate::specs::term::Term;
 
-/// The cells of a table so far, by their column and text.
-type Seen<'a> = foldhash::HashMap<(usize, &'a str), Cell>;
+/// The cells of a table so far, by where they start.
+type Seen = foldhash::HashMap<usize, Cell>;
 
-impl<'a> Lowering<'a> {
+impl Lowering<'_> {
     /// `None` without a whole header, though the cells that can be checked still are.
     pub(super) fn table(&mut self, table: &ast::Table) -> Option<Table> {
         let terms = table.columns.iter().map(|node| self.value(node.as_ref()?, None)).collect_vec();
@@ -44,16 +44,15 @@ impl<'a> Lowering<'a> {
         terms: &[Option<Term>],
         rule: &ast::Rule,
         number: usize,
-        seen: &mut Seen<'a>,
+        seen: &mut Seen,
     ) -> Option<Rule> {
         let mut cells = Vec::with_capacity(terms.len());
-        for (column, (node, term)) in rule.cells.iter().zip(terms).enumerate() {
+        for (node, term) in rule.cells.iter().zip(terms) {
             let Some((node, term)) = node.as_ref().zip(term.as_ref()) else { continue };
-            let key = (column, node.span.of(self.text));
-            if matches!(node.kind, ast::NodeKind::Repeated) {
-                cells.extend(seen.get(&key).map(|it| Cell { span: node.span, ..it.clone() }));
+            if let ast::NodeKind::Repeated { first } = node.kind {
+                cells.extend(seen.get(&first).map(|it| Cell { span: node.span, ..it.clone() }));
             } else if let Some(cell) = self.cell(node, term, table.policy) {
-                seen.insert(key, cell.clone());
+                seen.insert(node.span.start, cell.clone());
                 cells.push(cell);
             }
         }

@@ -204,7 +204,7 @@ impl<'a> Parser<'a> {
                 let (mark, kind) = self.marks[at];
                 self.marks.push((Span::new(moved(mark.start), moved(mark.end)), kind));
             }
-            return Some(Node::new(NodeKind::Repeated, span));
+            return Some(Node::new(NodeKind::Repeated { first: start }, span));
         }
         let node = match plain_range(tokens) {
             Some(range) => Node::new(NodeKind::Range(Box::new(range)), span),
