@@ -168,6 +168,15 @@ def test_regress_runs_the_earlier_version_too(clinic):
     assert [it["outcome"] for it in answers] == [{"returns": 7}, {"returns": 8}]
 
 
+def test_regress_tries_fractions_for_untyped_numbers(clinic):
+    source = "def tone(a, b):\n    return 'dark' if (a + b) / 2.0 <= {} else 'light'\n"
+    clinic.write("ward.py", source.format(0.5))
+    clinic.run(tool("git"), "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-am.")
+    clinic.write("ward.py", source.format(0.6))
+    [found] = report(clinic, "regress", "ward.py::tone", status=1)
+    assert 0.5 < sum(found["differences"][0]["inputs"].values()) / 2 <= 0.6
+
+
 def test_reduce_lists_what_adds_nothing_and_deletes_nothing(clinic):
     before = clinic.files()
     [found] = report(clinic, "reduce", "clinic.py::triage", "--keep=branch", status=0)

@@ -7,7 +7,7 @@ use crate::logic::{Solver, World};
 use crate::model::*;
 use crate::program::ExitKind;
 use crate::search::Variation;
-use crate::study::Link;
+use crate::study::{Link, Study};
 
 /// Random inputs for each party.
 const RANDOM: usize = 600;
@@ -26,8 +26,10 @@ impl Contest<'_> {
         let random = std::iter::zip(self.parties, &self.links).map(|(party, link)| {
             let mut variation = Variation::new(&party.study, seed);
             let parents = likely.iter().map(|it| link.arguments(it)).collect_vec();
+            let fractional = fractional_inputs(&party.study);
             let draw = |at: usize| match parents.get(at / 2 % parents.len().max(1)) {
                 Some(parent) if at % 2 == 1 => variation.child(parent.clone(), &[], 0.0),
+                _ if at % 4 == 2 => in_tenths(variation.fresh_arguments(), &fractional),
                 _ => variation.fresh_arguments(),
             };
             (0..RANDOM).map(draw).map(|it| link.inputs(&it)).collect_vec()
@@ -69,6 +71,31 @@ impl Contest<'_> {
             .filter_map(solve)
             .collect()
     }
+}
+
+/// The numbers that are taken to be whole, though what comes of them is compared with a fraction.
+fn fractional_inputs(study: &Study) -> Vec<usize> {
+    let is_fraction = |it: &Expr| matches!(it.value(), Some(Value::Float(it)) if it.fract() != 0.0);
+    let tests = study.flow.iter().flat_map(|it| &it.conditions).map(|it| &it.test);
+    let mut places = Vec::new();
+    for test in tests {
+        if test.as_comparison().is_some_and(|(a, _, b)| is_fraction(a) || is_fraction(b)) {
+            places.extend(test.parts().filter_map(|it| it.as_input()));
+        }
+    }
+    places.retain(|at| *at < study.arity() && study.subject.inputs[*at].ty == Type::Number);
+    places
+}
+
+fn in_tenths(mut arguments: Vec<Value>, places: &[usize]) -> Vec<Value> {
+    for &at in places {
+        if let Some(whole) =
+            arguments[at].as_f64().filter(|_| matches!(arguments[at], Value::Int(_)))
+        {
+            arguments[at] = Value::Float(whole / 10.0);
+        }
+    }
+    arguments
 }
 
 /// In terms of the shared inputs.
