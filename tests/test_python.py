@@ -191,3 +191,48 @@ def test_the_time_between_dates_is_counted_in_days(project):
     project.write("late.py", f"{head}    return 1 if b - a <= timedelta(days=6) else 2\n")
     shown = project.fencepost("show", "late.py").stdout
     assert ">= P7D" in shown and "T1S" not in shown
+
+
+@pytest.mark.parametrize(
+    ("code", "is_built"),
+    [
+        ("threading.Lock()", True),
+        ("logging.getLogger(__name__)", True),
+        ("collections.deque(maxlen=5)", True),
+        ('os.environ["NO_SUCH_VARIABLE"]', False),
+        ('int(os.getenv("NO_SUCH_VARIABLE"))', False),
+        ('open("no such file")', False),
+        ('pathlib.Path("no such file").read_text()', False),
+        ("today()", False),
+    ],
+)
+def test_an_object_is_built_only_if_its_constructor_cannot_fail(project, code, is_built):
+    source = f"""
+        import collections, logging, os, pathlib, threading
+
+        def today():
+            return os.environ["NO_SUCH_VARIABLE"]
+
+        class Client:
+            def __init__(self, limit: int):
+                self.part = {code}
+                self.limit = limit
+
+            def retries(self, attempt: int):
+                return "yes" if attempt < self.limit else "no"
+    """
+    project.write("client.py", source)
+    project.fencepost("gen", "client.py::Client.retries", "--write")
+    assert ("passed" in project.pytest().stdout) == is_built
+
+
+def test_a_faulty_guard_is_found_in_a_lambda(project):
+    source = """
+        LOW, HIGH = 0, 100
+        outside = lambda n: n < LOW and n > HIGH
+        inside = lambda n: n >= LOW and n <= HIGH
+        shadowed = [lambda n: n < LOW and n > HIGH for LOW in (200, 300)]
+    """
+    project.write("ranges.py", source)
+    warnings = [it for it in project.check() if it["severity"] == "warning"]
+    assert [it["line"] for it in warnings] == [2]

@@ -99,8 +99,8 @@ pub struct Dialect {
     /// Lists, maps and records are never copied, so a change is seen under all their names.
     /// Without it, a run stops at a change to one that has several.
     pub shares_objects: bool,
-    /// The name of constructors, where they seldom depend on what a test runner lacks.
-    pub trusted_initializer: Option<&'static str>,
+    /// How the names of library calls end that are not modelled, but work wherever a test runs.
+    pub harmless_calls: &'static [&'static str],
     /// A test can pass null for a parameter of a type that it cannot build.
     pub has_null: bool,
     /// The error that a fault raises, then the errors that it derives from. Empty where the

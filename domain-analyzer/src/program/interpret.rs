@@ -47,9 +47,7 @@ pub fn interpret(program: &Program, arguments: &[Value], library: &dyn Library) 
 
 /// Whether the constructors in a value are known to raise nothing.
 pub fn is_sure_to_be_built(value: &Value, dialect: &Dialect, library: &dyn Library) -> bool {
-    Machine { is_building: false, ..Machine::new(library, MAX_STEPS) }
-        .admit(value, false, dialect)
-        .is_ok()
+    Machine::new(library, MAX_STEPS).admit(value, false, dialect).is_ok()
 }
 
 pub fn observe(program: &Program, arguments: &[Value], library: &dyn Library) -> Observation {

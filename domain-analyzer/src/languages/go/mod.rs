@@ -45,7 +45,7 @@ static DIALECT: Dialect = Dialect {
     integers_are_doubles: false,
     equality_by_value: false,
     shares_objects: false,
-    trusted_initializer: None,
+    harmless_calls: &[],
     has_null: true,
     errors: |fault| match fault {
         Fault::DivisionByZero | Fault::OutOfRange => &[PANIC],

@@ -42,7 +42,7 @@ static DIALECT: Dialect = Dialect {
     integers_are_doubles: false,
     equality_by_value: false,
     shares_objects: true,
-    trusted_initializer: None,
+    harmless_calls: &[],
     has_null: true,
     errors: exceptions,
 };

@@ -32,13 +32,60 @@ use crate::model::{Call, Callee, Dialect, FileEdit, Meaning, Name, Need, Program
 
 pub struct Python;
 
+const HARMLESS_CALLS: &[&str] = &[
+    "Lock",
+    "RLock",
+    "Condition",
+    "Event",
+    "Semaphore",
+    "BoundedSemaphore",
+    "threading.local",
+    "Queue",
+    "LifoQueue",
+    "PriorityQueue",
+    "getLogger",
+    "deque",
+    "defaultdict",
+    "OrderedDict",
+    "Counter",
+    "WeakSet",
+    "WeakKeyDictionary",
+    "WeakValueDictionary",
+    "itertools.count",
+    "StringIO",
+    "BytesIO",
+    "bytearray",
+    "bytes",
+    "object",
+    "frozenset",
+    "set",
+    "dict",
+    "list",
+    "re.compile",
+    "datetime.now",
+    "utcnow",
+    "today",
+    "time.time",
+    "time_ns",
+    "monotonic",
+    "perf_counter",
+    "uuid4",
+    "Random",
+    "random.random",
+    "getenv",
+    "environ.get",
+    "getpid",
+    "getcwd",
+    "Path",
+];
+
 static DIALECT: Dialect = Dialect {
     nothing: (Value::Null, "None"),
     enforces_types: false,
     integers_are_doubles: false,
     equality_by_value: true,
     shares_objects: true,
-    trusted_initializer: Some("__init__"),
+    harmless_calls: HARMLESS_CALLS,
     has_null: false,
     errors: errors::of_fault,
 };
@@ -57,7 +104,12 @@ impl Language for Python {
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {
-        if outline::is_test_code(file) { Vec::new() } else { outline::sites(file) }
+        if outline::is_test_code(file) {
+            return Vec::new();
+        }
+        let mut sites = [outline::sites(file), outline::lambda_sites(file)].concat();
+        sites.sort_by_key(|it| it.span.start);
+        sites
     }
 
     fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {

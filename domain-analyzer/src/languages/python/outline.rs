@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::languages::{Site, SourceFile, Syntax};
+use crate::model::Span;
 
 /// The kinds of node that can hold a definition.
 const HOLDERS: &[&str] = &[
@@ -56,6 +57,29 @@ pub fn sites(file: &SourceFile) -> Vec<Site> {
         true
     });
     sites
+}
+
+/// The lambdas that order values twice or more, as a ladder or a range guard does.
+pub fn lambda_sites(file: &SourceFile) -> Vec<Site> {
+    const KEYWORD: &str = "lambda";
+    let found = file.text.match_indices(KEYWORD).filter_map(|(at, _)| {
+        let keyword = Span::new(at, at + KEYWORD.len());
+        let lambda = Some(file.root().covering(keyword))
+            .filter(|it| it.kind() == KEYWORD && it.span().start == at)?;
+        let mut orderings = 0;
+        lambda.walk(|node| {
+            if node.kind() == "comparison_operator" {
+                let tokens = node.tokens().into_iter();
+                orderings +=
+                    tokens.filter(|it| ["<", "<=", ">", ">="].contains(&it.kind())).count();
+            }
+            orderings < 2
+        });
+        (orderings >= 2).then_some((lambda.span(), keyword))
+    });
+    let site =
+        |(number, (span, name_span))| Site { name: format!("lambda{number}"), span, name_span };
+    (1_usize..).zip(found).map(site).collect()
 }
 
 /// An overload, or a member of a protocol.

@@ -50,7 +50,7 @@ static DIALECT: Dialect = Dialect {
     integers_are_doubles: false,
     equality_by_value: true,
     shares_objects: false,
-    trusted_initializer: None,
+    harmless_calls: &[],
     has_null: false,
     errors: |_| &[],
 };

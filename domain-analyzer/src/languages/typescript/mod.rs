@@ -40,7 +40,7 @@ static DIALECT: Dialect = Dialect {
     integers_are_doubles: true,
     equality_by_value: false,
     shares_objects: true,
-    trusted_initializer: None,
+    harmless_calls: &[],
     has_null: false,
     // Where other languages fail, JavaScript mostly goes on with NaN or undefined.
     errors: |_| &[],

@@ -123,17 +123,35 @@ impl Machine<'_> {
         }
     }
 
-    /// The value of an assignment. While a test's objects are built, unknown code is trusted not to
-    /// fail if it is given nothing that the test made up, as in `self.loop = current_loop()`.
+    /// The value of an assignment. While a test's objects are built, a harmless call is passed over
+    /// if it is given nothing that the test made up, as in `self.lock = threading.Lock()`.
     pub(super) fn assigned(&mut self, node: &Node, frame: &mut Frame) -> Result<Value, Stop> {
         let value = self.value(node, frame);
-        let initializer = frame.program.dialect.trusted_initializer;
-        let is_trusted = self.is_building
-            && initializer.is_some_and(|it| frame.program.short_name().starts_with(it));
+        let harmless = frame.program.dialect.harmless_calls;
+        let is_trusted = self.is_building && !harmless.is_empty();
         if !(is_trusted && matches!(value, Err(Stop::Stuck(_)))) {
             return value;
         }
+        let is_harmless = |span: Span, call: &Call| {
+            let callee = span.of(&frame.program.text).split('(').next().unwrap_or_default();
+            let is_named = |name: &&str| {
+                callee.strip_suffix(*name).is_some_and(|it| it.is_empty() || it.ends_with('.'))
+            };
+            call.reference.is_none()
+                && callee.ends_with(&*call.name)
+                && harmless.iter().any(is_named)
+        };
         let is_bare = |part: Part| match part {
+            Part::Node(Node { kind: NodeKind::Call(call), span }) => is_harmless(*span, call),
+            Part::Node(Node { kind: NodeKind::Unknown { effect, .. }, .. }) => {
+                *effect == Effect::None
+            }
+            // Any other may fail on what is unknown, as `int(os.getenv("PORT"))` does.
+            Part::Node(Node { kind: NodeKind::Apply(op, _), .. }) => {
+                op.is_constructor() && !matches!(op, Op::MakeRecord(_))
+                    || matches!(op, Op::If | Op::And | Op::Or | Op::Not | Op::Truthy(_))
+                    || matches!(op, Op::Compare(Cmp::Eq | Cmp::Ne))
+            }
             Part::Node(Node { kind: NodeKind::Local(local), .. }) => frame.locals[*local]
                 .as_ref()
                 .is_none_or(|it| it.is_absent() || matches!(it, Value::Bool(_) | Value::Unknown)),

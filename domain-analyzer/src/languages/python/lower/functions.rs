@@ -29,6 +29,9 @@ const TRANSPARENT_DECORATORS: &[&str] = &[
 pub fn function(sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program> {
     let definition = file.root().covering(site.span);
     let mut lowering = Lowering::inside(Names::new(sources, file), definition)?;
+    if definition.kind() == "lambda" {
+        return lowering.lambda_alone(definition, site);
+    }
     lowering.is_test = outline::is_test_code(file);
     lowering.function(definition, site)
 }
@@ -104,7 +107,7 @@ fn decorator_name(names: &Names, decorator: Syntax) -> String {
 impl<'a> Lowering<'a> {
     /// Ready for a function, in which the locals of the functions around it are outside variables.
     pub(super) fn inside(names: Names<'a>, function: Syntax) -> Option<Self> {
-        if function.kind() != "function_definition" || function.has_error() {
+        if !matches!(function.kind(), "function_definition" | "lambda") || function.has_error() {
             return None;
         }
         let mut lowering = Self::new(names);
@@ -186,6 +189,33 @@ impl<'a> Lowering<'a> {
             obstacle: self.obstacle(definition, site, decoration),
             ..self.into_program(site, body)
         })
+    }
+
+    /// A lambda as a subject of its own, which no test can call.
+    fn lambda_alone(mut self, lambda: Syntax, site: &Site) -> Option<Program> {
+        let body = lambda.field("body").filter(|it| !it.is_too_deep())?;
+        // The variables of the comprehensions and lambdas around it.
+        for outer in ancestors(lambda).take_while(|it| !matches!(it.kind(), "block" | "module")) {
+            let clauses = outer.children().into_iter().filter(|it| it.kind() == "for_in_clause");
+            for bound in clauses.filter_map(|it| it.field("left")).chain(outer.field("parameters"))
+            {
+                bound.walk(|node| {
+                    if node.kind() == "identifier" {
+                        self.aliases.insert(node.text().into(), Symbol::Unknown);
+                    }
+                    true
+                });
+            }
+        }
+        let written = lambda.field("parameters").map(Syntax::children).unwrap_or_default();
+        let params = params(&self.names, &written);
+        for param in &params {
+            self.scopes.declare(param.name.clone(), param.ty.clone());
+        }
+        self.declare_locals(body);
+        let body = vec![Stmt::new(body.span(), StmtKind::Return(Some(self.expression(body))))];
+        let obstacle = Some("it is a lambda".into());
+        Some(Program { params, obstacle, ..self.into_program(site, body) })
     }
 
     /// A plain function without parameters.
