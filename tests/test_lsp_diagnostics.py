@@ -200,3 +200,31 @@ def test_a_diagnostic_links_to_its_page(project, start_editor, monkeypatch):
     [diagnostic] = editor.diagnostics("a.py")
     page = path_of(diagnostic["codeDescription"]["href"]).read_text()
     assert page.startswith("# overlap") and page == project.fencepost("explain", "overlap").stdout
+
+
+# Each guard can fire until its lower limit, 900, becomes 100.
+GUARDS = {
+    "a.ts": "const LOW = 900;\nexport function f(n: number) {\n"
+    "  if (n < LOW && n > 500) throw new Error();\n  return n;\n}\n",
+    "b.ts": "enum Limit { Low = 900 }\nexport function f(n: number) {\n"
+    "  if (n < Limit.Low && n > 500) throw new Error();\n  return n;\n}\n",
+    "a.py": "LOW = 900\ndef f(n: int):\n    if n < LOW and n > 500:\n"
+    "        raise ValueError\n    return n\n",
+    "a.go": "package a\nconst Low = 900\nfunc F(n int) int {\n"
+    '\tif n < Low && n > 500 {\n\t\tpanic("no")\n\t}\n\treturn n\n}\n',
+    "a.rs": "const LOW: i32 = 900;\npub fn f(n: i32) -> i32 {\n"
+    "    if n < LOW && n > 500 { panic!() }\n    n\n}\n",
+    "A.java": "class A {\n  static final int LOW = 900;\n  static int f(int n) {\n"
+    "    if (n < LOW && n > 500) throw new Error();\n    return n;\n  }\n}\n",
+}
+
+
+@pytest.mark.parametrize("name", GUARDS)
+def test_findings_follow_an_edited_constant(start_editor, name):
+    editor = start_editor()
+    editor.open(name, GUARDS[name])
+    before = editor.codes(name)
+    editor.replace(name, "900", "100")
+    assert set(editor.codes(name)) - set(before)
+    editor.replace(name, "100", "900")
+    assert editor.codes(name) == before

@@ -99,6 +99,19 @@ impl<'a> Sources<'a> {
         self.update(path, name, |_| compute())
     }
 
+    /// As [`Self::memo`], for a computation that looks at syntax of the file which it was handed.
+    pub fn derived<T: Any + Send + Sync>(
+        &self,
+        path: &FilePath,
+        name: &str,
+        compute: impl FnOnce() -> T,
+    ) -> Option<Arc<T>> {
+        self.memo(path, name, || {
+            self.read(path);
+            compute()
+        })
+    }
+
     /// As [`Self::memo`], for a computation that is quicker given its outdated result.
     pub fn update<T: Any + Send + Sync>(
         &self,

@@ -87,7 +87,7 @@ impl Names<'_> {
                 maker: None,
             }))
         };
-        Option::clone(&*self.sources.memo(home, &format!("{name} {depth} {is_ours}"), read)?)
+        Option::clone(&*self.sources.derived(home, &format!("{name} {depth} {is_ours}"), read)?)
     }
 
     /// A test leaves out the fields that it cannot name or cannot build.

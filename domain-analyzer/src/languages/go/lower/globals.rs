@@ -44,7 +44,7 @@ pub fn global(home: &Names, name: &str) -> Option<Global> {
             ..global
         })
     };
-    Option::clone(&*home.sources.memo(home.path(), name, read)?)
+    Option::clone(&*home.sources.derived(home.path(), name, read)?)
 }
 
 impl<'a> Lowering<'a> {

@@ -49,7 +49,7 @@ pub fn initializers(sources: &Sources, class: &Class, calls_super: bool) -> Opti
             class.unit.file.plain_program(&site, lowering.scopes.into_locals(), body, &DIALECT);
         Some(Arc::new(Program { params: params.into(), ..program }))
     };
-    Option::clone(&*sources.memo(
+    Option::clone(&*sources.derived(
         class.path(),
         &format!("initializers {} {calls_super}", class.key()),
         lower,

@@ -162,7 +162,7 @@ impl Lowering<'_> {
             false => Value::Unknown,
         };
         let key = format!("{} {} {depth}", field.class.key(), field.name);
-        match sources.memo(field.class.path(), &key, read).filter(|it| **it != Value::Unknown) {
+        match sources.derived(field.class.path(), &key, read).filter(|it| **it != Value::Unknown) {
             Some(value) => Typed::constant(span, Value::clone(&value), ty),
             None if field.modifiers.is_volatile => self.unknown(span, ty, Vec::new(), Effect::None),
             None => self.outside(span, &name, ty.instantiated()),
@@ -188,7 +188,7 @@ impl Lowering<'_> {
         let key = format!("{} {}", class.key(), field.name);
         let is_fixed =
             !field.modifiers.is_static && (field.modifiers.is_final || is_assigned_once(field));
-        Option::clone(&*is_fixed.then(|| sources.memo(class.path(), &key, read))??)
+        Option::clone(&*is_fixed.then(|| sources.derived(class.path(), &key, read))??)
     }
 
     /// The constant argument that a constructor does nothing with but store in a field.

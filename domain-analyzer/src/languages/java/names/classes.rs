@@ -99,7 +99,7 @@ impl Class {
             ancestry[1..].sort_by_key(|it| it.kind == ClassKind::Interface);
             ancestry
         };
-        let kept = sources.memo(self.path(), &self.key(), list);
+        let kept = sources.derived(self.path(), &self.key(), list);
         kept.unwrap_or_else(|| Arc::new(vec![self.clone()]))
     }
 
@@ -156,7 +156,7 @@ impl Unit {
             found.or_else(|| self.tested_class(sources, name).map(Found::Source))
         };
         let is_class_name = name.starts_with(char::is_uppercase);
-        Option::clone(&*sources.memo(&self.file.path, name, || is_class_name.then(find)?)?)
+        Option::clone(&*sources.derived(&self.file.path, name, || is_class_name.then(find)?)?)
     }
 
     pub fn qualified_class(&self, sources: &Sources, name: &str) -> Option<Found> {

@@ -82,7 +82,7 @@ impl Method {
                 },
             }
         };
-        let kept = sources.memo(self.class.path(), &self.reference().name, read);
+        let kept = sources.derived(self.class.path(), &self.reference().name, read);
         kept.unwrap_or_else(|| Arc::new(read()))
     }
 

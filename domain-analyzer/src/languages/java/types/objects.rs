@@ -113,7 +113,7 @@ pub fn object(sources: &Sources, class: &Class, depth: usize) -> Option<Arc<Obje
         }
         fallback.map_or_else(|| Object::through(sources, class, None, 0), |(_, object)| object)
     };
-    sources.memo(class.path(), &format!("{} {depth}", class.key()), read)
+    sources.derived(class.path(), &format!("{} {depth}", class.key()), read)
 }
 
 impl Object {
@@ -232,7 +232,7 @@ pub fn blank(sources: &Sources, class: &Class) -> Option<Arc<RecordType>> {
         let (name, home) = (class.name.clone(), Some(class.path().clone()));
         RecordType { name, home, ..RecordType::anonymous(fields, Build::Impossible) }
     };
-    sources.memo(class.path(), &format!("blank {}", class.key()), read)
+    sources.derived(class.path(), &format!("blank {}", class.key()), read)
 }
 
 /// What a field or an item of an array starts as.

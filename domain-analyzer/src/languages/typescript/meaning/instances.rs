@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::objects;
+use crate::languages::SourceFile;
 use crate::languages::typescript::lower;
 use crate::languages::typescript::names::{Definition, Names, Symbol, members_named};
 use crate::languages::typescript::outline::{is_class, is_function};
@@ -100,17 +103,18 @@ impl<'a> Instance<'a> {
     }
 
     fn accessor(&self, name: &str, keyword: &str) -> Option<Reference> {
-        let written = format!("{keyword} {name}");
-        self.ancestry
-            .iter()
-            .filter(|it| it.span.of(&it.module.file.text).contains(&written))
-            .find_map(|class| {
-                let members = members_named(class.syntax(), name);
-                let accessor = members.iter().find(|it| {
-                    !it.is_static && is_function(it.whole) && it.whole.child(keyword).is_some()
-                })?;
-                Some(self.names.around(class).define(accessor.whole).reference())
-            })
+        let may_have = |class: &&Definition| {
+            let file = &class.module.file;
+            let all = self.names.sources.derived(&file.path, "accessors", || accessor_names(file));
+            all.is_none_or(|it| it.contains(name))
+        };
+        self.ancestry.iter().filter(may_have).find_map(|class| {
+            let members = members_named(class.syntax(), name);
+            let accessor = members.iter().find(|it| {
+                !it.is_static && is_function(it.whole) && it.whole.child(keyword).is_some()
+            })?;
+            Some(self.names.around(class).define(accessor.whole).reference())
+        })
     }
 
     pub fn has_accessor(&self, name: &str) -> Option<bool> {
@@ -121,6 +125,19 @@ impl<'a> Instance<'a> {
     pub fn setter(&self, name: &str) -> Option<Arc<Program>> {
         self.code(self.accessor(name, "set")?)
     }
+}
+
+/// The names of all getters and setters in a file. A run asks for them at every assignment.
+fn accessor_names(file: &SourceFile) -> HashSet<String> {
+    let mut names = HashSet::default();
+    file.root().walk(|node| {
+        let is_accessor = node.kind() == "method_definition"
+            && node.child("get").or_else(|| node.child("set")).is_some();
+        let name = is_accessor.then(|| node.field("name")).flatten();
+        names.extend(name.map(|it| it.text().to_owned()));
+        true
+    });
+    names
 }
 
 pub fn is_instance(

@@ -16,7 +16,7 @@ impl Names<'_> {
     /// `None` for what is not exported.
     pub fn access(&self, definition: &Definition) -> Option<Access> {
         let path = &definition.module.file.path;
-        let all = self.sources.memo(path, "exported", || self.around(definition).exported())?;
+        let all = self.sources.derived(path, "exported", || self.around(definition).exported())?;
         all.get(&definition.syntax().span()).cloned()
     }
 

@@ -113,7 +113,7 @@ impl<'a> Names<'a> {
     pub fn constant(&self, definition: &Definition) -> Option<Value> {
         let evaluate = || lower::constant(&self.around(definition), definition.syntax());
         let key = definition.span.start.to_string();
-        let value = self.sources.memo(&definition.module.file.path, &key, evaluate)?;
+        let value = self.sources.derived(&definition.module.file.path, &key, evaluate)?;
         let is_constant = match &*value {
             Value::Unknown => false,
             // An empty one is there to be filled.

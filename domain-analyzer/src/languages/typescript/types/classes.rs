@@ -21,7 +21,7 @@ pub fn is_stored(parameter: &Parameter) -> bool {
 impl Names<'_> {
     pub fn instance_type(&self, class: &Definition) -> Type {
         let (path, key) = (&class.module.file.path, class.syntax().span().start.to_string());
-        let record = self.sources.memo(path, &key, || self.around(class).class_record(class));
+        let record = self.sources.derived(path, &key, || self.around(class).class_record(class));
         let while_it_is_read = || Arc::new(self.named_class(class));
         Type::Record(record.unwrap_or_else(while_it_is_read))
     }
@@ -144,7 +144,7 @@ impl Names<'_> {
             let (name, home) = (syntax.field("name")?.text().into(), Some(path.clone()));
             Some(Arc::new(EnumType { name, home, members, transparent: true }))
         };
-        Option::clone(&*self.sources.memo(path, &syntax.span().start.to_string(), read)?)
+        Option::clone(&*self.sources.derived(path, &syntax.span().start.to_string(), read)?)
     }
 }
 

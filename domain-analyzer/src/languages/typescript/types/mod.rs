@@ -206,7 +206,7 @@ impl Names<'_> {
             _ => None,
         };
         let key = format!("{} {}", definition.span.start, depth.objects);
-        Option::clone(&*self.sources.memo(&definition.module.file.path, &key, read)?)
+        Option::clone(&*self.sources.derived(&definition.module.file.path, &key, read)?)
     }
 
     fn generic(&self, written: Syntax, depth: Depth) -> Option<Declared> {
