@@ -20,9 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = Path(sysconfig.get_path("stdlib"))
 SAMPLES = ["sched", "calendar", "difflib", "tarfile", "inspect", "turtle", "_pydecimal"]
 JOINED = ["_pydecimal", "inspect", "turtle", "tarfile", "argparse", "subprocess"]
-COMPARISON = re.compile(
-    r"^\s+(?:\} else )?(?:if|elif|while|\||valid|invalid)\b.*? (<=?|>=?|==|!=) "
-)
+COMPARISON = re.compile(r"^\s+(?:\} else )?(?:if\b|elif\b|while\b|\|).*? (<=?|>=?|==|!=) ")
 OTHER = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "=="}
 STARTS = 5
 COLUMNS = ["edit", "99th", "start", "MB", "hover", "lens", "actions"]
