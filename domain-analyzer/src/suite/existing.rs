@@ -144,26 +144,47 @@ struct TestFile {
     words: Arc<Words>,
 }
 
-fn test_files(sources: &Sources, language: &dyn Language, source: &FilePath) -> Arc<Vec<TestFile>> {
-    sources
-        .memo(source, "test files", || find_test_files(sources, language, source))
-        .unwrap_or_default()
+/// Those that may test a source file. The others are the same for its whole folder.
+struct TestFiles<'a> {
+    source: &'a FilePath,
+    others: Arc<Vec<TestFile>>,
+    own: Option<TestFile>,
 }
 
-fn find_test_files(sources: &Sources, language: &dyn Language, source: &FilePath) -> Vec<TestFile> {
-    let listing = sources.project_files(source);
-    let own = std::iter::once(source).filter(|_| listing.binary_search(source).is_err());
-    let paths = listing.iter().chain(own).filter(|path| language.may_hold_tests(path, source));
+impl TestFiles<'_> {
+    fn iter(&self) -> impl Iterator<Item = &TestFile> {
+        let others = self.others.iter().filter(|it| it.path.as_os_str() != self.source.as_os_str());
+        others.chain(&self.own)
+    }
+}
+
+fn test_files<'a>(
+    sources: &Sources,
+    language: &dyn Language,
+    source: &'a FilePath,
+) -> TestFiles<'a> {
     let with_words = |path: &FilePath| {
-        let is_own = path == source;
-        let read = || match is_own.then(|| SourceFile::open(sources, path)).flatten() {
-            Some(file) => Words::of(file.text_outside_functions()),
-            None => Words::of([&*sources.read(path).unwrap_or_default()]),
-        };
-        let words = sources.lasting(path, if is_own { "own words" } else { "words" }, read)?;
-        Some(TestFile { path: path.clone(), words })
+        let read = || Words::of([&*sources.read(path).unwrap_or_default()]);
+        Some(TestFile { path: path.clone(), words: sources.lasting(path, "words", read)? })
     };
-    paths.filter_map(with_words).collect()
+    let folder = source.parent().unwrap_or(source).into();
+    let others = sources.memo(&folder, language.name(), || {
+        let (listing, any_source) = (sources.project_files(source), source.with_file_name("*"));
+        listing
+            .iter()
+            .filter(|it| language.may_hold_tests(it, &any_source))
+            .filter_map(with_words)
+            .collect()
+    });
+    let read_own = || match SourceFile::open(sources, source) {
+        Some(file) => Words::of(file.text_outside_functions()),
+        None => Words::of([]),
+    };
+    let words = language
+        .may_hold_tests(source, source)
+        .then(|| sources.lasting(source, "own words", read_own));
+    let own = words.flatten().map(|words| TestFile { path: source.clone(), words });
+    TestFiles { source, others: others.unwrap_or_default(), own }
 }
 
 /// The names in a file, so that most files are never parsed.

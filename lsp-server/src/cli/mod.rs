@@ -5,7 +5,6 @@ mod check;
 mod compare;
 mod coverage;
 mod generate;
-mod huge_pages;
 mod page;
 mod pict;
 mod progress;

@@ -49,7 +49,6 @@ enum Origin {
 
 impl<'a> Survey<'a> {
     pub fn new(Paths { paths, reader }: &'a Paths) -> Result<Self> {
-        super::huge_pages::use_for(paths);
         let session = Session::new(paths)?;
         let (mut files, mut errors) = files(&session, paths);
         let mut mistakes = BTreeMap::new();

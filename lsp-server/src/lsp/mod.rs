@@ -40,6 +40,9 @@ const LAST_ANSWERS: Duration = Duration::from_secs(5);
 
 /// Serves on standard input and output, and tells whether the client shut the server down first.
 pub fn serve() -> Result<bool> {
+    // Huge pages speed up a command, but would double the memory that a server holds.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .thread_stack_size(STACK_SIZE)
