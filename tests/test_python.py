@@ -236,3 +236,11 @@ def test_a_faulty_guard_is_found_in_a_lambda(project):
     project.write("ranges.py", source)
     warnings = [it for it in project.check() if it["severity"] == "warning"]
     assert [it["line"] for it in warnings] == [2]
+
+
+@pytest.mark.parametrize("alias", ["", 'if TYPE_CHECKING:\n    Count: TypeAlias = "float | str"\n'])
+def test_an_alias_for_type_checkers_alone_is_no_obstacle(project, alias):
+    head = "from __future__ import annotations\nfrom typing import TYPE_CHECKING\n"
+    project.write("a.py", f"{head}{alias}def few(n: Count):\n    return int(n) % 100 < 5\n")
+    cases = project.gen("a.py::few")
+    assert {case["expected"]["returns"] for case in cases} == {True, False}

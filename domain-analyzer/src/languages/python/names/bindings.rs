@@ -40,7 +40,7 @@ pub struct Import {
 impl Bindings {
     pub fn of(body: Syntax) -> Self {
         let mut bindings = Self::default();
-        for statement in body.children() {
+        for statement in body.children().into_iter().flat_map(unguarded) {
             let is_plain = statement.kind() == "expression_statement";
             match first_child(statement).filter(|it| is_plain && it.kind() == "assignment") {
                 Some(assignment) if !assignment.text().contains(":=") => {
@@ -169,6 +169,14 @@ impl Bindings {
             self.bind(name, Binding::Variable);
         }
     }
+}
+
+/// A statement, or those under `if TYPE_CHECKING:`, where aliases of types are defined.
+fn unguarded(statement: Syntax) -> Vec<Syntax> {
+    let is_guard =
+        statement.field("condition").is_some_and(|it| it.text().ends_with("TYPE_CHECKING"))
+            && statement.field("alternative").is_none();
+    statement.field("consequence").filter(|_| is_guard).map_or(vec![statement], Syntax::children)
 }
 
 /// The names that an assignment to this target binds.

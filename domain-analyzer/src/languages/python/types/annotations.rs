@@ -76,6 +76,8 @@ impl Names<'_> {
         match symbol {
             Symbol::Class(class) => self.instance_type(&class).into(),
             Symbol::Value(alias) => self.alias(&alias),
+            // A name that is defined nowhere says nothing, so the function's own use decides.
+            Symbol::External(name) if is_undefined(&name) => Type::Any.into(),
             Symbol::External(name) => applied(&name, Vec::new()),
             _ => Type::Opaque.into(),
         }
@@ -237,4 +239,11 @@ fn union(members: Vec<Declared>) -> Declared {
     });
     let declared = Declared { ty: ty.unwrap_or(Type::Any), allowed };
     if may_be_none { declared.optional() } else { declared }
+}
+
+/// Of the built-in classes, only errors start with a capital.
+fn is_undefined(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+        && !name.contains('.')
+        && !["Error", "Exception", "Warning"].iter().any(|it| name.ends_with(it))
 }
