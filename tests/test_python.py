@@ -244,3 +244,12 @@ def test_an_alias_for_type_checkers_alone_is_no_obstacle(project, alias):
     project.write("a.py", f"{head}{alias}def few(n: Count):\n    return int(n) % 100 < 5\n")
     cases = project.gen("a.py::few")
     assert {case["expected"]["returns"] for case in cases} == {True, False}
+
+
+def test_what_repeats_a_list_is_a_number(project):
+    source = """
+        def slots(size, used):
+            return [None] * size if used < size else []
+    """
+    project.write("ring.py", source)
+    assert {type(it["inputs"]["size"]) for it in project.gen("ring.py::slots")} == {int}

@@ -153,7 +153,9 @@ impl Inference<'_> {
         match self.best(other) {
             Type::Any if matches!(op, Op::Compare(Cmp::Eq | Cmp::Ne)) => {}
             Type::Any => self.suggest(side, &Type::Number, Weight::Possible),
-            Type::Text if *op == Op::Mul => self.suggest(side, &Type::Number, Weight::Likely),
+            Type::Text | Type::List(..) if *op == Op::Mul => {
+                self.suggest(side, &Type::Number, Weight::Likely)
+            }
             Type::Text if matches!(op, Op::Remainder(_)) => {}
             Type::Float if !is_compared => self.suggest(side, &Type::Number, Weight::Likely),
             ty if other.value().is_some() => {
