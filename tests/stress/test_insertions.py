@@ -3,11 +3,12 @@
 import ast
 import random
 import shutil
+import subprocess
 
 from lsp_client import HELIX, Refusal
 from measure.grammars import GRAMMARS
 from real_code import real_files
-from samples import only_inserts
+from samples import TRIAGE_TEST, only_inserts, write_triage
 
 INSERTIONS_PER_FILE = 8
 RESPELLINGS = [
@@ -83,3 +84,28 @@ def test_random_insertions_are_harmless(project, start_editor, pytestconfig):
         if made >= rounds:
             break
     assert made >= rounds
+
+
+def test_a_killed_write_leaves_the_old_file_or_the_new(project):
+    padding = f"NOTE = {'a' * 500_000!r}\n"
+    write_triage(project, TRIAGE_TEST + padding)
+    command = [project.binary, "gen", "triage.py", "--write"]
+    old = project.read("test_triage.py")
+    project.run(*command)
+    new, killed = project.read("test_triage.py"), 0
+    for _ in range(10):
+        project.write("test_triage.py", old.encode())
+        before = set(project.root.iterdir())
+        with subprocess.Popen(command, cwd=project.root, stderr=subprocess.DEVNULL) as writer:
+            # The first sign of writing is a new file, or a shorter one.
+            size = (project / "test_triage.py").stat
+            while (
+                writer.poll() is None
+                and set(project.root.iterdir()) == before
+                and size().st_size >= len(old)
+            ):
+                pass
+            killed += writer.poll() is None
+            writer.kill()
+        assert project.read("test_triage.py") in (old, new)
+    assert killed and old != new
