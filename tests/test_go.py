@@ -193,3 +193,27 @@ def test_an_external_test_file_is_extended_unless_a_case_needs_the_package(shop)
     assert "limit: 7" in shop.read("shop_internal_test.go")
     assert shop.run(tool("gofmt"), "-d", *shop.root.glob("*_test.go")).stdout == ""
     assert "--- PASS: TestCartFull" in go_test(shop)
+
+
+def test_a_case_whose_argument_cannot_be_read_back_is_written_once(project):
+    project.write("go.mod", "module pipe\n")
+    project.write(
+        "pipe.go",
+        """
+        package pipe
+
+        type Pipe struct{ err error }
+
+        func (p *Pipe) Close() error {
+            if p.err != nil {
+                return p.err
+            }
+            return nil
+        }
+        """,
+    )
+    command = ["gen", "pipe.go", "--technique", "classes", "--write"]
+    project.fencepost(*command)
+    written = project.files()
+    project.fencepost(*command)
+    assert b"errors.New" in written["pipe_test.go"] and project.files() == written

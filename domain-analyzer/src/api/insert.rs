@@ -30,7 +30,10 @@ impl Document<'_> {
             let tests = self.calls_under(suite);
             suite.cases.retain(|case| match suite.failure {
                 Some(_) => !self.holds_failure(&suite.function, case),
-                None => !is_present(&case.inputs, &tests),
+                None => !is_present(&case.inputs, &tests, |test| {
+                    let text = self.sources.read(&test.place.path).unwrap_or_default();
+                    test.place.span.of(&text).contains(&format!("{:?}", case.name))
+                }),
             });
         }
         let mut edits: Vec<FileEdit> = Vec::new();

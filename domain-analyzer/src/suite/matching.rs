@@ -42,33 +42,50 @@ pub fn holds_pair(study: &Study, pair: &Independence, tests: &[ExistingCase]) ->
     !pair.pairs(&cases).is_empty()
 }
 
-/// Whether the tests hold a case with these very arguments.
-pub fn is_present(arguments: &[Value], tests: &[ExistingCase]) -> bool {
+/// Whether the tests hold a case with these very arguments. Where a row has the case's name, it
+/// is enough that they agree as far as they can be read back.
+pub fn is_present(
+    arguments: &[Value],
+    tests: &[ExistingCase],
+    names_it: impl Fn(&ExistingCase) -> bool,
+) -> bool {
     tests.iter().any(|test| {
-        std::iter::zip(arguments, &test.inputs)
-            .all(|(ours, theirs)| is_same(ours, theirs, test.skipped))
+        let agrees = |is_named: bool| {
+            let slack = Slack { is_todo: test.skipped, is_named };
+            std::iter::zip(arguments, &test.inputs)
+                .all(|(ours, theirs)| is_same(ours, theirs, slack))
+        };
+        agrees(false) || agrees(true) && names_it(test)
     })
 }
 
+#[derive(Clone, Copy)]
+struct Slack {
+    is_todo: bool,
+    is_named: bool,
+}
+
 /// In a to-do, what the user has to supply may be written in any way.
-fn is_same(ours: &Value, theirs: &Value, is_todo: bool) -> bool {
+fn is_same(ours: &Value, theirs: &Value, slack: Slack) -> bool {
     match (ours, theirs) {
-        _ if is_todo && !ours.is_known() => true,
+        _ if slack.is_todo && !ours.is_known() => true,
+        // An error is read back without its message.
+        (_, Value::Unknown) | (Value::Text(_), Value::Text(_)) if slack.is_named => true,
         (Value::Record(of, fields), Value::Record(other, written)) => std::iter::zip(
             &of.fields,
             fields.iter(),
         )
         .filter(|(field, _)| field.is_settable())
         .all(|(field, ours)| {
-            other.field(&field.name).is_some_and(|(at, _)| is_same(ours, &written[at], is_todo))
+            other.field(&field.name).is_some_and(|(at, _)| is_same(ours, &written[at], slack))
         }),
         (Value::List(_, ours), Value::List(_, theirs)) => {
             ours.len() == theirs.len()
-                && std::iter::zip(ours.iter(), theirs.iter()).all(|(a, b)| is_same(a, b, is_todo))
+                && std::iter::zip(ours.iter(), theirs.iter()).all(|(a, b)| is_same(a, b, slack))
         }
         (Value::Map(ours), Value::Map(theirs)) => {
             let is_held = |(key, value): &(Value, Value)| {
-                theirs.iter().any(|it| it.0 == *key && is_same(value, &it.1, is_todo))
+                theirs.iter().any(|it| it.0 == *key && is_same(value, &it.1, slack))
             };
             ours.len() == theirs.len() && ours.iter().all(is_held)
         }
