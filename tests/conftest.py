@@ -115,8 +115,8 @@ def start_editor(project):
     """Starts a server for a client with these capabilities, by default in the project's folder."""
     editors = []
 
-    def start(capabilities=HELIX, folders=(project.root,), options=None):
-        editors.append(Editor(project, capabilities, folders, options))
+    def start(capabilities=HELIX, folders=(project.root,), options=None, **hello):
+        editors.append(Editor(project, capabilities, folders, options, **hello))
         return editors[-1]
 
     yield start

@@ -58,7 +58,7 @@ def path_of(uri):
 
 
 class Editor:
-    def __init__(self, project, capabilities, folders, options=None):
+    def __init__(self, project, capabilities, folders, options=None, **hello):
         self.project = project
         self.process = subprocess.Popen(
             [project.binary, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -68,7 +68,7 @@ class Editor:
         self.unanswered = set()
         threading.Thread(target=self._read, daemon=True).start()
         folders = [{"uri": folder.as_uri(), "name": folder.name} for folder in folders]
-        hello = {"processId": None, "rootUri": None, "workspaceFolders": folders}
+        hello = {"processId": None, "rootUri": None, "workspaceFolders": folders, **hello}
         hello["initializationOptions"] = options
         self.server = self.request("initialize", capabilities=capabilities, **hello)["capabilities"]
         self.notify("initialized")
@@ -77,7 +77,10 @@ class Editor:
 
     def send(self, **message):
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+
+    def write(self, data):
+        self.process.stdin.write(data)
         self.process.stdin.flush()
 
     def notify(self, method, **params):

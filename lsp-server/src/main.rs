@@ -26,13 +26,21 @@ fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
+/// A panic that was caught.
+#[derive(Debug, thiserror::Error)]
+#[error("this is a bug in Fencepost: {0}")]
+struct Bug(String);
+
+impl Bug {
+    fn of(panic: &(dyn std::any::Any + Send)) -> Self {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        Self(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause is known").into())
+    }
+}
+
 /// Keeps a bug from costing more than the one file or request that met it.
 fn contain_panic<T>(work: impl FnOnce() -> T) -> anyhow::Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause is known");
-        anyhow::anyhow!("this is a bug in Fencepost: {cause}")
-    })
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| Bug::of(&*panic).into())
 }
 
 #[cfg(test)]

@@ -23,16 +23,24 @@ pub fn from_path(path: &Path) -> String {
 
 /// The path of a `file:` URI.
 pub fn to_path(uri: &str) -> Option<FilePath> {
+    let path = spelled_path(uri, cfg!(windows))?;
+    Path::new(&path).is_absolute().then(|| normalize(Path::new(&path)))
+}
+
+fn spelled_path(uri: &str, on_windows: bool) -> Option<String> {
     let (_, rest) =
         uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
     let decoded = percent_decode_str(rest).decode_utf8().ok()?;
-    let without_host = ["///", "//localhost/"].iter().find_map(|host| decoded.strip_prefix(host));
-    let path = match without_host {
-        Some(path) if cfg!(windows) => path.to_owned(),
-        Some(path) => format!("/{path}"),
-        None => decoded.into_owned(),
+    let (host, path) = match decoded.strip_prefix("//") {
+        Some(rest) => rest.split_at(rest.find('/')?),
+        None => ("", &*decoded),
     };
-    Path::new(&path).is_absolute().then(|| normalize(Path::new(&path)))
+    if !host.is_empty() && !host.eq_ignore_ascii_case("localhost") {
+        // Elsewhere no path leads to another computer's file.
+        return on_windows.then(|| decoded.to_string());
+    }
+    let has_drive = on_windows && path.get(2..3) == Some(":");
+    Some(path.strip_prefix('/').filter(|_| has_drive).unwrap_or(path).into())
 }
 
 #[cfg(all(test, unix))]
@@ -47,5 +55,14 @@ mod tests {
             assert_eq!(to_path(uri).as_deref(), Some(path));
         }
         assert_eq!(to_path("untitled:/a"), None);
+        assert_eq!(to_path("file://server/share/a"), None);
+    }
+
+    #[test]
+    fn windows_has_drives_and_shares() {
+        for uri in ["file:///c%3A/a", "file:///c:/a", "file:/c:/a", "file://LOCALHOST/c:/a"] {
+            assert_eq!(spelled_path(uri, true).unwrap(), "c:/a");
+        }
+        assert_eq!(spelled_path("file://server/share/a", true).unwrap(), "//server/share/a");
     }
 }

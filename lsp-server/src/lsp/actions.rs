@@ -32,6 +32,11 @@ pub struct Ticket {
 #[error("the file has changed since this action was offered; please choose it again")]
 pub struct Stale;
 
+/// An action or command, by its name, that is not as the server gave it out.
+#[derive(Debug, thiserror::Error)]
+#[error("Fencepost has not offered `{0}` in this form")]
+pub struct Foreign(pub String);
+
 impl Ticket {
     fn new(opened: &Opened, action: Action) -> Self {
         Self { uri: opened.buffer.uri.clone(), revision: opened.buffer.revision, action }
@@ -54,13 +59,17 @@ pub fn offers(opened: Opened, params: &CodeActionParams) -> Vec<CodeActionRespon
     };
     let offers = opened.document.offers(opened.buffer.lines.span(params.range)).into_iter();
     let offers = offers.filter(|offer| is_wanted(offer) && is_possible(&opened, &offer.action));
+    if opened.snapshot.workspace.abilities.takes_only_commands {
+        let as_command = |it: Offer| command(&it.title, APPLY, Ticket::new(&opened, it.action));
+        return offers.map(as_command).map(CodeActionResponse::Command).collect();
+    }
     let actions = offers.filter_map(|it| code_action(&opened, it, &params.context.diagnostics));
     actions.map(CodeActionResponse::CodeAction).collect()
 }
 
 pub fn resolve(snapshot: &Snapshot, action: CodeAction) -> Result<CodeAction> {
     let Some(data) = action.data.clone() else { return Ok(action) };
-    let ticket: Ticket = serde_json::from_value(data).context("this is not Fencepost's action")?;
+    let ticket: Ticket = serde_json::from_value(data).context(Foreign(action.title.clone()))?;
     // Editors resolve actions that the user has only looked at.
     ensure!(!ticket.action.runs_code(), "an action that runs code is only ever a command");
     Ok(with_change(snapshot, action, &ticket, &ticket.perform(snapshot)?))

@@ -2,7 +2,7 @@
 
 use fencepost_analyzer::Analyzer;
 use serde_json::{Value, json};
-use tower_lsp_server::gen_lsp_types::{ClientCapabilities, Registration, ServerCapabilities};
+use tower_lsp_server::gen_lsp_types::{Registration, ServerCapabilities};
 
 use super::positions::Encoding;
 use super::{actions, commands, outline};
@@ -14,8 +14,11 @@ pub struct Abilities {
     pub refreshes_diagnostics: bool,
     pub refreshes_lenses: bool,
     pub links_codes: bool,
+    pub relates_places: bool,
     pub markdown_hover: bool,
     pub nested_symbols: bool,
+    pub prepares_renames: bool,
+    pub takes_only_commands: bool,
     pub resolves_edits: bool,
     pub applies_edits: bool,
     pub versioned_edits: bool,
@@ -26,8 +29,7 @@ pub struct Abilities {
 }
 
 impl Abilities {
-    pub fn of(capabilities: &ClientCapabilities) -> Self {
-        let all = json!(capabilities);
+    pub fn of(all: &Value) -> Self {
         let is = |path: &str| all.pointer(path) == Some(&Value::Bool(true));
         let list = |path: &str| {
             all.pointer(path)
@@ -43,6 +45,9 @@ impl Abilities {
                 .any(|it| is(&format!("/textDocument/{it}/{ability}")))
         };
         let creates_files = lists("/workspace/workspaceEdit/resourceOperations", "create");
+        // From before code action literals. A client that tells nothing gets its edits inline.
+        let of_actions = all.pointer("/textDocument/codeAction").and_then(Value::as_object);
+        let is_early = of_actions.is_some_and(|it| it.keys().eq(["dynamicRegistration"]));
         Self {
             encoding: list("/general/positionEncodings")
                 .find_map(Encoding::named)
@@ -53,7 +58,13 @@ impl Abilities {
             refreshes_diagnostics: is("/workspace/diagnostics/refreshSupport"),
             refreshes_lenses: is("/workspace/codeLens/refreshSupport"),
             links_codes: of_diagnostics("codeDescriptionSupport"),
-            markdown_hover: lists("/textDocument/hover/contentFormat", "markdown"),
+            relates_places: all.pointer("/textDocument/publishDiagnostics/relatedInformation")
+                != Some(&Value::Bool(false)),
+            markdown_hover: list("/textDocument/hover/contentFormat")
+                .find(|it| ["markdown", "plaintext"].contains(it))
+                == Some("markdown"),
+            prepares_renames: is("/textDocument/rename/prepareSupport"),
+            takes_only_commands: is_early && is("/workspace/applyEdit"),
             nested_symbols: is("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             resolves_edits: lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
             applies_edits: is("/workspace/applyEdit"),
@@ -73,23 +84,25 @@ impl Abilities {
             "interFileDependencies": true,
             "workspaceDiagnostics": false,
         });
+        let options = |understood: bool, options| if understood { options } else { json!(true) };
+        let actions = json!({ "codeActionKinds": actions::KINDS, "resolveProvider": true });
         serde_json::from_value(json!({
             "positionEncoding": self.encoding.name(),
             "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
             "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
             "diagnosticProvider": self.pulls_diagnostics.then_some(diagnostics),
             "hoverProvider": true,
-            "codeActionProvider": { "codeActionKinds": actions::KINDS, "resolveProvider": true },
+            "codeActionProvider": options(!self.takes_only_commands, actions),
             "codeLensProvider": { "resolveProvider": false },
             "executeCommandProvider": {
                 "commands": [commands::APPLY, commands::REVEAL],
-                "workDoneProgress": true,
+                "workDoneProgress": self.shows_progress,
             },
             "completionProvider": {},
             "definitionProvider": true,
             "referencesProvider": true,
             "documentHighlightProvider": true,
-            "renameProvider": { "prepareProvider": true },
+            "renameProvider": options(self.prepares_renames, json!({ "prepareProvider": true })),
             "documentSymbolProvider": true,
             "documentFormattingProvider": true,
             "semanticTokensProvider": {

@@ -1,10 +1,8 @@
 //! Commands. The user has chosen them, so only they may touch the disk or run the user's code.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use fencepost_analyzer::Change;
 use fencepost_analyzer::model::{FileEdit, Span};
 use serde::{Deserialize, Serialize};
@@ -13,7 +11,7 @@ use tower_lsp_server::gen_lsp_types::{
     Command, ExecuteCommandParams, Location, MessageType, ShowDocumentParams, WorkspaceEdit,
 };
 
-use super::actions::{Stale, Ticket};
+use super::actions::{Foreign, Stale, Ticket};
 use super::edits;
 use super::progress::Task;
 use super::server::Server;
@@ -70,6 +68,10 @@ impl Plan {
                 snapshot.workspace.buffers.contains_key(&it.path)
                     || abilities.applies_edits && (it.before.is_some() || abilities.creates_files)
             });
+        ensure!(
+            abilities.applies_edits || for_editor.is_empty(),
+            "this editor lets no command edit a file that is open; close it, or use a code action"
+        );
         let for_editor =
             (!for_editor.is_empty()).then(|| edits::workspace_edit(snapshot, &for_editor));
         let reveal = Reveal::of(snapshot, &change);
@@ -78,23 +80,17 @@ impl Plan {
 }
 
 impl Server {
-    pub async fn execute(
-        self,
-        params: ExecuteCommandParams,
-        cancelled: Arc<AtomicBool>,
-    ) -> Result<()> {
+    pub async fn execute(self, params: ExecuteCommandParams, task: Task) -> Result<()> {
         let argument = params.arguments.into_iter().flatten().next().unwrap_or_default();
-        let unknown = || format!("{} cannot take these arguments", params.command);
+        let foreign = || Foreign(params.command.clone());
         match params.command.as_str() {
             APPLY => {
-                let task =
-                    Task { token: params.work_done_progress_params.work_done_token, cancelled };
-                self.apply(serde_json::from_value(argument).with_context(unknown)?, task).await
+                self.apply(serde_json::from_value(argument).with_context(foreign)?, task).await
             }
-            REVEAL => self.reveal(serde_json::from_value(argument).with_context(unknown)?).await,
+            REVEAL => self.reveal(serde_json::from_value(argument).with_context(foreign)?).await,
             // A lens that only informs has this, and some editors send it when it is clicked.
             "" => Ok(()),
-            other => bail!("there is no command {other}"),
+            _ => Err(foreign().into()),
         }
     }
 

@@ -42,8 +42,10 @@ fn diagnostic(snapshot: &Snapshot, buffer: &Buffer, finding: &Finding) -> Diagno
         location: snapshot.location(&related.place),
         message: related.message.clone(),
     };
-    let related: Vec<_> = finding.related.iter().map(related).collect();
-    let page = snapshot.workspace.abilities.links_codes.then(|| manual::saved_page(finding.code));
+    let abilities = snapshot.workspace.abilities;
+    let related: Vec<_> =
+        finding.related.iter().filter(|_| abilities.relates_places).map(related).collect();
+    let page = abilities.links_codes.then(|| manual::saved_page(finding.code));
     Diagnostic {
         range: buffer.lines.range(finding.span),
         severity: Some(match finding.severity {

@@ -1,14 +1,16 @@
 //! The language server.
 //!
-//! [`protocol`] takes each message on the main thread. A notification changes the [`workspace`] at
-//! once; a request takes a [`snapshot`] of it to a worker thread, where one of the other modules
-//! answers. After each change, [`updates`] brings what the editor shows up to date.
+//! The [`session`] takes each message from the [`wire`] to the [`protocol`], on the main thread. A
+//! notification changes the [`workspace`] at once; a request takes a [`snapshot`] of it to a worker
+//! thread, where one of the other modules answers. After each change, [`updates`] brings what the
+//! editor shows up to date.
 
 mod actions;
 mod capabilities;
 mod commands;
 mod diagnostics;
 mod edits;
+mod leniency;
 mod names;
 mod outline;
 mod partitions;
@@ -16,27 +18,23 @@ mod positions;
 mod progress;
 mod protocol;
 mod server;
+mod session;
 mod snapshot;
-mod stdio;
 mod updates;
 mod warm_up;
+mod wire;
 mod workspace;
 
-use std::time::Duration;
+use std::io::ErrorKind::BrokenPipe;
 
 use anyhow::Result;
 use fencepost_analyzer::STACK_SIZE;
-use tokio::io::AsyncWriteExt;
 use tower_lsp_server::LspService;
 
 use server::Server;
+use session::Phase;
 
-/// A handler that waits for the client holds a slot, so there must be no running out of them.
-const CONCURRENT_MESSAGES: usize = 4096;
 const THREADS: usize = 6;
-const INPUT_BUFFER: usize = 64 << 10;
-/// How long open requests may still take once the client has closed the input.
-const LAST_ANSWERS: Duration = Duration::from_secs(5);
 
 /// Serves on standard input and output, and tells whether the client shut the server down first.
 pub fn serve() -> Result<bool> {
@@ -53,23 +51,10 @@ pub fn serve() -> Result<bool> {
         .custom_method(names::PREVIEW, Server::preview)
         .custom_method(progress::CANCEL, Server::cancel_progress)
         .finish();
-    let (server, mut arriving) = (service.inner().clone(), stdio::input()?);
-    runtime.block_on(async {
-        let (input, mut to_input) = tokio::io::duplex(INPUT_BUFFER);
-        let client_gone = async {
-            while let Some(bytes) = arriving.recv().await {
-                _ = to_input.write_all(&bytes).await;
-            }
-            _ = to_input.shutdown().await;
-            tokio::time::sleep(LAST_ANSWERS).await;
-        };
-        let transport = tower_lsp_server::Server::new(input, stdio::Output, socket);
-        tokio::select! {
-            () = transport.concurrency_level(CONCURRENT_MESSAGES).serve(service) => {}
-            () = client_gone => {}
-        }
-    });
-
+    let server = service.inner().clone();
+    let ending = runtime.block_on(session::run(service, socket));
     runtime.shutdown_background();
-    Ok(server.state().shut_down)
+    // A client that has stopped reading has left.
+    ending.or_else(|error| if error.kind() == BrokenPipe { Ok(()) } else { Err(error) })?;
+    Ok(server.state().phase == Phase::ShutDown)
 }

@@ -11,22 +11,23 @@ use tower_lsp_server::gen_lsp_types::{
 use super::snapshot::Opened;
 use super::workspace::Buffer;
 
-/// How each kind appears as a semantic token, in completions and among symbols.
+/// How each kind appears as a semantic token, in completions and among symbols. These are
+/// kinds that every client knows.
 const APPEARANCES: [(TokenKind, &str, Item, Kind); 14] = [
     (TokenKind::Variable, "variable", Item::Variable, Kind::Variable),
-    (TokenKind::Keyword, "keyword", Item::Keyword, Kind::Struct),
+    (TokenKind::Keyword, "keyword", Item::Keyword, Kind::Class),
     (TokenKind::Comment, "comment", Item::Text, Kind::String),
     (TokenKind::Number, "number", Item::Value, Kind::Number),
     (TokenKind::Text, "string", Item::Value, Kind::String),
-    (TokenKind::Operator, "operator", Item::Operator, Kind::Operator),
-    (TokenKind::Type, "type", Item::Struct, Kind::Struct),
+    (TokenKind::Operator, "operator", Item::Keyword, Kind::Function),
+    (TokenKind::Type, "type", Item::Class, Kind::Class),
     (TokenKind::Function, "function", Item::Function, Kind::Function),
     (TokenKind::Spec, "namespace", Item::Module, Kind::Module),
     (TokenKind::Input, "parameter", Item::Variable, Kind::Variable),
     (TokenKind::Field, "property", Item::Field, Kind::Field),
     (TokenKind::Partition, "enum", Item::Enum, Kind::Enum),
     (TokenKind::Class, "class", Item::Class, Kind::Class),
-    (TokenKind::Member, "enumMember", Item::EnumMember, Kind::EnumMember),
+    (TokenKind::Member, "enumMember", Item::Value, Kind::Constant),
 ];
 
 fn appearance(kind: TokenKind) -> usize {

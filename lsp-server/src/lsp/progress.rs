@@ -1,7 +1,7 @@
 //! Longer work: it shows its progress, can be cancelled, and holds none of the worker threads.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -20,6 +20,8 @@ const UNNOTICED: Duration = Duration::from_millis(300);
 pub struct Task {
     /// The client's own, if it sent one.
     pub token: Option<ProgressToken>,
+    /// It lives until the request is answered, and so does that token.
+    pub request: Weak<()>,
     pub cancelled: Arc<AtomicBool>,
 }
 
@@ -37,9 +39,12 @@ impl Server {
         let (finish, result) = oneshot::channel();
         let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
         thread.spawn(move || _ = finish.send(contain_panic(|| job(&snapshot))))?;
-        let cancelled = task.cancelled.clone();
-        // A client that never answers about progress must not hold up the work.
-        tokio::spawn(self.clone().show_progress(task, steps));
+        let (cancelled, has_token) = (task.cancelled.clone(), task.token.is_some());
+        // A client that never answers the request for a token must not hold up the work.
+        let shown = tokio::spawn(self.clone().show_progress(task, steps));
+        if has_token {
+            shown.await?;
+        }
         let result = result.await??;
         (!cancelled.load(Ordering::Relaxed)).then_some(result).transpose()
     }
@@ -53,20 +58,21 @@ impl Server {
     /// The steps end with the work.
     async fn show_progress(self, task: Task, mut steps: watch::Receiver<String>) -> Option<()> {
         tokio::time::timeout(UNNOTICED, steps.changed()).await.unwrap_or(Ok(())).ok()?;
-        let token = match task.token {
-            Some(token) => token,
+        let is_valid = || task.token.is_none() || task.request.strong_count() > 0;
+        let token = match &task.token {
+            Some(token) => is_valid().then(|| token.clone())?,
             None => self.new_token().await?,
         };
         self.state().in_progress.push((token.clone(), task.cancelled));
         let step = steps.borrow_and_update().clone();
         let progress = self.client.progress(token.clone(), "Fencepost").with_message(step);
         let progress = progress.with_cancel_button().begin().await;
-        while steps.changed().await.is_ok() {
+        while steps.changed().await.is_ok() && is_valid() {
             let step = steps.borrow_and_update().clone();
             progress.report_with_message(step, None).await;
         }
         self.state().in_progress.retain(|it| it.0 != token);
-        progress.finish().await;
+        is_valid().then_some(progress)?.finish().await;
         Some(())
     }
 

@@ -1,15 +1,20 @@
 //! Which message goes where.
 
+use std::sync::Arc;
+
 use tower_lsp_server::LanguageServer;
 use tower_lsp_server::gen_lsp_types::*;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
-use super::actions::{self, Stale};
+use super::actions::{self, Foreign, Stale};
 use super::capabilities::{Abilities, file_watchers};
 use super::partitions::{self, Partitions};
+use super::progress::Task;
 use super::server::{CancelOnDrop, Server};
+use super::session::Phase;
 use super::snapshot::Opened;
 use super::{names, outline};
+use crate::{Bug, uri};
 
 const REQUEST_FAILED: i64 = -32803;
 
@@ -46,10 +51,12 @@ impl Server {
     }
 }
 
-fn refusal(error: anyhow::Error) -> Error {
-    let code = match error.is::<Stale>() {
-        true => ErrorCode::ContentModified,
-        false => ErrorCode::ServerError(REQUEST_FAILED),
+pub fn refusal(error: anyhow::Error) -> Error {
+    let code = match () {
+        _ if error.is::<Stale>() => ErrorCode::ContentModified,
+        _ if error.is::<Foreign>() => ErrorCode::InvalidParams,
+        _ if error.is::<Bug>() => ErrorCode::InternalError,
+        _ => ErrorCode::ServerError(REQUEST_FAILED),
     };
     Error { code, message: format!("{error:#}").into(), data: None }
 }
@@ -60,14 +67,20 @@ fn uris(folders: Vec<WorkspaceFolder>) -> Vec<Uri> {
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = Abilities::of(&params.capabilities);
+        let abilities = Abilities::of(&params.capabilities.experimental.unwrap_or_default());
         let options = serde_json::json!(params.initialization_options);
+        #[expect(deprecated, reason = "some clients send nothing else")]
+        let root = params.root_uri.or(match params.root_path {
+            Some(RootPath::String(path)) => Some(uri::from_path(path.as_ref()).into()),
+            _ => None,
+        });
         let folders = match params.workspace_folders_initialize_params.workspace_folders {
             Some(WorkspaceFolders::WorkspaceFolderList(list)) if !list.is_empty() => uris(list),
-            #[expect(deprecated, reason = "some clients send nothing else")]
-            _ => Vec::from_iter(params.root_uri),
+            _ => Vec::from_iter(root),
         };
+        params.process_id.into_iter().for_each(|process| self.watch_client(process));
         self.change(|state| {
+            state.phase = Phase::Serving;
             state.workspace.abilities = abilities;
             state.workspace.is_untrusted = options["untrusted"] == true;
             state.workspace.change_folders(&folders, &[]);
@@ -89,7 +102,7 @@ impl LanguageServer for Server {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.state().shut_down = true;
+        self.change(|state| state.phase = Phase::ShutDown);
         Ok(())
     }
 
@@ -166,11 +179,16 @@ impl LanguageServer for Server {
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LspAny>> {
         // On a task of its own, so that a cancellation stops its work but never half of its edit.
-        let cancel = CancelOnDrop::default();
-        let done = tokio::spawn(self.clone().execute(params, cancel.0.clone())).await;
+        let (cancel, request) = (CancelOnDrop::default(), Arc::new(()));
+        let token = params.work_done_progress_params.work_done_token.clone();
+        let task = Task { token, request: Arc::downgrade(&request), cancelled: cancel.0.clone() };
+        let done = tokio::spawn(self.clone().execute(params, task)).await;
         // Editors keep quiet about `ContentModified`, and the user is waiting for this answer.
-        let told = |error: anyhow::Error| refusal(anyhow::anyhow!("{error:#}"));
-        done.unwrap_or_else(|panic| Err(panic.into())).map(|()| None).map_err(told)
+        let told = |error: anyhow::Error| match error.downcast::<Stale>() {
+            Ok(stale) => refusal(anyhow::anyhow!("{stale}")),
+            Err(other) => refusal(other),
+        };
+        done.unwrap_or_else(|panic| Err(Bug(panic.to_string()).into())).map(|()| None).map_err(told)
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -13,6 +13,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::ProgressToken;
 
 use super::capabilities::Abilities;
+use super::session::Phase;
 use super::snapshot::Snapshot;
 use super::updates::Shown;
 use super::warm_up::Readiness;
@@ -32,6 +33,8 @@ pub struct Shared {
     pub disk: Arc<Disk>,
     /// Signalled after each change to a document or the disk.
     pub changed: Notify,
+    /// Signalled when the client's process has ended.
+    pub orphaned: Notify,
     state: Mutex<State>,
 }
 
@@ -44,7 +47,7 @@ pub struct State {
     pub told: HashSet<String>,
     /// There is reason to think that a file has changed.
     pub disk_suspect: bool,
-    pub shut_down: bool,
+    pub phase: Phase,
     /// The cancellation flag of each command whose progress is shown.
     pub in_progress: Vec<(ProgressToken, Arc<AtomicBool>)>,
     /// The cancellation flags of work that the next change makes useless.
@@ -57,8 +60,8 @@ pub struct CancelOnDrop(pub Arc<AtomicBool>);
 
 impl Server {
     pub fn new(client: Client) -> Self {
-        let (analyzer, disk, changed, state) = Default::default();
-        Self(Arc::new(Shared { client, analyzer, disk, changed, state }))
+        let (analyzer, disk, changed, orphaned, state) = Default::default();
+        Self(Arc::new(Shared { client, analyzer, disk, changed, orphaned, state }))
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

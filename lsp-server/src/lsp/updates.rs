@@ -7,6 +7,7 @@ use std::time::Duration;
 use tower_lsp_server::gen_lsp_types::{CodeLens, Diagnostic, MessageType, Uri};
 
 use super::server::Server;
+use super::session::Phase;
 use super::snapshot::Snapshot;
 use super::workspace::Buffer;
 use super::{actions, diagnostics};
@@ -44,6 +45,9 @@ impl Server {
         let mut outdated = Outdated::default();
         loop {
             self.changed.notified().await;
+            if self.state().phase == Phase::ShutDown {
+                return;
+            }
             // A round that a change cuts short is followed by another at once.
             if self.update_all(&mut outdated).await.is_some() {
                 self.ask_to_refresh(std::mem::take(&mut outdated));
