@@ -5,7 +5,7 @@ import random
 import pytest
 
 from lsp_client import BARE, HELIX, TIMEOUT, VS_CODE, Refusal, path_of
-from samples import OVERLAP, REST_OF_TRIAGE_TEST, TRIAGE, TRIAGE_TEST, write_triage
+from samples import DEAD_BRANCHES, OVERLAP, REST_OF_TRIAGE_TEST, TRIAGE, TRIAGE_TEST, write_triage
 
 OVERLAP_ON_ONE_LINE = """\
 def dose(age: int) -> str:
@@ -189,6 +189,15 @@ def test_an_untitled_buffer_is_read_by_its_language(start_editor):
     assert (editor.codes("new"), editor.codes("notes")) == (["overlap"], [])
     assert "12" in editor.at("hover", "new", "dose")["contents"]["value"]
     assert editor.actions("new", "dose") == []
+
+
+def test_each_language_id_names_a_reader(start_editor):
+    editor = start_editor()
+    ids = "java go rust javascript javascriptreact typescript typescriptreact".split()
+    for language, text in zip(ids, DEAD_BRANCHES.values(), strict=True):
+        markup = "\nconst tag = <a>it's</a>;\n" if language.endswith("react") else ""
+        editor.open(language, markup + text, f"untitled:{language}", language=language)
+        assert editor.codes(language) == ["unreachable"], language
 
 
 def test_a_diagnostic_links_to_its_page(project, start_editor, monkeypatch):

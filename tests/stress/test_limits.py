@@ -38,6 +38,18 @@ MONSTERS = {
     "nested.pict": f"A: 1, 2\nB: 1, 2\n{'(' * 20_000}[A] = 1{')' * 20_000};\n",
     "nested.mmd": "stateDiagram-v2\n" + "".join(f"state s{at} {{\n" for at in range(20_000)),
     "nested.scxml": "<scxml>" + "<state>" * 20_000 + "</state>" * 20_000 + "</scxml>",
+    "doubled_list.py": function("s = [1]", *["s = [s, s]"] * 80, "return s if n < 5 else 1"),
+    "doubled_in_a_loop.ts": "export function f(n: number) { let s: any = [1];\n"
+    "for (let i = 0; i < 80; i++) s = [s, s];\nreturn n < 5 ? s : 1 }",
+    "doubled_constant.ts": "const A0 = [1];\n"
+    + "".join(f"const A{at + 1} = {{ a: A{at}, b: A{at} }};\n" for at in range(60))
+    + "export function f(n: number) { return n < 5 ? A60 : 1 }",
+    "doubled_class.py": "from typing import NamedTuple\nT0 = int\n"
+    + "".join(f"class T{at + 1}(NamedTuple):\n a: T{at}\n b: T{at}\n" for at in range(60))
+    + function("return n < 5", params="n: int, tree: T60"),
+    "entities.scxml": '<!DOCTYPE scxml [<!ENTITY a0 "ha">'
+    + "".join(f'<!ENTITY a{at + 1} "&a{at};&a{at};">' for at in range(60))
+    + ']><scxml><state id="&a60;"/></scxml>',
     "huge.py": "x = 1\n" * 3_000_000,
 }
 

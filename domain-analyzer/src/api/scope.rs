@@ -14,10 +14,21 @@ impl Analyzer {
     /// The name of the file that holds settings.
     pub const SETTINGS_FILE: &str = settings::FILE_NAME;
 
-    /// Each reader's name, with the endings that it takes. The usual one comes first.
-    pub fn endings() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
-        let formats = FORMATS.iter().map(|it| (it.name(), it.extensions()));
-        formats.chain(LANGUAGES.iter().map(|it| (it.name(), it.extensions())))
+    /// The endings that some reader takes.
+    pub fn endings() -> impl Iterator<Item = &'static str> {
+        let formats = FORMATS.iter().flat_map(|it| it.extensions());
+        formats.chain(LANGUAGES.iter().flat_map(|it| it.extensions())).copied()
+    }
+
+    /// The reader and the usual ending for what an editor calls a language.
+    pub fn reader_for(language_id: &str) -> Option<(&'static str, &'static str)> {
+        let format = FORMATS.iter().find(|it| it.name() == language_id);
+        format.and_then(|it| Some((it.name(), *it.extensions().first()?))).or_else(|| {
+            LANGUAGES.iter().find_map(|language| {
+                let mut ids = language.language_ids().into_iter();
+                Some((language.name(), ids.find(|(id, _)| *id == language_id)?.1))
+            })
+        })
     }
 
     /// Whether a file holds generated or minified code.

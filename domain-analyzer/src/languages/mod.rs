@@ -40,6 +40,11 @@ pub trait Language: Sync {
         vec![self.name()]
     }
 
+    /// What editors call its dialects, each with its usual ending.
+    fn language_ids(&self) -> Vec<(&'static str, &'static str)> {
+        vec![(self.name(), self.extensions()[0])]
+    }
+
     fn extensions(&self) -> &'static [&'static str];
 
     fn grammar(&self, path: &Path) -> tree_sitter::Language;

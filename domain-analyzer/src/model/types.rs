@@ -149,6 +149,21 @@ impl Type {
         }
     }
 
+    /// Itself and the types inside it, a shared one each time.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            match next {
+                Self::List(_, inner) | Self::Optional(inner, _) => pending.push(inner),
+                Self::Map(key, value) => pending.extend([&**key, value]),
+                Self::Record(of) => pending.extend(of.fields.iter().map(|it| &it.ty)),
+                _ => {}
+            }
+            Some(next)
+        })
+    }
+
     /// Whether values lie on a number line.
     pub fn is_numeric(&self) -> bool {
         use Type::*;

@@ -372,7 +372,10 @@ impl fmt::Display for Value {
             Self::Float(f64::INFINITY) => write!(f, "Infinity"),
             Self::Float(f64::NEG_INFINITY) => write!(f, "-Infinity"),
             Self::Float(float) => write!(f, "{float:?}"),
-            Self::Text(text) => write!(f, "{}", json!(**text)),
+            Self::Text(text) => json!(**text).to_string().chars().try_for_each(|it| match it {
+                _ if it.is_control() => write!(f, "\\u{:04x}", it as u32),
+                _ => write!(f, "{it}"),
+            }),
             Self::Time(TimeKind::Date, _) => match self.as_date() {
                 Some(date) => write!(f, "{date}"),
                 None => write!(f, "?"),

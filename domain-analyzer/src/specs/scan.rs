@@ -57,7 +57,8 @@ impl<'a> Piece<'a> {
     /// Its lines that are neither empty nor comments, trimmed.
     pub fn lines(text: &'a str, comment: &'a str) -> impl Iterator<Item = Self> {
         let whole = Self { text, start: 0 };
-        let lines = whole.after("\u{feff}").unwrap_or(whole).split('\n').map(Self::trim);
+        let lines = whole.after("\u{feff}").unwrap_or(whole).split('\n');
+        let lines = lines.flat_map(|line| line.items('\r'));
         lines.filter(move |line| !line.text.is_empty() && !line.text.starts_with(comment))
     }
 

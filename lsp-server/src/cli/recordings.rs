@@ -81,7 +81,8 @@ impl Draft {
 
 fn line_of(session: &Session, place: &Place) -> usize {
     let text = session.files.text(&place.path).unwrap_or_default();
-    text.get(..place.span.start).unwrap_or_default().matches('\n').count() + 1
+    let before = text.get(..place.span.start).unwrap_or_default();
+    fencepost_analyzer::files::without_lone_returns(before).matches('\n').count() + 1
 }
 
 fn as_text(session: &Session, replay: &Replay) -> String {

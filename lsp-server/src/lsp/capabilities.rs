@@ -115,8 +115,7 @@ impl Abilities {
 
 /// Asks the client to report changes to the files that can be read.
 pub fn file_watchers() -> Registration {
-    let endings: Vec<&str> =
-        Analyzer::endings().flat_map(|(_, endings)| endings).copied().collect();
+    let endings = Vec::from_iter(Analyzer::endings());
     let globs =
         [format!("**/*.{{{}}}", endings.join(",")), format!("**/{}", Analyzer::SETTINGS_FILE)];
     Registration {

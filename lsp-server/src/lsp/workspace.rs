@@ -54,7 +54,7 @@ impl Workspace {
     pub fn open(&mut self, item: TextDocumentItem) {
         self.close(&item.uri);
         self.revisions += 1;
-        let reader = reader_for(&String::from(item.language_id));
+        let reader = Analyzer::reader_for(&String::from(item.language_id));
         let path = uri::to_path(&item.uri.0).unwrap_or_else(|| {
             // A folder of its own, which does not exist, so that it has no neighbours.
             let folder = std::env::temp_dir().join(format!("fencepost-unsaved-{}", self.revisions));
@@ -122,15 +122,4 @@ impl Buffer {
     pub fn is_file(&self) -> bool {
         uri::to_path(&self.uri.0).is_some()
     }
-}
-
-/// The reader and ending for a language id. Editors name a dialect by adding `react` to the name.
-fn reader_for(language_id: &str) -> Option<(&'static str, &'static str)> {
-    let (language, is_dialect) = match language_id.strip_suffix("react") {
-        Some(language) => (language, true),
-        None => (language_id, false),
-    };
-    let (name, endings) = Analyzer::endings().find(|(name, _)| *name == language)?;
-    let of_dialect = endings.iter().find(|ending| is_dialect && ending.ends_with('x'));
-    Some((name, of_dialect.or(endings.first())?))
 }

@@ -55,6 +55,11 @@ impl Language for TypeScript {
         vec![self.name(), "javascript"]
     }
 
+    fn language_ids(&self) -> Vec<(&'static str, &'static str)> {
+        let ids = ["typescript", "typescriptreact", "javascript", "javascriptreact"];
+        std::iter::zip(ids, ["ts", "tsx", "js", "jsx"]).collect()
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"]
     }

@@ -7,7 +7,36 @@ use itertools::Itertools;
 use super::{Cmp, Computed, Fault, Lookup, MAX_ITEMS, Op, Unit, mismatch};
 use crate::model::{Shape, Value, all_of, any_of};
 
+/// Levels of collections within collections.
+const MAX_DEPTH: usize = 64;
+
 pub fn apply(op: &Op, args: &[Value]) -> Computed {
+    let value = result(op, args)?;
+    // Parts are shared, so a few such steps can make more of them than anything could go through.
+    let may_grow = op.is_constructor() || *op == Op::Mul;
+    Ok(if may_grow && !fits(&value, MAX_DEPTH, &mut { MAX_ITEMS }) {
+        Value::Unknown
+    } else {
+        value
+    })
+}
+
+fn fits(value: &Value, depth: usize, items_left: &mut usize) -> bool {
+    let mut part_fits = |part: &Value| {
+        depth > 0
+            && items_left.checked_sub(1).is_some_and(|left| {
+                *items_left = left;
+                fits(part, depth - 1, items_left)
+            })
+    };
+    match value {
+        Value::List(_, parts) | Value::Record(_, parts) => parts.iter().all(part_fits),
+        Value::Map(entries) => entries.iter().all(|(key, it)| part_fits(key) && part_fits(it)),
+        _ => true,
+    }
+}
+
+fn result(op: &Op, args: &[Value]) -> Computed {
     use Value::{List, Map, Text};
     let pair = |a: Value, b: &Value| List(Shape::Tuple, Arc::new(vec![a, b.clone()]));
     Ok(match (op, args) {

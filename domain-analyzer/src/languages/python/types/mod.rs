@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use records::{can_be_built, named_tuple, own_decorator};
 
 use super::names::{Class, Names, Symbol};
-use crate::model::{Expr, Type};
+use crate::model::{Expr, RecordType, Type};
 
 /// What an annotation says of a value.
 #[derive(Clone)]
@@ -25,6 +25,15 @@ impl From<Type> for Declared {
     }
 }
 
+/// Classes that hold each other several times over make a tree that grows without measure.
+fn pruned(mut record: RecordType) -> RecordType {
+    const MAX_PARTS: usize = 1000;
+    for field in record.fields.iter_mut().filter(|it| it.ty.parts().nth(MAX_PARTS).is_some()) {
+        field.ty = Type::Opaque;
+    }
+    record
+}
+
 impl Names<'_> {
     /// The type of a class's instances.
     pub fn instance_type(&self, class: &Class) -> Type {
@@ -32,7 +41,7 @@ impl Names<'_> {
             let (inside, ancestry) = (self.inside(class), self.ancestry(class));
             match enums::is_enum(&ancestry) {
                 true => enums::read(&inside, class, &ancestry),
-                false => Type::Record(Arc::new(records::read(&inside, class, &ancestry))),
+                false => Type::Record(Arc::new(pruned(records::read(&inside, class, &ancestry)))),
             }
         };
         self.memo(&class.definition, compute).unwrap_or(Type::Opaque)
