@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bindings::Pair;
 use super::document::Content;
 use super::{Document, EdgeCount, Error, Options};
 use crate::checks::table::missing_rules;
 use crate::model::*;
+use crate::program::Flow;
 use crate::study::{Study, counted};
 
 /// Quick fixes for one selection.
@@ -46,6 +48,12 @@ pub enum Action {
     Inquiry { subject: usize, inquiry: super::Inquiry, run: bool },
     WriteRows { subject: usize },
     Edit(Vec<Edit>),
+}
+
+impl Offer {
+    pub(super) fn new(title: impl Into<String>, action: Action) -> Self {
+        Self { title: title.into(), action, fixes: Vec::new(), preferred: false }
+    }
 }
 
 impl Action {
@@ -116,26 +124,23 @@ impl Document<'_> {
 
     /// The actions for a selection, the best first.
     pub fn offers(&self, selection: Span) -> Vec<Offer> {
-        [self.edits_on_offer(selection), self.inquiries(selection)].concat()
+        let only_repairs = || self.repairs(None, &self.findings(), selection);
+        let here = self.subject_at(selection).and_then(|at| Some((at, self.study(at).ok()?)));
+        let Some((subject, study)) = here else { return only_repairs() };
+        let (pair, _) = self.pair(study);
+        let edits = match pair.own.program().is_none_or(|it| Flow::has_conditions(it)) {
+            true => self.edits_on_offer(subject, &pair, selection),
+            false => only_repairs(),
+        };
+        [edits, self.inquiries(subject, &pair)].concat()
     }
 
-    fn edits_on_offer(&self, selection: Span) -> Vec<Offer> {
-        let here =
-            self.subject_at(selection).and_then(|at| Some((at, self.study_if_conditional(at)?)));
-        let Some((subject, study)) = here else {
-            return self.repairs(None, &self.findings(), selection);
-        };
-        let ((pair, _), mut findings) = (self.pair(study), self.findings_in(subject));
+    fn edits_on_offer(&self, subject: usize, pair: &Pair, selection: Span) -> Vec<Offer> {
+        let mut findings = self.findings_in(subject);
         if let Content::Spec(_, reading) = &self.content {
             findings.extend(reading.findings.iter().cloned());
         }
         let findings = self.as_configured(findings);
-        let offer = |title: &str, action: Action| Offer {
-            title: title.into(),
-            action,
-            fixes: Vec::new(),
-            preferred: false,
-        };
         let mut offers = self.repairs(Some(&pair.own), &findings, selection);
         if let Some(machine) = self.machine(subject) {
             return [offers, self.machine_offers(subject, machine)].concat();
@@ -152,22 +157,22 @@ impl Document<'_> {
                     Offer {
                         fixes,
                         preferred: true,
-                        ..offer("Insert the missing boundary tests", action)
+                        ..Offer::new("Insert the missing boundary tests", action)
                     },
                 );
             }
-            offers.push(offer("Insert all missing tests", insert(subject, &[], true, false)));
+            offers.push(Offer::new("Insert all missing tests", insert(subject, &[], true, false)));
             offers.extend(OFFERED.map(|(technique, title)| {
-                offer(title, insert(subject, &[technique], false, false))
+                Offer::new(title, insert(subject, &[technique], false, false))
             }));
             // They are many, so they are offered on the function's name alone.
             if pair.own.flow.is_some() && pair.own.subject.name_span.touches(selection) {
                 offers.extend(super::searched::titles().map(|(technique, title)| {
-                    offer(&title, insert(subject, &[technique], true, false))
+                    Offer::new(title, insert(subject, &[technique], true, false))
                 }));
             }
             if pair.own.arity() > 1 {
-                offers.push(offer(
+                offers.push(Offer::new(
                     "Insert pairwise tests",
                     insert(subject, &["pairwise"], true, false),
                 ));
@@ -177,26 +182,27 @@ impl Document<'_> {
                     "Run {} and insert the missing tests with its results",
                     function.short_name()
                 );
-                offers.push(offer(&title, insert(subject, &[], true, true)));
+                offers.push(Offer::new(title, insert(subject, &[], true, true)));
             }
         }
         offers.extend(self.export_formats(&pair.own.subject, selection).into_iter().map(
             |format| {
-                offer(
-                    &format!("Export this table as {format}"),
+                Offer::new(
+                    format!("Export this table as {format}"),
                     Action::Export { subject, format: format.into() },
                 )
             },
         ));
         let Subject { model, plan, .. } = &pair.own.subject;
         if (model.is_some() || plan.is_some()) && !pair.own.subject.has_broken_parts() {
-            offers.push(offer(
+            offers.push(Offer::new(
                 "Write the combinations to a .tsv file",
                 Action::WriteRows { subject },
             ));
         }
         if pair.spec().is_none() && pair.own.arity() > 0 {
-            offers.push(offer("Write a spec from this function", Action::WriteSpec { subject }));
+            offers
+                .push(Offer::new("Write a spec from this function", Action::WriteSpec { subject }));
         }
         offers
     }

@@ -7,7 +7,7 @@ use crate::checks::spec_mismatch::{self, Mismatch};
 use crate::files::relative;
 use crate::languages::{Language, Site, SourceFile, language_of};
 use crate::model::*;
-use crate::specs::format_of;
+use crate::specs::{Vicinity, format_of};
 use crate::study::{Link, Study, shown};
 use crate::suite::{existing_cases, is_mentioned};
 
@@ -105,27 +105,20 @@ impl Document<'_> {
 
     fn bound_spec(&self, path: &FilePath, function: &str) -> Option<Subject> {
         let root = self.sources.root(&self.path);
-        let read = |path: &FilePath| {
-            let format =
-                format_of(path).filter(|it| !["xlsx", "graphwalker"].contains(&it.name()))?;
-            format
-                .may_bind(&self.sources.read(path)?)
-                .then(|| read_spec(&self.sources, path, format))?
+        let read = |paths: &[FilePath], vicinity: Vicinity| {
+            let each = paths.iter().filter_map(|path| {
+                let format = format_of(path).filter(|it| it.sought_in() == vicinity)?;
+                let text = self.sources.read(path)?;
+                format.may_bind(&text).then(|| read_spec(&self.sources, path, format))?
+            });
+            each.collect::<Vec<_>>()
         };
-        // A project may hold gigabytes of these, so only those beside the function are looked at.
-        let is_data = |path: &FilePath| format_of(path).is_some_and(|it| it.name() == "csv");
         let specs = self.sources.memo(&root, "bound specs", || {
-            let files = self.sources.project_files(&self.path);
-            files.iter().filter(|it| !is_data(it)).filter_map(read).collect::<Vec<_>>()
+            read(&self.sources.project_files(&self.path), Vicinity::Project)
         })?;
         let folder = self.path.parent().unwrap_or(&root).into();
         let beside = self.sources.memo(&folder, "bound sheets", || {
-            self.sources
-                .list(&folder)
-                .iter()
-                .filter(|it| is_data(it))
-                .filter_map(read)
-                .collect::<Vec<_>>()
+            read(&self.sources.list(&folder), Vicinity::Folder)
         })?;
         let is_for_it = |it: &Binding| names(it, function) && it.path == *path;
         specs

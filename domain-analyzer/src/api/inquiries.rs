@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::bindings::Pair;
 use super::document::Content;
 use super::{Action, Analyzer, Change, Document, Error, Offer, Options, USUALLY_KEPT, compare};
 use crate::languages::{Site, SourceFile, language_of};
-use crate::model::{FilePath, Span};
+use crate::model::FilePath;
 use crate::study::listed;
 
 /// With more functions like it than this, it is one of a family and not one of a few versions.
@@ -26,13 +27,7 @@ pub enum Inquiry {
 }
 
 impl Document<'_> {
-    pub(super) fn inquiries(&self, selection: Span) -> Vec<Offer> {
-        let Some((subject, study)) =
-            self.subject_at(selection).and_then(|at| Some((at, self.study(at).ok()?)))
-        else {
-            return Vec::new();
-        };
-        let (pair, _) = self.pair(study);
+    pub(super) fn inquiries(&self, subject: usize, pair: &Pair) -> Vec<Offer> {
         let Some(flow) = pair.function().and_then(|it| it.flow.as_ref()) else { return Vec::new() };
         let name = flow.program.short_name();
         let rivals = self.rivals(subject);
@@ -42,11 +37,8 @@ impl Document<'_> {
             (!rivals.is_empty()).then_some((labels, Inquiry::Compare(rivals))),
             self.is_edited(subject).then(|| ("the last commit".into(), Inquiry::Regression)),
         ];
-        let offer = |title: String, inquiry: &Inquiry, run: bool| Offer {
-            title,
-            action: Action::Inquiry { subject, inquiry: inquiry.clone(), run },
-            fixes: Vec::new(),
-            preferred: false,
+        let offer = |title: String, inquiry: &Inquiry, run: bool| {
+            Offer::new(title, Action::Inquiry { subject, inquiry: inquiry.clone(), run })
         };
         let mut offers = Vec::new();
         for (other, inquiry) in comparisons.iter().flatten() {

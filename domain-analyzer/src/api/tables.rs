@@ -12,7 +12,9 @@ use crate::suite::stated;
 
 impl Analyzer {
     /// The names that [`Document::export`] takes.
-    pub const EXPORTS: [&str; 4] = ["fence", "markdown", "csv", "dmn"];
+    pub fn exports() -> impl Iterator<Item = &'static str> {
+        FORMATS.iter().filter(|it| it.takes_exports()).map(|it| it.name())
+    }
 }
 
 fn format_named(name: &str) -> Result<&'static dyn Format, Error> {
@@ -55,7 +57,7 @@ impl Document<'_> {
     pub(super) fn export_formats(&self, subject: &Subject, selection: Span) -> Vec<&'static str> {
         let Content::Spec(own, _) = &self.content else { return Vec::new() };
         let is_on_table = subject.tables.iter().any(|it| it.span.touches(selection));
-        Analyzer::EXPORTS.into_iter().filter(|it| is_on_table && *it != own.name()).collect()
+        Analyzer::exports().filter(|it| is_on_table && *it != own.name()).collect()
     }
 
     /// Into a new file beside this one.

@@ -40,19 +40,7 @@ pub fn inputs(flow: &Flow) -> Vec<Input> {
     flow.junctions.iter().for_each(|it| inference.learn_fractions(&it.test));
     let refine = |(at, input): (usize, &Input)| {
         let place = Expr::input(at, input.name.clone());
-        // Where no compiler minds, a type that cannot be read yields to plain signs of a number or a text.
-        let is_unchecked =
-            !flow.program.dialect.enforces_types && flow.program.dialect.equality_by_value;
-        let sign = inference.clues.get(&place).and_then(|it| it.ty.as_ref());
-        let is_plain = matches!(
-            sign,
-            Some((Weight::Likely | Weight::Sure, Type::Number | Type::Float | Type::Text))
-        );
-        let yields = is_unchecked && is_plain && input.settable && input.ty == Type::Opaque;
-        Input {
-            ty: inference.refined(&place, if yields { &Type::Any } else { &input.ty }),
-            ..input.clone()
-        }
+        Input { ty: inference.refined(&place, &input.ty), ..input.clone() }
     };
     flow.inputs.iter().enumerate().map(refine).collect()
 }

@@ -17,6 +17,7 @@ use itertools::Itertools;
 use self::archive::Archive;
 pub use self::choose::Find;
 pub use self::hunt::Hunt;
+pub use self::plainness::{replaced, shorter};
 use self::real::Real;
 pub use self::vary::Variation;
 use crate::criteria::{Goals, Observation};

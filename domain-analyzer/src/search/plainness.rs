@@ -90,7 +90,7 @@ pub fn replaced<T: Clone>(all: &[T], at: usize, new: T) -> Vec<T> {
 }
 
 /// Without a half, or without one item.
-fn shorter<T: Clone>(all: &[T]) -> impl Iterator<Item = Vec<T>> {
+pub fn shorter<T: Clone>(all: &[T]) -> impl Iterator<Item = Vec<T>> {
     let halves = [&all[..all.len() / 2], &all[all.len() / 2..]].map(<[T]>::to_vec);
     halves
         .into_iter()

@@ -65,6 +65,11 @@ pub trait Format: Sync {
         false
     }
 
+    /// Where a function's spec is looked for among its files.
+    fn sought_in(&self) -> Vicinity {
+        Vicinity::Project
+    }
+
     /// A quick look: false if no subject of the file is bound to a function.
     fn may_bind(&self, _text: &str) -> bool {
         true
@@ -97,6 +102,11 @@ pub trait Format: Sync {
         Err(format!("{} files are read, and not written", self.name()))
     }
 
+    /// Whether decision tables can be exported to it.
+    fn takes_exports(&self) -> bool {
+        false
+    }
+
     /// The text of a file that holds the tables of these subjects.
     fn write_tables(&self, subjects: &[Subject]) -> Result<String, String> {
         let each: Result<Vec<String>, String> = subjects.iter().map(|it| self.write(it)).collect();
@@ -107,6 +117,14 @@ pub trait Format: Sync {
     fn editing(&self) -> Option<&dyn Editing> {
         None
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Vicinity {
+    Project,
+    /// The function's own folder, for files of which a project may hold gigabytes.
+    Folder,
+    Nowhere,
 }
 
 #[derive(Debug, Default)]

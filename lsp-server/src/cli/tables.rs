@@ -14,7 +14,7 @@ pub struct Export {
     #[command(flatten)]
     target: Target,
     /// The format to write
-    #[arg(long, visible_alias = "to", default_value = "markdown", value_parser = PossibleValuesParser::new(Analyzer::EXPORTS))]
+    #[arg(long, visible_alias = "to", default_value = "markdown", value_parser = PossibleValuesParser::new(Analyzer::exports()))]
     format: String,
 }
 

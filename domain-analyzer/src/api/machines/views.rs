@@ -105,12 +105,6 @@ impl Document<'_> {
     }
 
     pub(in crate::api) fn machine_offers(&self, at: usize, subject: &Subject) -> Vec<Offer> {
-        let offer = |title: &str, action| Offer {
-            title: title.into(),
-            action,
-            fixes: Vec::new(),
-            preferred: false,
-        };
         let machine = subject.as_machine();
         if machine.transitions.is_empty() {
             let runs = self.own_recorded(subject);
@@ -123,15 +117,16 @@ impl Document<'_> {
                 && self.editing().is_some()
                 && subject.span.of(self.text()).ends_with('}');
             return Vec::from_iter(can_draft.then(|| {
-                offer("Draft this machine from its recordings", Action::Edit(vec![edit]))
+                Offer::new("Draft this machine from its recordings", Action::Edit(vec![edit]))
             }));
         } else if subject.has_broken_parts() {
             return Vec::new();
         }
         let has_refusals = machine.transitions.iter().any(|it| !it.goes());
         let fitting = OFFERED.iter().filter(|(name, _)| *name != "forbidden" || has_refusals);
-        let named = fitting.map(|(name, title)| offer(title, insert(at, &[name], false, false)));
-        std::iter::once(offer("Insert all missing tests", insert(at, &[], true, false)))
+        let named =
+            fitting.map(|(name, title)| Offer::new(*title, insert(at, &[name], false, false)));
+        std::iter::once(Offer::new("Insert all missing tests", insert(at, &[], true, false)))
             .chain(named)
             .collect()
     }

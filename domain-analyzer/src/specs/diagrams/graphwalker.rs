@@ -10,7 +10,7 @@ use super::statements::BORDER;
 use super::{line_at, span_in};
 use crate::model::machine::{Choice, ROOT};
 use crate::model::{Code, FilePath, Finding, Span};
-use crate::specs::{Format, Reading};
+use crate::specs::{Format, Reading, Vicinity};
 
 pub struct GraphWalker;
 
@@ -48,6 +48,10 @@ struct Element<'a> {
 impl Format for GraphWalker {
     fn name(&self) -> &'static str {
         "graphwalker"
+    }
+
+    fn sought_in(&self) -> Vicinity {
+        Vicinity::Nowhere
     }
 
     fn extensions(&self) -> &'static [&'static str] {

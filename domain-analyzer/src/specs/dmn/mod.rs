@@ -26,6 +26,10 @@ impl Format for Dmn {
         "dmn"
     }
 
+    fn takes_exports(&self) -> bool {
+        true
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["dmn"]
     }

@@ -32,6 +32,10 @@ impl Format for Fence {
         "fence"
     }
 
+    fn takes_exports(&self) -> bool {
+        true
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["fence"]
     }

@@ -23,6 +23,10 @@ impl Format for Markdown {
         "markdown"
     }
 
+    fn takes_exports(&self) -> bool {
+        true
+    }
+
     fn extensions(&self) -> &'static [&'static str] {
         &["md", "markdown"]
     }

@@ -10,7 +10,7 @@ use super::repair::Notation;
 use super::write::{self, without_formula};
 use super::{Entry, Sheet, file_name, repair};
 use crate::model::{Edit, FilePath, Repair, Span, Subject};
-use crate::specs::{Format, Reading, directive};
+use crate::specs::{Format, Reading, Vicinity, directive};
 
 /// The rows that tell a file of data, so that the rest of it need not be read.
 const SAMPLE_ROWS: usize = 200;
@@ -24,6 +24,14 @@ type Row<'a> = Vec<Entry<'a>>;
 impl Format for Csv {
     fn name(&self) -> &'static str {
         "csv"
+    }
+
+    fn sought_in(&self) -> Vicinity {
+        Vicinity::Folder
+    }
+
+    fn takes_exports(&self) -> bool {
+        true
     }
 
     fn extensions(&self) -> &'static [&'static str] {

@@ -9,7 +9,7 @@ use calamine::{DataRef, Dimensions, ExcelDateTime, Reader};
 
 use super::csv::{Rows, sheets};
 use crate::model::FilePath;
-use crate::specs::{Format, Reading};
+use crate::specs::{Format, Reading, Vicinity};
 
 const MAX_UNPACKED_MEGABYTES: u64 = 64;
 const MAX_TEXT_MEGABYTES: usize = 16;
@@ -27,6 +27,10 @@ pub struct SheetCell {
 impl Format for Xlsx {
     fn name(&self) -> &'static str {
         "xlsx"
+    }
+
+    fn sought_in(&self) -> Vicinity {
+        Vicinity::Nowhere
     }
 
     fn extensions(&self) -> &'static [&'static str] {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::model::{Num, Value};
+use crate::search::{replaced, shorter};
 
 /// Places of a text or a list at which a change is tried.
 const MAX_PLACES: usize = 16;
@@ -123,15 +124,4 @@ fn nearer(number: &Num) -> Vec<Num> {
         .filter(|it| it.abs() < bound)
         .unique()
         .collect()
-}
-
-fn replaced<T: Clone>(all: &[T], at: usize, new: T) -> Vec<T> {
-    [&all[..at], &[new], &all[at + 1..]].concat()
-}
-
-fn shorter<T: Clone>(all: &[T]) -> impl Iterator<Item = Vec<T>> {
-    let halves = [&all[..all.len() / 2], &all[all.len() / 2..]].map(<[T]>::to_vec);
-    halves
-        .into_iter()
-        .chain((0..all.len().min(MAX_PLACES)).map(|at| [&all[..at], &all[at + 1..]].concat()))
 }
