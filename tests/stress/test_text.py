@@ -147,7 +147,9 @@ def test_hovers_tables_and_the_report(project, start_editor, name):
     place = editor.range_of(name, "echo" if name in SOURCES else ODD_NAME)["start"]
     hover = editor.about("hover", name, position=place)
     assert_is_text(MARKDOWN.render(hover["contents"]["value"]))
-    view = editor.request("fencepost/partitions", textDocument=editor.document(name), position=place)
+    view = editor.request(
+        "fencepost/partitions", textDocument=editor.document(name), position=place
+    )
     assert "img" not in Page(view["html"] if view else "").tags
     table = MARKDOWN.render(project.fencepost("gen", name, "--format", "markdown").stdout)
     assert_is_text(table)

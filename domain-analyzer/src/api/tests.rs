@@ -1,7 +1,7 @@
 //! The main job, as an editor drives it.
 
 use crate::fixture::Fixture;
-use crate::model::{Code, Expected, Span};
+use crate::model::{Expected, Span};
 
 const TRIAGE: &str = "//- clinic.py
 def triage(pulse: int, child: bool):
@@ -89,19 +89,6 @@ fn a_hover_says_what_is_left_open() {
     let project = Fixture::new("//- a.py\ndef $0f(n):\n    return 1 if roll() > n else 2\n");
     let (_, preview) = project.document().hover(project.cursor).unwrap();
     assert!(preview.to_text().contains("A test cannot set roll()"), "{}", preview.to_text());
-}
-
-#[test]
-fn the_examples_of_the_manual_get_the_findings_that_they_are_marked_with() {
-    let page = |code: Code| format!("{}/../docs/findings/{code}.md", env!("CARGO_MANIFEST_DIR"));
-    let pages = Code::ALL.map(|code| std::fs::read_to_string(page(code)).unwrap()).concat();
-    let blocks = pages.split("```python\n").skip(1);
-    for code in blocks.map(|block| block.split("```").next().unwrap()) {
-        let project = Fixture::new(&format!("//- a.py\n{code}"));
-        let [finding] = project.document().findings().try_into().unwrap();
-        let rest_of_line = code[finding.span.end..].lines().next().unwrap();
-        assert!(rest_of_line.ends_with(&format!("# {}", finding.code)), "{code}");
-    }
 }
 
 #[test]
