@@ -184,8 +184,10 @@ def test_graphwalker_guards_are_kept(project):
         (["A --> B : go", "A -->"], [("syntax", "error", 8)]),
     ],
 )
-def test_findings_in_a_page(project, arrows, expected):
-    lines = ["# Page", "", "```mermaid", "stateDiagram", "[*] --> A", "B --> [*]", *arrows, "```"]
+@pytest.mark.parametrize("fence", ["```", ":::", "::: "])
+def test_findings_in_a_page(project, arrows, expected, fence):
+    diagram = ["stateDiagram", "[*] --> A", "B --> [*]", *arrows]
+    lines = ["# Page", "", f"{fence}mermaid", *diagram, fence, "Some prose: A --> Z"]
     project.write("page.md", "\n".join(lines))
     assert findings(project, "page.md") == expected
 

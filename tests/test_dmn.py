@@ -1,6 +1,7 @@
 """DMN files, and the faults that other checkers have shipped."""
 
 import json
+import re
 
 import pytest
 
@@ -117,3 +118,24 @@ def test_entities_are_refused(project):
 def test_broken_xml_is_placed(project):
     project.write("a.dmn", dmn("<decision>\n</rule>"))
     assert [(it["code"], it["line"]) for it in project.check()] == [("syntax", 3)]
+
+
+@pytest.mark.parametrize("prefix", ["", "dmn:"])
+def test_plain_rules_mix_with_any_other_xml(project, prefix):
+    cells = ["< 0", "[0..9]", "[10..19]", "[20..29]", "[30..39]", "[40..50]", "[50..59]", "> 59"]
+    lines = dmn(decision("d", ["x:integer"], [[it, "1"] for it in cells])).splitlines()
+    first = next(at for at, it in enumerate(lines) if it.startswith("<rule>"))
+    lines[first + 2] = lines[first + 2].replace("[10..19]", "<![CDATA[[10..19]]]>")
+    lines[first + 3] += f"<!-- {lines[first + 3]}{lines[first + 3]} -->"
+    text = re.sub(r"<(/?)(?=\w)", rf"<\1{prefix}", "\n".join(lines))
+    text = text.replace("xmlns=", "xmlns:dmn=") if prefix else text
+    project.write("a.dmn", text)
+    [overlap] = [it for it in project.check() if it["code"] != "mergeable"]
+    column = text.splitlines()[first + 6].index("[50") + 1
+    assert (overlap["witness"], overlap["line"], overlap["column"]) == (
+        {"x": 50},
+        first + 7,
+        column,
+    )
+    project.write("a.dmn", text.replace("&gt; 59", "&nbsp;"))
+    assert [(it["code"], it["line"]) for it in project.check()] == [("syntax", first + 8)]

@@ -149,6 +149,68 @@ def test_a_grade_may_come_before_its_scores(project):
     assert found(project, "a.md", markdown(*rows)) == [("gap", 79)]
 
 
+RANGES = ["0 | 17 | 5", "18 | 65 | 10", "65 | 79 | 6", "81 | | 0"]
+AT_THE_EDGES = [("overlap", 65), ("gap", 80)]
+SPLIT = {
+    "from and to": (["Age from | Age to | Fee", *RANGES], AT_THE_EDGES),
+    "names in code": (["min_age | max_age | fee", *RANGES], AT_THE_EDGES),
+    "humps": (["minAge | maxAge | -> fee", *RANGES], AT_THE_EDGES),
+    "a title above": (["Age | | Fee", "From | To | ", *RANGES], AT_THE_EDGES),
+    "a tax table": (
+        ["Over | But not over | Rate", "0 | 100 | 1", "100 | 500 | 2", "501 | no limit | 3"],
+        [("gap", 501)],
+    ),
+    "grades": (["Grade | Min | Max", "A | 90 | 100", "B | 80 | 89", "C | 0 | 78"], [("gap", 79)]),
+    "two pairs": (
+        [
+            "Age from | Age to | kg from | kg to | Dose",
+            "0 | 11 | 0 | 30 | 1",
+            "0 | 11 | 31 | | 2",
+            "12 | | 0 | 30 | 3",
+            "12 | | 30 | | 4",
+        ],
+        [("overlap", 12, 30)],
+    ),
+    "a pair of outputs": (
+        ["Age | -> Min dose | Max dose", "0-17 | 1 | 2", "19+ | 3 | 4"],
+        [("gap", 18)],
+    ),
+}
+OUTPUTS_FIRST = {
+    "by its name": ["Price | Age | Member"],
+    "by an arrow": ["-> Euros | Age | Member"],
+    "by a band": ["Output | Inputs | ", "Euros | Age | Member"],
+}
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.csv"])
+@pytest.mark.parametrize(("rows", "wanted"), SPLIT.values(), ids=SPLIT)
+def test_a_range_may_take_two_columns(project, name, rows, wanted):
+    assert found(project, name, markdown(*rows) if name == "a.md" else as_csv(rows)) == wanted
+
+
+@pytest.mark.parametrize("header", OUTPUTS_FIRST.values(), ids=OUTPUTS_FIRST)
+def test_outputs_may_come_first(project, header):
+    rules = ["5 | 0-17 | any", "8 | 18-64 | yes", "10 | 18-65 | no", "6 | 65+ | any"]
+    assert found(project, "a.csv", as_csv(header + rules)) == [("overlap", 65, False)]
+
+
+@pytest.mark.parametrize("margin", ["", "> "])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_plain_rows_mix_with_markup(project, margin, end):
+    cells = ["< 0", "[0..9]", "**10-19**", "20-29", "[30..40]", "`40-49`", "50-59", "&gt; 60"]
+    table = markdown("n | Fee", *(f"{cell} | {at}" for at, cell in enumerate(cells)))
+    page = f"# A\n\n{table}\n```\n{table}```\n\n# B\n\n{table}"
+    project.write("a.md", "".join(margin + line + end for line in page.splitlines()).encode())
+    places = [(it["subject"], it["code"], it["line"]) for it in project.check()]
+    assert places == [
+        ("A", "overlap", 10),
+        ("A", "gap", 11),
+        ("B", "overlap", 36),
+        ("B", "gap", 37),
+    ]
+
+
 def test_conditions_on_one_quantity_are_tied(project):
     rows = [
         "Rule | 1 | 2 | 3",
@@ -173,6 +235,16 @@ ORDINARY = [
     ["Required | Nullable | Field", "yes | no | id", "no | yes | name", "no | yes | mail"],
     ["Framework | Plugin", ">= 12 | 3.x", "9-11 | 2.x", "6-7 | 1.4.2"],
     ["Linux | macOS | Windows", "yes | yes | no", "yes | no | no"],
+    ["Parameter | Min | Max | Unit", "Voltage | 3 | 5 | V", "Current | 6 | 20 | mA"],
+    ["From | To | Price", "Bonn | Paris | 40", "Paris | Rome | 90", "Bonn | Rome | 70"],
+    [
+        "Low | High | Sky",
+        "3 | 9 | sun",
+        "4 | 10 | rain",
+        "9 | 12 | sun",
+        "10 | 14 | fog",
+        "2 | 11 | sun",
+    ],
     ["Threads | 1 | 2 | 4", "Ours | 10 | 19 | 35", "Theirs | 9 | 12 | 14"],
     [
         "id | age | smoker | income",
@@ -271,6 +343,14 @@ FIXES = {
     "a line": ("a.csv", "kg;Fee\r\n< 1,5;1\r\n> 2,5;2\r\n", "gap", "Add", "2\r\n[1,5..2,5];?\r\n"),
     "a column": ("a.md", markdown(*CLASSIC), "gap", "Add", "| Admin | Y | N | N | Y |\n"),
     "a CSV column": ("a.csv", as_csv(CLASSIC), "gap", "Add", "Logged in,Y,Y,N,N\r\n"),
+    "two columns": ("a.csv", "From,To,Fee\n0,9,1\n10,19,2\n30,,3\n", "gap", "Add", "\n20,29,?\n"),
+    "one of two columns": (
+        "a.md",
+        markdown("At least | Below | Fee", "0 | 10 | 1", "10 | 21 | 2", "20 | | 3"),
+        "overlap",
+        "Narrow rule 2",
+        "| 10 | 20 | 2 |",
+    ),
     "narrowing": ("a.md", markdown(*TICKETS), "overlap", "Narrow rule 3", "| [18..64] | no | 10 |"),
     "merging": (
         "a.md",
@@ -297,6 +377,32 @@ def test_a_quick_fix_settles_its_finding(project, start_editor, name, text, code
     assert wanted in project.read(name)
     assert found(project) == []
     assert project.gen(name)
+
+
+SECTIONS = {
+    "a.md": "# {0}\n\n" + markdown("n | Fee", "< 5 | 1", "5-9 | 1", "> {1} | 2") + "\n",
+    "a.fence": "spec {0} {{\ninput n: int\ntable {{\n| n | -> fee |\n"
+    "| < 5 | 1 |\n| [5..9] | 1 |\n| > {1} | 2 |\n}}\n}}\n",
+}
+
+
+@pytest.mark.parametrize(("name", "section"), SECTIONS.items(), ids=SECTIONS)
+def test_the_tables_below_an_edit_keep_their_findings_and_fixes(
+    project, start_editor, name, section
+):
+    def page(edge):
+        return section.format("a", edge).replace("| 1 |", "| 0 |", 1) + section.format("b", 10)
+
+    editor, fresh = start_editor(), start_editor()
+    editor.open(name, page(9))
+    assert len(editor.diagnostics(name)) == 2
+    editor.replace(name, "> 9", "> 123456")
+    fresh.open(name, page(123456))
+    wanted = fresh.diagnostics(name)
+    assert (len(wanted), editor.diagnostics(name)) == (3, wanted)
+    editor.replace(name, "> 123456", "> 123")
+    fix(editor, name, "mergeable", "Merge")
+    assert project.read(name).startswith(page(123).rpartition("| < 5")[0] + "| <= 9 |")
 
 
 def test_a_bound_table_has_a_hover_a_lens_and_tests(project, start_editor):

@@ -181,3 +181,28 @@ def test_the_missing_rules_close_every_gap_and_add_no_overlap(project, start_edi
         findings = project.check(name)
         assert not of(table, findings, "gap"), table.xml()
         assert sum(it["count"] for it in of(table, findings, "overlap")) == len(table.clashes())
+
+
+@pytest.mark.parametrize("policy", ["unique", "first"])
+@pytest.mark.parametrize("width", [4, 25])
+def test_a_long_table_of_ranges(project, policy, width):
+    rng = random.Random(width)
+    starts = [rng.choices(range(30), k=2) for _ in range(90)]
+    boxes = [[range(it, it + rng.randint(1, width)) for it in rule] for rule in starts]
+    rows = (f"|[{x[0]}..{x[-1]}]|[{y[0]}..{y.stop})|{at}|\n" for at, (x, y) in enumerate(boxes))
+    head = f"spec s {{\ninput x: int\ninput y: int\ntable {policy} {{\n| x | y | -> r |\n"
+    project.write("a.fence", head + "".join(rows) + "}\n}\n")
+
+    def hits(x, y):
+        return [at for at, box in enumerate(boxes) if x in box[0] and y in box[1]]
+
+    everywhere = [hits(*it) for it in itertools.product(range(60), repeat=2)]
+    pairs = {pair for it in everywhere for pair in itertools.combinations(it, 2)}
+    overlaps = sum(it["count"] for it in project.check() if it["code"] == "overlap")
+    assert overlaps == (len(pairs) if policy == "unique" else 0)
+    reached = set()
+    for case in project.gen("a.fence", "--technique", "table"):
+        found = hits(**case["inputs"])[: 1 if policy == "first" else None]
+        assert case["expected"] == ({"returns": found[0]} if len(found) == 1 else None)
+        reached.update(found)
+    assert reached == ({it[0] for it in everywhere if it} if policy == "first" else set(range(90)))

@@ -193,7 +193,7 @@ impl Document<'_> {
                 )
             },
         ));
-        let Subject { model, plan, .. } = &pair.own.subject;
+        let Subject { model, plan, .. } = &*pair.own.subject;
         if (model.is_some() || plan.is_some()) && !pair.own.subject.has_broken_parts() {
             offers.push(Offer::new(
                 "Write the combinations to a .tsv file",

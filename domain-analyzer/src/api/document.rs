@@ -160,7 +160,7 @@ impl<'a> Document<'a> {
     ) -> Option<Study<'_>> {
         match &self.content {
             Content::Spec(_, reading) => {
-                Some(Study::of_spec(reading.subjects.get(subject)?.clone(), &self.sources))
+                Some(Study::of_kept_spec(reading.subjects.get(subject)?, &self.sources))
             }
             Content::Code(file) => {
                 let program = file.lower(&self.sources, file.functions().get(subject)?)?;
@@ -175,9 +175,13 @@ pub(super) fn read_spec(
     path: &FilePath,
     format: &dyn Format,
 ) -> Option<Arc<Reading>> {
-    sources.memo(path, format.name(), || {
-        format.read_among(sources, path, &sources.read(path).unwrap_or_default())
-    })
+    let read = sources.update(path, format.name(), |earlier: Option<&(Arc<str>, Arc<Reading>)>| {
+        let text = sources.read(path).unwrap_or_default();
+        let kept = earlier.and_then(|(before, it)| it.after_edit(format, path, before, &text));
+        let reading = kept.unwrap_or_else(|| format.read_among(sources, path, &text));
+        (text, Arc::new(reading))
+    });
+    read.map(|it| it.1.clone())
 }
 
 /// Says that a name is not among some others, and which is closest.

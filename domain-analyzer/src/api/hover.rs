@@ -255,13 +255,13 @@ impl Page<'_> {
         let each = whole.flat_map(|table| {
             let row = |(at, rule): (usize, &Rule)| {
                 let outcome = one_line(&rule.outcome.to_string());
-                let cells = rule.cells.iter().map(|cell| one_line(&cell.text));
+                let cells = rule.cells.iter().map(|cell| one_line(cell.text()));
                 (
                     std::iter::once(rule.number.to_string())
                         .chain(cells)
                         .chain([outcome])
                         .collect(),
-                    table.region(at),
+                    self.study.region(table, at),
                 )
             };
             let names = table.columns.iter().map(|column| column.name.clone());
@@ -332,7 +332,7 @@ impl Page<'_> {
             .take(MAX_NAMED)
             .join("; ");
         let cells = subject.tables.iter().flat_map(|it| &it.rules).flat_map(|rule| {
-            let unread = rule.cells.iter().filter_map(|it| it.test.as_undecided());
+            let unread = rule.cells.iter().filter_map(|it| it.as_undecided());
             unread.map(|text| format!("{} in rule {}", one_line(text), rule.number))
         });
         let unread = listed(cells.take(MAX_NAMED));

@@ -109,8 +109,8 @@ impl Document<'_> {
         let summary = |subject: usize| {
             let (pair, _) = self.pair(self.study_if_conditional(subject)?);
             let edges = pair.is_callable().then(|| EdgeCount::of(&pair.own, &self.tests(&pair)));
-            let Subject { name, span, name_span, .. } = pair.own.subject;
-            Some(Summary { subject, name, span, name_span, edges })
+            let Subject { ref name, span, name_span, .. } = *pair.own.subject;
+            Some(Summary { subject, name: name.clone(), span, name_span, edges })
         };
         (0..self.headings().len()).filter_map(summary).collect()
     }
@@ -123,7 +123,7 @@ impl Document<'_> {
         }
         let (pair, _) = self.pair(self.study_if_conditional(self.subject_at(Span::at(offset))?)?);
         let pictures = self.pictures(&pair.own, self.possible_tests(&pair).as_deref(), None);
-        (!pictures.is_empty()).then_some((pair.own.subject.name, pictures))
+        (!pictures.is_empty()).then_some((pair.own.subject.name.clone(), pictures))
     }
 
     pub fn review(&self, subject: usize) -> Option<Review> {
@@ -207,7 +207,8 @@ fn traced(study: &Study, inputs: &[Value], source: CaseSource) -> TracedCase {
     });
     let rules = study.tables().iter().flat_map(|table| {
         let rules = table.rules.iter().enumerate();
-        let met = rules.filter(|(at, rule)| holds(&rule.test()) && holds(&table.region(*at)));
+        let met =
+            rules.filter(|(at, rule)| holds(&rule.test()) && holds(&study.region(table, *at)));
         met.map(|(_, rule)| format!("rule {} → {}", rule.number, rule.outcome))
     });
     let edges = study.edges().iter().filter(|edge| holds(&edge.met_by(study)));

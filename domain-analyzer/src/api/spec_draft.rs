@@ -109,13 +109,11 @@ pub(super) fn draft(study: &Study, tables: &[Table], path: &FilePath) -> Subject
                 rule.outcome = Outcome::Open;
             }
         }
-        for expr in table
-            .columns
-            .iter_mut()
-            .map(|it| &mut it.term)
-            .chain(table.rules.iter_mut().flat_map(|it| &mut it.cells).map(|it| &mut it.test))
-        {
-            *expr = moved(expr)?;
+        for column in &mut table.columns {
+            column.term = moved(&column.term)?;
+        }
+        for cell in table.rules.iter_mut().flat_map(|it| &mut it.cells) {
+            *cell = Cell::new(cell.span, cell.text(), moved(cell.test())?);
         }
         for rule in &mut table.rules {
             if let Outcome::Returns(values) = &rule.outcome {

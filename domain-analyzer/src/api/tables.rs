@@ -41,7 +41,7 @@ impl Document<'_> {
             tabled.push(if study.flow.is_some() {
                 super::spec_draft::draft(&study, &tables, &self.path)
             } else {
-                Subject { tables, ..study.subject.clone() }
+                Subject { tables, ..Subject::clone(&study.subject) }
             });
         }
         tabled.retain(|it| !it.tables.is_empty());

@@ -53,7 +53,7 @@ fn never(study: &Study, vertex: &Vertex) -> Finding {
 
 /// Of the constraints that make a test impossible, some of which none can be left out.
 pub(super) fn to_blame<'a>(subject: &'a Subject, test: &Expr) -> Vec<&'a Constraint> {
-    let free = Solver::for_spec(&Subject { constraints: Vec::new(), ..subject.clone() });
+    let free = Solver::for_spec(&Subject { constraints: Vec::new(), ..Subject::clone(subject) });
     needed(subject.constraints.iter().collect(), |constraints| {
         free.is_impossible(&test.and(&Expr::all(constraints.iter().map(|it| it.test.clone()))))
     })

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use crate::model::{Cmp, Num};
+use crate::model::{Cmp, Num, WholeRange};
 
 /// A place between numbers, where an interval starts or ends.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,15 +47,18 @@ impl Cut {
 }
 
 impl Ord for Cut {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
+        let is_above = |it: &Self| matches!(it, Self::Above(_));
         match (self.number(), other.number()) {
-            (Some(a), Some(b)) if a != b => a.cmp(b),
-            _ => self.rank().cmp(&other.rank()),
+            (Some(a), Some(b)) => a.cmp(b).then(is_above(self).cmp(&is_above(other))),
+            _ => self.rank().0.cmp(&other.rank().0),
         }
     }
 }
 
 impl PartialOrd for Cut {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
@@ -72,6 +75,14 @@ impl Intervals {
 
     pub fn closed(least: Num, greatest: Num) -> Self {
         Self::between(Cut::Below(least), Cut::Above(greatest))
+    }
+
+    pub fn of_range(WholeRange { low, high }: WholeRange) -> Self {
+        let cut = |(cmp, bound): (Cmp, i64)| match cmp {
+            Cmp::Ge | Cmp::Lt => Cut::Below(bound.into()),
+            _ => Cut::Above(bound.into()),
+        };
+        Self::between(cut(low), cut(high))
     }
 
     pub fn point(number: Num) -> Self {

@@ -9,6 +9,7 @@ mod climb;
 mod compile;
 mod formula;
 pub mod grid;
+mod hull;
 mod intervals;
 mod linear;
 mod relations;
@@ -23,6 +24,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 pub use assemble::plain_value;
 pub use climb::neighbours;
+pub use hull::{Hull, Point};
 pub use intervals::{Cut, Intervals};
 pub use linear::Linear;
 pub use terms::anchor;

@@ -197,7 +197,7 @@ impl<'a> Arguments<'a> {
                 outcome: None,
             }
         };
-        let mut subject = self.study.subject.clone();
+        let mut subject = Subject::clone(&self.study.subject);
         subject.partitions.push(Partition {
             name: GUARDS.into(),
             span: subject.name_span,

@@ -126,10 +126,7 @@ impl Finding {
         &'a mut self,
         path: &'a FilePath,
     ) -> impl Iterator<Item = (&'a FilePath, &'a mut Span)> {
-        let fixed = self.fixes.iter_mut().filter_map(|fix| match &mut fix.repair {
-            Repair::Edit(Edit { span, .. }) | Repair::SetTest { span, .. } => Some(span),
-            _ => None,
-        });
+        let fixed = self.fixes.iter_mut().flat_map(|fix| fix.repair.spans());
         let related = self.related.iter_mut().map(|it| (&it.place.path, &mut it.place.span));
         fixed.chain([&mut self.span]).map(move |span| (path, span)).chain(related)
     }
@@ -137,6 +134,16 @@ impl Finding {
     pub fn fix(mut self, title: impl Into<String>, repair: Repair) -> Self {
         self.fixes.push(Fix { title: title.into(), repair });
         self
+    }
+}
+
+impl Repair {
+    fn spans(&mut self) -> Vec<&mut Span> {
+        match self {
+            Self::Edit(Edit { span, .. }) | Self::SetTest { span, .. } => vec![span],
+            Self::Several(parts) => parts.iter_mut().flat_map(Self::spans).collect(),
+            _ => Vec::new(),
+        }
     }
 }
 

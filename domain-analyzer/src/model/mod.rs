@@ -2,6 +2,7 @@
 
 mod case;
 pub mod cause_effect;
+mod cell;
 pub mod choices;
 mod composition;
 mod expr;
@@ -22,6 +23,7 @@ mod types;
 mod value;
 
 pub use case::*;
+pub use cell::*;
 pub use expr::*;
 pub use failure::*;
 pub use finding::*;

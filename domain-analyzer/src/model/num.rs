@@ -102,6 +102,11 @@ impl Num {
         }
     }
 
+    #[cold]
+    fn cmp_as_ratios(&self, other: &Self) -> Ordering {
+        self.ratio().cmp(&other.ratio())
+    }
+
     pub fn is_zero(&self) -> bool {
         *self == Self::ZERO
     }
@@ -240,10 +245,11 @@ impl Neg for &Num {
 }
 
 impl Ord for Num {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (&self.0, &other.0) {
             (Repr::Small(a), Repr::Small(b)) => a.cmp(b),
-            _ => self.ratio().cmp(&other.ratio()),
+            _ => self.cmp_as_ratios(other),
         }
     }
 }

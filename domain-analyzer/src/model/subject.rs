@@ -165,6 +165,30 @@ impl Subject {
         parts.chain([self.incomplete, self.lacks_constraint]).any(|incomplete| incomplete)
     }
 
+    /// All its places, but for those in a `model`, a `machine` or what is `composed`.
+    pub fn visit_spans(&mut self, visit: &mut impl FnMut(&mut Span)) {
+        visit(&mut self.span);
+        visit(&mut self.name_span);
+        self.binding.iter_mut().for_each(|it| visit(&mut it.span));
+        self.inputs.iter_mut().for_each(|it| visit(&mut it.span));
+        self.constraints.iter_mut().for_each(|it| visit(&mut it.span));
+        self.acceptance.iter_mut().for_each(|it| visit(&mut it.span));
+        self.graph.vertices.iter_mut().for_each(|it| visit(&mut it.span));
+        self.graph.ties.iter_mut().for_each(|it| visit(&mut it.span));
+        for partition in &mut self.partitions {
+            visit(&mut partition.span);
+            let classes = partition.classes.iter_mut();
+            classes.flat_map(|it| [&mut it.span, &mut it.test_span]).for_each(&mut *visit);
+        }
+        for table in &mut self.tables {
+            visit(&mut table.span);
+            for rule in &mut table.rules {
+                visit(&mut rule.span);
+                rule.cells.iter_mut().for_each(|it| visit(&mut it.span));
+            }
+        }
+    }
+
     /// That no part of the environment needs a set-up.
     pub fn usual_environment(&self) -> Expr {
         let environment = self.inputs.iter().enumerate().filter(|it| it.1.is_environment);

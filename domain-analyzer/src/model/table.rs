@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Build, Cmp, Expr, Field, Name, Native, Op, Outcome, RecordType};
+use super::{Build, Cell, Cmp, Expr, Field, Name, Native, Op, Outcome, RecordType};
 use super::{Shape, Span, Type, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -71,13 +71,6 @@ pub struct Rule {
     pub outcome: Outcome,
 }
 
-#[derive(Clone, Debug)]
-pub struct Cell {
-    pub span: Span,
-    pub text: Name,
-    pub test: Expr,
-}
-
 static UNDECIDED_TEST: Native =
     Native { name: "undecided", result: || Type::Bool, run: |_| Ok(Value::Unknown) };
 static UNDECIDED_VALUE: Native =
@@ -140,8 +133,13 @@ impl Policy {
 impl Table {
     /// The inputs for which a rule gives the answer, or a part of it.
     pub fn region(&self, rule: usize) -> Expr {
+        self.region_among(rule, || (0..self.rules.len()).collect())
+    }
+
+    /// As [`Self::region`], given at least the rules that share an input with it.
+    pub fn region_among(&self, rule: usize, rivals: impl FnOnce() -> Vec<usize>) -> Expr {
         let rank = self.rank(rule);
-        let rivals = if self.policy.masks() { 0..self.rules.len() } else { 0..0 };
+        let rivals = self.policy.masks().then(rivals).into_iter().flatten();
         let winners = rivals.filter(|it| self.rank(*it) < rank);
         Expr::all(winners.map(|it| self.rules[it].test().not()).chain([self.rules[rule].test()]))
     }
@@ -189,7 +187,7 @@ impl Table {
             Policy::RuleOrder | Policy::OutputOrder => Policy::Collect(None),
             plain => plain,
         };
-        let any = Cell { span: self.span, text: "-".into(), test: Expr::truth(true) };
+        let any = Cell::new(self.span, "-", Expr::truth(true));
         let cells = vec![any; self.columns.len()];
         rules.extend(default.map(|outcome| Rule {
             number: self.rules.len() + 1,
@@ -270,6 +268,6 @@ impl Expr {
 
 impl Rule {
     pub fn test(&self) -> Expr {
-        Expr::all(self.cells.iter().map(|cell| cell.test.clone()))
+        Expr::all(self.cells.iter().map(|cell| cell.test().clone()))
     }
 }

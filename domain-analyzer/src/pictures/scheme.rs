@@ -92,7 +92,7 @@ impl Scheme {
     fn of_table(scene: &Scene, table: &Table) -> Self {
         let region = |(at, rule): (usize, &Rule)| Region {
             name: one_line(&format!("{} → {}", rule.number, rule.outcome)),
-            test: table.region(at),
+            test: scene.study.region(table, at),
             ..rule_region(rule)
         };
         let holds =

@@ -1,6 +1,8 @@
 //! Spec formats. Each reads its files into subjects.
 
+mod abridged;
 mod acts;
+mod bars;
 mod diagrams;
 mod directive;
 mod dmn;
@@ -11,6 +13,7 @@ pub mod given;
 mod markdown;
 mod pict;
 mod recordings;
+mod rereading;
 mod scan;
 mod sheet;
 mod term;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Study, as_cell, conditions, in_words, is_readable};
-use crate::logic::ValueSet;
+use crate::logic::{Cut, Intervals, ValueSet};
 use crate::model::*;
 
 pub fn partitions(study: &Study) -> Vec<Partition> {
@@ -25,7 +25,7 @@ pub fn partitions(study: &Study) -> Vec<Partition> {
             let cells =
                 subject.tables.iter().flat_map(|table| &table.rules).flat_map(|rule| &rule.cells);
             let causes = subject.graph.causes().into_iter().map(|it| (&it.test, it.span));
-            (cells.map(|cell| (&cell.test, cell.span)).chain(causes))
+            (cells.map(|cell| (cell.test(), cell.span)).chain(causes))
                 .flat_map(|(test, span)| {
                     conditions(test).into_iter().map(move |it| (it.clone(), span))
                 })
@@ -58,16 +58,19 @@ pub fn partitions(study: &Study) -> Vec<Partition> {
 
 fn partition(study: &Study, term: &Expr, span: Span, sets: &[ValueSet]) -> Partition {
     let (ty, range) = (study.whole(study.ty(term)), study.range(term));
-    let mut parts = vec![range.clone()];
+    let cuts = sets.iter().flat_map(|it| it.numbers.pieces()).flat_map(|(start, end)| [start, end]);
+    let cuts = cuts.chain([&Cut::Bottom, &Cut::Top]).sorted().dedup();
+    let numbers = cuts.tuple_windows().flat_map(|(start, end)| {
+        let between = Intervals::between(start.clone(), end.clone());
+        range.intersect(&between.into()).within(&ty).pieces()
+    });
+    let mut others = vec![range.intersect(&ValueSet::from(Intervals::all()).complement())];
     for set in sets {
         let halves =
-            parts.iter().flat_map(|part| [part.intersect(set), part.intersect(&set.complement())]);
-        parts = halves.map(|half| half.within(&ty)).filter(|half| !half.is_empty()).collect();
+            others.iter().flat_map(|part| [part.intersect(set), part.intersect(&set.complement())]);
+        others = halves.map(|half| half.within(&ty)).filter(|half| !half.is_empty()).collect();
     }
-    let mut parts: Vec<ValueSet> = parts.iter().flat_map(ValueSet::pieces).collect();
-    parts.sort_by_key(|part| {
-        (part.numbers.is_empty(), part.numbers.ends().map(|ends| ends.0.clone()))
-    });
+    let parts = numbers.chain(others.iter().flat_map(ValueSet::pieces)).collect_vec();
     let valid = Expr::all(study.validity());
     let class = |part: &ValueSet| {
         let test = match part.to_test(term, &ty, &range) {

@@ -132,9 +132,9 @@ pub fn limits(study: &Study) -> Vec<Limit> {
     let first_of_rules = found.limits.len();
     for table in &subject.tables {
         for (at, rule) in table.rules.iter().enumerate().take(MAX_LIMITS) {
-            let region = table.region(at);
+            let region = study.region(table, at);
             rule.cells.iter().for_each(|it| {
-                found.in_region(&it.test, &region, &format!("rule {}", rule.number), it.span)
+                found.in_region(it.test(), &region, &format!("rule {}", rule.number), it.span)
             });
         }
     }

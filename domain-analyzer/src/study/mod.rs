@@ -9,6 +9,7 @@ pub mod predicates;
 mod rules;
 mod words;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -17,12 +18,12 @@ pub use link::{Link, convert, same_result};
 pub use words::*;
 
 use crate::logic::grid::Grid;
-use crate::logic::{Bound, Solver, ValueSet};
+use crate::logic::{Bound, Hull, Solver, ValueSet};
 use crate::model::*;
 use crate::program::{ExitKind, Flow};
 
 pub struct Study<'a> {
-    pub subject: Subject,
+    pub subject: Cow<'a, Subject>,
     /// For a function.
     pub flow: Option<Flow>,
     pub solver: Solver,
@@ -39,6 +40,7 @@ pub struct Study<'a> {
 /// What a spec says of some inputs.
 pub struct Claim<'a> {
     pub region: Expr,
+    pub hull: Hull,
     pub outcome: &'a Outcome,
     pub outputs: &'a [Name],
     /// "rule 4", "the class adult"
@@ -48,16 +50,26 @@ pub struct Claim<'a> {
 
 impl<'a> Study<'a> {
     pub fn of_spec(subject: Subject, library: &'a dyn Library) -> Self {
-        Self::new(Solver::for_spec(&subject), subject, None, library)
+        Self::new(Solver::for_spec(&subject), Cow::Owned(subject), None, library)
+    }
+
+    /// As [`Self::of_spec`], without a copy of what may be a large table.
+    pub fn of_kept_spec(subject: &'a Subject, library: &'a dyn Library) -> Self {
+        Self::new(Solver::for_spec(subject), Cow::Borrowed(subject), None, library)
     }
 
     pub fn of_function(program: &Arc<Program>, library: &'a dyn Library) -> Self {
         let flow = Flow::of(program, library);
         let subject = flow.subject();
-        Self::new(flow.solver(&subject), subject, Some(flow), library)
+        Self::new(flow.solver(&subject), Cow::Owned(subject), Some(flow), library)
     }
 
-    fn new(solver: Solver, subject: Subject, flow: Option<Flow>, library: &'a dyn Library) -> Self {
+    fn new(
+        solver: Solver,
+        subject: Cow<'a, Subject>,
+        flow: Option<Flow>,
+        library: &'a dyn Library,
+    ) -> Self {
         let (partitions, tables, limits, edges, grids, collected) = Default::default();
         Self { subject, flow, solver, library, partitions, tables, limits, edges, grids, collected }
     }
@@ -101,6 +113,16 @@ impl<'a> Study<'a> {
     pub fn grid(&self, table: usize) -> &Grid {
         let all = || self.subject.tables.iter().map(|it| Grid::new(&self.subject, it)).collect();
         &self.grids.get_or_init(all)[table]
+    }
+
+    /// As [`Table::region`]. In a long table it leaves out the rules that share no input with it.
+    pub fn region(&self, table: &Table, rule: usize) -> Expr {
+        const SHORT: usize = 50;
+        let written = self.subject.tables.iter().position(|it| std::ptr::eq(it, table));
+        match written.filter(|_| table.rules.len() > SHORT) {
+            Some(at) => table.region_among(rule, || self.grid(at).rivals(rule, |_| true)),
+            None => table.region(rule),
+        }
     }
 
     pub fn limits(&self) -> &[Limit] {
@@ -226,7 +248,7 @@ impl<'a> Study<'a> {
         {
             let region = Expr::all(claims.iter().map(|it| it.region.not()));
             let name = "the cause-effect graph".into();
-            claims.push(Claim { region, outcome, outputs, name, span: first.span });
+            claims.push(Claim::new(region, outcome, outputs, name, first.span));
         }
         claims
     }
@@ -238,40 +260,31 @@ impl<'a> Study<'a> {
         let results =
             || tables().filter(is_whole).map(|it| Outcome::Returns(vec![it.result()])).collect();
         let wholes = tables().filter(is_whole).zip(self.collected.get_or_init(results)).map(
-            |(table, outcome)| Claim {
-                region: Expr::truth(true),
-                outcome,
-                outputs: &[],
-                name: "the table".into(),
-                span: table.span,
+            |(table, outcome)| {
+                Claim::new(Expr::truth(true), outcome, &[], "the table".into(), table.span)
             },
         );
         let rules = tables().filter(|it| !is_whole(it)).flat_map(|table| {
-            let claim = |region, outcome, name, span| Claim {
-                region,
-                outcome,
-                outputs: &table.outputs,
-                name,
-                span,
+            let claim = |region, outcome, name, span| {
+                Claim::new(region, outcome, &table.outputs, name, span)
             };
             let default = table.default.iter().map(move |it| {
                 claim(table.unmatched(), it, "the default output".into(), table.span)
             });
             let rules = table.rules.iter().enumerate().map(move |(at, rule)| {
-                claim(table.region(at), &rule.outcome, format!("rule {}", rule.number), rule.span)
+                claim(
+                    self.region(table, at),
+                    &rule.outcome,
+                    format!("rule {}", rule.number),
+                    rule.span,
+                )
             });
             rules.chain(default)
         });
         let classes =
             self.subject.partitions.iter().flat_map(|it| &it.classes).filter_map(|class| {
                 let (region, name) = (class.test.clone(), format!("the class {}", class.name));
-                Some(Claim {
-                    region,
-                    outcome: class.outcome.as_ref()?,
-                    outputs: &[],
-                    name,
-                    span: class.span,
-                })
+                Some(Claim::new(region, class.outcome.as_ref()?, &[], name, class.span))
             });
         rules.chain(wholes).chain(classes).collect()
     }
@@ -296,7 +309,17 @@ impl<'a> Study<'a> {
     }
 }
 
-impl Claim<'_> {
+impl<'a> Claim<'a> {
+    fn new(
+        region: Expr,
+        outcome: &'a Outcome,
+        outputs: &'a [Name],
+        name: String,
+        span: Span,
+    ) -> Self {
+        Self { hull: Hull::of(&region), region, outcome, outputs, name, span }
+    }
+
     /// Several outputs make a record. `None` while the outcome is open.
     pub fn expected(&self, values: &[Value]) -> Option<Expected> {
         let result = match self.outcome {

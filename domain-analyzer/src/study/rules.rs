@@ -92,7 +92,7 @@ fn tabulate(study: &Study, flow: &Flow, mut paths: Vec<Way>) -> Option<Table> {
             let tests = row.iter().filter(|(it, _)| it == *term).map(|(_, test)| test.clone());
             let test = Expr::all(tests);
             let test = if term.is_test() { test } else { study.shortened(&test) };
-            Cell { span, text: as_cell(&test, term).into(), test }
+            Cell::new(span, &as_cell(&test, term), test)
         };
         let outcome = match exit.map(|exit| &exit.kind) {
             Some(ExitKind::Returns(value)) => {

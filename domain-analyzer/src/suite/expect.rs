@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::outcomes;
 use crate::checks::flaws;
+use crate::logic::Point;
 use crate::model::*;
 use crate::program::{Ending, Exit, ExitKind, interpret, observe};
 use crate::study::{Claim, Link, Study, convert};
@@ -26,7 +27,9 @@ pub fn stated(claims: &[Claim], inputs: &[Value]) -> Option<Expected> {
         // A rule that is not understood may apply too.
         None => claim.region.parts().any(|it| it.as_undecided().is_some()).then_some(None),
     };
-    claims.iter().filter_map(outcome).dedup().exactly_one().ok()?
+    let point = Point::of(inputs);
+    let near = claims.iter().filter(|it| !it.hull.excludes(&point));
+    near.filter_map(outcome).dedup().exactly_one().ok()?
 }
 
 impl<'a> Oracle<'a> {

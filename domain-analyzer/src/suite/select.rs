@@ -1,7 +1,7 @@
 //! Finds few inputs that between them meet every obligation.
 
-use crate::logic::anchor;
-use crate::model::{Cmp, Expr, Obligation, Role, Value};
+use crate::logic::{Hull, Point, anchor};
+use crate::model::{Cmp, Expr, Obligation, Role, Type, Value};
 use crate::study::Study;
 
 /// Cases that need an opaque value. Each is work for the user, so there are few.
@@ -23,22 +23,34 @@ pub fn select(
     avoid: &[Expr],
 ) -> (Vec<Pick>, Vec<usize>) {
     study.solver.renew();
-    let mut validity = study.validity();
-    let valid = Expr::all(validity.iter().cloned());
-    validity.extend(avoid.iter().map(Expr::not));
-    let selector = Selector { study, obligations, validity, valid, habits: habits(study) };
+    let validity = study.validity();
+    let mut selector = Selector {
+        study,
+        obligations,
+        valid: Expr::all(validity.iter().cloned()),
+        validity,
+        avoided: avoid.iter().map(|it| (hull(study, it), it.not())).collect(),
+        habits: habits(study),
+        hulls: obligations.iter().map(|it| hull(study, &it.goal)).collect(),
+        points: Vec::new(),
+        tried: vec![0; obligations.len()],
+    };
     let (mut picks, mut opaque, mut unmet): (Vec<Pick>, Vec<Pick>, _) =
         (Vec::new(), Vec::new(), Vec::new());
+    let mut is_met = vec![false; obligations.len()];
     for (at, obligation) in obligations.iter().enumerate() {
-        if picks.iter().any(|pick| pick.meets.contains(&at)) {
+        if is_met[at] {
             continue;
         }
-        if let Some(pick) = picks.iter_mut().find(|pick| selector.serves(pick, obligation)) {
-            pick.meets.push(at);
+        if let Some(pick) = selector.first_serving(at, &picks) {
+            picks[pick].meets.push(at);
             continue;
         }
         match selector.solve(at, &picks) {
-            Some(pick) if pick.is_settable => add(&mut picks, pick, study.arity()),
+            Some(pick) if pick.is_settable => {
+                pick.meets.iter().for_each(|it| is_met[*it] = true);
+                add(&mut picks, pick, study.arity())
+            }
             Some(pick) if is_likely(study, obligation, &pick) => {
                 add(&mut opaque, pick, study.arity())
             }
@@ -52,6 +64,11 @@ pub fn select(
     });
     picks.extend(opaque.into_iter().take(MAX_OPAQUE));
     (picks, unmet)
+}
+
+/// Only a spec's, since a test meets a function's opaque inputs with other values than a pick's.
+fn hull(study: &Study, test: &Expr) -> Hull {
+    if study.flow.is_none() { Hull::of(test) } else { Hull::default() }
 }
 
 /// Whether a pick keeps to the guesses. One that does not mostly asks for the impossible.
@@ -90,13 +107,30 @@ fn habits(study: &Study) -> Vec<Expr> {
 struct Selector<'a> {
     study: &'a Study<'a>,
     obligations: &'a [Obligation],
-    /// The first wishes of every case: no invalid value, and none in a gap or an overlap.
+    /// The first wishes of every case: no invalid value.
     validity: Vec<Expr>,
     valid: Expr,
+    /// The next: none in a gap or an overlap, each after the hull of that.
+    avoided: Vec<(Hull, Expr)>,
     habits: Vec<Expr>,
+    /// Of the obligations.
+    hulls: Vec<Hull>,
+    /// Of the picks.
+    points: Vec<Point>,
+    /// For each obligation, how many of the picks are known not to serve it.
+    tried: Vec<usize>,
 }
 
 impl Selector<'_> {
+    fn first_serving(&mut self, at: usize, picks: &[Pick]) -> Option<usize> {
+        self.points.extend(picks[self.points.len()..].iter().map(|it| Point::of(&it.values)));
+        let (hull, obligation) = (&self.hulls[at], &self.obligations[at]);
+        let found = (self.tried[at]..picks.len())
+            .find(|it| !hull.excludes(&self.points[*it]) && self.serves(&picks[*it], obligation));
+        self.tried[at] = found.unwrap_or(picks.len());
+        found
+    }
+
     /// An invalid value may hide all else in its case, so that serves only what needs such a value.
     fn serves(&self, pick: &Pick, obligation: &Obligation) -> bool {
         // The last part of a goal is its own, and quickly rules out most picks.
@@ -115,24 +149,30 @@ impl Selector<'_> {
                 || self.study.solver.witness(&obligation.goal.and(&self.valid)).is_none())
     }
 
-    fn solve(&self, at: usize, earlier: &[Pick]) -> Option<Pick> {
+    fn solve(&mut self, at: usize, earlier: &[Pick]) -> Option<Pick> {
         let (solver, obligation) = (&self.study.solver, &self.obligations[at]);
         let goal =
             if obligation.given.is_empty() { obligation.goal.clone() } else { Expr::truth(true) };
-        let mut draft = Draft { values: solver.witness(&goal)?, goal };
+        let mut draft =
+            Draft { values: solver.witness(&goal)?, hull: hull(self.study, &goal), goal };
         let mut meets = vec![at];
         self.validity.iter().for_each(|wish| _ = self.grant(&mut draft, wish));
-        let is_open = |later: &usize| {
-            let other = &self.obligations[*later];
-            obligation.shares
-                && other.shares
-                && !earlier.iter().any(|pick| self.serves(pick, other))
-        };
-        meets.extend(
-            (at + 1..self.obligations.len())
-                .filter(is_open)
-                .filter(|later| self.grant(&mut draft, &self.obligations[*later].goal)),
-        );
+        for (hull, wish) in &self.avoided {
+            if !draft.hull.is_apart_from(hull) {
+                self.grant(&mut draft, wish);
+            }
+        }
+        for (later, other) in
+            self.obligations.iter().enumerate().skip(at + 1).take_while(|_| obligation.shares)
+        {
+            if other.shares
+                && !draft.hull.is_apart_from(&self.hulls[later])
+                && self.first_serving(later, earlier).is_none()
+                && self.grant(&mut draft, &other.goal)
+            {
+                meets.push(later);
+            }
+        }
         let wishes = meets.iter().flat_map(|at| &self.obligations[*at].wishes);
         wishes.chain(&self.habits).for_each(|wish| _ = self.grant(&mut draft, wish));
         let is_settable = self.is_settable(&draft.goal, &draft.values);
@@ -148,15 +188,40 @@ impl Selector<'_> {
         let holds = wish.holds(&draft.values) == Some(true);
         // Most wishes hold already, and the goal is too long to evaluate again for each of them.
         if holds && self.is_settable(wish, &draft.values) {
-            draft.goal = both;
+            self.adopt(draft, wish, both);
             return true;
         }
-        let found =
-            if holds { Some(draft.values.clone()) } else { self.study.solver.witness(&both) };
+        let found = holds.then(|| draft.values.clone());
+        let found = found
+            .or_else(|| self.with_number(draft, wish, &both))
+            .or_else(|| self.study.solver.witness(&both));
         let found = found.filter(|values| {
             self.is_settable(&both, values) || !self.is_settable(&draft.goal, &draft.values)
         });
-        found.map(|values| *draft = Draft { goal: both, values }).is_some()
+        let Some(values) = found else { return false };
+        draft.values = values;
+        self.adopt(draft, wish, both);
+        true
+    }
+
+    fn adopt(&self, draft: &mut Draft, wish: &Expr, both: Expr) {
+        draft.goal = both;
+        if self.study.flow.is_none() {
+            draft.hull.narrow(wish);
+        }
+    }
+
+    /// A wish for one number in a spec's input mostly needs no solver.
+    fn with_number(&self, draft: &Draft, wish: &Expr, both: &Expr) -> Option<Vec<Value>> {
+        let (term, Cmp::Eq, number) = wish.as_comparison()? else { return None };
+        let (input, number) = (term.as_input()?, number.value()?);
+        let subject = &self.study.subject;
+        let is_free = self.study.flow.is_none() && subject.constraints.is_empty();
+        (is_free && number.ty() == Type::INT && subject.inputs[input].ty == Type::INT)
+            .then_some(())?;
+        let mut values = draft.values.clone();
+        values[input] = number.clone();
+        (both.holds(&values) == Some(true) && self.study.solver.admits(&values)).then_some(values)
     }
 
     fn is_settable(&self, goal: &Expr, values: &[Value]) -> bool {
@@ -166,5 +231,6 @@ impl Selector<'_> {
 
 struct Draft {
     goal: Expr,
+    hull: Hull,
     values: Vec<Value>,
 }

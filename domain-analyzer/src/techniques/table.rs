@@ -25,15 +25,15 @@ fn obligations(study: &Study) -> Vec<Obligation> {
     rules
         .map(|((index, table), at, rule)| {
             let cells = std::iter::zip(&table.columns, &rule.cells)
-                .filter(|(_, cell)| cell.test.value().is_none());
+                .filter(|(_, cell)| cell.test().value().is_none());
             let words: Vec<String> = cells
                 .map(|(column, cell)| {
-                    match cell.text.chars().all(|it| it.is_alphabetic() || "_, ".contains(it)) {
-                        true if study.flow.is_none() => format!("{} {}", column.name, cell.text),
+                    match cell.text().chars().all(|it| it.is_alphabetic() || "_, ".contains(it)) {
+                        true if study.flow.is_none() => format!("{} {}", column.name, cell.text()),
                         _ if column.term.is_test() && study.flow.is_some() => {
-                            format!("{} is {}", column.name, cell.text)
+                            format!("{} is {}", column.name, cell.text())
                         }
-                        _ => in_words(&cell.test),
+                        _ => in_words(cell.test()),
                     }
                 })
                 .collect();
@@ -49,9 +49,9 @@ fn obligations(study: &Study) -> Vec<Obligation> {
                 .then(|| Expr::all(rivals().map(|it| table.rules[it].test().not())));
             let wishes = alone
                 .into_iter()
-                .chain(rule.cells.iter().filter_map(|cell| typical(study, &cell.test)))
+                .chain(rule.cells.iter().filter_map(|cell| typical(study, cell.test())))
                 .collect();
-            Obligation { wishes, ..Obligation::new(label, table.region(at)) }
+            Obligation { wishes, ..Obligation::new(label, study.region(table, at)) }
         })
         .chain(rests)
         .collect()

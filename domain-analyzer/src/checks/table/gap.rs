@@ -51,8 +51,8 @@ pub fn missing_rules(it: &Checked) -> Vec<Vec<Expr>> {
 /// A cell that is not understood may match anything, which is how the grid takes it.
 fn needs_solver(it: &Checked) -> bool {
     let relates = |(cell, column): (&Cell, &Column)| {
-        cell.test.as_undecided().is_none()
-            && crate::logic::ValueSet::as_written(&cell.test, &column.term).is_none()
+        cell.as_undecided().is_none()
+            && crate::logic::ValueSet::as_written(cell.test(), &column.term).is_none()
     };
     let mut vague = std::iter::zip(&it.table.rules, &it.grid.is_vague).filter(|it| *it.1);
     let mut classes = it.study.subject.partitions.iter().flat_map(|it| &it.classes);
@@ -105,7 +105,7 @@ fn report(it: &Checked, tests: Vec<Expr>, witness: &[Value], neighbours: &[Neigh
     for beside in neighbours.iter().filter(|it| it.lines_up) {
         let own = cell(beside);
         let Some(fix) =
-            widen(study, &it.name(beside.rule), &own.test, own.span, &tests[beside.column])
+            widen(study, &it.name(beside.rule), own.test(), own.span, &tests[beside.column])
         else {
             continue;
         };

@@ -14,7 +14,7 @@ type Gap = (Vec<Expr>, Vec<Value>);
 /// no more were found.
 pub fn gaps(&Checked { study, table, .. }: &Checked) -> (Vec<Gap>, bool) {
     let widest =
-        |cell: &Cell| cell.test.as_undecided().map_or(cell.test.clone(), |_| Expr::truth(true));
+        |cell: &Cell| cell.as_undecided().map_or(cell.test().clone(), |_| Expr::truth(true));
     let mut rows: Vec<Vec<Expr>> =
         table.rules.iter().map(|rule| rule.cells.iter().map(widest).collect()).collect();
     let mut unmatched: Vec<Expr> = table.expects.iter().map(|(_, test)| test.clone()).collect();

@@ -1,6 +1,6 @@
 //! Two rules with the same outcome that differ in one cell, and so could be one rule.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::{Checked, capped};
@@ -13,7 +13,7 @@ pub fn check(it: &Checked) -> Vec<Flaw> {
     if !it.table.policy.is_single_hit() || it.table.has_unknown_ranks() {
         return Vec::new();
     }
-    let mut alike = HashMap::<_, Vec<usize>>::default();
+    let mut alike = HashMap::<_, Vec<usize>>::with_capacity(rules.len());
     for rule in (0..rules.len()).filter(|it| rules[*it].outcome != Outcome::Open) {
         alike.entry(&rules[rule].outcome).or_default().push(rule);
     }

@@ -34,7 +34,7 @@ fn shared(it: &Checked, first: usize, second: usize) -> Region {
 
 fn goal(table: &Table, first: usize, second: usize) -> Expr {
     let cells = table.rules[first].cells.iter().chain(&table.rules[second].cells);
-    Expr::all(cells.map(|cell| cell.test.clone()).chain(disagreement(table, first, second)))
+    Expr::all(cells.map(|cell| cell.test().clone()).chain(disagreement(table, first, second)))
 }
 
 /// `None` where the outcomes do not matter.
@@ -57,7 +57,7 @@ fn report(it: &Checked, first: usize, second: usize) -> Option<Flaw> {
     let region = match grid.is_vague[first] || grid.is_vague[second] {
         true => Expr::all(
             std::iter::zip(&earlier.cells, &later.cells)
-                .map(|(a, b)| study.shortened(&a.test.and(&b.test))),
+                .map(|(a, b)| study.shortened(&a.test().and(b.test()))),
         ),
         false => Expr::all(grid.tests(&shared)),
     };
@@ -90,7 +90,7 @@ fn report(it: &Checked, first: usize, second: usize) -> Option<Flaw> {
             .ok()
             .filter(|_| !grid.is_vague[other])?;
         let [own, taken] = [yielding, other].map(|rule| &it.table.rules[rule].cells[column]);
-        give_way(study, &it.name(yielding), &own.test, own.span, &taken.test)
+        give_way(study, &it.name(yielding), own.test(), own.span, taken.test())
     };
     let spare =
         inner.first().filter(|_| it.agree(first, second)).map(|[rule, _]| it.removal(*rule));

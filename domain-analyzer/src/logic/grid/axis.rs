@@ -174,6 +174,7 @@ impl Axis {
 /// Whether a multiple of the step lies between two cuts.
 fn has_member(start: &Cut, end: &Cut, step: Option<&Num>) -> bool {
     let least = match (start, step) {
+        (Cut::Below(least), Some(step)) if *step == Num::ONE && least.is_whole() => return true,
         (Cut::Below(least), Some(step)) => least.ceil_to(step),
         (Cut::Above(bound), Some(step)) => &bound.floor_to(step) + step,
         _ => return true,

@@ -10,18 +10,21 @@ mod missing;
 
 use std::cell::{Cell, OnceCell};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 pub use self::atoms::Atoms;
 pub use self::axis::Axis;
 pub use self::cover::Pieces;
 use self::index::Index;
-use super::{Budget, ValueSet};
+use super::{Budget, Intervals, ValueSet};
 use crate::model::{Expr, Subject, Table};
 
 /// Steps for covering regions with rules, and more for each rule.
 const STEPS: (usize, usize) = (20_000_000, 2_000);
+
+/// For each rule, the pairs of rules that are worth keeping.
+const CLOSE_PAIRS: usize = 16;
 
 /// Some atoms of each column.
 pub type Region = Vec<Atoms>;
@@ -41,6 +44,8 @@ pub struct Grid {
     /// The inputs that the table must answer.
     expected: Region,
     index: OnceCell<Index>,
+    /// The rules whose hulls meet, both ways round and in order. `None` if there are too many.
+    close_pairs: OnceCell<Option<Vec<(usize, usize)>>>,
     budget: Budget,
 }
 
@@ -59,6 +64,7 @@ impl Grid {
                 && inputs.clone().all_unique(),
             expected: Vec::new(),
             index: OnceCell::new(),
+            close_pairs: OnceCell::new(),
             budget: Budget(Cell::new(STEPS.0 + STEPS.1 * height)),
         };
         let known = subject.domain();
@@ -82,11 +88,12 @@ impl Grid {
                 None => self.is_free = false,
             }
         }
-        let (mut ids, mut sets) = (HashMap::default(), Vec::new());
+        let (mut ids, mut sets) = (HashMap::with_capacity(table.rules.len() / 2), Vec::new());
         for (at, rule) in table.rules.iter().enumerate() {
-            let test = &rule.cells[column].test;
-            let id = *ids.entry(test).or_insert_with(|| {
-                sets.push(ValueSet::as_written(test, term));
+            let cell = &rule.cells[column];
+            let id = *ids.entry(cell.identity()).or_insert_with(|| {
+                let range = cell.range().map(|it| Intervals::of_range(it).into());
+                sets.push(range.or_else(|| ValueSet::as_written(cell.test(), term)));
                 sets.len() - 1
             });
             self.is_vague[at] |= sets[id].is_none();
@@ -160,13 +167,14 @@ impl Grid {
     pub fn rivals(&self, rule: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let meets =
             |other| std::iter::zip(self.cells(rule), self.cells(other)).all(|(a, b)| a.meets(b));
-        let own = self.hull(rule);
-        // Without branches, since the column that parts two rules cannot be foreseen.
-        let is_near = |other| {
-            let pairs = std::iter::zip(own, self.hull(other));
-            pairs.fold(true, |all, (a, b)| all & (a.0 < b.1) & (b.0 < a.1))
+        let fits = |other| is_wanted(other) && meets(other);
+        let most = CLOSE_PAIRS * self.is_vague.len();
+        let Some(pairs) = self.close_pairs.get_or_init(|| self.index().close_pairs(self, most))
+        else {
+            return self.found(self.hull(rule), |it| it != rule && fits(it));
         };
-        self.found(own, |it| is_near(it) && it != rule && is_wanted(it) && meets(it))
+        let own = pairs[pairs.partition_point(|it| it.0 < rule)..].iter();
+        own.take_while(|it| it.0 == rule).map(|it| it.1).filter(|it| fits(*it)).collect()
     }
 
     /// The rules that meet a region, or would if each range of it were an atom longer.
@@ -179,11 +187,14 @@ impl Grid {
     }
 
     fn found(&self, hull: &[(u32, u32)], fits: impl Fn(usize) -> bool) -> Vec<usize> {
-        let alive = || (0..self.is_vague.len()).filter(|it| !self.is_empty(*it)).collect();
         let mut found = Vec::new();
-        let index = self.index.get_or_init(|| Index::of(self, alive()));
-        index.near(hull, &mut |rule| found.extend(fits(rule).then_some(rule)));
+        self.index().meeting(self, hull, &mut |rule| found.extend(fits(rule).then_some(rule)));
         found.sort_unstable();
         found
+    }
+
+    fn index(&self) -> &Index {
+        let alive = (0..self.is_vague.len()).filter(|it| !self.is_empty(*it));
+        self.index.get_or_init(|| Index::of(self, &mut alive.collect_vec()))
     }
 }

@@ -74,7 +74,7 @@ pub fn sequences(graph: &Graph, request: &Request) -> Result<(Sequences, Vec<Str
     let paths = goals::paths(graph, &goals, request.taken).into_iter().chain(paths);
     let cases = paths.map(|(path, covers)| graph.sequence(&path, covers)).collect();
     notes.extend(graph.left_open());
-    let (subject, hides_states) = (graph.study.subject.clone(), names == ["w-method"]);
+    let (subject, hides_states) = (graph.study.subject.clone().into_owned(), names == ["w-method"]);
     Ok((Sequences { subject, start: graph.start(), cases, hides_states }, notes))
 }
 

@@ -2,6 +2,7 @@
 
 mod lower;
 mod model;
+mod rows;
 mod table;
 mod write;
 mod xml;
@@ -12,6 +13,7 @@ use itertools::Itertools;
 
 use self::lower::{Lowering, Mode};
 use self::model::{Meaning, Model, Names};
+use self::rows::Source;
 use self::xml::{Node, child, children, tag};
 use super::feel::Scope;
 use super::given::{Evaluation, Given};
@@ -85,7 +87,12 @@ fn with_model<T>(
     text: &str,
     work: impl for<'a> FnOnce(&'a Model<'a>) -> T,
 ) -> Result<T, Box<Finding>> {
-    let document = xml::parse(text)?;
+    let (short, whole) = (Source::abridging(text), Source::whole(text));
+    // An error says where it is in the whole text.
+    let (source, document) = match xml::parse(&short.abridged.text) {
+        Ok(document) => (&short, document),
+        Err(_) => (&whole, xml::parse(text)?),
+    };
     let root = document.root_element();
     if tag(root) != "definitions" {
         let message = "This is not DMN 1.1 to 1.5, whose outermost element is `definitions`";
@@ -94,7 +101,7 @@ fn with_model<T>(
     let texts = sources.map(|it| model::imported(it, path, root)).unwrap_or_default();
     let imported = texts.iter().filter_map(|it| xml::parse(it).ok()).collect_vec();
     let roots = std::iter::once(root).chain(imported.iter().map(|it| it.root_element()));
-    Ok(work(&Model::new(roots.collect())))
+    Ok(work(&Model::new(source, roots.collect())))
 }
 
 fn read(sources: Option<&Sources>, path: &FilePath, text: &str) -> Reading {
@@ -130,14 +137,17 @@ fn subject<'a>(
     let name_span = owner
         .attribute_node("name")
         .filter(|_| is_whole)
-        .map_or(table.span, |it| it.range_value().into());
-    let span = if is_whole { owner } else { node }.range().into();
+        .map_or(table.span, |it| model.source.span(it.range_value()));
+    let span = model.source.span(if is_whole { owner } else { node }.range());
     let mut subject = Subject::new(xml::name(owner).into(), path.clone(), span, name_span);
     subject.tables.push(table);
     (subject.inputs, subject.lacks_constraint) =
         (lowering.typed_inputs(), lowering.lacks_constraint);
     if let Some(description) = child(owner, "description").filter(|_| is_whole) {
-        let notes = [(description.text().unwrap_or_default().into(), description.range().into())];
+        let notes = [(
+            description.text().unwrap_or_default().into(),
+            model.source.span(description.range()),
+        )];
         subject.binding = directive::binding(path, &notes);
     }
     subject.composed = composed(&subject, lowering).map(Arc::new);

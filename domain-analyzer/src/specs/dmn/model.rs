@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::rows::Source;
 use super::xml::{self, Node, child, children, tag};
 use crate::files::Sources;
 use crate::model::{Expr, FilePath, TimeKind, Type};
@@ -13,6 +14,7 @@ use crate::specs::feel::is_name_part;
 const MAX_REFERENCES: usize = 16;
 
 pub struct Model<'a> {
+    pub source: &'a Source<'a>,
     /// The `definitions` of each file, its own first.
     roots: Vec<Node<'a>>,
     /// The names that are more than one word.
@@ -71,7 +73,7 @@ pub fn imported(sources: &Sources, path: &FilePath, root: Node) -> Vec<Arc<str>>
 }
 
 impl<'a> Model<'a> {
-    pub fn new(roots: Vec<Node<'a>>) -> Self {
+    pub fn new(source: &'a Source<'a>, roots: Vec<Node<'a>>) -> Self {
         const NAMED: [&str; 8] = [
             "decision",
             "inputData",
@@ -86,7 +88,7 @@ impl<'a> Model<'a> {
             roots.iter().flat_map(|it| it.descendants()).filter(|it| NAMED.contains(&tag(*it)));
         let phrases =
             named.map(xml::name).filter(|it| !it.chars().all(is_name_part)).unique().collect();
-        Self { roots, phrases }
+        Self { source, roots, phrases }
     }
 
     pub fn root(&self) -> Node<'a> {

@@ -1,26 +1,23 @@
 //! A `decisionTable`: its columns, their types and its rules.
 
-use std::borrow::Cow;
-
-use foldhash::HashMap;
-use itertools::Itertools;
+use foldhash::{HashMap, HashMapExt};
+use itertools::{Either, Itertools};
 
 use super::lower::{Lowering, Mode};
 use super::model::{Declared, NUMBER};
+use super::rows::{Entry, Row};
 use super::xml::{self, Node, child, children};
 use crate::logic::grid::Grid;
 use crate::model::*;
 use crate::specs::feel::{self, Scope};
 
-/// A rule's element, and those of its input entries.
-type Row<'a> = (Node<'a>, Vec<Node<'a>>);
-
 impl<'a> Lowering<'a> {
     /// What is wrong in the table goes to `findings`.
     pub fn table(&mut self, node: Node<'a>, findings: &mut Vec<Finding>) -> Option<Table> {
-        let mut fault = |node, message: String| {
-            findings.push(Finding::new(Code::Syntax, xml::start_tag(node), message))
-        };
+        let source = self.model.source;
+        let span = source.span(xml::start_tag(node));
+        let mut fault =
+            |span, message: String| findings.push(Finding::new(Code::Syntax, span, message));
         let policy = match (
             node.attribute("hitPolicy").unwrap_or("UNIQUE"),
             node.attribute("aggregation"),
@@ -29,34 +26,25 @@ impl<'a> Lowering<'a> {
             (policy, _) => policy.to_owned(),
         };
         let Some(policy) = Policy::named(&policy) else {
-            fault(node, format!("`{policy}` is not a hit policy"));
+            fault(span, format!("`{policy}` is not a hit policy"));
             return None;
         };
         let (inputs, outputs) =
             (children(node, "input").collect_vec(), children(node, "output").collect_vec());
-        let mut table =
-            Table { span: xml::start_tag(node), policy, marks_cells: true, ..Table::default() };
-        let mut rows: Vec<Row> = Vec::new();
-        for (number, rule) in (1..).zip(children(node, "rule")) {
-            let entries = children(rule, "inputEntry").collect_vec();
-            if entries.len() == inputs.len() {
-                let cells = Vec::with_capacity(inputs.len());
-                table.rules.push(Rule {
-                    number,
-                    span: rule.range().into(),
-                    cells,
-                    outcome: Outcome::Open,
-                });
-                rows.push((rule, entries));
+        let mut table = Table { span, policy, marks_cells: true, ..Table::default() };
+        let runs = children(node, "rule").map(|it| source.rows(it)).collect_vec();
+        let all = runs.iter().flat_map(|(first, rest)| std::iter::once(first).chain(*rest));
+        let mut rows = Vec::new();
+        for (number, row) in (1..).zip(all) {
+            let (wanted, found) = (inputs.len(), row.inputs().len());
+            if found == wanted {
+                let cells = Vec::with_capacity(wanted);
+                table.rules.push(Rule { number, span: row.span, cells, outcome: Outcome::Open });
+                rows.push(row);
             } else {
-                fault(
-                    rule,
-                    format!(
-                        "The table has {} inputs, but this rule has entries for {}",
-                        inputs.len(),
-                        entries.len()
-                    ),
-                );
+                let message =
+                    format!("The table has {wanted} inputs, but this rule has entries for {found}");
+                fault(row.start_tag, message);
                 table.incomplete = true;
             }
         }
@@ -65,16 +53,13 @@ impl<'a> Lowering<'a> {
         for at in 0..inputs.len() {
             self.cells(&mut table, at, &rows);
         }
-        for (rule, (node, _)) in std::iter::zip(&mut table.rules, &rows) {
-            let entries = children(*node, "outputEntry").map(Some).chain(std::iter::repeat(None));
-            rule.outcome = self.outcome(entries.take(outputs.len()));
+        for (rule, row) in std::iter::zip(&mut table.rules, &rows) {
+            rule.outcome = self.outcome((0..outputs.len()).map(|at| row.outputs().get(at)));
         }
-        let default = self.outcome(outputs.iter().map(|it| child(*it, "defaultOutputEntry")));
-        let has_default = outputs
-            .iter()
-            .filter_map(|it| child(*it, "defaultOutputEntry"))
-            .any(|it| !xml::text(it).is_empty());
-        table.default = has_default.then_some(default);
+        let default = |it: &Node<'a>| Some(source.entry(child(*it, "defaultOutputEntry")?));
+        let defaults = outputs.iter().map(default).collect_vec();
+        let default = self.outcome(defaults.iter().map(Option::as_ref));
+        table.default = defaults.iter().flatten().any(|it| !it.text.is_empty()).then_some(default);
         table.outputs = outputs
             .iter()
             .map(|it| it.attribute("name").or(it.attribute("label")).unwrap_or("result").into())
@@ -116,7 +101,7 @@ impl<'a> Lowering<'a> {
         inputs
     }
 
-    fn column(&mut self, at: usize, input: Node<'a>, rows: &[Row<'a>]) -> Column {
+    fn column(&mut self, at: usize, input: Node<'a>, rows: &[&Row]) -> Column {
         let expression = child(input, "inputExpression").unwrap_or(input);
         let (text, label) =
             (xml::text(expression), input.attribute("label").filter(|it| !it.is_empty()));
@@ -149,10 +134,11 @@ impl<'a> Lowering<'a> {
                 self.data(&name, &Declared { ty: declared.ty.clone(), ..Declared::default() })
             });
         if let Some(input) = term.as_input().map(|it| &mut self.inputs[it]) {
-            input.span = xml::text_span(expression);
-            let names_null = |(_, entries): &Row| {
-                let text = xml::text(entries[at]);
-                text.contains("null") && text.split('"').step_by(2).any(|it| it.contains("null"))
+            input.span = self.model.source.span(xml::text_span(expression));
+            let names_null = |row: &&Row| {
+                let text = &row.inputs()[at].text;
+                text.bytes().any(|it| it == b'u')
+                    && text.split('"').step_by(2).any(|it| it.contains("null"))
             };
             if rows.iter().any(names_null) {
                 input.ty = input.ty.clone().optional();
@@ -202,46 +188,49 @@ impl<'a> Lowering<'a> {
     }
 
     /// Each distinct entry of a column is read once.
-    fn cells(&mut self, table: &mut Table, column: usize, rows: &[Row<'a>]) {
+    fn cells(&mut self, table: &mut Table, column: usize, rows: &[&Row]) {
         let term = table.columns[column].term.clone();
-        let (mut ids, mut distinct) =
-            (HashMap::<(Cow<str>, bool), usize>::default(), Vec::<(Name, Option<Expr>)>::new());
-        let mut id = |entry: Node<'a>| {
-            *ids.entry((xml::text(entry), xml::is_feel(entry))).or_insert_with_key(
-                |(text, is_feel)| {
-                    let test = (*is_feel || text.is_empty())
-                        .then(|| feel::test(text, &term, self))
-                        .flatten();
-                    distinct.push((if text.is_empty() { "-" } else { text }.into(), test));
-                    distinct.len() - 1
-                },
-            )
+        let (mut known, mut distinct) = (HashMap::with_capacity(rows.len() / 2), Vec::new());
+        let may_be_null = matches!(term.ty(&self.inputs), Type::Optional(..));
+        let mut ids = Vec::with_capacity(rows.len());
+        for entry in rows.iter().map(|row| &row.inputs()[column]) {
+            ids.push(*known.entry((&*entry.text, entry.is_feel)).or_insert_with(|| {
+                distinct.push(self.cell(entry, &term, may_be_null));
+                distinct.len() - 1
+            }));
+        }
+        let kinds = |cell: &Cell| match cell.range() {
+            Some(_) => Either::Left(std::iter::once(NUMBER)),
+            None => Either::Right(compared_kinds(cell.test(), &term).into_iter()),
         };
-        let entries =
-            rows.iter().map(|(_, entries)| (entries[column], id(entries[column]))).collect_vec();
-        let kinds = distinct
-            .iter()
-            .map(|it| it.1.as_ref().map(|it| compared_kinds(it, &term)).unwrap_or_default())
-            .collect_vec();
-        self.settle_type(&term, &kinds.concat());
+        self.settle_type(&term, &distinct.iter().flat_map(kinds).dedup().collect_vec());
         let ty = term.ty(&self.inputs);
-        let fits = |kinds: &Vec<Type>| {
-            *ty.present() == Type::Any || kinds.iter().all(|it| *it == kind(&ty))
-        };
-        let cells = std::iter::zip(distinct, &kinds).map(|((text, test), kinds)| {
-            let test =
-                test.filter(|_| fits(kinds)).unwrap_or_else(|| Expr::undecided(&text, &term));
-            self.refine(&test);
-            (text, test)
-        });
-        let cells = cells.collect_vec();
-        for (rule, (entry, id)) in std::iter::zip(&mut table.rules, entries) {
-            let (text, test) = cells[id].clone();
-            rule.cells.push(Cell { span: xml::text_span(entry), text, test });
+        for cell in &mut distinct {
+            if *ty.present() != Type::Any && kinds(cell).any(|it| it != kind(&ty)) {
+                *cell = Cell::new(cell.span, cell.text(), Expr::undecided(cell.text(), &term));
+            } else if cell.range().is_none() {
+                self.refine(cell.test());
+            }
+        }
+        for ((rule, row), id) in table.rules.iter_mut().zip(rows).zip(ids) {
+            rule.cells.push(distinct[id].at(row.inputs()[column].span));
         }
         if matches!(ty, Type::Optional(..)) {
             table.expects.push((column, term.compare_to(Cmp::Ne, Value::Null)));
         }
+    }
+
+    fn cell(
+        &mut self,
+        Entry { text, span, is_feel }: &Entry,
+        term: &Expr,
+        may_be_null: bool,
+    ) -> Cell {
+        if let Some(range) = WholeRange::parse(text).filter(|_| *is_feel && !may_be_null) {
+            return Cell::of_range(*span, text, term, range);
+        }
+        let test = (*is_feel || text.is_empty()).then(|| feel::test(text, term, self)).flatten();
+        Cell::new(*span, text, test.unwrap_or_else(|| Expr::undecided(text, term)))
     }
 
     /// The cells overrule a type that none of them fits: Camunda's `date` has a time of day.
@@ -260,19 +249,22 @@ impl<'a> Lowering<'a> {
     }
 
     /// An empty entry is null, but a rule with nothing else is not filled in yet.
-    fn outcome(&mut self, entries: impl Iterator<Item = Option<Node<'a>>>) -> Outcome {
-        let entries =
-            entries.map(|it| it.filter(|it| !matches!(&*xml::text(*it), "" | "-"))).collect_vec();
-        if matches!(self.mode, Mode::Alone) && entries.iter().all(Option::is_none) {
+    fn outcome<'e>(
+        &mut self,
+        entries: impl Iterator<Item = Option<&'e Entry<'e>>> + Clone,
+    ) -> Outcome {
+        let entries = entries.map(|it| it.filter(|it| !matches!(&*it.text, "" | "-")));
+        if matches!(self.mode, Mode::Alone) && entries.clone().all(|it| it.is_none()) {
             return Outcome::Open;
         }
-        let value = |entry: Option<Node<'a>>| match entry {
-            Some(entry) => {
-                self.literal(entry).unwrap_or_else(|| Expr::undecided_value(&xml::text(entry)))
+        let value = |entry: Option<&Entry>| match entry {
+            Some(Entry { text, is_feel, .. }) => {
+                let value = is_feel.then(|| feel::expression(text, self)).flatten();
+                value.unwrap_or_else(|| Expr::undecided_value(text))
             }
             None => Expr::constant(Value::Null),
         };
-        Outcome::Returns(entries.into_iter().map(value).collect())
+        Outcome::Returns(entries.map(value).collect())
     }
 
     /// The output's own values, or else those of its type.

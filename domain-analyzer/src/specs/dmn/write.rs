@@ -93,8 +93,10 @@ fn decision_table(subject: &Subject, table: &Table, id: usize) -> Result<Vec<Str
         let mut line = format!("  <rule id=\"rule{id}_{}\">", rule.number);
         line.extend(raises.map(|it| format!("<description>{it}</description>")));
         for (cell, column) in std::iter::zip(&rule.cells, &table.columns) {
-            line +=
-                &text("inputEntry", &feel::test(&cell.test, &column.term, inputs, &feel::literal)?);
+            line += &text(
+                "inputEntry",
+                &feel::test(cell.test(), &column.term, inputs, &feel::literal)?,
+            );
         }
         line.extend(
             (0..table.outputs.len())

@@ -47,7 +47,8 @@ impl Scope for &[Input] {
 }
 
 pub fn expression(text: &str, scope: &mut dyn Scope) -> Option<Expr> {
-    Parser::new(text, scope, None).whole(Parser::expression)
+    let number = text.parse().ok().filter(|_| !text.starts_with('+')).map(Expr::int);
+    number.or_else(|| Parser::new(text, scope, None).whole(Parser::expression))
 }
 
 pub fn constant(text: &str) -> Option<Value> {

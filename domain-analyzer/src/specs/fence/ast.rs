@@ -184,7 +184,7 @@ pub struct Table {
     pub head: Span,
     pub span: Span,
     pub policy: Policy,
-    /// Every line of cells, separators included.
+    /// Every line of cells that is not folded, separators included.
     pub rows: Vec<Row>,
     pub columns: Vec<Option<Node>>,
     pub outputs: Vec<Name>,
@@ -201,9 +201,11 @@ pub struct Row {
     pub separator: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Rule {
     pub span: Span,
+    /// Its cells are not parsed yet.
+    pub is_folded: bool,
     /// Both lists are empty for a row with the wrong number of cells.
     pub cells: Vec<Option<Node>>,
     pub outputs: Vec<Option<Output>>,
@@ -264,10 +266,6 @@ pub enum NodeKind {
     Group(Vec<Node>),
     /// `-`
     Anything,
-    /// A cell without names, which is spelled as an earlier one of its column.
-    Repeated {
-        first: usize,
-    },
     /// `< 10`
     Bound(Cmp, Box<Node>),
     Range(Box<Range>),

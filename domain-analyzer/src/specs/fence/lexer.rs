@@ -49,9 +49,18 @@ const SYMBOLS: &[&str] = &[
     "[", "]", "<", ">", "=", "+", "-", "*", "/", "%", "!", "?", ",", ":", ";", ".", "|",
 ];
 
-pub fn tokens(text: &str) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::with_capacity(text.len() / 2);
-    let (mut at, mut starts_line, mut in_row) = (0, true, false);
+/// What becomes of the rows below a table's header.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rules {
+    Spelled,
+    /// Most are one bar each, as long as the row. Only an editor needs the tokens of all cells.
+    Folded,
+}
+
+/// Those of the text from an offset on.
+pub fn tokens(text: &str, mut at: usize, rules: Rules) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::new();
+    let (mut starts_line, mut in_row, mut has_header) = (true, false, false);
     while let Some(first) = text[at..].chars().next() {
         if first == ' ' {
             at += 1;
@@ -64,16 +73,32 @@ pub fn tokens(text: &str) -> Vec<Token> {
         }
         in_row &= !starts_line || matches!(first, '|' | '#');
         let previous = tokens.last().filter(|_| !starts_line);
+        let may_fold = rules == Rules::Folded && starts_line && in_row && has_header;
+        let folded = may_fold.then(|| foldable_row(&text[at..])).flatten();
         let (kind, length) =
             match next(&text[at..], previous.map(|it| (it.kind, it.span.end == at))) {
-                (Kind::Symbol("||"), _) if in_row => (Kind::Symbol("|"), 1),
+                (Kind::Symbol("|" | "||"), _) if in_row => (Kind::Symbol("|"), folded.unwrap_or(1)),
                 token => token,
             };
         in_row |= kind == Kind::Symbol("|");
+        has_header = match kind {
+            Kind::Symbol("->" | "=>") => in_row,
+            Kind::Symbol("{" | "}") => false,
+            _ => in_row && has_header,
+        };
         tokens.push(Token { kind, span: Span::new(at, at + length), starts_line });
         (at, starts_line) = (at + length, false);
     }
     tokens
+}
+
+/// The length of a rule that ends with a bar, and has nothing that matters beyond its own cells.
+fn foldable_row(rest: &str) -> Option<usize> {
+    let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+    let row = rest[..end].trim_end();
+    let may_be_separator = row.bytes().all(|it| b"|-: \t".contains(&it));
+    let is_plain = memchr::memchr3(b'{', b'}', b'/', row.as_bytes()).is_none();
+    (row.ends_with('|') && is_plain && !may_be_separator).then_some(row.len())
 }
 
 pub fn tokens_in(tokens: &[Token], span: Span) -> &[Token] {

@@ -18,6 +18,7 @@ use std::path::Path;
 
 pub(super) use self::editing::line_end;
 use self::index::Index;
+use self::lexer::Rules;
 use self::parser::Parsed;
 use self::problems::Problems;
 pub(super) use self::write::Printer;
@@ -41,7 +42,7 @@ impl Format for Fence {
     }
 
     fn read(&self, path: &FilePath, text: &str) -> Reading {
-        Analysis::at(path, text).reading
+        Analysis::at(path, text, Rules::Folded).reading
     }
 
     fn stands_alone(&self, subject: &Subject) -> bool {
@@ -70,11 +71,11 @@ struct Analysis {
 
 impl Analysis {
     fn of(text: &str) -> Self {
-        Self::at(&Path::new("/").into(), text)
+        Self::at(&Path::new("/").into(), text, Rules::Spelled)
     }
 
-    fn at(path: &FilePath, text: &str) -> Self {
-        let parsed = parser::parse(text);
+    fn at(path: &FilePath, text: &str, rules: Rules) -> Self {
+        let parsed = parser::parse(text, rules);
         let (mut problems, mut index) = (Problems(parsed.findings.clone()), Index::default());
         let mut subjects: Vec<Subject> = Vec::new();
         for spec in &parsed.specs {

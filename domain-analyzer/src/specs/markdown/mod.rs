@@ -1,5 +1,6 @@
 //! Markdown pages: their decision tables, and the fenced blocks that another format reads.
 
+mod plain_rows;
 mod tables;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
@@ -37,6 +38,12 @@ impl Format for Markdown {
 
     fn may_bind(&self, text: &str) -> bool {
         text.contains(directive::MARK)
+    }
+
+    /// The notes of a table lie between it and its heading, if it has one of its own.
+    fn stands_alone(&self, subject: &Subject) -> bool {
+        subject.binding.is_none()
+            && subject.tables.first().is_some_and(|it| it.span != subject.name_span)
     }
 
     fn repair(&self, text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>> {
@@ -97,7 +104,7 @@ fn blocks(text: &str) -> Vec<Block> {
     if !BLOCKS.iter().any(|(name, _)| text.contains(name)) {
         return blocks;
     }
-    let text = without_lone_returns(text);
+    let text = with_tilde_fences(&without_lone_returns(text));
     for (event, range) in Parser::new_ext(&text, Options::empty()).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
@@ -110,4 +117,19 @@ fn blocks(text: &str) -> Vec<Block> {
         }
     }
     blocks
+}
+
+/// Azure DevOps fences a diagram with `:::`. The offsets stay as they are.
+fn with_tilde_fences(page: &str) -> String {
+    let mut is_open = false;
+    let fenced = |line: &str| {
+        let info = line.trim().strip_prefix(":::").map(|it| it.trim_start_matches([':', ' ']));
+        let is_fence = info.is_some_and(|info| match is_open {
+            true => info.is_empty(),
+            false => BLOCKS.iter().any(|it| it.0 == info),
+        });
+        is_open ^= is_fence;
+        if is_fence { line.replace(':', "~") } else { line.to_owned() }
+    };
+    page.split_inclusive('\n').map(fenced).collect()
 }

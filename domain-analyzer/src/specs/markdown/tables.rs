@@ -4,8 +4,11 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use super::plain_rows::{lines, plain_rows};
 use crate::files::without_lone_returns;
 use crate::model::Span;
+use crate::specs::abridged::Abridged;
+use crate::specs::bars::bar_cells;
 use crate::specs::sheet::{Entry, Sheet};
 
 /// `name` is for the tables above the first heading.
@@ -18,15 +21,17 @@ pub fn sheets<'a>(page: &'a str, name: &str) -> Vec<Sheet<'a>> {
     let (mut notes, mut rows, mut row, mut words) =
         (Vec::new(), Vec::new(), Vec::new(), String::new());
     let text = without_lone_returns(page);
+    let abridged = Abridged::new(&text, plain_rows(&text));
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    for (event, range) in Parser::new_ext(&text, options).into_offset_iter() {
+    for (event, range) in Parser::new_ext(&abridged.text, options).into_offset_iter() {
+        let span = || abridged.span(range.clone());
         match event {
             Event::Start(Tag::TableCell | Tag::Heading { .. } | Tag::Paragraph) => words.clear(),
             Event::Text(part) | Event::Code(part) => words += &part,
             Event::SoftBreak | Event::HardBreak => words.push('\n'),
             Event::InlineHtml(tag) if tag.starts_with("<br") => words.push(' '),
             Event::End(TagEnd::TableCell) => {
-                let span = trimmed(page, range.into());
+                let span = trimmed(page, span());
                 let text = if span.of(page) == words {
                     Cow::from(span.of(page))
                 } else {
@@ -37,28 +42,39 @@ pub fn sheets<'a>(page: &'a str, name: &str) -> Vec<Sheet<'a>> {
             Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
                 let next = Vec::with_capacity(row.len());
                 rows.push(std::mem::replace(&mut row, next));
+                let left_out = abridged.cut_at(range.end).into_iter();
+                rows.extend(left_out.flat_map(|it| lines(page, it.1)).map(|line| {
+                    let mut cells = Vec::with_capacity(row.capacity());
+                    let entry = |span: Span| Entry { text: span.of(page).into(), span };
+                    cells.extend(bar_cells(page, line).map(entry));
+                    cells
+                }));
             }
             Event::End(TagEnd::Table) => {
                 let (notes, rows) = (std::mem::take(&mut notes), std::mem::take(&mut rows));
-                sheets.push(Sheet {
-                    name: name.clone(),
-                    name_span: name_span.take(),
-                    notes,
-                    rows,
-                    has_semicolons: false,
-                });
+                sheets.push(
+                    Sheet {
+                        name: name.clone(),
+                        name_span: name_span.take(),
+                        notes,
+                        rows,
+                        has_semicolons: false,
+                        pairs: Vec::new(),
+                    }
+                    .with_pairs_joined(),
+                );
             }
             Event::End(TagEnd::Heading(_)) => {
-                (name, name_span) = (words.trim().to_owned(), Some(trimmed(page, range.into())));
+                (name, name_span) = (words.trim().to_owned(), Some(trimmed(page, span())));
                 notes.clear();
             }
             // An order counts in a comment only, since prose may be about orders.
             Event::End(TagEnd::Paragraph) if !words.contains(crate::specs::directive::MARK) => {
                 notes.retain(|it: &(Cow<str>, Span)| it.0.starts_with("<!--"));
-                notes.push((words.clone().into(), range.into()));
+                notes.push((words.clone().into(), span()));
             }
             Event::End(TagEnd::HtmlBlock) => {
-                let span = trimmed(page, range.into());
+                let span = trimmed(page, span());
                 notes.push((span.of(page).into(), span));
             }
             _ => {}

@@ -1,7 +1,7 @@
 //! A cell as people type it: `18-64`, `65+`, `≥ 10`, `under 5 kg`, `gold or silver`, `any`.
 
 use super::values::Habits;
-use crate::model::{Cmp, Value};
+use crate::model::{Cmp, Value, WholeRange};
 use crate::specs::feel;
 use crate::specs::unary::{Alternative, Bound};
 
@@ -81,6 +81,10 @@ pub fn is_dash(text: &str) -> bool {
 }
 
 pub fn read(text: &str, habits: Habits) -> Typed {
+    if let Some([low, high]) = WholeRange::parse(text).map(WholeRange::bounds) {
+        let alternatives = vec![Alternative::Range(low, high)];
+        return Typed::Test(Test { alternatives, ..Test::default() });
+    }
     let is_among = |words: &[&str]| words.iter().any(|it| it.eq_ignore_ascii_case(text));
     if is_dash(text) || is_among(&ANYTHING) {
         return Typed::Any { is_word: !is_dash(text) };

@@ -86,7 +86,8 @@ pub(super) fn sheets<'a>(rows: Rows<'a>, name: &str) -> Vec<Sheet<'a>> {
     };
     let mut rest = rows.clone();
     let sample = gather(&mut rest.by_ref().take(SAMPLE_ROWS));
-    match rest.next().is_some() && sample.iter().any(|it| it.layout().is_some()) {
+    let is_table = |it: &Sheet| it.is_ordered() == Some(true) || it.layout().is_some();
+    match rest.next().is_some() && sample.iter().any(is_table) {
         true => gather(&mut rows.clone()),
         false => sample,
     }
@@ -175,7 +176,10 @@ fn sheet<'a>(mut rows: Vec<Row<'a>>, name: &str, has_semicolons: bool) -> Option
     }
     let (name, name_span) =
         title.map_or((name.to_owned(), None), |it| (it.0.to_string(), Some(it.1)));
-    Some(Sheet { name, name_span, notes, rows, has_semicolons })
+    Some(
+        Sheet { name, name_span, notes, rows, has_semicolons, pairs: Vec::new() }
+            .with_pairs_joined(),
+    )
 }
 
 #[derive(Clone)]
@@ -213,17 +217,23 @@ impl<'a> Rows<'a> {
     fn entry(&mut self) -> Entry<'a> {
         let rest = &self.text[self.at..];
         let length = |text: &str| {
-            text.bytes()
-                .position(|it| it == self.separator || it == b'\n' || it == b'\r')
-                .unwrap_or(text.len())
+            memchr::memchr3(self.separator, b'\n', b'\r', text.as_bytes()).unwrap_or(text.len())
         };
+        let plain = &rest[..length(rest)];
+        let is_bare = |it: &u8| it.is_ascii_graphic() && !b"\"'".contains(it);
+        if plain.as_bytes().first().is_some_and(is_bare)
+            && plain.as_bytes().last().is_some_and(is_bare)
+        {
+            self.at += plain.len();
+            return Entry { text: plain.into(), span: Span::new(self.at - plain.len(), self.at) };
+        }
         // Text after a closing quote shows that the quotes belong to the cell: `"a" or "b"`.
         let quoted = self
             .has_quoting
             .then(|| closing_quote(rest))
             .flatten()
             .filter(|end| rest[*end..][..length(&rest[*end..])].trim().is_empty());
-        let raw = &rest[..quoted.map_or_else(|| length(rest), |end| end + length(&rest[end..]))];
+        let raw = &rest[..quoted.map_or(plain.len(), |end| end + length(&rest[end..]))];
         let (start, trimmed) = (self.at + raw.len() - raw.trim_start().len(), raw.trim());
         self.at += raw.len();
         let text: Cow<str> = match quoted {

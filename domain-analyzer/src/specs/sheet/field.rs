@@ -1,6 +1,6 @@
 //! An input or an output of a sheet: its heading, its cells, and what kind of values they hold.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::Entry;
@@ -41,7 +41,7 @@ pub struct Heading<'a> {
 
 impl<'a> Field<'a> {
     pub fn new(place: usize, head: &'a Entry<'a>, entries: Vec<&'a Entry<'a>>) -> Self {
-        let (mut known, mut texts) = (HashMap::default(), Vec::new());
+        let (mut known, mut texts) = (HashMap::with_capacity(entries.len() / 2), Vec::new());
         let id = |entry: &&'a Entry| {
             *known.entry(&*entry.text).or_insert_with(|| {
                 texts.push(&*entry.text);

@@ -9,7 +9,7 @@ use super::cells::{self, Test, Typed};
 use super::field::{Field, Kind};
 use super::values::{Habits, truth};
 use crate::logic::ValueSet;
-use crate::model::{Cmp, Constraint, EnumType, Expr, Input, Name, Num, Policy, Type, Value};
+use crate::model::*;
 use crate::specs::feel;
 use crate::specs::unary::Alternative;
 
@@ -37,8 +37,9 @@ impl<'a> Reader<'a> {
     pub fn new(field: &'a Field<'a>, term: Expr, policy: Policy) -> Self {
         let declared = field.heading().ty;
         let kind = declared.as_ref().map_or_else(|| field.kind(), Kind::of);
-        let own = || field.tests().filter(move |it| kind == Kind::Word || it.kind() == Some(kind));
-        let bare = own().filter(|it| kind == Kind::Word && !it.is_quoted).flat_map(Test::values);
+        let is_own = |it: &&Test| kind == Kind::Word || it.kind() == Some(kind);
+        let bare =
+            field.tests().filter(|it| kind == Kind::Word && !it.is_quoted).flat_map(Test::values);
         let words = bare.map(Value::unquoted).unique_by(|it| it.to_lowercase()).collect_vec();
         // Bare words are all the values that there are, unless a rule is there for the others.
         let asks_for_others = field.typed.iter().any(|it| match it {
@@ -50,7 +51,9 @@ impl<'a> Reader<'a> {
             Kind::Truth => Type::Bool,
             Kind::Word if asks_for_others || words.len() < 2 => Type::Text,
             Kind::Word => enum_of(words.iter().map(|it| it.as_str().into()).collect()),
-            _ => own()
+            _ => field
+                .tests()
+                .filter(is_own)
                 .flat_map(Test::values)
                 .map(Value::ty)
                 .reduce(|a, b| a.join(&b))
@@ -63,7 +66,8 @@ impl<'a> Reader<'a> {
             Type::Enum(of) => of.values().collect(),
             _ => words.into_iter().map(Value::text).collect_vec(),
         };
-        let units = own().map(|it| it.unit.as_str()).filter(|it| !it.is_empty());
+        let units = field.tests().filter(|it| !it.unit.is_empty()).filter(is_own);
+        let units = units.map(|it| it.unit.as_str());
         let unit = units.sorted().dedup_with_count().max().map(|it| it.1);
         Self {
             field,
@@ -86,31 +90,42 @@ impl<'a> Reader<'a> {
         Input { domain, ..Input::new(name, self.ty.clone(), self.field.head.span) }
     }
 
-    /// One for each distinct cell, or `None` where it is not understood.
-    pub fn tests(&self, policy: Policy, inputs: &[Input]) -> Vec<Option<Expr>> {
-        let test = |(typed, text): (&Typed, &&str)| match typed {
-            Typed::Any { .. } | Typed::Otherwise => Some(Expr::truth(true)),
-            Typed::Test(test) => self.test(test, text),
-            Typed::Beyond => None,
-        };
+    /// One for each distinct text.
+    pub fn cells(&self, policy: Policy, inputs: &[Input]) -> Vec<Cell> {
         // FEEL may relate inputs, as in `> limit`. A constant of another kind is a slip.
         let in_feel = |text: &str| {
             let test = feel::test(text, &self.term, &mut &*inputs)?;
             ValueSet::as_written(&test, &self.term).is_none().then_some(test)
         };
-        let cells = || std::iter::zip(&self.field.typed, &self.field.texts);
-        let mut tests = cells().map(|it| test(it).or_else(|| in_feel(it.1))).collect_vec();
-        for at in
-            cells().positions(|it| matches!(it.0, Typed::Otherwise) && policy != Policy::First)
-        {
-            let stated = std::iter::zip(&self.field.typed, &tests)
-                .filter(|it| matches!(it.0, Typed::Test(_) | Typed::Beyond));
-            tests[at] = stated
-                .map(|it| it.1.as_ref().map(Expr::not))
-                .collect::<Option<Vec<_>>>()
-                .map(Expr::all);
+        let cell = |text: &str, test: Option<Expr>| {
+            let test = test.unwrap_or_else(|| Expr::undecided(text, &self.term));
+            Cell::new(Span::default(), text, test)
+        };
+        let read = |(typed, text): (&Typed, &&str)| match typed {
+            Typed::Any { .. } | Typed::Otherwise => cell(text, Some(Expr::truth(true))),
+            Typed::Test(test) => match self.whole_range(test) {
+                Some(range) => Cell::of_range(Span::default(), text, &self.term, range),
+                None => cell(text, self.test(test, text).or_else(|| in_feel(text))),
+            },
+            Typed::Beyond => cell(text, in_feel(text)),
+        };
+        let (typed, texts) = (&self.field.typed, &self.field.texts);
+        let mut cells = std::iter::zip(typed, texts).map(read).collect_vec();
+        let is_rest = |it: &Typed| matches!(it, Typed::Otherwise) && policy != Policy::First;
+        for at in typed.iter().positions(is_rest) {
+            let stated = std::iter::zip(typed, &cells)
+                .filter(|it| matches!(it.0, Typed::Test(_) | Typed::Beyond))
+                .map(|(_, it)| it.as_undecided().is_none().then(|| it.test().not()));
+            cells[at] = cell(texts[at], stated.collect::<Option<Vec<_>>>().map(Expr::all));
         }
-        tests
+        cells
+    }
+
+    fn whole_range(&self, test: &Test) -> Option<WholeRange> {
+        let [Alternative::Range(low, high)] = &test.alternatives[..] else { return None };
+        let is_exact = matches!(self.ty, Type::Int(_) | Type::Decimal(_));
+        (is_exact && !test.negated && test.unit.is_empty()).then_some(())?;
+        Some(WholeRange { low: (low.0, low.1.as_i64()?), high: (high.0, high.1.as_i64()?) })
     }
 
     fn test(&self, test: &Test, text: &str) -> Option<Expr> {

@@ -23,7 +23,9 @@ const NOTES: [&str; 9] = [
 ];
 
 /// Outputs that people also put in front: "Grade | Score".
-const LEADING: [&str; 7] = ["grade", "price", "fee", "fare", "postage", "discount", "rate"];
+const LEADING: [&str; 10] = [
+    "grade", "price", "fee", "fare", "postage", "discount", "rate", "result", "outcome", "decision",
+];
 const UNITS: [&str; 26] = [
     "$", "€", "£", "¥", "%", "°c", "°f", "eur", "usd", "gbp", "chf", "kg", "g", "lb", "km", "m",
     "cm", "mm", "mile", "year", "month", "week", "day", "hour", "minute", "second",
@@ -75,7 +77,9 @@ impl<'a> Layout<'a> {
             layout.inputs.iter().flat_map(|it| it.texts.iter().copied()),
             sheet.has_semicolons,
         );
-        layout.split(first_output)
+        let first_input =
+            band.and_then(|row| row.iter().position(|it| is_word(&it.text, &CONDITIONS)));
+        layout.split(first_output, first_input)
     }
 
     fn new(fields: Vec<Field<'a>>, rows: Vec<&'a [Entry<'a>]>, rules: Vec<Span>) -> Option<Self> {
@@ -159,27 +163,47 @@ impl<'a> Layout<'a> {
     }
 
     /// Moves the outputs out of the inputs.
-    fn split(mut self, stated: Option<usize>) -> Option<Self> {
+    fn split(mut self, stated: Option<usize>, first_input: Option<usize>) -> Option<Self> {
         let fields = &mut self.inputs;
         let arrow = fields.iter().position(|it| it.heading().is_output);
         fields.retain(|it| {
             it.heading().is_output || it.heading().ty.is_some() || !it.is_called(&NOTES, false)
         });
-        let marked = fields.iter().position(|it| match arrow {
+        let is_marked = |it: &Field| match arrow {
             Some(_) => it.heading().is_output,
             None => stated.is_some_and(|place| it.place >= place),
-        });
+        };
+        let mut marked = fields.iter().position(is_marked);
+        if marked == Some(0) {
+            let is_output =
+                |it: &&Field| is_marked(it) && first_input.is_none_or(|at| it.place < at);
+            let outputs = fields.iter().take_while(is_output).count();
+            fields.rotate_left(outputs);
+            marked = Some(fields.len() - outputs).filter(|_| outputs > 0);
+        }
         self.is_marked = marked.is_some() || self.policy.is_some();
         let read = marked.unwrap_or(fields.len());
         fields[..read].iter_mut().for_each(|it| it.read_cells(self.habits));
-        let leads = |it: &Field| it.ranges() == 0 && it.is_called(&LEADING, false);
-        if marked.is_none() && fields.first().is_some_and(leads) && fields.last()?.ranges() > 1 {
-            fields.rotate_left(1);
+        if marked.is_none() {
+            let outputs = leading_outputs(fields);
+            fields.rotate_left(outputs);
+            marked = (outputs > 0).then_some(fields.len() - outputs);
         }
         let first = marked.or_else(|| first_output(fields))?;
         self.outputs = fields.split_off(first);
         (!self.rules.is_empty()).then_some(self)
     }
+}
+
+pub fn leads(field: &Field) -> bool {
+    field.ranges() == 0 && field.is_called(&LEADING, false)
+}
+
+/// How many outputs stand in front, where the last field is clearly tested.
+fn leading_outputs(fields: &[Field]) -> usize {
+    let outputs = fields.iter().take_while(|it| leads(it) && !it.has_keyword()).count();
+    let is_tested = |it: &Field| it.ranges() > 1 || it.has_keyword();
+    if fields[outputs..].last().is_some_and(is_tested) { outputs } else { 0 }
 }
 
 /// Whether the first row of a header has one title for several of the names below it.

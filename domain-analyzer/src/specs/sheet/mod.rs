@@ -6,6 +6,7 @@ mod field;
 mod inputs;
 mod layout;
 mod outputs;
+mod pairs;
 mod recognise;
 pub mod repair;
 mod values;
@@ -37,6 +38,8 @@ pub struct Sheet<'a> {
     pub rows: Vec<Vec<Entry<'a>>>,
     /// Its cells are separated by them, which goes with a decimal comma.
     pub has_semicolons: bool,
+    /// The columns that were two.
+    pub pairs: Vec<pairs::Pair>,
 }
 
 #[derive(Clone)]
@@ -47,13 +50,22 @@ pub struct Entry<'a> {
 }
 
 impl Sheet<'_> {
+    /// Whether a note says that it is a decision table, or that it is none.
+    fn is_ordered(&self) -> Option<bool> {
+        let orders = || directive::orders(&self.notes).map(|it| it.0);
+        let is_one = orders().any(|it| !it.starts_with("ignore"))
+            || directive::policy(&self.notes).is_some();
+        if orders().any(|it| it == "ignore") { Some(false) } else { is_one.then_some(true) }
+    }
+
     /// `None` for an ordinary table.
     fn layout(&self) -> Option<Layout<'_>> {
-        let orders = || directive::orders(&self.notes).map(|it| it.0);
-        let is_ordered = orders().any(|it| !it.starts_with("ignore"))
-            || directive::policy(&self.notes).is_some();
-        let layout = (!orders().any(|it| it == "ignore")).then(|| Layout::of(self))??;
-        (is_ordered || recognise::is_decision_table(&layout)).then_some(layout)
+        match self.is_ordered() {
+            Some(is_one) => is_one.then(|| Layout::of(self))?,
+            None => Layout::of(self)
+                .filter(recognise::is_decision_table)
+                .filter(|it| self.pairs.is_empty() || !recognise::is_scattered(it)),
+        }
     }
 
     /// Adds its subject, if it is a decision table.
@@ -100,24 +112,14 @@ impl Sheet<'_> {
         };
         let mut unread = Vec::new();
         for (at, (field, reader)) in std::iter::zip(&layout.inputs, &readers).enumerate() {
-            let cell = |(test, text): (Option<Expr>, &&str)| {
-                (
-                    Name::from(if text.is_empty() { "-" } else { text }),
-                    test.unwrap_or_else(|| Expr::undecided(text, &reader.term)),
-                )
-            };
-            let distinct = reader
-                .tests(policy, &subject.inputs)
-                .into_iter()
-                .zip(&field.texts)
-                .map(cell)
-                .collect_vec();
+            let distinct = reader.cells(policy, &subject.inputs);
+            let has_unread = distinct.iter().any(|it| it.as_undecided().is_some());
             for (rule, (id, entry)) in
                 table.rules.iter_mut().zip(field.ids.iter().zip(&field.entries))
             {
-                let (text, test) = distinct[*id].clone();
-                unread.extend(test.as_undecided().map(|_| (at, *entry)));
-                rule.cells.push(Cell { span: entry.span, text, test });
+                let is_unread = has_unread && distinct[*id].as_undecided().is_some();
+                unread.extend(is_unread.then_some((at, *entry)));
+                rule.cells.push(distinct[*id].at(entry.span));
             }
             table.expects.extend(reader.expects().into_iter().map(|test| (at, test)));
             table.columns.push(Column { name: names[at].to_string(), term: reader.term.clone() });

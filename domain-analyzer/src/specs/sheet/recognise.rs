@@ -200,3 +200,11 @@ fn is_data(layout: &Layout) -> bool {
         rules - distinct > (rules / 4).max(1) && !layout.inputs.iter().any(Field::has_keyword);
     repeats || !has_wildcard && layout.outputs.iter().any(is_measured)
 }
+
+/// Lows and highs that were measured overlap all over, as the ranges of rules do not.
+pub fn is_scattered(layout: &Layout) -> bool {
+    const SAMPLE: usize = 60;
+    let rules = layout.rules.len().min(SAMPLE);
+    let meet = |[a, b]: &[usize; 2]| layout.inputs.iter().all(|it| it.may_meet(*a, *b));
+    !layout.is_marked && (0..rules).array_combinations().filter(meet).count() > rules / 2
+}

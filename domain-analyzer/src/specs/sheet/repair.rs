@@ -7,6 +7,7 @@ use super::layout::Layout;
 use super::values::{TRUTHS, truth};
 use super::write::cell_text;
 use super::{Entry, Sheet};
+use crate::logic::ValueSet;
 use crate::model::{Edit, Expr, Repair, Span, Subject, Value};
 use crate::specs::fence::line_end;
 
@@ -27,9 +28,20 @@ pub fn edits(
     let table = subject.tables.first()?;
     let holds_it =
         |sheet: &&Sheet| sheet.rows.iter().flatten().any(|it| it.span.start == table.span.start);
-    let layout = sheets.iter().find(holds_it)?.layout()?;
+    let sheet = sheets.iter().find(holds_it)?;
+    let layout = sheet.layout()?;
     let cell = |column: usize, test: &Expr| {
         let field = &layout.inputs[column];
+        if let Some(pair) = sheet.pairs.iter().find(|it| it.column == field.place) {
+            let set = ValueSet::as_written(test, &table.columns[column].term)?;
+            let ends = pair.cells(&set.numbers, subject.inputs[column].ty.present())?;
+            let written = |it: Value| {
+                (notation.cell)(&spelled(&it, field, &layout).unwrap_or(it.to_string()))
+            };
+            return Some(
+                ends.map(|it| it.map(written).unwrap_or_default()).join(notation.separator),
+            );
+        }
         let written = cell_text(test, &table.columns[column].term, &subject.inputs, &|it| {
             spelled(it, field, &layout)
         })

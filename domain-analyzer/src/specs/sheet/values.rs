@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, Time};
 
-use crate::model::{Num, TimeKind, Value};
+use crate::model::{Num, TimeKind, Value, WholeRange};
 use crate::specs::feel;
 
 const CURRENCIES: [char; 7] = ['$', '€', '£', '¥', '₹', '₩', '₽'];
@@ -37,7 +37,11 @@ pub struct Habits {
 impl Habits {
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, has_semicolons: bool) -> Self {
         let mut habits = Self::default();
-        for cell in cells.filter(|it| !it.starts_with('"')) {
+        let may_tell = |cell: &&str| {
+            let has_mark = || cell.bytes().any(|it| b",./".contains(&it));
+            !cell.starts_with('"') && WholeRange::parse(cell).is_none() && has_mark()
+        };
+        for cell in cells.filter(may_tell) {
             let runs = cell
                 .split(|it: char| !it.is_ascii_digit() && !",./".contains(it))
                 .flat_map(|it| it.split(".."));

@@ -51,7 +51,7 @@ fn rows(subject: &Subject, table: &Table) -> Result<Rows, String> {
     let header = table.columns.iter().map(heading).chain(outputs).collect();
     let rule = |rule: &Rule| {
         let cells = std::iter::zip(&rule.cells, &table.columns)
-            .map(|(cell, column)| test(&cell.test, &column.term));
+            .map(|(cell, column)| test(cell.test(), &column.term));
         let output = |at: usize| match &rule.outcome {
             Outcome::Returns(values) => values
                 .get(at)

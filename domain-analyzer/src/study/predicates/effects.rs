@@ -28,10 +28,9 @@ pub fn derived_table(study: &Study) -> Option<Table> {
         ))
     });
     let span = graph.effects().map(|it| it.1.span).min()?;
-    let cell = |(cause, truth): (&&Vertex, bool)| Cell {
-        span: cause.span,
-        text: truth.to_string().into(),
-        test: if truth { cause.test.clone() } else { cause.test.not() },
+    let cell = |(cause, truth): (&&Vertex, bool)| {
+        let test = if truth { cause.test.clone() } else { cause.test.not() };
+        Cell::new(cause.span, &truth.to_string(), test)
     };
     let rule = |(number, (results, row)): (usize, (Vec<bool>, Vec<bool>))| Rule {
         number,

@@ -62,7 +62,7 @@ impl<'a> Contest<'a> {
         let leader =
             parties.iter().min_by_key(|it| (it.study.flow.is_some(), it.own_inputs().len()));
         let leader = leader.ok_or("there is nothing to compare")?;
-        let mut subject = leader.study.subject.clone();
+        let mut subject = leader.study.subject.clone().into_owned();
         if let Some(function) = leader.study.program() {
             let is_shared =
                 |it: &Input| parties.iter().all(|other| other.receiver() == Some(&it.name));

@@ -17,7 +17,7 @@ const MAX_COLUMN: usize = 100;
 
 /// A file that does not parse is left as it is, since its layout may be all that shows the fault.
 pub fn format(text: &str) -> String {
-    let parsed = parser::parse(text);
+    let parsed = parser::parse(text, lexer::Rules::Spelled);
     if !parsed.findings.is_empty() || parsed.tokens.is_empty() {
         return text.to_owned();
     }

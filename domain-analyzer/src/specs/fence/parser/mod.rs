@@ -9,10 +9,11 @@ mod statements;
 mod tables;
 mod types;
 
+pub use tables::unfold;
 pub use types::TYPES;
 
 use super::ast::{STATEMENTS, Spec, Word};
-use super::lexer::{self, Kind, Token};
+use super::lexer::{self, Kind, Rules, Token};
 use super::problems::{Problems, excerpt};
 use crate::model::{Finding, Span};
 use crate::specs::TokenKind;
@@ -30,25 +31,13 @@ pub struct Parsed {
     pub findings: Vec<Finding>,
 }
 
-pub fn parse(text: &str) -> Parsed {
-    let tokens = lexer::tokens(text);
+pub fn parse(text: &str, rules: Rules) -> Parsed {
+    let tokens = lexer::tokens(text, 0, rules);
     let is_code = |it: &Token| it.kind != Kind::Comment;
     let stripped: Option<Vec<Token>> =
         (!tokens.iter().all(is_code)).then(|| tokens.iter().copied().filter(is_code).collect());
     let code = stripped.as_ref().unwrap_or(&tokens);
-    let mut parser = Parser {
-        text,
-        tokens: code,
-        at: 0,
-        start: 0,
-        limit: code.len(),
-        within: Within::Statement,
-        brackets: 0,
-        nesting: 0,
-        marks: Vec::new(),
-        starts: Vec::new(),
-        problems: Problems::default(),
-    };
+    let mut parser = Parser::new(text, code);
     let specs = parser.file();
     let Parser { marks, starts, problems, .. } = parser;
     Parsed { tokens, specs, marks, starts, findings: problems.0 }
@@ -78,6 +67,22 @@ enum Within {
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str, tokens: &'a [Token]) -> Self {
+        Self {
+            text,
+            tokens,
+            at: 0,
+            start: 0,
+            limit: tokens.len(),
+            within: Within::Statement,
+            brackets: 0,
+            nesting: 0,
+            marks: Vec::new(),
+            starts: Vec::new(),
+            problems: Problems::default(),
+        }
+    }
+
     fn begin(&mut self, within: Within) {
         (self.start, self.within, self.brackets, self.nesting) = (self.at, within, 0, 0);
         if within != Within::Cell {

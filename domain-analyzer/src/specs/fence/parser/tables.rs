@@ -6,17 +6,25 @@ use super::{Parser, Within};
 use crate::model::{Policy, Span};
 use crate::specs::TokenKind;
 use crate::specs::fence::ast::{self, Node, NodeKind, Output, POLICIES, Row, Rule, Table, Word};
-use crate::specs::fence::lexer::{self, Kind, Token};
+use crate::specs::fence::lexer::{self, Kind, Rules, Token};
 use crate::specs::fence::literals::write_text;
-use crate::specs::fence::problems::{closest, counted, excerpt};
+use crate::specs::fence::problems::{Problems, closest, counted, excerpt};
 
 /// The tokens of a cell.
 type Cell = Range<usize>;
 
-/// The cells without names that a table has so far, by their column, with their start and marks.
-type Seen<'a> = foldhash::HashMap<(usize, &'a str), (usize, Range<usize>)>;
+/// The cells of a rule that was left folded.
+pub fn unfold(text: &str, table: &Table, rule: &Rule, problems: &mut Problems) -> Rule {
+    let mut tokens = lexer::tokens(&text[..rule.span.end], rule.span.start, Rules::Spelled);
+    tokens.retain(|it| it.kind != Kind::Comment);
+    let mut parser = Parser::new(text, &tokens);
+    let (row, cells) = parser.row();
+    let rule = parser.rule(table, &row, &cells);
+    problems.0.extend(parser.problems.0);
+    rule
+}
 
-impl<'a> Parser<'a> {
+impl Parser<'_> {
     pub(super) fn table(&mut self) -> Option<Table> {
         let keyword = self.operator();
         let (name, policy) = self.table_head()?;
@@ -33,15 +41,19 @@ impl<'a> Parser<'a> {
             rules: Vec::new(),
             incomplete: false,
         };
-        let (mut has_header, mut seen) = (false, Seen::default());
+        let mut has_header = false;
         while self.at < self.limit
             && self.spelling(self.at) != "}"
             && !self.starts_statement(self.at)
         {
+            if self.spelling(self.at) == "|" && self.here().range().len() > 1 {
+                table.rules.push(Rule { span: self.bump(), is_folded: true, ..Rule::default() });
+                continue;
+            }
             let (row, cells) = self.row();
             match row.separator {
                 true => {}
-                false if has_header => self.rule(&mut table, &row, &cells, &mut seen),
+                false if has_header => table.rules.push(self.rule(&table, &row, &cells)),
                 false => self.header(&mut table, &row, &cells),
             }
             has_header |= !row.separator;
@@ -167,16 +179,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn rule(&mut self, table: &mut Table, row: &Row, cells: &[Cell], seen: &mut Seen<'a>) {
+    fn rule(&mut self, table: &Table, row: &Row, cells: &[Cell]) -> Rule {
         let (columns, width) = (table.columns.len(), table.columns.len() + table.outputs.len());
-        let mut rule = Rule { span: row.span, cells: Vec::new(), outputs: Vec::new() };
+        let mut rule = Rule { span: row.span, ..Rule::default() };
         let one_outcome = cells.len() == columns + 1
             && matches!(self.spelling(cells[columns].start), "raises" | "?");
         if table.outputs.is_empty() {
             // The header has the finding.
         } else if cells.len() == width || one_outcome {
-            let tests = cells[..columns].iter().enumerate();
-            rule.cells = tests.map(|(column, cell)| self.input_cell(column, cell, seen)).collect();
+            rule.cells = cells[..columns].iter().map(|cell| self.input_cell(cell)).collect();
             for cell in &cells[columns..] {
                 rule.outputs.push(self.output_cell(cell));
             }
@@ -190,31 +201,16 @@ impl<'a> Parser<'a> {
             let message = format!("This rule has {found}, but the header has {width}{advice}");
             self.problems.report::<()>(row.span, message);
         }
-        table.rules.push(rule);
+        rule
     }
 
-    /// Most cells of a large table are repeats or plain ranges, and take a short way.
-    fn input_cell(&mut self, column: usize, cell: &Cell, seen: &mut Seen<'a>) -> Option<Node> {
-        let (span, tokens, marks) =
-            (self.span_of(cell), &self.tokens[cell.clone()], self.marks.len());
-        let key = (column, span.of(self.text));
-        if let Some((start, marks)) = seen.get(&key).cloned() {
-            let moved = |offset: usize| offset - start + span.start;
-            for at in marks {
-                let (mark, kind) = self.marks[at];
-                self.marks.push((Span::new(moved(mark.start), moved(mark.end)), kind));
-            }
-            return Some(Node::new(NodeKind::Repeated { first: start }, span));
-        }
-        let node = match plain_range(tokens) {
-            Some(range) => Node::new(NodeKind::Range(Box::new(range)), span),
-            None if cell.is_empty() => Node::new(NodeKind::Anything, span),
-            None => self.in_cell(cell, Self::tests)?,
+    fn input_cell(&mut self, cell: &Cell) -> Option<Node> {
+        let kind = match plain_range(&self.tokens[cell.clone()]) {
+            Some(range) => NodeKind::Range(Box::new(range)),
+            None if cell.is_empty() => NodeKind::Anything,
+            None => return self.in_cell(cell, Self::tests),
         };
-        if tokens.iter().all(|it| matches!(it.kind, Kind::Literal | Kind::Symbol(_))) {
-            seen.insert(key, (span.start, marks..self.marks.len()));
-        }
-        Some(node)
+        Some(Node::new(kind, self.span_of(cell)))
     }
 
     fn output_cell(&mut self, cell: &Cell) -> Option<Output> {
@@ -293,7 +289,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// `[1..5]`
+/// A short way for `[1..5]`, which is most of a large table.
 fn plain_range(tokens: &[Token]) -> Option<ast::Range> {
     let [open, low, dots, high, close] = tokens else { return None };
     let end =

@@ -141,7 +141,7 @@ fn damaged(rng: &mut Rng, text: &str) -> String {
         "\n", " ", "{", "}", "(", "]", "[", "|", "||", "\"", "`", "#", "é", "..", ",", ":", "-",
         "\r", "\\", "not", "->", "1", ".",
     ];
-    let tokens = lexer::tokens(text);
+    let tokens = lexer::tokens(text, 0, lexer::Rules::Spelled);
     if tokens.is_empty() {
         return text.to_owned();
     }
@@ -188,4 +188,49 @@ fn damage_never_panics_and_formatting_never_changes_the_meaning() {
             _ = Fence.rename(&text, offset, "x");
         }
     }
+}
+
+#[test]
+fn the_short_ways_of_reading_give_what_the_long_way_does() {
+    let table = "table first {
+        | n | size | code | -> r | s |
+        | [1..5] | small | \"a|b\" | 1 | low |
+        | (5..9) | - | \"a|b\" | 2 | low |
+        | [1..5] | small | | 1 | low |
+        | (5..9) | small | - | 1 | low |
+        | [-3..0] | - | | raises Low |
+        | [1..5] | - | - | 2 | low |
+        }
+        table {
+        | n | -> r |
+        |---|---|
+        | [1..5] | 1 |
+        | [6..7] | 2 |
+        | [1..5] | 3 |
+        }";
+    let specs =
+        ["a", "b", "c"].map(|it| with_inputs(table).replace("spec s", &format!("spec {it}")));
+    let (path, before) = (Fixture::path("specs/s.fence"), specs.concat());
+    let (earlier, mut reused) = (read(&before), 0);
+    let all = |it: &Reading| {
+        let places = |subject: &Subject| {
+            let mut spans = Vec::new();
+            subject.clone().visit_spans(&mut |span| spans.push(*span));
+            (meaning(subject), spans)
+        };
+        (
+            it.subjects.iter().map(places).collect_vec(),
+            it.findings.iter().map(|it| it.span.start).collect_vec(),
+        )
+    };
+    for seed in 0..600 {
+        let text = damaged(&mut Rng::with_seed(seed), &before);
+        let long = all(&crate::specs::fence::Analysis::of(&text).reading);
+        assert_eq!(all(&read(&text)), long, "{text}");
+        if let Some(again) = earlier.after_edit(&Fence, &path, &before, &text) {
+            assert_eq!(all(&again), long, "{text}");
+            reused += 1;
+        }
+    }
+    assert!(reused > 50, "{reused}");
 }

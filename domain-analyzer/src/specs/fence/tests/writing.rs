@@ -76,7 +76,7 @@ fn what_source_code_tests_is_written_in_the_language_of_specs() {
     let (n, text) = (function.term(0), function.term(1));
     let wrapped = Expr::apply(Op::Wrap(Width::signed(32)), vec![n.clone()]);
     let below = |edge| wrapped.compare(Cmp::Lt, &Expr::int(edge));
-    let cell = |test| Cell { span: Span::default(), text: "".into(), test };
+    let cell = |test| Cell::new(Span::default(), "", test);
     let rule = |number, test, outcome| Rule {
         number: 0,
         span: Span::default(),

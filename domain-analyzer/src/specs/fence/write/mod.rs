@@ -132,7 +132,7 @@ fn table(subject: &Subject, table: &Table) -> Written {
     let names = table.outputs.iter().map(|output| Ok(format!("-> {}", label(output))));
     let mut rows = vec![terms.chain(names).collect::<Result<Vec<_>, _>>()?];
     for rule in &table.rules {
-        let tests = rule.cells.iter().map(|cell| &cell.test);
+        let tests = rule.cells.iter().map(|cell| cell.test());
         rows.push(row(subject, table, tests, &rule.outcome)?);
     }
     let policy = POLICIES.iter().find(|(_, policy)| *policy == table.policy).map_or("", |it| it.0);

@@ -1,0 +1,201 @@
+//! Two columns that hold the ends of one range, `Age from | Age to`, are read as one column.
+
+use itertools::Itertools;
+
+use super::cells::{self, Typed};
+use super::field::Field;
+use super::layout::{is_section, leads};
+use super::values::Habits;
+use super::{Entry, Sheet};
+use crate::logic::{Cut, Intervals};
+use crate::model::{Cmp, Num, TimeKind, Type, Value};
+use crate::specs::unary::Alternative;
+
+/// Each comes before the shorter ones that it holds.
+const ENDS: [(Cmp, &[&str]); 4] = [
+    (Cmp::Le, &["but not over", "not over", "up to", "at most", "upper bound", "upper limit"]),
+    (Cmp::Lt, &["but less than", "less than", "below", "under", "before", "<"]),
+    (Cmp::Gt, &["more than", "over", "above", "after", ">"]),
+    (Cmp::Ge, &["at least", "lower bound", "lower limit"]),
+];
+const SHORT_ENDS: [(Cmp, &[&str]); 2] = [
+    (Cmp::Ge, &["from", "min", "minimum", "lower", "low", "von", "ab", ">=", "≥"]),
+    (Cmp::Le, &["to", "max", "maximum", "upper", "high", "until", "bis", "<=", "≤"]),
+];
+const NO_END: [&str; 12] = [
+    "∞",
+    "-∞",
+    "+∞",
+    "inf",
+    "-inf",
+    "+",
+    "none",
+    "no limit",
+    "unlimited",
+    "and over",
+    "and above",
+    "or more",
+];
+/// The rules that show what the columns hold.
+const SAMPLE: usize = 60;
+
+#[derive(Clone, Copy)]
+pub struct Pair {
+    /// Among the columns that are left.
+    pub column: usize,
+    /// How the values of a rule compare with its two cells.
+    ends: [Cmp; 2],
+}
+
+impl Sheet<'_> {
+    pub fn with_pairs_joined(mut self) -> Self {
+        let has_pair = |row: &Vec<Entry>| row.windows(2).any(|it| pair_of(it).is_some());
+        let Some(header) = self.rows.iter().take(2).position(has_pair) else { return self };
+        let mut column = 0;
+        while column + 1 < self.rows[header].len() {
+            if let Some((name, ends)) = pair_of(&self.rows[header][column..])
+                && self.is_input(header, column)
+            {
+                self.join(header, name, Pair { column, ends });
+            }
+            column += 1;
+        }
+        // "Age" above "from" and "to" has become the name, and the two rows are one header.
+        let is_band = self.rows[0].iter().any(|it| is_section(&it.text));
+        if header == 1 && !self.pairs.is_empty() && !is_band {
+            let titles = self.rows.remove(0);
+            let names = std::iter::zip(&mut self.rows[0], titles);
+            names
+                .filter(|it| it.0.text.is_empty())
+                .for_each(|(name, title)| name.text = title.text);
+        }
+        self
+    }
+
+    /// Without an arrow: its ranges join up, and it is how this table writes ranges.
+    fn is_input(&self, header: usize, column: usize) -> bool {
+        let (names, rules) = (&self.rows[header], &self.rows[header + 1..]);
+        let rules = &rules[..rules.len().min(SAMPLE)];
+        let field = |at: usize| Field::new(at, &names[at], Vec::new());
+        let habits = Habits::of(rules.iter().flatten().map(|it| &*it.text), self.has_semicolons);
+        let ends = |at: usize| rules.iter().filter_map(move |row| point(&row[at].text, habits));
+        if 2 * (ends(column).count() + ends(column + 1).count()) < rules.len() {
+            return false;
+        }
+        if let Some(arrow) = (0..names.len()).position(|at| field(at).heading().is_output) {
+            return arrow > column + 1 || arrow == 0 && column > 0;
+        }
+        let is_range = |it: &Entry| match cells::read(&it.text, habits) {
+            Typed::Test(test) => {
+                test.alternatives.iter().any(|it| matches!(it, Alternative::Range(..)))
+            }
+            _ => false,
+        };
+        let before = (0..column).filter(|at| self.pairs.iter().all(|it| it.column != *at));
+        let follows_ranges = before.cartesian_product(rules).any(|(at, row)| is_range(&row[at]));
+        let starts = ends(column).sorted().dedup().collect_vec();
+        let joins = |(start, step): &&(Num, Num)| {
+            ends(column + 1).any(|(end, _)| end <= *start && *start <= &end + step)
+        };
+        let is_ladder = starts.iter().filter(joins).count() >= (starts.len() / 2).max(1);
+        is_ladder && !follows_ranges && (column + 2 < names.len() || leads(&field(0)))
+    }
+
+    fn join(&mut self, header: usize, mut name: String, pair: Pair) {
+        let at = pair.column;
+        let heads = [at, at + 1].map(|it| self.rows[header][it].text.clone());
+        let title = &self.rows[0][at].text;
+        if name.is_empty() {
+            let has_title = header > 0 && !title.is_empty() && !is_section(title);
+            name = if has_title { title } else { "value" }.to_owned();
+        }
+        for (number, row) in self.rows.iter_mut().enumerate() {
+            let high = row.remove(at + 1);
+            let low = &mut row[at];
+            low.span = low.span.to(high.span);
+            if low.text == heads[0] && high.text == heads[1] {
+                low.text = name.clone().into();
+            } else if number > header {
+                low.text = pair.as_one(&low.text, &high.text).into();
+            }
+        }
+        self.pairs.push(pair);
+    }
+}
+
+impl Pair {
+    fn as_one(self, low: &str, high: &str) -> String {
+        let has_digits = |text: &str| text.contains(|it: char| it.is_ascii_digit());
+        // A subheading, a row of units, or a rule for all or for the rest.
+        if !has_digits(low) && (high.is_empty() || high == low) {
+            return low.to_owned();
+        }
+        let ends = std::iter::zip(self.ends, [low.trim_end_matches('+'), high]);
+        let bounds =
+            ends.filter(|it| !is_open(it.1)).map(|(cmp, it)| format!("{} {it}", cmp.symbol()));
+        Some(bounds.format(" and ").to_string()).filter(|it| !it.is_empty()).unwrap_or("-".into())
+    }
+
+    /// The two cells for some numbers, if they can hold them. An open end has none.
+    pub fn cells(self, numbers: &Intervals, ty: &Type) -> Option<[Option<Value>; 2]> {
+        let (start, end) = numbers.pieces().exactly_one().ok()?;
+        let limits = ty.limits();
+        let cell = |cut: &Cut, cmp: Cmp| {
+            let is_limit = |it: &&Num| limits.as_ref().is_some_and(|(a, b)| [a, b].contains(it));
+            let Some(number) = cut.number().filter(|it| !is_limit(it)) else { return Some(None) };
+            let number = match (cut, cmp) {
+                (Cut::Below(_), Cmp::Gt | Cmp::Le) => number - &ty.step()?,
+                (Cut::Above(_), Cmp::Ge | Cmp::Lt) => number + &ty.step()?,
+                _ => number.clone(),
+            };
+            Some(Some(ty.value_at(&number)))
+        };
+        Some([cell(start, self.ends[0])?, cell(end, self.ends[1])?])
+    }
+}
+
+fn is_open(text: &str) -> bool {
+    NO_END.iter().any(|it| it.eq_ignore_ascii_case(text))
+        || matches!(cells::read(text, Habits::default()), Typed::Any { .. })
+}
+
+/// A number or a date, with how far from it the next range may start.
+fn point(text: &str, habits: Habits) -> Option<(Num, Num)> {
+    let number = habits.number(text.trim_end_matches('+')).map(|it| it.0);
+    let value = number.or_else(|| habits.time(text))?;
+    let step = if value.as_date().is_some() { TimeKind::DAY } else { 1 };
+    Some((value.as_num()?, step.into()))
+}
+
+/// The name and the ends of the pair that some headings start with.
+fn pair_of(heads: &[Entry]) -> Option<(String, [Cmp; 2])> {
+    let (name, above) = end_of(&heads[0].text).filter(|it| matches!(it.1, Cmp::Ge | Cmp::Gt))?;
+    let (other, below) = end_of(&heads[1].text).filter(|it| matches!(it.1, Cmp::Le | Cmp::Lt))?;
+    (other.is_empty() || name.eq_ignore_ascii_case(&other)).then_some((name, [above, below]))
+}
+
+/// `Age from`, `min_age`, `minAge` and `Age (min)` all are an end of the age.
+fn end_of(heading: &str) -> Option<(String, Cmp)> {
+    let words = words(heading);
+    let mut phrases =
+        ENDS.iter().chain(&SHORT_ENDS).flat_map(|(cmp, all)| all.iter().map(move |it| (*cmp, *it)));
+    phrases.find_map(|(cmp, phrase)| {
+        let length = 1 + phrase.bytes().filter(|it| *it == b' ').count();
+        let is_phrase = |part: &[&str]| {
+            std::iter::zip(part, phrase.split(' '))
+                .all(|(a, b)| a.trim_matches(['(', ')', '.']).eq_ignore_ascii_case(b))
+        };
+        let at = words.windows(length).position(is_phrase)?;
+        let joint = if heading.contains(' ') { " " } else { "_" };
+        Some((words[..at].iter().chain(&words[at + length..]).join(joint), cmp))
+    })
+}
+
+fn words(heading: &str) -> Vec<&str> {
+    let humps = heading.char_indices().tuple_windows();
+    let humps = humps.filter(|(a, b)| a.1.is_lowercase() && b.1.is_uppercase()).map(|(_, b)| b.0);
+    let ends = std::iter::once(0).chain(humps).chain([heading.len()]);
+    let parts =
+        ends.tuple_windows().flat_map(|(start, end)| heading[start..end].split([' ', '_', '-']));
+    parts.filter(|it| !it.is_empty()).collect()
+}
