@@ -126,4 +126,5 @@ def start_editor(project):
 
 def pytest_addoption(parser):
     parser.addoption("--rounds", type=int, help="edits or insertions for each test in tests/stress")
+    parser.addoption("--seconds", type=int, help="for each format in tests/stress/test_fuzz.py")
     parser.addoption("--code", type=Path, help="a folder of real code for them")

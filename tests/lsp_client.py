@@ -3,7 +3,6 @@
 import contextlib
 import json
 import queue
-import re
 import subprocess
 import threading
 from pathlib import Path
@@ -212,14 +211,17 @@ class Editor:
         return codecs[self.server["positionEncoding"]]
 
     def _position(self, name, offset):
-        lines = re.split(r"\r\n|\r|\n", self.buffers[name][:offset])
+        lines = self.buffers[name][:offset].replace("\r\n", "\n").replace("\r", "\n").split("\n")
         codec, size = self._codec()
         return {"line": len(lines) - 1, "character": len(lines[-1].encode(codec)) // size}
 
     def _offset(self, name, position):
         text, (codec, size) = self.buffers[name], self._codec()
-        start = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", text))][position["line"]]
-        return start + len(text[start:].encode(codec)[: position["character"] * size].decode(codec))
+        # Unlike text, bytes are split only at the protocol's line ends.
+        lines = [*text.encode().splitlines(keepends=True), b""]
+        before, line = b"".join(lines[: position["line"]]), lines[position["line"]].rstrip(b"\r\n")
+        start = line.decode().encode(codec)[: position["character"] * size].decode(codec)
+        return len(before.decode()) + len(start)
 
     # Features
 

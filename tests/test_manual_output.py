@@ -3,9 +3,9 @@
 import json
 import shlex
 import shutil
-import tomllib
 
 import pytest
+import tomllib
 
 from conftest import ROOT
 from test_manual import FILES, blocks, commit

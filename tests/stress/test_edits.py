@@ -12,7 +12,8 @@ from real_code import real_files
 TOKEN = re.compile(r"(?<= )(<=?|>=?|==|!=|and|or|&&|\|\||\d+)(?=[ :;)])")
 SWAPS = [["<", "<=", ">", ">=", "==", "!="], ["and", "or"], ["&&", "||"]]
 SCRAPS = ["é", "😀", "\u2028", "\r\n", "\n", "\t", '"', "(", "}", "# ", "x = 1", " ", "if ", ""]
-EDITS_PER_COMPARISON = 100
+# A fresh server costs as much as many edits, so a long run has no more comparisons than this.
+MAX_COMPARISONS = 60
 MAX_GROWTH = 1.5
 
 
@@ -24,7 +25,7 @@ class Typist:
         self.names, self.undo, self.asked = names, [], []
         for name in names:
             editor.open(name)
-        self.name = names[0]
+        self.name, self.edits = names[0], 0
 
     def act(self):
         if self.rng.random() < 0.1 and not self.undo or self.name not in self.editor.buffers:
@@ -36,6 +37,7 @@ class Typist:
             self.rng.choices(acts, [0, 5, 5, 0] if self.undo else [70, 12, 16, 2])[0]()
 
     def replace(self, start, end, text):
+        self.edits += 1
         self.editor.edit(
             self.name, [{"range": self.editor.range_at(self.name, start, end), "newText": text}]
         )
@@ -69,6 +71,8 @@ class Typist:
         )
         if self.rng.random() < 0.5:
             self.editor.notify("$/cancelRequest", id=self.asked[-1])
+        if len(self.asked) > 20:
+            self.collect_replies()
 
     def change_disk(self):
         name = self.rng.choice(self.names)
@@ -127,8 +131,9 @@ def test_a_worn_server_agrees_with_a_fresh_one(project, start_editor, pytestconf
     capabilities = {**VS_CODE, "general": {"positionEncodings": [encoding]}}
     typist = Typist(project, start_editor(capabilities), list(sources), rng)
     memory, findings = [], 0
-    for _ in range(rounds // EDITS_PER_COMPARISON):
-        for _ in range(EDITS_PER_COMPARISON):
+    comparisons = min(MAX_COMPARISONS, rounds // 100)
+    for done in range(1, comparisons + 1):
+        while typist.edits < rounds * done / comparisons:
             typist.act()
         typist.collect_replies()
         fresh = start_editor(capabilities)

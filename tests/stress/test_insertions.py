@@ -2,8 +2,10 @@
 
 import ast
 import random
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 from lsp_client import HELIX, Refusal
 from measure.grammars import GRAMMARS
@@ -23,6 +25,10 @@ def parses(path, text):
     if path.suffix == ".py":
         return ast.parse(text)
     return not GRAMMARS[path.suffix].parser.parse(text.encode()).root_node.has_error
+
+
+def line_ends(text):
+    return set(re.findall(r"\r?\n", text))
 
 
 def insert(editor, name, function, title):
@@ -68,14 +74,12 @@ def test_random_insertions_are_harmless(project, start_editor, pytestconfig):
         functions = len(editor.about("codeLens", name))
         for _ in range(min(functions, INSERTIONS_PER_FILE)):
             choice = rng.randrange(functions), f"Insert {rng.choice(titles)} tests"
+            case = name, choice
             for changed, (before, after) in insert(editor, name, *choice).items():
-                assert only_inserts(before, after), (name, choice)
-                assert parses(project / changed, after) or not parses(project / changed, before), (
-                    name,
-                    choice,
-                )
-                assert "\r\n" not in before or "\n" not in after.replace("\r\n", ""), (name, choice)
-                assert not insert(editor, name, *choice), (name, choice)
+                assert only_inserts(before, after), case
+                assert parses(Path(changed), after) or not parses(Path(changed), before), case
+                assert len(line_ends(after)) <= max(1, len(line_ends(before))), case
+                assert not insert(editor, name, *choice), case
                 editor.open(changed, rng.choice(RESPELLINGS)(after))
                 made += 1
         for opened in list(editor.buffers):

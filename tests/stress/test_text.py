@@ -1,4 +1,4 @@
-"""Quotes, line ends, comment ends and markup in the user's text stay text wherever it is written."""
+"""Quotes, line ends, comment ends and markup in the user's text stay text wherever they go."""
 
 import csv
 import io
