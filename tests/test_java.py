@@ -114,8 +114,8 @@ SHOP = {
                 return count;
             }
 
-            static int read(java.io.Reader in, int size) throws java.io.IOException {
-                return size > 10 ? in.read() : size;
+            static int read(java.io.DataInput in, int size) throws java.io.IOException {
+                return size > 10 ? in.readInt() : size;
             }
 
             static int colour(String name) {
@@ -154,6 +154,8 @@ FARE = """
     }
 
     abstract class Pass {
+        abstract java.util.List<? extends Zone> zones(java.nio.file.Path[][] maps);
+
         boolean isValid(int day) { return day <= 30; }
     }
 """

@@ -12,7 +12,7 @@ use super::set_ups::set_up;
 use super::{Analyzer, Document, Error, combine};
 use crate::model::*;
 use crate::study::{Study, listed};
-use crate::suite::{Oracle, Pick, Status, holds_pair, select, status};
+use crate::suite::{Oracle, Pick, Sampler, Status, holds_pair, select, status};
 use crate::techniques::{self, TECHNIQUES, Technique, default_for, spare_obligations};
 
 /// Which cases to make.
@@ -205,6 +205,10 @@ fn add_runnable(
             && !oracle.is_stray_null(&pick.values)
             && !matches!(oracle.for_arguments(&mut arguments(pick)), Expected::Todo(_))
     };
+    let mut sampler = LazyCell::new(|| Sampler::new(study, oracle));
+    for pick in picks.iter_mut().filter(|it| it.is_settable && !is_runnable(it)) {
+        sampler.iter_mut().for_each(|it| it.complete(pick, obligations));
+    }
     if picks.iter().any(is_runnable) {
         return;
     }
@@ -228,8 +232,11 @@ fn add_runnable(
         picks.push(pick);
     }
     if !picks.iter().any(is_runnable) {
-        let mut others =
-            crate::suite::explore(study, oracle, &picks.iter().map(arguments).collect_vec());
+        let starts = picks.iter().map(arguments).collect_vec();
+        let mut others = match sampler.take() {
+            Some(sampler) => sampler.explore(&starts),
+            None => crate::suite::explore(study, oracle, &starts),
+        };
         let awaits_run = |it: &Pick| {
             it.is_settable
                 && matches!(

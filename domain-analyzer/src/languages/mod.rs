@@ -71,6 +71,21 @@ pub trait Language: Sync {
         None
     }
 
+    /// See [`crate::model::Library::samples`].
+    fn samples(&self, _sources: &Sources, _function: &Program) -> Option<Vec<Vec<Value>>> {
+        None
+    }
+
+    /// See [`crate::model::Library::readers`].
+    fn readers(
+        &self,
+        _sources: &Sources,
+        _function: &Program,
+        _argument: Option<usize>,
+    ) -> Option<Vec<Arc<Program>>> {
+        None
+    }
+
     /// Whether a file at this path may hold tests for functions of the file `source`.
     fn may_hold_tests(&self, path: &Path, source: &Path) -> bool;
 

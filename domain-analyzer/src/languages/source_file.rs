@@ -152,6 +152,14 @@ impl SourceFile {
 }
 
 impl Library for Sources<'_> {
+    fn samples(&self, function: &Program) -> Option<Vec<Vec<Value>>> {
+        language_of(&function.path)?.samples(self, function)
+    }
+
+    fn readers(&self, function: &Program, argument: Option<usize>) -> Option<Vec<Arc<Program>>> {
+        language_of(&function.path)?.readers(self, function, argument)
+    }
+
     fn meaning(&self, caller: &Program, need: Need, operands: &[Value]) -> Option<Meaning> {
         language_of(&caller.path)?.meaning(self, caller, need, operands)
     }

@@ -12,6 +12,8 @@ pub struct Maker {
     pub program: Arc<Program>,
     /// Its arguments reach no unknown code, so the record's type says all that comes of them.
     pub is_foreseen: bool,
+    /// The record holds just the arguments, and the object is whatever the program returns.
+    pub is_recipe: bool,
 }
 
 /// What a run asks a language about.
@@ -39,6 +41,10 @@ pub enum Meaning {
     /// This code takes the operands, and the function makes the result of what it returns.
     Runs(Arc<Program>, fn(Value) -> Value),
     Fails(Fault),
+    /// What an operation gives for the operands themselves, such as whether they are one object.
+    Applies(Op),
+    /// What this code gave when its file was loaded.
+    Once(Arc<Program>),
 }
 
 /// Whether two values are one object. A run settles it for lists, maps and records.
@@ -157,6 +163,9 @@ impl Call {
 
     /// The name of the built-in call by which a generator gives a list of items.
     pub const YIELD: &str = "yield";
+
+    /// The name of the built-in call that forgets what other tests may have changed in an object.
+    pub const SHARE: &str = "(share)";
 
     /// What an operator amounts to for a class that defines it.
     pub fn on_object() -> Self {

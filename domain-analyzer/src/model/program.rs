@@ -279,6 +279,17 @@ pub trait Library {
         false
     }
 
+    /// For each parameter, values that a test can build beyond those that its type describes.
+    fn samples(&self, _function: &Program) -> Option<Vec<Vec<Value>>> {
+        None
+    }
+
+    /// The getters by which a test sees an argument, or else the result. Each takes the object.
+    /// `None` where a test compares such a value as it is.
+    fn readers(&self, _function: &Program, _argument: Option<usize>) -> Option<Vec<Arc<Program>>> {
+        None
+    }
+
     /// What some code of `caller` does with these very operands.
     fn meaning(&self, _caller: &Program, _need: Need, _operands: &[Value]) -> Option<Meaning> {
         None

@@ -4,11 +4,14 @@ mod calls;
 mod heap;
 mod loops;
 mod objects;
+mod readings;
+mod shared;
 mod watching;
 
 use std::sync::Arc;
 
 use self::heap::Heap;
+pub use self::readings::{Looked, built, readings};
 pub use self::watching::{Watch, trace};
 use self::watching::{Watcher, is_guard};
 use super::Event;
@@ -68,6 +71,8 @@ struct Machine<'a> {
     is_building: bool,
     yielded: Vec<Value>,
     outside: foldhash::HashMap<(FilePath, Name), Value>,
+    /// Where the shared values start that are being made.
+    loading: Vec<(FilePath, usize)>,
     library: &'a dyn Library,
     steps_left: usize,
     depth: usize,
@@ -108,6 +113,7 @@ impl<'a> Machine<'a> {
             is_building: true,
             yielded: Vec::new(),
             outside: Default::default(),
+            loading: Vec::new(),
             watcher: None,
         }
     }

@@ -19,6 +19,7 @@ pub use def_use::{Pair, pairs};
 pub use execute::is_reading;
 pub use flow::*;
 pub use interpret::{Ending, Observation, Watch, interpret, is_sure_to_be_built, observe, trace};
+pub use interpret::{Looked, built, readings};
 pub use mutants::{Mutant, mutants};
 pub use objects::{construct, constructed};
 pub use paths::{Path, paths};

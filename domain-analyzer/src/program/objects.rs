@@ -61,7 +61,7 @@ pub fn constructed(
         true => Build::Constructor(constructor.short_name().into()),
         false => Build::Impossible,
     };
-    let maker = Some(Maker { program, is_foreseen });
+    let maker = Some(Maker { program, is_foreseen, is_recipe: false });
     RecordType {
         fields,
         build,

@@ -246,7 +246,7 @@ impl<'a> Variation<'a> {
                 Num::from(self.random.i64(0..10_i64.pow(digits)))
             }
             5 if self.one_in(3) => {
-                let digits = a.to_i64().filter(|it| it.abs() < 40).unwrap_or(3) as i32
+                let digits = a.to_i64().filter(|it| it.unsigned_abs() < 40).unwrap_or(3) as i32
                     + self.random.i32(-1..=1);
                 return Num::power_of_ten(if self.random.bool() { digits } else { -digits });
             }

@@ -119,7 +119,9 @@ impl<'a> Oracle<'a> {
         };
         let is_procedure = !program.is_generator
             && function.flow.as_ref().is_some_and(|flow| !flow.exits.iter().any(tells));
-        self.unbuildable(arguments).unwrap_or_else(|| match ending {
+        let run = super::readings::Run { function: program, arguments, library: function.library };
+        let told = self.unbuildable(arguments).or_else(|| run.expected(&ending, is_procedure));
+        told.unwrap_or_else(|| match ending {
             Ending::Returns(_) | Ending::FallsOff if is_procedure => {
                 Expected::todo("it returns nothing: assert what it changes")
             }

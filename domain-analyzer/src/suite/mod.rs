@@ -9,7 +9,9 @@ mod explore;
 pub mod footsteps;
 mod matching;
 mod outcomes;
+mod readings;
 pub mod reduce;
+mod sampling;
 mod select;
 
 pub use existing::{existing_cases, is_mentioned};
@@ -17,4 +19,5 @@ pub use expect::{Oracle, stated};
 pub use explore::explore;
 pub use matching::{Status, holds_pair, is_present, status};
 pub use outcomes::blank_doubtful_objects;
+pub use sampling::Sampler;
 pub use select::{Pick, select, typical};

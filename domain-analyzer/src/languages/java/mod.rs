@@ -9,6 +9,8 @@
 //! | `lower` | turns methods and tests into programs |
 //! | `natives` | computes the library functions that have no `Op` |
 //! | `meaning` | answers what depends on the values of a run: their classes, and changes to them |
+//! | `samples` | finds objects that a test can pass, by trying constructors, factories and subclasses |
+//! | `readers` | lists the getters by which a test sees an object |
 //! | `write` | places and writes tests |
 //! | `run` | builds the program that calls the real function |
 
@@ -18,8 +20,10 @@ mod meaning;
 mod names;
 mod natives;
 mod outline;
+mod readers;
 mod regex;
 mod run;
+mod samples;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -104,12 +108,38 @@ impl Language for Java {
     fn meaning(
         &self,
         sources: &Sources,
-        _: &Program,
+        caller: &Program,
         need: Need,
         operands: &[Value],
     ) -> Option<Meaning> {
-        let Need::Call(call) = need else { return None };
-        meaning::of_call(sources, call, operands)
+        match need {
+            Need::Call(call) => meaning::of_call(sources, call, operands),
+            Need::Outside(variable) => meaning::statics::value(sources, caller, variable),
+            _ => None,
+        }
+    }
+
+    fn samples(&self, sources: &Sources, function: &Program) -> Option<Vec<Vec<Value>>> {
+        Some(samples::of_parameters(sources, &Method::of(sources, function)?, function))
+    }
+
+    fn readers(
+        &self,
+        sources: &Sources,
+        function: &Program,
+        argument: Option<usize>,
+    ) -> Option<Vec<Arc<Program>>> {
+        let method = Method::of(sources, function)?;
+        let ty = method.seen_type(sources, argument)?;
+        let is_record =
+            matches!(&ty, types::Ty::Class(it) if it.kind == outline::ClassKind::Record);
+        let is_compared = is_record && argument.is_none()
+            || ty.unboxed().is_some()
+            || ty.is("String")
+            || ty.is("Optional");
+        (!is_compared).then(|| {
+            readers::of(sources, &method.class, &ty).into_iter().map(|it| it.program).collect()
+        })
     }
 
     fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {

@@ -41,6 +41,9 @@ impl Machine<'_> {
             };
             return Ok(is_open.then(filled).flatten().unwrap_or(record.clone()));
         };
+        if maker.is_recipe {
+            return self.enter(&maker.program, values.to_vec(), None);
+        }
         if maker.program.wrapped && dialect.has_open_objects() {
             return Err(Stop::Stuck(format!("how {} is built", of.name)));
         }
@@ -91,6 +94,11 @@ impl Machine<'_> {
         let key = (frame.program.path.clone(), name.clone());
         if let Some(known) = self.outside.get(&key) {
             return Ok(known.clone());
+        }
+        if let Some(Meaning::Once(program)) =
+            self.library.meaning(frame.program, Need::Outside(node), &[])
+        {
+            return Ok(self.once(&program, frame));
         }
         let mut known = self.consult(Need::Outside(node), &[], frame);
         let is_part = matches!(known, Ok(None)) && frame.program.dialect.has_open_objects();
@@ -301,6 +309,8 @@ impl Machine<'_> {
                 Some(self.admit(&value, true, frame.program.dialect)?)
             }
             Some(Meaning::Fails(fault)) => return Err(Stop::Fault(fault)),
+            Some(Meaning::Applies(op)) => self.compute(&op, operands, frame)?,
+            Some(Meaning::Once(program)) => Some(self.once(&program, frame)),
             Some(Meaning::Changes { contents, result }) => {
                 let object = operands.first().and_then(|it| self.heap.contents_mut(it));
                 object.map(|it| *it = copy(&contents)).map(|()| result)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::conversions::has_stand_in;
 use super::variables::Meaning;
 use super::{Lowering, Typed, nodes};
 use crate::languages::Syntax;
@@ -41,11 +42,20 @@ impl Lowering<'_> {
             return Some(self.optional_method(node, name, optional.clone()));
         }
         let call = Invocation { span, name, args: self.operands(&arguments(node)) };
+        let is_stand_in = matches!(&owner, Some(Meaning::Value(it)) if has_stand_in(&it.ty));
         let (known, receiver) = match owner {
             None => (self.unqualified(&call), self.this.map(|this| Node::local(span, this))),
+            // `Named.super.method()`
+            Some(Meaning::Class(Ty::Class(parent)))
+                if node.child("super").is_some() && parent.kind == ClassKind::Interface =>
+            {
+                (self.inherited(parent, &call), None)
+            }
             Some(Meaning::Class(class)) => (self.static_call(&class, &call), None),
             Some(Meaning::Value(receiver)) if node.child("super").is_some() => (
-                object.filter(|it| it.kind() == "super").and_then(|_| self.inherited(&call)),
+                object.filter(|it| it.kind() == "super").and_then(|_| {
+                    self.inherited(self.names.class.superclass(self.sources())?, &call)
+                }),
                 Some(receiver.node),
             ),
             Some(Meaning::Value(receiver)) => {
@@ -53,6 +63,11 @@ impl Lowering<'_> {
             }
             Some(Meaning::Nothing) => (None, None),
         };
+        let is_plain = node.child("super").is_none()
+            && object.is_none_or(|it| it.kind() != "super")
+            && !is_stand_in;
+        let known =
+            known.or_else(|| self.object_method(receiver.as_ref().filter(|_| is_plain)?, &call));
         let unknown =
             || Node::call(span, Call { receiver, args: nodes(&call.args), ..Call::to(name) });
         Some(known.unwrap_or_else(|| Typed::new(unknown(), Ty::Unknown)))
@@ -143,8 +158,7 @@ impl Lowering<'_> {
     }
 
     /// `super.method()`
-    fn inherited(&mut self, call: &Invocation) -> Option<Typed> {
-        let parent = self.names.class.superclass(self.sources())?;
+    fn inherited(&mut self, parent: Class, call: &Invocation) -> Option<Typed> {
         let chosen = self.choose(&parent.methods_named(self.sources(), call.name), &call.args)?;
         let ty = chosen.method.signature(self.sources()).result.clone().instantiated();
         let (reference, receiver) =
@@ -233,8 +247,28 @@ impl Lowering<'_> {
         // A library's object that is given nothing cannot reach ours.
         let is_apart = matches!(ty, Ty::Library(..)) && call.args.is_empty() && !takes_this;
         let effect = if is_apart { Effect::None } else { Effect::Any };
-        let unknown = || Node::unknown(span, self.model(&ty).present().clone(), parts(), effect);
+        let model = || self.model(&ty).present().clone();
+        let unknown = || match node
+            .child("class_body")
+            .is_some_and(|it| call.args.is_empty() && only_declares(it))
+            && self.has_no_constructor(&ty)
+        {
+            true => {
+                crate::languages::nodes::built_in(span, calls::ANONYMOUS, model(), parts(), effect)
+            }
+            false => Node::unknown(span, model(), parts(), effect),
+        };
         Some(Typed::new(known.unwrap_or_else(unknown), ty))
+    }
+
+    fn has_no_constructor(&self, ty: &Ty) -> bool {
+        let Ty::Class(class) = ty else {
+            return matches!(ty, Ty::Library(name, _) if name.starts_with("java."));
+        };
+        class
+            .ancestry(self.sources())
+            .iter()
+            .all(|it| it.constructors().is_empty() && !it.has_initializer_block)
     }
 
     fn new_object_of(&mut self, class: &Class, call: &Invocation) -> Option<Node> {
@@ -271,4 +305,13 @@ fn is_logging(object: Syntax, method: &str) -> bool {
         || ["log", "logger"].iter().any(|it| last_name(object.text()).eq_ignore_ascii_case(it));
     LOG_LEVELS.contains(&method) && is_logger()
         || ["System.out", "System.err"].contains(&object.text()) && method.starts_with("print")
+}
+
+/// Whether making an object of an anonymous class runs none of its code.
+fn only_declares(body: Syntax) -> bool {
+    body.children().iter().all(|it| {
+        it.kind() == "method_declaration"
+            || it.kind().ends_with("comment")
+            || it.kind() == "field_declaration" && !it.text().contains(['(', '/', '['])
+    })
 }

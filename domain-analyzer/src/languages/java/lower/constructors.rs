@@ -101,8 +101,29 @@ impl Lowering<'_> {
         match self.names.class.superclass(self.sources()) {
             Some(parent) => self.construct_on(this, &parent, call, out),
             None if call.args.is_empty() => {}
+            // It only keeps its arguments, in fields that no run reads.
+            None if self.has_quiet_parent() => {
+                out.extend(nodes(&call.args).into_iter().map(Stmt::eval))
+            }
             None => out.push(anything(call.span, [nodes(&call.args), vec![this]].concat())),
         }
+    }
+
+    fn has_quiet_parent(&self) -> bool {
+        let parent =
+            self.names.class.syntax().field("superclass").and_then(|it| it.children().pop());
+        parent.is_some_and(|it| {
+            [
+                "Exception",
+                "RuntimeException",
+                "IllegalArgumentException",
+                "IllegalStateException",
+                "IOException",
+                "FilterInputStream",
+                "FilterOutputStream",
+            ]
+            .contains(&self.names.ty(it).jdk_name())
+        })
     }
 
     /// Runs a constructor of a class on an object.
@@ -143,9 +164,14 @@ impl Lowering<'_> {
 
     /// `new`, for an object that is not just its arguments.
     pub(super) fn constructed(&mut self, class: &Class, call: &Invocation) -> Option<Node> {
+        can_be_built(class).then(|| self.instance(class, call))?
+    }
+
+    /// The same, also for the empty subclass of an abstract class.
+    pub(super) fn instance(&mut self, class: &Class, call: &Invocation) -> Option<Node> {
         let (span, sources, mut setup) = (call.span, self.sources(), Vec::new());
         let is_implicit = class.kind == ClassKind::Record && class.constructors().is_empty();
-        let record = can_be_built(class).then(|| blank(sources, class))??;
+        let record = blank(sources, class)?;
         let keep =
             |it: &Typed| Typed::new(self.scopes.keep(it.node.clone(), &mut setup), it.ty.clone());
         let call = Invocation { args: call.args.iter().map(keep).collect(), ..*call };

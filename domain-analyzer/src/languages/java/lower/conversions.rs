@@ -4,6 +4,7 @@ use super::{Lowering, Typed, native};
 use crate::languages::java::meaning::calls;
 use crate::languages::java::natives;
 use crate::languages::java::types::{Primitive, Ty, is_modelled};
+use crate::languages::nodes::built_in;
 use crate::model::*;
 
 impl Lowering<'_> {
@@ -52,19 +53,20 @@ impl Lowering<'_> {
             Ty::Primitive(primitive) if primitive.width().is_some() => {
                 Node::apply(span, Op::ToText, vec![node])
             }
-            _ if ty.is("StringBuilder") => self.built_text(node).node,
+            _ if ty.is_builder() => self.built_text(node).node,
             _ if ty.is_text() && matches!(node.kind, NodeKind::Apply(Op::Add, _)) => node,
             _ if ty.is_text() || ty.unboxed().is_some() || ty == Ty::Null || is_named => {
                 native(span, &natives::TO_STRING, vec![node])
             }
-            _ => Node::unknown(span, Type::Text, vec![node], Effect::MayFail),
+            _ if has_stand_in(&ty) => Node::unknown(span, Type::Text, vec![node], Effect::MayFail),
+            _ => built_in(span, "String.valueOf", Type::Text, vec![node], Effect::MayFail),
         }
     }
 }
 
 /// Whether the model holds something else for a value of this type: its content, its source.
 pub(super) fn has_stand_in(ty: &Ty) -> bool {
-    ty.is("Optional") || ty.is("Pattern") || ty.is("StringBuilder")
+    ty.is("Optional") || ty.is("Pattern")
 }
 
 /// Tells a value of which nothing is known its type.

@@ -7,6 +7,7 @@ use crate::languages::java::literals;
 use crate::languages::java::meaning::calls;
 use crate::languages::java::outline::unbracketed;
 use crate::languages::java::types::{Primitive, Ty, with_brackets, zero};
+use crate::languages::nodes::built_in;
 use crate::model::*;
 
 impl Lowering<'_> {
@@ -46,15 +47,30 @@ impl Lowering<'_> {
             "array_creation_expression" => self.new_array(node),
             "array_initializer" => Some(self.array_of(node, hint)),
             "lambda_expression" | "method_reference" if self.is_test => Some(self.callback(node)),
-            "lambda_expression" | "method_reference" | "class_literal" => {
-                Some(self.unknown(span, Ty::Unresolved, Vec::new(), Effect::None))
-            }
+            "class_literal" => Some(self.class_literal(node)),
+            "lambda_expression" | "method_reference" => Some(Typed::new(
+                super::opaque_object(span, self.model(&Ty::Unresolved)),
+                Ty::Unresolved,
+            )),
             _ => literals::read(node).map(|(value, ty)| match value {
                 Value::Unknown => self.unknown(span, ty, Vec::new(), Effect::None),
                 _ => Typed::constant(span, value, ty),
             }),
         };
         lowered.unwrap_or_else(|| self.unknown(span, Ty::Unknown, Vec::new(), Effect::Any))
+    }
+
+    fn class_literal(&mut self, node: Syntax) -> Typed {
+        let (span, ty) =
+            (node.span(), node.children().pop().map_or(Ty::Unknown, |it| self.names.ty(it)));
+        let name = match ty {
+            Ty::Primitive(it) => Node::constant(span, Value::text(it.keyword())),
+            Ty::Void => Node::constant(span, Value::text("void")),
+            Ty::Array(_) => super::null(span),
+            _ => class_name(span, &ty),
+        };
+        let class = built_in(span, calls::CLASS, Type::Opaque, vec![name], Effect::None);
+        Typed::new(class, Ty::library("java.lang.Class", &[]))
     }
 
     fn conditional(&mut self, node: Syntax, hint: &Ty) -> Option<Typed> {
@@ -81,7 +97,7 @@ impl Lowering<'_> {
             || value.ty.is_text() && ty.is_text()
             || value.ty.shape().is_some() && value.ty.shape() == ty.shape()
             || value.ty.is_map() && ty.is_map()
-            || value.ty.is("Optional") && ty.is("Optional");
+            || matches!((&value.ty, &ty), (Ty::Library(from, _), Ty::Library(to, _)) if from == to);
         Some(match is_sure {
             true => Typed::new(Node { span, ..self.convert(value, &ty) }, ty),
             // The compiler erases it.
@@ -189,6 +205,7 @@ fn class_name(span: Span, ty: &Ty) -> Node {
     let name = match ty {
         Ty::Class(class) => Value::text(class.qualified_name()),
         Ty::Library(name, _) => Value::Text(name.clone()),
+        Ty::Array(_) => Value::text(calls::ARRAY),
         Ty::Boxed(primitive) => Value::text(format!("java.lang.{}", primitive.box_name())),
         _ => Value::Null,
     };

@@ -2,6 +2,7 @@
 
 use super::variables::Meaning;
 use super::{Lowering, Typed};
+use crate::languages::java::meaning::calls;
 use crate::languages::java::outline::{arguments, last_name};
 use crate::languages::java::types::Ty;
 use crate::languages::{Breakable, Syntax};
@@ -63,9 +64,15 @@ impl Lowering<'_> {
 
     fn for_each(&mut self, node: Syntax, label: Label) -> Option<StmtKind> {
         let (name, written) = (node.field("name")?, node.field("value")?);
-        let (items, rows) = (self.expression(written), self.rows(written));
+        let (mut items, rows) = (self.expression(written), self.rows(written));
         let is_modelled = matches!(items.ty, Ty::Array(_)) || items.ty.shape().is_some();
         let given = if is_modelled { items.ty.argument(0) } else { Ty::Unknown };
+        // A run copies the view of a map, which is safe only here.
+        if let NodeKind::Call(view) = &mut items.node.kind
+            && view.reference.is_none()
+        {
+            view.is_built_in |= ["keySet", "values", "entrySet"].contains(&&*view.name);
+        }
         let declared = match self.names.declared_type(node, node) {
             Ty::Unknown => given.clone(),
             declared => declared,
@@ -77,7 +84,9 @@ impl Lowering<'_> {
             body.push(Stmt::assign(name.span(), self.declare(name.text(), declared), value));
         }
         // Any other iterator is code that runs between the rounds.
-        body.extend((!is_modelled).then(|| super::anything(written.span(), Vec::new())));
+        let (span, current) = (written.span(), Node::local(name.span(), item));
+        let advance = self.in_a_run(span, calls::SAME, vec![current], Ty::Void, Effect::Any);
+        body.extend((!is_modelled).then(|| Stmt::eval(advance.node)));
         body.extend(self.body(node.field("body")));
         Some(StmtKind::Each { label, item, items: items.node, rows, body })
     }

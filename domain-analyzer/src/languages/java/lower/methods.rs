@@ -46,8 +46,12 @@ pub fn unknown_override(method: &Method) -> Arc<Program> {
         .map(|_| Param::new("", method.name_span, Type::Any))
         .collect();
     let locals = vec![Local { name: Name::default(), ty: Type::Any, shared: false }; params.len()];
-    let (site, body) =
-        (method.class.site(method), vec![super::anything(method.name_span, Vec::new())]);
+    // It is not the declared method, which a trace may be watching.
+    let site = crate::languages::Site {
+        name_span: Span::at(method.name_span.start),
+        ..method.class.site(method)
+    };
+    let body = vec![super::anything(method.name_span, Vec::new())];
     let program = method.class.unit.file.plain_program(&site, locals, body, &DIALECT);
     Arc::new(Program { kind: FunctionKind::Method, params, ..program })
 }

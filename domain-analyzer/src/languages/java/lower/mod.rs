@@ -5,6 +5,7 @@ mod calls;
 mod constructors;
 mod conversions;
 mod expressions;
+mod fragments;
 mod lambdas;
 mod library;
 mod loops;
@@ -19,6 +20,7 @@ mod variables;
 use foldhash::{HashMap, HashSet};
 
 pub use constructors::initializers;
+pub use fragments::{new_object, read_static, reader, static_value};
 pub use lambdas::{lambda, lambda_sites};
 pub use methods::{method, unknown_override};
 pub use test_code::tests;
@@ -199,4 +201,10 @@ fn raise_if(test: Node, exception: &str) -> Stmt {
 /// Code after which nothing is known of any field: a lock, a store that is not modelled.
 fn anything(span: Span, parts: Vec<Node>) -> Stmt {
     Stmt::eval(Node::unknown(span, Type::Any, parts, Effect::Any))
+}
+
+/// An object of which a run knows only that it is not null.
+fn opaque_object(span: Span, ty: Type) -> Node {
+    let state = vec![Node::constant(span, Value::Unknown)];
+    crate::languages::nodes::built_in(span, "anonymous.new", ty, state, Effect::None)
 }

@@ -57,7 +57,7 @@ impl Lowering<'_> {
                 // Other threads may run before and after it.
                 let lock = first().map_or(null(span), |it| self.expression(it).node);
                 out.push(Stmt::eval(
-                    self.in_a_run(span, calls::SAME, vec![lock], Ty::Void, Effect::Any).node,
+                    self.in_a_run(span, calls::LOCK, vec![lock], Ty::Void, Effect::Any).node,
                 ));
                 out.extend(self.body(node.field("body")));
                 out.push(Stmt::eval(

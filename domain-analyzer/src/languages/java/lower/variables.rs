@@ -154,7 +154,7 @@ impl Lowering<'_> {
     }
 
     /// A static field, or one of an object that is not at hand.
-    fn shared_field(&mut self, span: Span, field: &Variable) -> Typed {
+    pub(super) fn shared_field(&mut self, span: Span, field: &Variable) -> Typed {
         let (sources, depth) = (self.sources(), self.depth);
         let (ty, name) = (field.ty(sources), format!("{}.{}", field.class.name, field.name));
         let read = || match is_constant(sources, field) {

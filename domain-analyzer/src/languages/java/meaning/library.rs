@@ -1,4 +1,4 @@
-//! The methods of the JDK that a run knows. A `StringBuilder` is a list that holds its text.
+//! The methods of the JDK that a run knows.
 
 use std::sync::Arc;
 
@@ -11,7 +11,29 @@ pub fn of_call(name: &str, operands: &[Value]) -> Option<Meaning> {
     computed(name, operands).map(Meaning::Gives).or_else(changed)
 }
 
-fn computed(name: &str, operands: &[Value]) -> Option<Value> {
+/// An object of the JDK, with one value for all its state.
+pub fn jdk_object(class: &str, state: Value) -> Value {
+    let fields = vec![Field {
+        source: FieldSource::Initial(Value::Unknown),
+        ..Field::new("state", Type::Any)
+    }];
+    Value::Record(
+        Arc::new(RecordType { fields, ..RecordType::named(class.into(), None) }),
+        Arc::new(vec![state]),
+    )
+}
+
+/// The simple name of such an object's class, and its state.
+pub fn jdk_state(object: &Value) -> Option<(&str, &Value)> {
+    let Value::Record(of, state) = object else { return None };
+    Some((of.name.rsplit('.').next()?, state.first().filter(|_| of.home.is_none())?))
+}
+
+pub fn text_hash(text: &str) -> i32 {
+    text.encode_utf16().fold(0, |hash: i32, it| hash.wrapping_mul(31).wrapping_add(it.into()))
+}
+
+pub fn computed(name: &str, operands: &[Value]) -> Option<Value> {
     let int = |whole: i32| Value::int(whole.into());
     Some(match (name, operands) {
         ("equals", [text @ Text(_), other]) if other.is_known() => Bool(text == other),
@@ -22,9 +44,7 @@ fn computed(name: &str, operands: &[Value]) -> Option<Value> {
                 .find(|(a, b)| a != b)
                 .map_or_else(lengths, |(a, b)| i32::from(a) - i32::from(b)))
         }
-        ("hashCode", [Text(text)]) => int(text
-            .encode_utf16()
-            .fold(0, |hash: i32, it| hash.wrapping_mul(31).wrapping_add(it.into()))),
+        ("hashCode", [Text(text)]) => int(text_hash(text)),
         ("indexOf", [Text(text), part @ (Text(_) | Value::Char(_)), from]) if text.is_ascii() => {
             let from = from.as_i64()?.clamp(0, text.len() as i64) as usize;
             int(text[from..].find(&part.unquoted()).map_or(-1, |at| (from + at) as i32))
@@ -41,8 +61,8 @@ fn computed(name: &str, operands: &[Value]) -> Option<Value> {
                 kept.split(char::from(separator)).filter(|_| text.is_empty() || !kept.is_empty());
             Value::list(parts.map(Value::text).collect())
         }
-        ("StringBuilder.new", [text @ Text(_)]) => Value::list(vec![text.clone()]),
-        ("StringBuilder.toString", [List(_, text)]) => text.first()?.clone(),
+        ("StringBuilder.new", [text @ Text(_)]) => jdk_object("StringBuilder", text.clone()),
+        ("StringBuilder.toString", [builder]) => jdk_state(builder)?.1.clone(),
         ("Integer.numberOfLeadingZeros", [Int(it)]) => {
             int((it.to_i64()? as i32).leading_zeros() as i32)
         }
@@ -77,7 +97,7 @@ fn changed(name: &str, operands: &[Value]) -> Option<(Value, Value)> {
         let old =
             entries.iter().position(|it| it.0 == *key).map_or(Null, |at| entries.remove(at).1);
         match (name, args) {
-            ("Map.put", [_, value]) => entries.push((key.clone(), value.clone())),
+            ("Map.put", [_, value]) if *value != Null => entries.push((key.clone(), value.clone())),
             ("Map.remove", [_]) => {}
             _ => return None,
         }
@@ -86,10 +106,6 @@ fn changed(name: &str, operands: &[Value]) -> Option<(Value, Value)> {
     let List(shape, items) = whole else { return None };
     let mut items = items.to_vec();
     let result = match (name, args) {
-        ("StringBuilder.append", [more @ Text(_)]) => {
-            items = vec![Op::Add.apply(&[items.pop()?, more.clone()]).ok()?];
-            whole.clone()
-        }
         ("List.set", [at, item]) => std::mem::replace(items.get_mut(position(at)?)?, item.clone()),
         ("List.remove", [at]) => items.remove(position(at).filter(|it| *it < items.len())?),
         ("List.clear" | "Set.clear", []) => {

@@ -1,14 +1,24 @@
 //! What a call does with the values of one run. The analysis takes each of these for an unknown.
 
+mod collections;
+mod jdk;
 mod library;
+mod objects;
+pub mod statics;
+mod texts;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::lower;
+pub use library::jdk_object;
+pub use objects::class_literal;
+use objects::is_instance;
+
 use super::names::{Class, Method, Unit};
+use super::samples::stubs;
 use super::types::{Ty, instance_fields, zero};
+use super::{lower, natives};
 use crate::files::Sources;
 use crate::model::*;
 
@@ -20,6 +30,13 @@ pub mod calls {
     pub const IS: &str = "<==>";
     pub const IS_NOT: &str = "<!=>";
     pub const COPY: &str = "<copy>";
+    pub const LOCK: &str = "<lock>";
+    pub const ANONYMOUS: &str = "<anonymous>";
+    /// `(empty collection, its capacity or its first items)`
+    pub const FILLED: &str = "<filled>";
+    /// `(qualified name of a class)`
+    pub const CLASS: &str = "<class>";
+    pub use super::objects::ARRAY;
     /// `(value, qualified name of a class)`
     pub const CAST: &str = "<cast>";
     pub const INSTANCE_OF: &str = "<instanceof>";
@@ -39,9 +56,14 @@ pub fn of_call(sources: &Sources, call: &Call, operands: &[Value]) -> Option<Mea
             gives(&Value::List(*shape, items.to_vec().into()))
         }
         (calls::COPY, [Value::Map(entries)]) => gives(&Value::Map(entries.to_vec().into())),
-        (calls::IS | calls::IS_NOT, [a, b]) => {
-            gives(&Value::Bool(is_same(a, b)? == (&*call.name == calls::IS)))
-        }
+        (calls::IS, _) => objects::identity(operands, Cmp::Eq),
+        (calls::IS_NOT, _) => objects::identity(operands, Cmp::Ne),
+        (calls::LOCK, [Value::Null]) => Some(Meaning::Fails(Fault::WrongType)),
+        (calls::LOCK, [lock]) => gives(lock),
+        (calls::ANONYMOUS, _) => gives(&jdk_object("anonymous", Value::Unknown)),
+        (calls::FILLED, [empty, given]) => collections::filled(empty, given).map(Meaning::Gives),
+        (calls::CLASS, [name]) => gives(&class_literal(name.as_text()?)),
+        (Call::SHARE, [object]) => statics::shared(sources, object),
         (calls::CAST, [value, class]) => {
             gives(value).filter(|_| is_instance(sources, value, class) == Some(true))
         }
@@ -76,8 +98,15 @@ pub fn of_call(sources: &Sources, call: &Call, operands: &[Value]) -> Option<Mea
                 getter.gotten_field(sources).is_some_and(|it| Some(&*it.name) == field.as_text())
             })
         }
+        (name, _) if call.is_built_in => {
+            let listed = if call.receiver.is_some() { jdk::method } else { jdk::function };
+            objects::method(sources, name, operands)
+                .or_else(|| listed(name, operands))
+                .or_else(|| by_name(sources, call, operands))
+        }
         _ => library::of_call(&call.name, operands)
-            .or_else(|| dispatched(sources, call, operands.first()?)),
+            .or_else(|| dispatched(sources, call, operands.first()?))
+            .or_else(|| by_name(sources, call, operands)),
     }
 }
 
@@ -85,7 +114,7 @@ fn class_named(sources: &Sources, file: &FilePath, name: &str) -> Option<Class> 
     Unit::of(sources, file)?.classes().filter(|it| *it.name == *name).exactly_one().ok()
 }
 
-fn class_of(sources: &Sources, object: &Value) -> Option<Class> {
+pub fn class_of(sources: &Sources, object: &Value) -> Option<Class> {
     match object {
         Value::Record(of, _) => class_named(sources, of.home.as_ref()?, &of.name),
         Value::Member(of, _) => class_named(sources, of.home.as_ref()?, &of.name),
@@ -93,39 +122,23 @@ fn class_of(sources: &Sources, object: &Value) -> Option<Class> {
     }
 }
 
-/// Equal texts and numbers may be one object or two, and so may two copies of a constant.
-fn is_same(a: &Value, b: &Value) -> Option<bool> {
-    match (a, b) {
-        (Value::Unknown, _) | (_, Value::Unknown) => None,
-        (Value::Record(_, a), Value::Record(_, b)) if Arc::ptr_eq(a, b) => Some(true),
-        (Value::Null | Value::Member(..), _) => Some(a == b),
-        _ => (a.is_compound() != b.is_compound() || (!a.is_compound() && a != b)).then_some(false),
-    }
-}
-
-fn is_instance(sources: &Sources, value: &Value, class: &Value) -> Option<bool> {
-    const OF_TEXTS: [&str; 4] = ["Object", "String", "CharSequence", "Comparable"];
-    let name = class.as_text()?;
-    let built_in = name.strip_prefix("java.lang.");
-    let is_marker = name.ends_with(".Serializable") || name.starts_with("java.lang.constant.");
-    match value {
-        Value::Null => Some(false),
-        Value::Text(_) => (!is_marker).then(|| built_in.is_some_and(|it| OF_TEXTS.contains(&it))),
-        _ => {
-            let ancestry = class_of(sources, value)?.ancestry(sources);
-            // A supertype without sources may lead to any class but the project's own.
-            let is_own = !name.starts_with("java")
-                && ancestry[0]
-                    .unit
-                    .qualified_class(sources, name)
-                    .is_some_and(|it| matches!(Ty::of(it, &[]), Ty::Class(_)));
-            let is_complete = ancestry.iter().all(|it| it.knows_its_parents(sources))
-                && built_in.is_none()
-                && !is_marker;
-            let is_listed = ancestry.iter().any(|it| it.qualified_name() == name);
-            (is_listed || is_own || is_complete).then_some(is_listed)
-        }
-    }
+/// The version of a method that the objects of a class run.
+pub fn own_version(sources: &Sources, class: &Class, declared: &Method) -> Option<Method> {
+    let wanted = declared.signature(sources);
+    let overrides = |it: &Method| {
+        let params = &it.signature(sources).params;
+        params.len() == wanted.params.len()
+            && std::iter::zip(params, &wanted.params)
+                .all(|(own, it)| own == it || matches!(it, Ty::Variable { .. }))
+    };
+    let methods = class.methods_named(sources, &declared.name);
+    let nearest = methods.iter().find(|it| overrides(it))?;
+    methods
+        .iter()
+        .filter(|it| it.class == nearest.class && overrides(it))
+        .exactly_one()
+        .ok()
+        .cloned()
 }
 
 /// The method that the receiver's own class has for an overridable one.
@@ -133,19 +146,40 @@ fn dispatched(sources: &Sources, call: &Call, receiver: &Value) -> Option<Meanin
     let declared =
         Method::referred(sources, call.reference.as_ref().filter(|_| call.overridable)?)?;
     let own = || {
-        let wanted = declared.signature(sources);
-        let overrides = |it: &Method| {
-            let params = &it.signature(sources).params;
-            params.len() == wanted.params.len()
-                && std::iter::zip(params, &wanted.params)
-                    .all(|(own, it)| own == it || matches!(it, Ty::Variable { .. }))
-        };
-        let methods = class_of(sources, receiver)?.methods_named(sources, &declared.name);
-        let nearest = methods.iter().find(|it| overrides(it))?;
-        let rivals = methods.iter().filter(|it| it.class == nearest.class && overrides(it));
-        let reference = Some(rivals.exactly_one().ok()?.reference());
-        sources.function(&Call { reference, ..Call::to("") }).filter(|it| it.is_plain())
+        let class = class_of(sources, receiver)?;
+        let version = own_version(sources, &class, &declared)?;
+        // Only a test's stub is an object of an abstract class.
+        if !version.has_body && stubs::is_abstract(&class) {
+            return Some(Meaning::Gives(stubs::result(sources, &version)));
+        }
+        code(sources, &version).map(Meaning::runs)
     };
     // The declared body would be a guess.
-    Some(Meaning::Runs(own().unwrap_or_else(|| lower::unknown_override(&declared)), |it| it))
+    Some(own().unwrap_or_else(|| Meaning::runs(lower::unknown_override(&declared))))
+}
+
+/// A method without arguments that the lowering could not find, as one of a library's interface.
+fn by_name(sources: &Sources, call: &Call, operands: &[Value]) -> Option<Meaning> {
+    let ([receiver], None) = (operands, &call.reference) else { return None };
+    let methods = class_of(sources, receiver)
+        .filter(|_| call.receiver.is_some())?
+        .methods_named(sources, &call.name);
+    let method = methods.iter().find(|it| {
+        it.parameters().is_empty() && !it.modifiers.is_static && it.modifiers.is_public
+    })?;
+    let code = code(sources, method)?;
+    // The caller has not converted what it gives.
+    let is_alike = !call.result.present().is_numeric()
+        || std::mem::discriminant(call.result.present())
+            == std::mem::discriminant(code.result.present());
+    (is_alike
+        && !method.signature(sources).result.is("Optional")
+        && *code.result.present() != Type::Float)
+        .then(|| Meaning::runs(code))
+}
+
+fn code(sources: &Sources, method: &Method) -> Option<Arc<Program>> {
+    sources
+        .function(&Call { reference: Some(method.reference()), ..Call::to("") })
+        .filter(|it| it.is_plain())
 }

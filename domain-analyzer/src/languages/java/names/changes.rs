@@ -22,6 +22,27 @@ pub fn is_constant(sources: &Sources, field: &Variable) -> bool {
     has_fixed_parts(sources, &ty) && is_filled && (is_fixed || !is_table || is_only_read(field))
 }
 
+/// Whether a field holds no array or collection that other code may change.
+pub fn is_never_filled(sources: &Sources, field: &Variable) -> bool {
+    let ty = field.ty(sources);
+    let is_fixed = |written: Syntax| {
+        ["List.of(", "Set.of(", "Map.of(", "Collections.empty"]
+            .iter()
+            .any(|it| written.text().starts_with(it))
+    };
+    match &ty {
+        Ty::Primitive(_) | Ty::Boxed(_) | Ty::Class(_) => true,
+        _ if matches!(ty, Ty::Array(_)) || ty.shape().is_some() || ty.is_map() => {
+            field.initializer().is_some_and(|it| {
+                is_fixed(it)
+                    || it.text().ends_with("[0]")
+                    || field.modifiers.is_private && is_only_read(field)
+            })
+        }
+        _ => ["String", "Object", "Class", "BigDecimal", "LocalDate"].contains(&ty.jdk_name()),
+    }
+}
+
 fn has_fixed_parts(sources: &Sources, ty: &Ty) -> bool {
     match ty {
         Ty::Class(class) if class.kind != ClassKind::Enum => {

@@ -103,8 +103,20 @@ impl Class {
         kept.unwrap_or_else(|| Arc::new(vec![self.clone()]))
     }
 
-    pub fn knows_its_parents(&self, sources: &Sources) -> bool {
-        self.parents(sources).len() == self.supertypes.len()
+    /// The simple names of the supertypes without sources, of it and of all its ancestors.
+    pub fn foreign_parents(&self, sources: &Sources) -> Arc<Vec<String>> {
+        let of_class = |class: &Self| {
+            let known = class.parents(sources);
+            let written = class
+                .supertypes
+                .iter()
+                .map(|it| last_name(&written_name(class.unit.syntax(*it))).to_owned());
+            written
+                .filter(|name| known.iter().all(|it| it.simple_name() != name))
+                .collect::<Vec<_>>()
+        };
+        let list = || self.ancestry(sources).iter().flat_map(of_class).collect::<Vec<_>>();
+        sources.derived(self.path(), &self.key(), list).unwrap_or_else(|| Arc::new(list()))
     }
 
     /// `None` if it has none, or none with sources.

@@ -86,6 +86,16 @@ impl Method {
         kept.unwrap_or_else(|| Arc::new(read()))
     }
 
+    /// The type of an argument, among which the receiver is the first, or else of what a call gives.
+    pub fn seen_type(&self, sources: &Sources, argument: Option<usize>) -> Option<Ty> {
+        let (own, signature) = (Ty::Class(self.class.clone()), self.signature(sources));
+        let Some(at) = argument else {
+            return Some(if self.is_constructor { own } else { signature.result.clone() });
+        };
+        let receiver = (!self.is_constructor && !self.modifiers.is_static).then_some(own);
+        receiver.into_iter().chain(signature.params.iter().cloned()).nth(at)
+    }
+
     pub fn is_overridable(&self) -> bool {
         let modifiers = self.modifiers;
         let is_sealed = modifiers.is_static || modifiers.is_private || modifiers.is_final;

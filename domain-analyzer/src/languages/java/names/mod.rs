@@ -8,14 +8,14 @@ mod overloads;
 use std::ops::Deref;
 use std::sync::Arc;
 
-pub use changes::{is_assigned_once, is_constant};
+pub use changes::{is_assigned_once, is_constant, is_never_filled};
 pub use classes::Found;
 pub use overloads::Overload;
 
 use super::outline::{ClassOutline, FieldOutline, MethodOutline, Outline};
 use crate::files::Sources;
 use crate::languages::{SourceFile, Syntax};
-use crate::model::{FilePath, Reference, Span};
+use crate::model::{FilePath, Program, Reference, Span};
 
 /// A parsed file and its outline.
 pub struct Unit {
@@ -144,6 +144,10 @@ impl Method {
     pub fn is_visible_in(&self, package: &str) -> bool {
         let is_open = self.modifiers.is_public || self.class.package() == package;
         is_open && !self.modifiers.is_private && self.class.is_visible_in(package)
+    }
+
+    pub fn of(sources: &Sources, function: &Program) -> Option<Self> {
+        Unit::of(sources, &function.path)?.method_at(function.name_span)
     }
 
     /// Overloads share their name, so it is by position.

@@ -22,7 +22,7 @@ const MODELLED: &[(&str, &str)] = &[
 const NAMED: &[(&str, &str)] = &[
     (
         "java.lang",
-        "Number Comparable Class Runnable Thread StringBuffer Appendable \
+        "Void Enum ThreadLocal Cloneable Number Comparable Class Runnable Thread StringBuffer Appendable \
          Throwable Error AssertionError InternalError Exception RuntimeException \
          ArithmeticException ArrayIndexOutOfBoundsException ArrayStoreException \
          ClassCastException ClassNotFoundException CloneNotSupportedException \
@@ -32,9 +32,14 @@ const NAMED: &[(&str, &str)] = &[
          StringIndexOutOfBoundsException UnsupportedOperationException",
     ),
     ("java.io", "IOException EOFException FileNotFoundException UncheckedIOException"),
+    ("java.util.concurrent.atomic", "AtomicBoolean AtomicInteger AtomicLong AtomicReference"),
     ("java.text", "ParseException"),
     ("java.time", "DateTimeException"),
-    ("java.util", "NoSuchElementException EmptyStackException InputMismatchException"),
+    (
+        "java.util",
+        "NoSuchElementException EmptyStackException InputMismatchException Iterator LinkedList \
+         Deque ArrayDeque Queue LinkedHashMap LinkedHashSet Locale Comparator",
+    ),
 ];
 
 pub fn is_modelled(qualified: &str) -> bool {
@@ -48,4 +53,11 @@ pub fn known_class(qualified: &str) -> bool {
 fn is_listed(list: &[(&str, &str)], qualified: &str) -> bool {
     let (package, name) = qualified.rsplit_once('.').unwrap_or_default();
     list.iter().any(|(it, classes)| *it == package && classes.split(' ').any(|it| it == name))
+}
+
+/// The qualified name of a class that is known by this simple one.
+pub fn known_as(simple: &str) -> Option<String> {
+    let (package, _) =
+        NAMED.iter().find(|(_, classes)| classes.split(' ').any(|it| it == simple))?;
+    Some(format!("{package}.{simple}"))
 }

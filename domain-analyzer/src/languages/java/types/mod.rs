@@ -9,7 +9,7 @@ mod validation;
 use std::sync::Arc;
 
 pub use builders::setter;
-pub use library::{is_modelled, known_class};
+pub use library::{is_modelled, known_as, known_class};
 pub use objects::{
     MAX_DEPTH, blank, can_be_built, enumeration, instance_fields, model, object, zero,
 };
@@ -154,6 +154,10 @@ impl Ty {
 
     pub fn is_text(&self) -> bool {
         self.is("String") || self.is("CharSequence")
+    }
+
+    pub fn is_builder(&self) -> bool {
+        self.is("StringBuilder") || self.is("StringBuffer")
     }
 
     pub fn takes_anything(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Writes suites as JUnit 5 tests, into a new class or the user's own.
 
+mod assertions;
 mod imports;
 mod junit;
 mod placing;

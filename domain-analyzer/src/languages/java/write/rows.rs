@@ -2,17 +2,17 @@
 
 use itertools::Itertools;
 
-use super::values::{Writer, cell, is_overloaded, string};
+use super::values::{Writer, cell, is_overloaded, is_recipe, string};
 use super::{Imports, camel_case};
 use crate::languages::java::names::Class;
-use crate::languages::java::names::{Found, Method};
-use crate::languages::java::outline::ClassKind;
-use crate::languages::java::types::{Primitive, Ty};
+use crate::languages::java::names::Method;
+
+use crate::languages::java::types::Ty;
 use crate::model::*;
 
 pub const NAME_COLUMN: &str = "description";
-const EXPECTED: &str = "expected";
-const ACTUAL: &str = "actual";
+pub const EXPECTED: &str = "expected";
+pub const ACTUAL: &str = "actual";
 
 pub struct Table {
     pub form: Form,
@@ -39,10 +39,10 @@ pub struct Cell {
     pub csv: Option<String>,
 }
 
-struct Tabulator<'w, 'a> {
-    writer: Writer<'w, 'a>,
+pub struct Tabulator<'w, 'a> {
+    pub writer: Writer<'w, 'a>,
     suite: &'w Suite,
-    method: &'w Method,
+    pub method: &'w Method,
     /// With the receiver first.
     params: Vec<(String, Ty)>,
     is_overloaded: bool,
@@ -69,9 +69,13 @@ fn tabulator<'w, 'a>(
     Tabulator {
         writer: Writer {
             imports,
-            needs_mutable_lists: [".add(", ".put(", ".set(", ".remove(", ".clear("]
+            needs_mutable_lists: [".add", ".put", ".set(", ".remove", ".clear(", ".sort("]
                 .iter()
-                .any(|it| class.unit.file.text.contains(it)),
+                .any(|it| class.unit.file.text.contains(it))
+                || suite
+                    .cases
+                    .iter()
+                    .any(|it| it.inputs.iter().any(is_recipe) || changed(it).is_some()),
             throws: None,
         },
         suite,
@@ -123,6 +127,11 @@ pub fn tables(suite: &Suite, method: &Method, imports: &mut Imports) -> Vec<Tabl
     tables
 }
 
+/// The argument that a case looks at after the call.
+fn changed(case: &Case) -> Option<usize> {
+    if let Expected::Returns(_, Origin::Afterwards(at)) = case.expected { Some(at) } else { None }
+}
+
 fn column_names(suite: &Suite, method: &Method) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for param in &suite.function.params {
@@ -161,7 +170,10 @@ impl Tabulator<'_, '_> {
                 .cases
                 .iter()
                 .all(|it| it.inputs.get(at) == Some(value) || !it.inputs[at].is_known());
-            let is_inline = !value.is_known() || is_fixed && cell(value, ty).is_none();
+            // A variable has the type of the parameter, and can be looked at after the call.
+            let needs_name = changed(case) == Some(at) || is_receiver && is_recipe(value);
+            let is_inline =
+                !value.is_known() || is_fixed && cell(value, ty).is_none() && !needs_name;
             arguments.push(match value {
                 Value::Null if is_receiver => return None,
                 Value::Unknown if is_receiver => {
@@ -176,7 +188,7 @@ impl Tabulator<'_, '_> {
                 _ => self.writer.argument(value, ty, name, self.is_overloaded)?,
             });
         }
-        let call = self.call(arguments);
+        let call = self.call(arguments.clone());
         let is_complete = case.inputs.iter().all(Value::is_known);
         let check = match &case.expected {
             Expected::Todo(reason) => Err(reason.to_string()),
@@ -184,6 +196,13 @@ impl Tabulator<'_, '_> {
                 Err("supply the missing arguments, and the expected result".into())
             }
             Expected::Raises(error, _) => self.throws(error, &call, &mut form),
+            Expected::Returns(value, Origin::Afterwards(at)) => {
+                let (name, ty) = self.params[*at].clone();
+                let state = (arguments[*at] == name).then(|| {
+                    self.state(value, &ty, &name, &format!("{call};"), &mut form, &mut row)
+                });
+                state.flatten().ok_or_else(|| format!("check that it leaves {name} as {value}"))
+            }
             Expected::Returns(value, _) => self.returns(value, &call, &mut form, &mut row),
         };
         match check {
@@ -201,7 +220,7 @@ impl Tabulator<'_, '_> {
         Some((form, row))
     }
 
-    fn column(
+    pub fn column(
         &mut self,
         name: &str,
         ty: &Ty,
@@ -221,124 +240,12 @@ impl Tabulator<'_, '_> {
             FunctionKind::Constructor => {
                 format!("new {}", self.writer.imports.class(&self.method.class))
             }
-            FunctionKind::Method => format!("{}.{name}", arguments.next().unwrap_or_default()),
+            FunctionKind::Method => match arguments.next().unwrap_or_default() {
+                cast if cast.starts_with('(') => format!("({cast}).{name}"),
+                receiver => format!("{receiver}.{name}"),
+            },
             _ => format!("{}.{name}", self.writer.imports.class(&self.method.class)),
         };
         format!("{callee}({})", arguments.join(", "))
-    }
-
-    /// The assertion, or else what is left to do.
-    fn throws(&mut self, error: &str, call: &str, form: &mut Form) -> Result<String, String> {
-        let found = self.method.names(self.writer.imports.sources).class_named(error);
-        let is_class =
-            |it: &Found| !matches!(it, Found::Source(class) if class.kind != ClassKind::Class);
-        let class = found.filter(is_class).and_then(|it| self.writer.ty(&Ty::of(it, &[])));
-        let class = class
-            .ok_or_else(|| format!("check that it throws {error}, which the test cannot name"))?;
-        form.suffix = "Throws";
-        Ok(format!(
-            "{}({class}.class, () -> {call});",
-            self.writer.imports.assertion("assertThrows")
-        ))
-    }
-
-    /// Compares each field of an object that a test can read, by its getter or by its name.
-    fn parts(
-        &mut self,
-        object: &Value,
-        class: &Class,
-        call: &str,
-        form: &mut Form,
-        row: &mut Vec<Cell>,
-    ) -> Option<String> {
-        let (sources, package) = (self.writer.imports.sources, self.writer.imports.package.clone());
-        let Value::Record(of, values) = object else { return None };
-        let declared =
-            self.writer.ty(&Ty::Class(class.clone())).filter(|_| of.name == class.name)?;
-        let mut statements = vec![format!("{declared} {ACTUAL} = {call};")];
-        for (field, value) in std::iter::zip(&of.fields, values.iter()) {
-            let Some(variable) = class.field(sources, &field.name).filter(|it| it.class == *class)
-            else {
-                continue;
-            };
-            let is_getter = |it: &Method| {
-                it.is_visible_in(&package)
-                    && it.gotten_field(sources).is_some_and(|it| it.name == field.name)
-            };
-            let is_open = variable.modifiers.is_public
-                || (!variable.modifiers.is_private && class.package() == package);
-            let access = match class.own_methods().find(is_getter) {
-                Some(getter) => format!("{}()", getter.name),
-                None if class.kind == ClassKind::Record => format!("{}()", field.name),
-                None if is_open => field.name.to_string(),
-                None => continue,
-            };
-            let (ty, column) =
-                (variable.ty(sources), camel_case(&format!("{EXPECTED} {}", field.name)));
-            let is_plain = cell(value, &ty).is_some() && self.writer.is_comparable(value, &ty);
-            if is_plain && self.column(&column, &ty, value, form, row).is_some() {
-                statements.push(format!(
-                    "{}({column}, {ACTUAL}.{access});",
-                    self.writer.imports.assertion("assertEquals")
-                ));
-            }
-        }
-        let last = statements.pop().filter(|_| !statements.is_empty())?;
-        self.writer.note_call(self.method);
-        form.statements.extend(statements);
-        Some(last)
-    }
-
-    fn returns(
-        &mut self,
-        value: &Value,
-        call: &str,
-        form: &mut Form,
-        row: &mut Vec<Cell>,
-    ) -> Result<String, String> {
-        let ty = self.method.signature(self.writer.imports.sources).result.clone();
-        if ty == Ty::Void {
-            return Ok(format!(
-                "{}(() -> {call});",
-                self.writer.imports.assertion("assertDoesNotThrow")
-            ));
-        }
-        if let (Value::Record(..), Ty::Class(class)) = (value, &ty)
-            && !self.writer.is_comparable(value, &ty)
-        {
-            return self
-                .parts(value, class, call, form, row)
-                .ok_or_else(|| format!("say how to compare the result with {value}"));
-        }
-        let equal = |delta: &str| format!("{EXPECTED}, {call}{delta}");
-        let comparison = match (value, ty.unboxed(), &ty) {
-            (Value::Null, ..) if self.writer.ty(&ty).is_none() => {
-                Some(("assertNull", call.to_owned()))
-            }
-            (_, _, Ty::Array(item)) => {
-                let is_comparable = value
-                    .items(MAX_ITEMS)
-                    .iter()
-                    .flatten()
-                    .all(|it| self.writer.is_comparable(it, item));
-                is_comparable.then(|| ("assertArrayEquals", equal("")))
-            }
-            (Value::Null, ..) => Some(("assertEquals", equal(""))),
-            (_, Some(Primitive::Double), _) => Some(("assertEquals", equal(", 1e-9"))),
-            (_, Some(Primitive::Float), _) => Some(("assertEquals", equal(", 1e-6f"))),
-            _ if ty.is("BigDecimal") => {
-                Some(("assertEquals", format!("0, {EXPECTED}.compareTo({call})")))
-            }
-            _ => self.writer.is_comparable(value, &ty).then(|| ("assertEquals", equal(""))),
-        };
-        let needs_mutable_lists = std::mem::take(&mut self.writer.needs_mutable_lists);
-        let comparison = comparison.filter(|(assertion, _)| {
-            *assertion == "assertNull" || self.column(EXPECTED, &ty, value, form, row).is_some()
-        });
-        self.writer.needs_mutable_lists = needs_mutable_lists;
-        let (assertion, arguments) =
-            comparison.ok_or_else(|| format!("say how to compare the result with {value}"))?;
-        self.writer.note_call(self.method);
-        Ok(format!("{}({arguments});", self.writer.imports.assertion(assertion)))
     }
 }

@@ -6,6 +6,7 @@ use super::Imports;
 use crate::languages::java::names::{Class, Method};
 use crate::languages::java::natives::shortest;
 use crate::languages::java::outline::ClassKind;
+use crate::languages::java::samples::{Way, stubs};
 use crate::languages::java::types::setter;
 use crate::languages::java::types::{MAX_DEPTH, Primitive, Ty, object};
 use crate::model::*;
@@ -70,6 +71,18 @@ impl Writer<'_, '_> {
         let code = self.literal(value, ty, name)?;
         let is_exact = match ty {
             _ if matches!(value, Value::Null | Value::Unknown) => false,
+            Ty::Class(class) if is_recipe(value) => {
+                code.starts_with('(')
+                    || self.way(value).and_then(|it| it.result(self.imports.sources)).as_ref()
+                        == Some(class)
+            }
+            _ if code.starts_with('(')
+                && value.class().is_none()
+                && !matches!(ty, Ty::Boxed(_))
+                && !ty.takes_anything() =>
+            {
+                true
+            }
             Ty::Primitive(_) | Ty::Class(_) | Ty::Array(_) => true,
             _ => ty.is("String") || ty.is("BigDecimal") || ty.is("LocalDate"),
         };
@@ -101,6 +114,22 @@ impl Writer<'_, '_> {
             }
             (_, Ty::Primitive(primitive) | Ty::Boxed(primitive)) => {
                 self.primitive(value, *primitive)
+            }
+            (Value::Record(of, values), _) if is_recipe(value) => self.recipe(of, values, ty),
+            (Value::Record(of, _), _) if of.home.is_none() => {
+                let Build::Constructor(code) = &of.build else { return None };
+                Some(code.replace('%', &self.imports.library(&of.name)))
+            }
+            (Value::Member(of, _), _) if of.home.is_none() && ty.is("Class") => {
+                let is_named =
+                    Primitive::of_keyword(&of.name).is_some() || of.name.starts_with("java.lang.");
+                is_named.then(|| {
+                    format!(
+                        "({}) {}.class",
+                        self.imports.library("java.lang.Class"),
+                        self.imports.library(&of.name)
+                    )
+                })
             }
             (Value::Record(..), Ty::Class(class)) => self.new_object(value, class),
             (Value::List(_, items), Ty::Array(item)) => Some(format!(
@@ -192,6 +221,68 @@ impl Writer<'_, '_> {
         if is_copied { format!("new {}<>({code})", self.imports.library(class)) } else { code }
     }
 
+    fn way(&self, value: &Value) -> Option<Way> {
+        Way::of(self.imports.sources, value.class()?)
+    }
+
+    fn recipe(&mut self, of: &RecordType, values: &[Value], ty: &Ty) -> Option<String> {
+        let (sources, way) = (self.imports.sources, Way::of(self.imports.sources, of)?);
+        let (owner, types) = (way.owner(), way.parameters(sources));
+        way.method().inspect(|it| self.note_call(it));
+        let namesakes = match &way {
+            Way::Factory(it) => owner.methods_named(sources, &it.name),
+            _ => owner.constructors(),
+        };
+        let is_overloaded = is_overloaded(&namesakes, types.len());
+        // The object may keep a list, and add to it.
+        let needs_mutable_lists = std::mem::replace(&mut self.needs_mutable_lists, true);
+        let arguments = itertools::izip!(values, &types, &of.fields)
+            .map(|(value, ty, field)| self.argument(value, ty, &field.name, is_overloaded));
+        let arguments = arguments.collect::<Option<Vec<_>>>();
+        self.needs_mutable_lists = needs_mutable_lists;
+        let (class, arguments) = (self.imports.class(owner), arguments?.join(", "));
+        let code = match &way {
+            Way::New(..) if stubs::is_abstract(owner) => {
+                format!("new {class}({arguments}) {{{}}}", self.stubs(owner)?)
+            }
+            Way::New(..) => format!("new {class}({arguments})"),
+            Way::Factory(it) => format!("{class}.{}({arguments})", it.name),
+            Way::Constant(it) => format!("{class}.{}", it.name),
+        };
+        // Its type arguments may not be those that are asked for.
+        let is_raw = matches!(&way, Way::New(..)) && Ty::Class(owner.clone()) == *ty;
+        Some(if is_generic(ty) && !is_raw { format!("({}) {code}", self.ty(ty)?) } else { code })
+    }
+
+    /// The body of an anonymous subclass.
+    fn stubs(&mut self, class: &Class) -> Option<String> {
+        let sources = self.imports.sources;
+        let stub = |method: &Method| {
+            let signature = method.signature(sources);
+            let params = signature
+                .params
+                .iter()
+                .enumerate()
+                .map(|(at, ty)| Some(format!("{} unused{at}", self.raw_type(ty)?)));
+            let params = params.collect::<Option<Vec<_>>>()?.join(", ");
+            let (result, body) = match &signature.result {
+                Ty::Void => ("void".into(), String::new()),
+                ty => (
+                    self.raw_type(ty)?,
+                    format!(" return {}; ", self.literal(&stubs::result(sources, method), ty, "")?),
+                ),
+            };
+            Some(format!(" public {result} {}({params}) {{{body}}} ", method.name))
+        };
+        Some(
+            stubs::missing(sources, class)?
+                .iter()
+                .map(stub)
+                .collect::<Option<String>>()?
+                .replace("  ", " "),
+        )
+    }
+
     fn new_object(&mut self, value: &Value, class: &Class) -> Option<String> {
         let Value::Record(of, values) = value else { return None };
         let object = object(self.imports.sources, class, MAX_DEPTH)?;
@@ -239,7 +330,7 @@ impl Writer<'_, '_> {
     /// Whether `equals` tells that a result is this value.
     pub fn is_comparable(&self, value: &Value, ty: &Ty) -> bool {
         match (value, ty) {
-            (Value::Unknown, _) => false,
+            (Value::Unknown | Value::List(Shape::Tuple, _), _) => false,
             (Value::Null, _) => true,
             _ if ty.is("Optional") => self.is_comparable(value, &ty.argument(0)),
             (Value::List(_, items), Ty::Library(..)) => {
@@ -265,6 +356,11 @@ impl Writer<'_, '_> {
             _ => !value.is_compound() && !ty.is("BigDecimal"),
         }
     }
+}
+
+/// Whether it is one of the samples, which a test makes in a way of its own.
+pub fn is_recipe(value: &Value) -> bool {
+    value.class().and_then(|it| it.maker.as_ref()).is_some_and(|it| it.is_recipe)
 }
 
 /// Whether the type that a test can spell lacks arguments that this one has.

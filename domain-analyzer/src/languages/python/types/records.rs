@@ -85,7 +85,11 @@ fn by_running(declared: RecordType, constructor: &Program, names: &Names) -> Rec
         field.name = format!("{} (argument)", field.name).into();
     }
     let program = Arc::new(Program { wrapped: true, ..constructor.clone() });
-    RecordType { maker: Some(Maker { program, is_foreseen: false }), allowed: None, ..record }
+    RecordType {
+        maker: Some(Maker { program, is_foreseen: false, is_recipe: false }),
+        allowed: None,
+        ..record
+    }
 }
 
 /// The record as the bodies of the class and its ancestors declare it, constructors aside.

@@ -3,6 +3,7 @@
 mod collections;
 mod numbers;
 mod runs;
+mod signatures;
 mod streams;
 mod texts;
 
@@ -38,6 +39,7 @@ impl Lowering<'_> {
         let is_pure = is_immutable(class) || class.is("Math") || class.is("StrictMath");
         known
             .or_else(|| self.run_function(class, call))
+            .or_else(|| self.listed_function(class, call))
             .or_else(|| self.pure(None, call).filter(|_| is_pure))
     }
 
@@ -55,6 +57,7 @@ impl Lowering<'_> {
         };
         known
             .or_else(|| self.run_method(receiver, call))
+            .or_else(|| self.listed_method(receiver, call))
             .or_else(|| self.pure(Some(receiver), call))
     }
 
@@ -63,8 +66,8 @@ impl Lowering<'_> {
             "BigDecimal" => {
                 numbers::decimal(call.span, call.args.first().filter(|_| call.args.len() == 1)?)
             }
-            "StringBuilder" => self.new_builder(ty, call),
-            _ => self.new_collection(ty, call),
+            "StringBuilder" | "StringBuffer" => self.new_builder(ty, call),
+            _ => self.new_collection(ty, call).or_else(|| self.new_in_a_run(ty, call)),
         }
     }
 

@@ -1,9 +1,11 @@
 //! The methods of the JDK that only a run knows, in `meaning`. Here they get their types.
 
 use crate::languages::java::lower::calls::Invocation;
+use crate::languages::java::lower::conversions::has_stand_in;
 use crate::languages::java::lower::{Lowering, Typed, nodes};
 use crate::languages::java::meaning::calls;
 use crate::languages::java::types::{Ty, zero};
+use crate::languages::nodes::built_in;
 use crate::model::*;
 
 impl Lowering<'_> {
@@ -20,6 +22,11 @@ impl Lowering<'_> {
             ("Integer", "toHexString", [_]) => (Ty::string(), Effect::MayFail),
             ("Objects", "checkIndex", [at, length]) if at.ty == length.ty => {
                 (at.ty.clone(), Effect::MayFail)
+            }
+            ("String", "format", [template, values @ ..])
+                if template.ty.is("String") && !values.iter().any(|it| has_stand_in(&it.ty)) =>
+            {
+                return Some(self.built_in("String.format", None, args, Ty::string(), call));
             }
             ("Arrays", "copyOf", [array, _]) if matches!(array.ty, Ty::Array(_)) => {
                 args.push(Node::constant(span, zero(&array.ty.argument(0))));
@@ -44,8 +51,11 @@ impl Lowering<'_> {
 
     pub(super) fn run_method(&mut self, receiver: &Typed, call: &Invocation) -> Option<Typed> {
         let (span, own) = (call.span, &receiver.ty);
-        if own.is("StringBuilder") {
+        if own.is_builder() {
             return self.builder_method(receiver, call);
+        }
+        if matches!(own, Ty::Array(_)) && call.name == "clone" {
+            return Some(self.built_in("clone", Some(receiver), Vec::new(), own.clone(), call));
         }
         let (item, value) = (own.argument(0), own.argument(1));
         let owner = match own.shape() {
@@ -76,6 +86,49 @@ impl Lowering<'_> {
         Some(self.in_a_run(span, &format!("{owner}{}", call.name), operands, ty, effect))
     }
 
+    pub(super) fn new_in_a_run(&mut self, ty: &Ty, call: &Invocation) -> Option<Node> {
+        let (span, class) = (call.span, ty.jdk_name());
+        let start = |value| vec![Node::constant(span, value)];
+        let is_text = |it: &Typed| it.ty == Ty::CHAR.array() || it.ty.is("String");
+        let args = match (class, call.args.as_slice()) {
+            ("Object" | "StringWriter", []) => start(Value::text("")),
+            ("AtomicInteger" | "AtomicLong", []) => start(Value::int(0)),
+            ("AtomicBoolean", []) => start(Value::Bool(false)),
+            ("AtomicReference", []) => start(Value::Null),
+            ("AtomicInteger" | "AtomicLong" | "AtomicBoolean" | "AtomicReference", [first])
+                if first.ty != Ty::CHAR && !has_stand_in(&first.ty) =>
+            {
+                nodes(&call.args)
+            }
+            ("String", [first, ..]) if is_text(first) => nodes(&call.args),
+            ("ReentrantLock", []) => start(Value::text("")),
+            _ => return self.new_collection_in_a_run(ty, call),
+        };
+        let (result, effect) = (
+            self.model(ty).present().clone(),
+            if class == "String" { Effect::MayFail } else { Effect::None },
+        );
+        Some(built_in(span, &format!("{class}.new"), result, args, effect))
+    }
+
+    /// The analysis knows nothing of it.
+    fn new_collection_in_a_run(&self, ty: &Ty, call: &Invocation) -> Option<Node> {
+        let empty = match ty.jdk_name() {
+            "ArrayList" | "LinkedList" | "Vector" => Value::list(Vec::new()),
+            "ArrayDeque" => Value::List(Shape::Tuple, Default::default()),
+            "HashSet" | "LinkedHashSet" => Value::List(Shape::Set, Default::default()),
+            "HashMap" | "LinkedHashMap" | "ConcurrentHashMap" => Value::Map(Default::default()),
+            _ => return None,
+        };
+        let (given, effect) = match call.args.as_slice() {
+            [] => (crate::languages::nodes::int(call.span, 0), Effect::None),
+            [given] => (given.node.clone(), Effect::Any),
+            _ => return None,
+        };
+        let args = vec![Node::constant(call.span, empty), given];
+        Some(built_in(call.span, calls::FILLED, self.model(ty).present().clone(), args, effect))
+    }
+
     pub(super) fn new_builder(&mut self, ty: &Ty, call: &Invocation) -> Option<Node> {
         let empty = Node::constant(call.span, Value::text(""));
         let text = match call.args.as_slice() {
@@ -96,16 +149,18 @@ impl Lowering<'_> {
 
     fn builder_method(&mut self, builder: &Typed, call: &Invocation) -> Option<Typed> {
         if let ("append", [more]) = (call.name, call.args.as_slice()) {
-            let operands = vec![builder.node.clone(), self.text_of(more.clone())];
-            return Some(self.in_a_run(
-                call.span,
-                "StringBuilder.append",
-                operands,
+            let is_characters = more.ty == Ty::CHAR.array();
+            let more = if is_characters { more.node.clone() } else { self.text_of(more.clone()) };
+            return Some(self.built_in(
+                "append",
+                Some(builder),
+                vec![more],
                 builder.ty.clone(),
-                Effect::Any,
+                call,
             ));
         }
-        let reads = ["toString", "length", "isEmpty", "charAt", "indexOf", "substring"];
+        let reads =
+            ["toString", "length", "isEmpty", "charAt", "indexOf", "lastIndexOf", "substring"];
         let text = reads.contains(&call.name).then(|| self.built_text(builder.node.clone()))?;
         self.text_method(&text, call)
     }
