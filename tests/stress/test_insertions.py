@@ -31,9 +31,8 @@ def line_ends(text):
     return set(re.findall(r"\r?\n", text))
 
 
-def insert(editor, name, function, title):
+def insert(editor, name, where, title):
     """The texts before and after, of the files that an action changes. A refusal changes none."""
-    where = editor.about("codeLens", name)[function]["range"]
     actions = editor.about("codeAction", name, range=where, context={"diagnostics": []})
     action = next((it for it in actions if it["title"] == title), None)
     before = dict(editor.buffers)
@@ -71,9 +70,10 @@ def test_random_insertions_are_harmless(project, start_editor, pytestconfig):
     for _ in range(rounds * 5):
         name = rng.choice(sources).relative_to(project.root).as_posix()
         editor.open(name)
-        functions = len(editor.about("codeLens", name))
-        for _ in range(min(functions, INSERTIONS_PER_FILE)):
-            choice = rng.randrange(functions), f"Insert {rng.choice(titles)} tests"
+        tests = [it.start() for it in re.finditer(r"\bif .*[<>]", editor.buffers[name])]
+        places = [editor.range_at(name, start, start) for start in tests]
+        for where in rng.sample(places, min(len(places), INSERTIONS_PER_FILE)):
+            choice = where, f"Insert {rng.choice(titles)} tests"
             case = name, choice
             for changed, (before, after) in insert(editor, name, *choice).items():
                 assert only_inserts(before, after), case
