@@ -7,6 +7,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from lsp_client import HELIX, Refusal
 from measure.grammars import GRAMMARS
 from real_code import real_files
@@ -88,6 +90,22 @@ def test_random_insertions_are_harmless(project, start_editor, pytestconfig):
         if made >= rounds:
             break
     assert made >= rounds
+
+
+NAMESAKES = {
+    "a.py": "class A:\n def __init__(self, f): self.p = g(f)\n"
+    " def split(self, n: int): return 1 if n > self.p else 2\n",
+    "a.ts": "export class A { p: number; constructor(f: Socket) { this.p = g(f) }\n"
+    " includes(n: number) { return n > this.p ? 1 : 2 } }\n",
+}
+
+
+@pytest.mark.parametrize("name", NAMESAKES)
+def test_a_method_named_like_a_built_in_one_gets_its_cases_once(project, name):
+    project.write(name, NAMESAKES[name])
+    command = ["gen", name, "--technique", "boundary", "--write"]
+    assert "Added" in project.fencepost(*command).stdout
+    assert "Nothing to add" in project.fencepost(*command).stdout
 
 
 def test_a_killed_write_leaves_the_old_file_or_the_new(project):

@@ -27,6 +27,10 @@ impl Lowering<'_> {
         if matches!(receiver.kind, NodeKind::Outside(..)) {
             return None;
         }
+        // It may be the very method under test.
+        if self.is_test && ty == Type::Any {
+            return None;
+        }
         let may_be_text = matches!(ty, Type::Text | Type::Any);
         let op = match (name, &call.args[..]) {
             ("format", _) if ty == Type::Text => return self.format_call(span, call),

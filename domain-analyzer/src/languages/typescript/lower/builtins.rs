@@ -150,6 +150,10 @@ impl Lowering<'_> {
         if let Some(lowered) = self.list_callback(span, callee, receiver, args) {
             return Some(lowered);
         }
+        // It may be the very method under test.
+        if self.is_test && *ty.present() == Type::Any {
+            return None;
+        }
         let op = match (name, args.len()) {
             ("includes", 1) => Op::Contains,
             ("has", 1) if matches!(ty, Type::List(Shape::Set, _)) => Op::Contains,
