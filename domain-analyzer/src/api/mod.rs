@@ -14,6 +14,7 @@ mod inquiries;
 mod insert;
 mod listed_tests;
 mod machines;
+mod page;
 mod pairs;
 mod preview;
 mod record;

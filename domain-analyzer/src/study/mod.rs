@@ -4,6 +4,7 @@
 mod acceptance;
 mod classes;
 mod edges;
+mod limits;
 mod link;
 pub mod predicates;
 mod rules;
@@ -13,12 +14,14 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-pub use edges::{Edge, Limit};
+pub use edges::Edge;
+pub use limits::Limit;
 pub use link::{Link, convert, same_result};
 pub use words::*;
 
 use crate::logic::grid::Grid;
 use crate::logic::{Bound, Hull, Solver, ValueSet};
+pub use crate::model::counted;
 use crate::model::*;
 use crate::program::{ExitKind, Flow};
 
@@ -126,12 +129,12 @@ impl<'a> Study<'a> {
     }
 
     pub fn limits(&self) -> &[Limit] {
-        self.limits.get_or_init(|| edges::limits(self))
+        self.limits.get_or_init(|| limits::limits(self))
     }
 
     /// A comparison of numbers as a limit, wherever it is made.
     pub fn limit_of(&self, comparison: &Expr) -> Option<Limit> {
-        edges::limit_of(self, comparison)
+        limits::limit_of(self, comparison)
     }
 
     /// The feasible points on and next to each limit.

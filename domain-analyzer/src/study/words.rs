@@ -79,11 +79,6 @@ pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     }
 }
 
-/// "1 case", "2 cases"
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 pub fn shown(value: &Value) -> String {
     one_line(&value.to_string())
 }

@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use fencepost_analyzer::model::counted;
 use fencepost_analyzer::model::{FilePath, Place};
 use fencepost_analyzer::{Replay, ReplayedRun};
 use serde_json::json;
 
-use super::report::counted;
 use super::target::{Session, Target};
 use super::{Status, print};
 

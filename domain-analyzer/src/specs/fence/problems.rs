@@ -96,8 +96,3 @@ pub fn excerpt(text: &str) -> String {
     let start: String = line.chars().take(40).collect();
     if start.len() < text.len() { format!("`{start}…`") } else { format!("`{start}`") }
 }
-
-/// "1 cell", "2 cells"
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

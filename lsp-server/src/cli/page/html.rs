@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use fencepost_analyzer::model::counted;
 use fencepost_analyzer::model::{Expected, FilePath, Finding, Origin, Severity, Span};
 use fencepost_analyzer::{
     CaseSource, EdgeCount, ListedRule, PICTURE_STYLE, TracedCase, escaped_html as escaped,
@@ -9,7 +10,7 @@ use fencepost_analyzer::{
 use ropey::Rope;
 
 use super::{Entry, MAX_REVIEWED};
-use crate::cli::report::{counted, severity_name};
+use crate::cli::report::severity_name;
 use crate::cli::survey::Survey;
 use crate::cli::target::Session;
 

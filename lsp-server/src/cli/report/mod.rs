@@ -126,10 +126,6 @@ impl Location {
     }
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 pub fn severity_name(severity: Severity) -> &'static str {
     match severity {
         Severity::Error => "error",

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use fencepost_analyzer::files::without_lone_returns;
 use fencepost_analyzer::model::Severity;
+use fencepost_analyzer::model::counted;
 
-use super::{Entry, Location, Report, counted, severity_name};
+use super::{Entry, Location, Report, severity_name};
 
 /// A mark further away gets a snippet of its own, since all lines in between would be laid out.
 const NEAR_LINES: usize = 30;

@@ -1,10 +1,11 @@
 //! The built-in functions.
 
 use super::{Lowering, describe, is_number};
+use crate::model::counted;
 use crate::model::*;
 use crate::specs::TokenKind;
 use crate::specs::fence::ast::{Node, NodeKind, Word};
-use crate::specs::fence::problems::{counted, excerpt};
+use crate::specs::fence::problems::excerpt;
 use crate::specs::term::Term;
 
 /// Each function's name and parameters.

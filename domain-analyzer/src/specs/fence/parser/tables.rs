@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::{Parser, Within};
+use crate::model::counted;
 use crate::model::{Policy, Span};
 use crate::specs::TokenKind;
 use crate::specs::fence::ast::{self, Node, NodeKind, Output, POLICIES, Row, Rule, Table, Word};
 use crate::specs::fence::lexer::{self, Kind, Rules, Token};
 use crate::specs::fence::literals::write_text;
-use crate::specs::fence::problems::{Problems, closest, counted, excerpt};
+use crate::specs::fence::problems::{Problems, closest, excerpt};
 
 /// The tokens of a cell.
 type Cell = Range<usize>;
