@@ -139,6 +139,10 @@ CORPORA = [
 
 SMALL_CRATES = "semver=1.0.23 tiny-skia-path=0.11.4 data-encoding=2.6.0 roxmltree=0.20.0"
 
+SMALL_WHEELS = """idna=3.10 markdown=3.7 more-itertools=10.6.0 nameparser=1.1.3
+    natsort=8.4.0 pathspec=0.12.1 prettytable=3.15.1 pyparsing=3.2.1 schema=0.7.7
+    sortedcontainers=2.4.0 tabulate=0.9.0 textdistance=4.6.3 webcolors=24.11.1"""
+
 # They build on their own, so the tests that are written for them can be run.
 LIBRARIES = [
     *pinned("java", jdk_vendored, "org.objectweb.asm=17 org.jline=17", "src/main/java"),
@@ -146,4 +150,5 @@ LIBRARIES = [
     Corpus("go", go_vendored, "github.com/google/pprof", "1.26", ("profile", "internal/graph")),
     Corpus("go", go_vendored, "github.com/ianlancetaylor/demangle", "1.26"),
     *pinned("rust", crate, SMALL_CRATES, "src"),
+    *pinned("python", pip, SMALL_WHEELS),
 ]

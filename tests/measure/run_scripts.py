@@ -1,9 +1,9 @@
 """Writes tests for real Python and TypeScript functions, and runs them under pytest and Vitest.
 
-    python tests/measure/run_scripts.py [python] [typescript] [--files N] [--seed N]
+    python tests/measure/run_scripts.py [python] [typescript] [--libraries] [--files N] [--run]
 
-Each package is copied first. Only cases whose whole path was modelled are run, and Python's
-sockets are closed. It needs the Node tools that scripts/test installs.
+Each package is copied first. Without `--run`, only cases whose whole path was modelled are run.
+Python's sockets are closed. TypeScript needs the Node tools that scripts/test installs.
 """
 
 import argparse
@@ -19,14 +19,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corpora import CORPORA, Corpus, output
+from corpora import CORPORA, LIBRARIES, Corpus, output
 from grammars import source_files
 
 ROOT = Path(__file__).resolve().parents[2]
 TIME_LIMIT = 900
 
 # What the measured packages import.
-WHEELS = "asgiref==3.8.1 sqlparse==0.5.3 markdown-it-py==3.0.0 pygments==2.19.1"
+WHEELS = "asgiref==3.8.1 sqlparse==0.5.3 markdown-it-py==3.0.0 pygments==2.19.1 wcwidth==0.2.13"
 CONFTEST = """\
 import socket
 
@@ -80,7 +80,7 @@ def run_pytest(project: Path, tests: list[Path], tally: Tally) -> None:
         if problem is None:
             tally.add(function, "passed" if case.find("skipped") is None else "skipped", "")
         elif not case.attrib["classname"] and is_in_the_package(problem.text or ""):
-            tally.unloadable.append(function)
+            tally.unloadable.append(f"{function}: {(problem.text or '').splitlines()[-1][4:120]}")
         else:
             tally.add(function, "failed", problem.attrib["message"])
 
@@ -129,7 +129,8 @@ def set_up(corpus: Corpus, project: Path, options: argparse.Namespace) -> None:
 
 def measure(language: str, folder: Path, options: argparse.Namespace) -> Tally:
     tally, projects = Tally(), []
-    for corpus in (it for it in CORPORA if it.language == language):
+    chosen_corpora = LIBRARIES if options.libraries else CORPORA
+    for corpus in (it for it in chosen_corpora if it.language == language):
         projects.append(folder / corpus.name.replace("/", "-"))
         set_up(corpus, projects[-1], options)
     files = [(it, path) for it in projects for path in source_files(it, language)]
@@ -137,7 +138,14 @@ def measure(language: str, folder: Path, options: argparse.Namespace) -> Tally:
     for project in projects:
         before = set(project.rglob("*test*.*"))
         for path in (path for it, path in chosen if it == project and path.parent != project):
-            run(options.binary.resolve(), "gen", path, "--write", cwd=project)
+            run(
+                options.binary.resolve(),
+                "gen",
+                path,
+                "--write",
+                *["--run"] * options.run,
+                cwd=project,
+            )
         written = set(project.rglob("*test*.*")) - before
         if tests := sorted(it.relative_to(project) for it in written):
             (run_pytest if language == "python" else run_vitest)(project, tests, tally)
@@ -152,6 +160,8 @@ def main() -> None:
     parser.add_argument("--node-modules", type=Path, default=ROOT / "target/tools/npm/node_modules")
     parser.add_argument("--files", type=int, default=200, help="files a language")
     parser.add_argument("--seed", type=int, default=0, help="chooses the files")
+    parser.add_argument("--libraries", action="store_true", help="other, smaller packages")
+    parser.add_argument("--run", action="store_true", help="runs the code, to make its cases")
     parser.add_argument("--keep", type=Path, help="an empty folder to leave the projects in")
     options, has_problems = parser.parse_args(), False
     for language in options.languages:

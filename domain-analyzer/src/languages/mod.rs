@@ -86,6 +86,11 @@ pub trait Language: Sync {
         None
     }
 
+    /// The text of a file of [`crate::model::BUNDLED`].
+    fn bundled(&self, _path: &Path) -> Option<&'static str> {
+        None
+    }
+
     /// Whether a file at this path may hold tests for functions of the file `source`.
     fn may_hold_tests(&self, path: &Path, source: &Path) -> bool;
 

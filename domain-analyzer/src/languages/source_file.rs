@@ -40,7 +40,8 @@ impl SourceFile {
         language: &'static dyn Language,
     ) -> Option<Arc<Self>> {
         let parse = |earlier: Option<&Option<Arc<Self>>>| {
-            let (text, is_open) = (sources.read(path)?, sources.host.is_open(path));
+            let text = language.bundled(path).map(Arc::from).or_else(|| sources.read(path))?;
+            let is_open = sources.host.is_open(path);
             let earlier = earlier.and_then(Option::as_deref).filter(|it| it.is_open && is_open);
             let edited = earlier.and_then(|it| it.edited(&text));
             let file = edited.or_else(|| Self::parse(path, &text, language, is_open))?;

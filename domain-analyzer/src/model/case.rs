@@ -135,6 +135,8 @@ pub enum Origin {
     /// As `CurrentBehaviour`, for a function that returns nothing. The value is that of the parameter
     /// at this position after the call, or some of its fields.
     Afterwards(usize),
+    /// As `CurrentBehaviour`, for a function that returns an iterator. The value lists its items.
+    Items,
     /// Recorded from the real function.
     Run,
 }

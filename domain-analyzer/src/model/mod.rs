@@ -1,5 +1,6 @@
 //! The vocabulary that every other part shares. Nothing here reasons, parses or prints test code.
 
+mod callables;
 mod case;
 pub mod cause_effect;
 mod cell;
@@ -23,6 +24,7 @@ mod table;
 mod types;
 mod value;
 
+pub use callables::*;
 pub use case::*;
 pub use cell::*;
 pub use expr::*;

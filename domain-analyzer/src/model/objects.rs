@@ -40,6 +40,15 @@ pub enum Meaning {
     },
     /// This code takes the operands, and the function makes the result of what it returns.
     Runs(Arc<Program>, fn(Value) -> Value),
+    Enters(Entry),
+    /// What this code gives once for the whole run, as the function leaves it.
+    Global(Arc<Program>, fn(Value) -> Value),
+    /// A record that holds the arguments of its constructor.
+    Builds(Value),
+    /// The same as this call does with these operands.
+    Asks(Box<Call>, Vec<Value>),
+    /// The same as it does with the list of the items of the operand at this position.
+    Iterates(usize),
     Fails(Fault),
     /// What an operation gives for the operands themselves, such as whether they are one object.
     Applies(Op),
@@ -54,7 +63,9 @@ pub static IDENTICAL: Native = Native {
     run: |args| {
         Ok(match args {
             [a, b] if a.is_compound() && b.is_compound() => Value::Unknown,
-            [a @ (Value::Null | Value::Bool(_) | Value::Member(..)), b] => Value::Bool(a == b),
+            [a @ (Value::Null | Value::Bool(_) | Value::Member(..) | Value::Named(_)), b] => {
+                Value::Bool(a == b)
+            }
             [a, b] if a != b => Value::Bool(false),
             _ => Value::Unknown,
         })

@@ -152,6 +152,8 @@ pub struct Call {
     /// A subclass may replace the callee, so no proof may rest on its body.
     pub overridable: bool,
     pub receiver: Option<Node>,
+    /// What is called, as a value. Only a run looks at it, and takes it as one more operand.
+    pub callee: Option<Node>,
     /// A spread argument is an `Unknown` here, and sets `spread`.
     pub args: Vec<Node>,
     pub named: Vec<(Name, Node)>,
@@ -412,6 +414,7 @@ impl Call {
             reference: None,
             overridable: false,
             receiver: None,
+            callee: None,
             args: Vec::new(),
             named: Vec::new(),
             spread: false,

@@ -10,7 +10,7 @@ use jiff::civil::{Date, DateTime, Time, date};
 use jiff::{SignedDuration, ToSpan};
 use serde_json::{Value as Json, json};
 
-use super::{Absent, EnumType, Name, Num, RecordType, Shape, TimeKind, Type};
+use super::{Absent, EnumType, Name, Named, Num, RecordType, Shape, TimeKind, Type};
 
 /// The largest integer that a double holds exactly, and so that JSON readers keep.
 pub const MAX_SAFE_INTEGER: u64 = 1 << 53;
@@ -43,6 +43,9 @@ pub enum Value {
     Map(Arc<Vec<(Value, Value)>>),
     /// One value for each field of the type.
     Record(Arc<RecordType>, Arc<Vec<Value>>),
+    /// One character for each byte. Only a run has these.
+    Bytes(Arc<str>),
+    Named(Arc<Named>),
 }
 
 impl Value {
@@ -134,7 +137,7 @@ impl Value {
     /// Roughly what it costs to go through it once.
     pub fn weight(&self) -> usize {
         match self {
-            Self::Text(text) => text.len() / 2,
+            Self::Text(text) | Self::Bytes(text) => text.len() / 2,
             Self::List(_, items) => items.len(),
             Self::Map(entries) => entries.len(),
             _ => 0,
@@ -152,6 +155,7 @@ impl Value {
             Self::Unknown => false,
             Self::List(_, items) => items.iter().all(Self::is_known),
             Self::Map(entries) => entries.iter().all(|(k, v)| k.is_known() && v.is_known()),
+            Self::Record(of, _) if of.home.as_deref().is_some_and(super::is_bundled) => false,
             Self::Record(of, values) => std::iter::zip(&of.fields, values.iter())
                 .all(|(field, value)| !field.is_settable() || value.is_known()),
             _ => true,
@@ -167,6 +171,7 @@ impl Value {
             Self::Text(text) => {
                 text.chars().take(over).map(|c| Self::text(c.to_string())).collect()
             }
+            Self::Bytes(bytes) => bytes.chars().take(over).map(|it| Self::int(it as i64)).collect(),
             &Self::Range { start, stop, step } => {
                 std::iter::successors(Some(start), |item| item.checked_add(step))
                     .take_while(|item| if step > 0 { *item < stop } else { *item > stop })
@@ -212,7 +217,7 @@ impl Value {
         match (self.plain(), other.plain()) {
             (Int(a), Int(b)) => Some(a.cmp(b)),
             (Float(a), Float(b)) => a.partial_cmp(b),
-            (Text(a), Text(b)) => Some(a.cmp(b)),
+            (Text(a), Text(b)) | (Bytes(a), Bytes(b)) => Some(a.cmp(b)),
             (Time(kind, a), Time(other_kind, b)) if kind == other_kind => Some(a.cmp(b)),
             (Time(..), _) | (_, Time(..)) => None,
             (a @ Float(float), b) | (a, b @ Float(float)) if !float.is_finite() => {
@@ -245,6 +250,7 @@ impl Value {
                 common(entries.iter().map(|(_, value)| value)),
             ),
             Self::Record(of, _) => Type::Record(of.clone()),
+            Self::Bytes(_) | Self::Named(_) => Type::Opaque,
         }
     }
 
@@ -322,7 +328,8 @@ impl PartialEq for Value {
             (Int(a), Int(b)) | (Decimal(a, _), Decimal(b, _)) => a == b,
             (Char(a), Char(b)) => a == b,
             (Float(a), Float(b)) => a.to_bits() == b.to_bits(),
-            (Text(a), Text(b)) => a == b,
+            (Text(a), Text(b)) | (Bytes(a), Bytes(b)) => a == b,
+            (Named(a), Named(b)) => a == b,
             (Time(k, a), Time(l, b)) => (k, a) == (l, b),
             (Member(a, i), Member(b, j)) => (i, &a.name) == (j, &b.name),
             (List(k, a), List(l, b)) => (k, a) == (l, b),
@@ -347,7 +354,8 @@ impl Hash for Value {
             Self::Int(number) | Self::Decimal(number, _) => number.hash(state),
             Self::Char(character) => character.hash(state),
             Self::Float(float) => float.to_bits().hash(state),
-            Self::Text(text) => text.hash(state),
+            Self::Text(text) | Self::Bytes(text) => text.hash(state),
+            Self::Named(named) => named.hash(state),
             Self::Time(kind, seconds) => (kind, seconds).hash(state),
             Self::Member(of, index) => (&of.name, index).hash(state),
             Self::List(shape, items) => (shape, items).hash(state),
@@ -399,6 +407,11 @@ impl fmt::Display for Value {
                 let (sign, months) = (if *months < 0 { "-" } else { "" }, months.unsigned_abs());
                 write!(f, "{sign}P{}Y{}M", months / 12, months % 12)
             }
+            Self::Bytes(bytes) => {
+                let bytes = Vec::from_iter(bytes.chars().map(|it| it as u8));
+                write!(f, "b\"{}\"", bytes.escape_ascii())
+            }
+            Self::Named(named) => write!(f, "{}", named.name),
             Self::Member(of, index) => write!(f, "{}", of.members[*index].0),
             Self::List(_, items) => write!(f, "[{}]", items.iter().join(", ")),
             Self::Range { start, stop, step: 1 } => write!(f, "[{start}..{stop})"),

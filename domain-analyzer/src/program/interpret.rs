@@ -1,7 +1,10 @@
 //! Runs a program on values. It stops at the first thing that it does not model exactly.
 
 mod calls;
+mod closures;
+mod errors;
 mod heap;
+mod iterators;
 mod loops;
 mod objects;
 mod readings;
@@ -38,9 +41,16 @@ pub struct Observation {
     pub ending: Ending,
     /// Each argument once it is built, and after the call. Only for a language that shares objects.
     pub arguments: Vec<(Value, Value)>,
-    /// The last field that a literal was asked for and did not have.
-    pub missing_field: Option<Name>,
+    pub missing: Option<Missing>,
     pub steps: usize,
+}
+
+/// The last field that a literal was asked for and did not have.
+#[derive(Clone)]
+pub struct Missing {
+    pub object: Value,
+    pub name: Name,
+    pub is_called: bool,
 }
 
 /// Takes one argument for each parameter.
@@ -59,17 +69,21 @@ pub fn observe(program: &Program, arguments: &[Value], library: &dyn Library) ->
     Observation {
         ending,
         arguments,
-        missing_field: machine.missing_field,
+        missing: machine.missing,
         steps: MAX_STEPS - machine.steps_left,
     }
 }
 
 struct Machine<'a> {
     heap: Heap,
-    missing_field: Option<Name>,
+    missing: Option<Missing>,
     /// The arguments of the test are being built.
     is_building: bool,
     yielded: Vec<Value>,
+    /// The pin of the generator that is being run ahead.
+    generating: Option<usize>,
+    /// What the function that is entered next sees outside itself.
+    next_scope: Option<Value>,
     outside: foldhash::HashMap<(FilePath, Name), Value>,
     /// Where the shared values start that are being made.
     loading: Vec<(FilePath, usize)>,
@@ -84,9 +98,17 @@ struct Frame<'a> {
     locals: Vec<Option<Value>>,
     /// Its place among the calls of a trace. A helper has none.
     call: Option<usize>,
+    /// Its variables, once a closure may see them.
+    scope: Option<Value>,
+    /// The scope that it was defined in.
+    outer: Option<Value>,
+    /// Locals that an iterator has read ahead of time.
+    read_ahead: Vec<(LocalId, Value)>,
+    handling: Option<Stop>,
 }
 
 /// Why the next statement is not run.
+#[derive(Clone)]
 enum Stop {
     Break(Label),
     Continue(Label),
@@ -96,7 +118,12 @@ enum Stop {
     Stuck(String),
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    fn new(program: &'a Program, locals: Vec<Option<Value>>) -> Self {
+        let (call, scope, outer, read_ahead, handling) = Default::default();
+        Self { program, locals, call, scope, outer, read_ahead, handling }
+    }
+
     fn stuck(&self, span: Span) -> Stop {
         Stop::Stuck(super::one_line(span.of(&self.program.text)))
     }
@@ -109,9 +136,11 @@ impl<'a> Machine<'a> {
             steps_left,
             depth: 0,
             heap: Heap::default(),
-            missing_field: None,
+            missing: None,
             is_building: true,
             yielded: Vec::new(),
+            generating: None,
+            next_scope: None,
             outside: Default::default(),
             loading: Vec::new(),
             watcher: None,
@@ -124,7 +153,8 @@ impl<'a> Machine<'a> {
         program: &Program,
         arguments: &[Value],
     ) -> (Ending, Vec<(Value, Value)>) {
-        if program.wrapped && !program.is_generator {
+        let is_decorated = program.wrapped && !program.is_generator;
+        if is_decorated && (program.obstacle.is_some() || !program.dialect.has_open_objects()) {
             return (Ending::Stuck(program.name.clone()), Vec::new());
         }
         let mut built = Vec::new();
@@ -138,13 +168,18 @@ impl<'a> Machine<'a> {
         self.is_building = false;
         let shared = if program.dialect.shares_objects { built.clone() } else { Vec::new() };
         let before: Vec<Value> = shared.iter().map(|it| self.heap.snapshot(it, true)).collect();
-        let ending = match self.run(program, built, None) {
+        let outcome = match is_decorated {
+            true => self.call_wrapped(program, built).map(Some),
+            false => self.run(program, built, None),
+        };
+        let ending = match outcome {
             Ok(_) if program.is_generator => {
                 let items = Value::list(std::mem::take(&mut self.yielded));
                 Ending::Returns(self.heap.snapshot(&items, true))
             }
             Ok(Some(value)) => Ending::Returns(self.heap.snapshot(&value, true)),
             Ok(None) => Ending::FallsOff,
+            Err(Stop::Raise(error, file)) if is_bundled(&file) => Ending::Stuck(error.to_string()),
             Err(Stop::Raise(error, file)) if file == program.path || !error.contains('.') => {
                 Ending::Raises(error)
             }
@@ -167,6 +202,7 @@ impl<'a> Machine<'a> {
             std::iter::zip(&program.params, arguments).map(|(param, it)| param.receives(it));
         let mut frame = self.frame(program, received.map(Some).collect());
         frame.locals.resize(program.locals.len(), None);
+        frame.outer = self.next_scope.take();
         let blank = program.new_record().map(|(_, of)| match program.dialect.has_open_objects() {
             true => of.blank(),
             false => Value::Record(of.clone(), Arc::new(vec![Value::Unknown; of.fields.len()])),
@@ -225,9 +261,14 @@ impl<'a> Machine<'a> {
             StmtKind::Return(None) => Err(Stop::Return(frame.program.dialect.nothing.0.clone())),
             StmtKind::Return(Some(node)) => Err(Stop::Return(self.value(node, frame)?)),
             StmtKind::Raise { error, message } => {
-                message.iter().try_for_each(|part| self.value(part, frame).map(drop))?;
+                let parts = message.iter().map(|part| self.value(part, frame));
+                let parts = parts.collect::<Result<Vec<_>, _>>()?;
                 let raise = Stop::Raise(error.clone(), frame.program.path.clone());
-                Err(if error.is_empty() { frame.stuck(statement.span) } else { raise })
+                Err(if error.is_empty() {
+                    self.raised(statement.span, &parts, frame)
+                } else {
+                    raise
+                })
             }
             StmtKind::Try { body, handlers, otherwise, finally } => {
                 let outcome = match self.attempt(body, handlers.len(), frame) {
@@ -244,32 +285,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn handle(
-        &mut self,
-        stop: Stop,
-        handlers: &[Handler],
-        span: Span,
-        frame: &mut Frame,
-    ) -> Result<(), Stop> {
-        let (names, is_whole_family) = match &stop {
-            // `Err(Refusal::TooYoung)` is an `Err`.
-            Stop::Raise(error, _) => (error.split('(').take(1).collect(), false),
-            Stop::Fault(fault) => ((frame.program.dialect.errors)(*fault).to_vec(), true),
-            _ => return Err(stop),
-        };
-        for handler in handlers.iter().filter(|_| !names.is_empty()) {
-            if handler.errors.is_empty() || handler.errors.iter().any(|it| names.contains(&&**it)) {
-                return self.block(&handler.body, frame);
-            }
-            // The raised error may derive from one that the handler names.
-            if !is_whole_family {
-                self.guess(frame.stuck(span), span)?;
-                return self.block(&handler.body, frame);
-            }
-        }
-        Err(stop)
-    }
-
     fn assign(
         &mut self,
         span: Span,
@@ -280,8 +295,7 @@ impl<'a> Machine<'a> {
         let value = self.assigned(node, frame)?;
         if target.path.is_empty() {
             self.note(Event::Defines(target.local, span), frame.call);
-            frame.locals[target.local] = Some(value);
-            return Ok(());
+            return self.define(target.local, value, frame);
         }
         let keys =
             target.keys().map(|key| self.known(key, frame)).collect::<Result<Vec<_>, _>>()?;
@@ -302,7 +316,10 @@ impl<'a> Machine<'a> {
 
     fn value(&mut self, node: &Node, frame: &mut Frame) -> Result<Value, Stop> {
         match &node.kind {
-            NodeKind::Const(value) => self.admit(value, true, frame.program.dialect),
+            NodeKind::Const(value) => match self.whole_table(node, frame) {
+                Some(table) => Ok(table),
+                None => self.admit(value, true, frame.program.dialect),
+            },
             NodeKind::Local(local) => {
                 self.note(Event::Uses(*local, node.span), frame.call);
                 frame.locals[*local].clone().ok_or(Stop::Fault(Fault::Unassigned))
@@ -334,6 +351,7 @@ impl<'a> Machine<'a> {
             }
             NodeKind::Block(statements, value) => {
                 self.block(statements, frame)?;
+                let value = in_a_run(statements).unwrap_or(value);
                 let result = self.value(value, frame);
                 // A temporary would go on sharing a list that was built in it.
                 if let NodeKind::Local(local) = value.kind
@@ -359,6 +377,7 @@ impl<'a> Machine<'a> {
         // A table is not copied just to look something up in it.
         let is_lookup = matches!(op, Op::Index(_) | Op::Contains | Op::Len(_));
         let table = parts.first().and_then(Node::value).filter(|_| is_lookup);
+        let table = table.filter(|_| self.whole_table(&parts[0], frame).is_none());
         let mut args = Vec::from_iter(table.cloned());
         for part in &parts[args.len()..] {
             args.push(self.value(part, frame)?);
@@ -388,6 +407,18 @@ impl<'a> Machine<'a> {
             _ if table.is_some() => self.admit(&result, true, dialect),
             _ => Ok(result),
         }
+    }
+}
+
+/// What a run takes for the value of a block, where the analysis makes do with less.
+fn in_a_run(statements: &[Stmt]) -> Option<&Node> {
+    match &statements.last()?.kind {
+        StmtKind::Eval(Node { kind: NodeKind::Call(call), .. })
+            if &*call.name == Call::IN_A_RUN =>
+        {
+            call.callee.as_ref()
+        }
+        _ => None,
     }
 }
 

@@ -230,8 +230,8 @@ fn observed(function: &Study, program: &Program, arguments: &mut [Value]) -> Opt
                 None => outcomes::receiver(program, &run.arguments)?,
             }
         }
-        Ending::Returns(value) => match outcomes::result(&value, &run.arguments) {
-            Some(value) => Expected::Returns(value, Origin::CurrentBehaviour),
+        Ending::Returns(value) => match outcomes::returned(program, &value, &run.arguments) {
+            Some(expected) => expected,
             None if arguments.iter().all(Value::is_known) => {
                 Expected::Todo(Todo::NotModelled(None))
             }

@@ -13,6 +13,7 @@ mod readings;
 pub mod reduce;
 mod sampling;
 mod select;
+mod varying;
 
 pub use existing::{existing_cases, is_mentioned};
 pub use expect::{Oracle, stated};

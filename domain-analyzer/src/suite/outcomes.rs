@@ -16,6 +16,7 @@ const MAX_WEIGHT: usize = 40;
 fn is_plain(value: &Value) -> bool {
     match value {
         Value::Unknown => false,
+        Value::Named(it) => it.home.as_deref().map_or(!it.name.contains('.'), |it| !is_bundled(it)),
         Value::List(_, items) => items.iter().all(is_plain),
         Value::Map(entries) => entries.iter().all(|(key, it)| is_plain(key) && is_plain(it)),
         Value::Record(of, values) => {
@@ -37,6 +38,9 @@ pub fn comparable(value: &Value) -> Option<Value> {
 /// The fields that can be compared, and that differ from those `before`. The public ones are enough.
 fn fields(object: &Value, before: Option<&Value>, depth: usize) -> Option<Value> {
     let Value::Record(of, values) = object else { return None };
+    if of.home.as_deref().is_some_and(is_bundled) {
+        return None;
+    }
     let shown = |(field, value): (&Field, &Value)| {
         let old = before.and_then(|it| it.field(&field.name));
         let is_word = field.name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
@@ -55,8 +59,30 @@ fn fields(object: &Value, before: Option<&Value>, depth: usize) -> Option<Value>
     Some(Value::Record(Arc::new(of), Arc::new(values)))
 }
 
+/// Python's tests can also gather the items of an iterator, and compare objects in a list.
+pub fn returned(
+    function: &Program,
+    value: &Value,
+    arguments: &[(Value, Value)],
+) -> Option<Expected> {
+    let rest = value.field(Value::ITEMS).and_then(|items| {
+        let (items, taken) = (items.items(MAX_ITEMS)?, value.field(Value::POSITION)?.as_i64()?);
+        Some(Value::list(items[taken as usize..].to_vec()))
+    });
+    let origin = if rest.is_some() { Origin::Items } else { Origin::CurrentBehaviour };
+    let value = rest.as_ref().unwrap_or(value);
+    let each = || match value {
+        Value::List(Shape::List, items) if function.dialect.equality_by_value => {
+            let objects = items.iter().map(|it| fields(it, None, 0)).collect::<Option<Vec<_>>>();
+            objects.filter(|it| it.len() <= MAX_FIELDS).map(Value::list)
+        }
+        _ => None,
+    };
+    Some(Expected::Returns(result(value, arguments).or_else(each)?, origin))
+}
+
 /// What a method returns. If that is like its receiver, the fields that differ say the most.
-pub fn result(value: &Value, arguments: &[(Value, Value)]) -> Option<Value> {
+fn result(value: &Value, arguments: &[(Value, Value)]) -> Option<Value> {
     let like = arguments
         .first()
         .map(|it| &it.0)

@@ -7,11 +7,13 @@
 //! | `types` | reads annotations and classes |
 //! | `lower` | turns functions and tests into programs |
 //! | `meaning` | says what a call or an operation does with the values of a run |
+//! | `library` | models parts of the standard library, in Python |
 //! | `natives` | computes the built-in functions that have no `Op` |
 //! | `write` | places and writes tests |
 //! | `run` | calls the real function |
 
 mod errors;
+mod library;
 mod lower;
 mod meaning;
 mod names;
@@ -75,6 +77,7 @@ const HARMLESS_CALLS: &[&str] = &[
     "getenv",
     "environ.get",
     "getpid",
+    "get_ident",
     "getcwd",
     "Path",
 ];
@@ -134,6 +137,10 @@ impl Language for Python {
         operands: &[Value],
     ) -> Option<Meaning> {
         meaning::of(sources, caller, need, operands)
+    }
+
+    fn bundled(&self, path: &Path) -> Option<&'static str> {
+        library::text(path)
     }
 
     fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {

@@ -346,14 +346,14 @@ impl Truth {
             Value::Float(float) if float.is_nan() => self == Self::Python,
             Value::Float(float) => *float != 0.0,
             Value::Int(number) | Value::Decimal(number, _) => !number.is_zero(),
-            Value::Text(text) => !text.is_empty(),
+            Value::Text(text) | Value::Bytes(text) => !text.is_empty(),
             Value::Unknown => return None,
             _ if self == Self::JavaScript => true,
             Value::List(_, items) => !items.is_empty(),
             Value::Map(entries) => !entries.is_empty(),
             // A class may define its own truth.
             Value::Record(of, _) if of.home.is_none() => true,
-            Value::Member(..) => true,
+            Value::Member(..) | Value::Named(_) => true,
             _ => return None,
         })
     }

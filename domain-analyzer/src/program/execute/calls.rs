@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::State;
 use super::{Executor, Frame, Jump};
-use crate::model::{Call, Cmp, Effect, Expr, FunctionKind, Program, Span, Value};
+use crate::model::{Call, Cmp, Effect, Expr, FunctionKind, Program, Span, Type, Value};
 
 const MAX_DEPTH: usize = 3;
 
@@ -101,7 +101,10 @@ impl Executor<'_> {
                     }
                     _ => operands[at].clone(),
                 },
-                None => Expr::constant(helper.omitted(param).unwrap_or(Value::Unknown)),
+                None => {
+                    let default = helper.omitted(param).filter(|it| it.ty() != Type::Opaque);
+                    Expr::constant(default.unwrap_or(Value::Unknown))
+                }
             },
         );
         let arguments = arguments.chain(object.cloned()).take(helper.locals.len()).collect();

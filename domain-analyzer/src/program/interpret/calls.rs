@@ -14,31 +14,50 @@ impl Machine<'_> {
         frame: &mut Frame,
     ) -> Result<Value, Stop> {
         let is_open = frame.program.dialect.has_open_objects();
+        match (&*call.name, &call.args[..]) {
+            (Call::IN_A_RUN, _) => return Ok(Value::Null),
+            (Call::CAUGHT, _) => return Ok(frame.caught()),
+            (Call::CLOSURE, _) => return Ok(self.closure(span, frame)),
+            (Call::LAZILY, [gathering]) => return self.lazily(gathering, frame),
+            _ => {}
+        }
+        let callee = call.callee.as_ref().map(|it| self.value(it, frame)).transpose()?;
         let spread;
-        let (call, operands) = if call.spread && is_open {
+        let (call, mut operands): (_, Vec<_>) = if call.spread && is_open {
             spread = self.spread(call, frame)?;
             (&spread.0, spread.1)
         } else {
             (call, call.operands().map(|it| self.value(it, frame)).collect::<Result<_, _>>()?)
         };
         if let (true, Call::YIELD, [items]) = (call.is_built_in, &*call.name, &operands[..]) {
-            let Value::List(Shape::List | Shape::Tuple, items) = self.heap.contents(items) else {
+            let items = self.drained(items, frame)?;
+            let Value::List(Shape::List | Shape::Tuple, items) = self.heap.contents(&items) else {
                 return Err(frame.stuck(span));
             };
-            self.yielded.extend(items.iter().cloned());
-            self.step(self.yielded.len() / 16)?;
+            self.give(&items.clone())?;
             return Ok(frame.program.dialect.nothing.0.clone());
         }
         let is_dispatched = call.receiver.is_some() && (is_open || call.overridable);
-        if (is_dispatched || call.reference.is_none())
-            && let Some(result) = self.consult(Need::Call(call), &operands, frame)?
-        {
-            return Ok(result);
+        operands.extend(callee);
+        let cannot_fail = call.is_built_in && call.effect == Effect::None;
+        if is_dispatched || call.reference.is_none() || call.callee.is_some() {
+            match self.consult(Need::Call(call), &operands, frame) {
+                Ok(None) => {}
+                Err(Stop::Stuck(_)) if cannot_fail => {}
+                result => return result.map(|it| it.unwrap_or(Value::Unknown)),
+            }
         }
-        if call.is_built_in && call.effect == Effect::None {
+        if cannot_fail {
             return Ok(Value::Unknown);
         }
-        let is_unsure = is_dispatched && (is_open || operands.first() == Some(&Value::Unknown));
+        if let [object @ Value::Record(of, _), ..] = &operands[..]
+            && is_dispatched
+            && of.name.is_empty()
+        {
+            self.note_missing(object, &call.name, true);
+        }
+        let is_unsure = is_dispatched && (is_open || operands.first() == Some(&Value::Unknown))
+            || call.callee.is_some();
         let callee = self.library.function(call).filter(|_| !is_unsure);
         let callee = callee.ok_or_else(|| frame.stuck(span))?;
         match self.invoke(&callee, call, &operands) {
@@ -108,7 +127,10 @@ impl Machine<'_> {
                 }
                 _ => None,
             };
-            let value = self.value(whole.unwrap_or(node), frame)?;
+            let mut value = self.value(whole.unwrap_or(node), frame)?;
+            if whole.is_some() && !written.starts_with("**") {
+                value = self.drained(&value, frame)?;
+            }
             match self.heap.contents(&value) {
                 _ if whole.is_none() => operands.push(value.clone()),
                 Value::List(Shape::List | Shape::Tuple, items) if !written.starts_with("**") => {
@@ -134,7 +156,7 @@ impl Machine<'_> {
     }
 
     /// As [`Program::arguments`], and gathers those that are left over.
-    fn bind(
+    pub(super) fn bind(
         &mut self,
         callee: &Program,
         call: &Call,

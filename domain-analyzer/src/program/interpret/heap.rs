@@ -14,6 +14,7 @@ const MAX_PARTS: usize = 2_000;
 const MAX_DEPTH: usize = 12;
 
 type Address = usize;
+pub type Objects = HashMap<Address, Value>;
 
 /// Each entry holds on to its object, so that no other takes the address.
 #[derive(Default)]
@@ -21,7 +22,9 @@ pub struct Heap {
     changed: HashMap<Address, (Value, Value)>,
     /// The object that each snapshot was taken of.
     snapshots: HashMap<Address, (Value, Address)>,
-    constants: HashMap<Address, Value>,
+    constants: Objects,
+    /// Objects that must not change: until an iterator has come to its end, or for good.
+    pins: Vec<(Option<Value>, Objects)>,
 }
 
 pub fn address(value: &Value) -> Option<Address> {
@@ -76,9 +79,44 @@ impl Heap {
         self.identity(value).and_then(|it| self.changed.get(&it)).map_or(value, |(_, now)| now)
     }
 
-    /// The contents of an object, which nothing else shares.
+    /// The objects among some values, and all that are in them.
+    pub fn reach(&self, values: &[Value]) -> Objects {
+        let (mut found, mut pending) = (Objects::default(), Vec::from_iter(values));
+        while let Some(value) = pending.pop() {
+            if self.identity(value).is_some_and(|it| found.insert(it, value.clone()).is_none()) {
+                match self.contents(value) {
+                    Value::List(_, parts) | Value::Record(_, parts) => pending.extend(parts.iter()),
+                    Value::Map(entries) => pending.extend(entries.iter().map(|(_, it)| it)),
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+
+    /// Gives the number of the pin.
+    pub fn pin(&mut self, iterator: Option<Value>, objects: Objects) -> usize {
+        self.pins.push((iterator, objects));
+        self.pins.len() - 1
+    }
+
+    pub fn pinned(&mut self, pin: usize) -> &mut Objects {
+        &mut self.pins[pin].1
+    }
+
+    /// Whether an iterator has not yet been seen to end.
+    pub fn is_pending(&self, iterator: &Value) -> bool {
+        self.contents(iterator).field(Value::ITEMS) != Some(&Value::Null)
+    }
+
+    /// The contents of an object, which nothing else shares. `None` if it is pinned.
     pub fn contents_mut(&mut self, value: &Value) -> Option<&mut Value> {
-        let entry = self.changed.entry(self.identity(value)?);
+        let identity = self.identity(value)?;
+        let mut pins = self.pins.iter().filter(|(_, objects)| objects.contains_key(&identity));
+        if pins.any(|(iterator, _)| iterator.as_ref().is_none_or(|it| self.is_pending(it))) {
+            return None;
+        }
+        let entry = self.changed.entry(identity);
         Some(&mut entry.or_insert_with(|| (value.clone(), copy(value))).1)
     }
 

@@ -29,17 +29,25 @@ impl Machine<'_> {
                 // Held during the loop, so that a change to the list is seen to be shared.
                 let whole = self.value(items, frame)?;
                 let list = self.heap.snapshot(&whole, false);
-                for value in self.items(&list, items.span, frame)? {
+                let iterator = self.iterator(&list, frame)?;
+                let mut rest = match iterator {
+                    Some(_) => Vec::new().into_iter(),
+                    None => self.items(&list, items.span, frame)?.into_iter(),
+                };
+                while let Some(value) = match &iterator {
+                    Some(iterator) => self.next_item(iterator, frame)?,
+                    None => rest.next(),
+                } {
                     self.note(Event::Decision(items.span, true), frame.call);
                     self.note(Event::Defines(*item, looping.span), frame.call);
-                    frame.locals[*item] = Some(value);
+                    self.define(*item, value, frame)?;
                     *rounds += 1;
                     if !self.round(*label, body, frame)? {
                         return Ok(());
                     }
                     // The real loop would go on with the new items.
                     let now = self.heap.contents(&whole);
-                    if address(now) != address(&list) {
+                    if iterator.is_none() && address(now) != address(&list) {
                         self.step(now.weight() / 16)?;
                         if self.heap.snapshot(&whole, false) != list {
                             self.guess(frame.stuck(items.span), items.span)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::heap::{address, copy, with_parts};
-use super::{Frame, Machine, Stop, store};
+use super::{Frame, Machine, Missing, Stop, store};
 use crate::model::*;
 use crate::program::{Part, walk};
 
@@ -45,7 +45,12 @@ impl Machine<'_> {
             return self.enter(&maker.program, values.to_vec(), None);
         }
         if maker.program.wrapped && dialect.has_open_objects() {
-            return Err(Stop::Stuck(format!("how {} is built", of.name)));
+            let given = std::iter::zip(&of.fields, values.iter()).filter_map(|(field, it)| {
+                let FieldSource::Argument { name, default } = &field.source else { return None };
+                (default.as_ref() != Some(it)).then(|| (name.clone(), it.clone()))
+            });
+            let class = Value::named(of.home.as_ref(), of.name.clone());
+            return self.call_named(class, Vec::new(), given.collect(), &maker.program);
         }
         let given =
             std::iter::zip(&of.fields, values.iter()).filter_map(|(field, it)| {
@@ -91,6 +96,15 @@ impl Machine<'_> {
         node: &Node,
         frame: &Frame,
     ) -> Result<Value, Stop> {
+        let first = name.split('.').next().unwrap_or_default();
+        match self.captured(first, frame) {
+            Some(value) if first == &**name => return Ok(value),
+            Some(_) => {
+                let part = self.field_outside(name, node.span, frame)?;
+                return part.ok_or_else(|| frame.stuck(node.span));
+            }
+            None => {}
+        }
         let key = (frame.program.path.clone(), name.clone());
         if let Some(known) = self.outside.get(&key) {
             return Ok(known.clone());
@@ -107,11 +121,23 @@ impl Machine<'_> {
         }
         // It was made when its module was loaded, so reading it does nothing.
         let value = known.ok().flatten().unwrap_or(Value::Unknown);
-        if value.class().is_some() && !is_part {
+        if value.class().is_some() && !is_part && !frame.program.dialect.equality_by_value {
             self.heap.note_constant(&value);
             self.outside.insert(key, value.clone());
         }
         Ok(value)
+    }
+
+    /// A named table of which the source alone shows only a part, as one of functions.
+    pub(super) fn whole_table(&mut self, constant: &Node, frame: &Frame) -> Option<Value> {
+        let (dialect, name) = (frame.program.dialect, constant.span.of(&frame.program.text));
+        let may_be = dialect.has_open_objects()
+            && dialect.equality_by_value
+            && constant.value().is_some_and(|it| it.is_compound() && !it.is_known())
+            && name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it));
+        let name = may_be.then(|| Name::from(name))?;
+        let node = Node { span: constant.span, kind: NodeKind::Outside(name.clone(), Type::Any) };
+        self.outside(&name, &node, frame).ok().filter(Value::is_compound)
     }
 
     /// `ORIGIN.x` as a field of `ORIGIN`.
@@ -124,7 +150,7 @@ impl Machine<'_> {
         let Some((owner, field)) = name.rsplit_once('.') else { return Ok(None) };
         let node = Node { span, kind: NodeKind::Outside(owner.into(), Type::Any) };
         match self.outside(&owner.into(), &node, frame)? {
-            object if object.class().is_some() => {
+            object if object.class().is_some() || frame.program.dialect.equality_by_value => {
                 self.compute(&Op::Field(field.into()), &[object], frame)
             }
             _ => Ok(None),
@@ -235,6 +261,9 @@ impl Machine<'_> {
         if dialect.has_open_objects() && !keys(op, &current).into_iter().all(Value::is_key) {
             return Ok(None);
         }
+        if dialect.has_open_objects() && dialect.equality_by_value && asks_a_class(op, &current) {
+            return self.consult(Need::Operation(op), operands, frame);
+        }
         let apply = if dialect.integers_are_doubles { Op::apply_to_doubles } else { Op::apply };
         let result = apply(op, &current);
         let weight = current.iter().chain(result.as_ref()).map(Value::weight).max();
@@ -247,14 +276,20 @@ impl Machine<'_> {
             {
                 Ok(Some(Value::Unknown))
             }
+            (
+                Ok(Value::Unknown),
+                Op::Index(Lookup::FromEnd),
+                [Value::List(Shape::List | Shape::Tuple, _), Value::Int(_)],
+            ) => Ok(Some(Value::Unknown)),
             (Err(_), Op::Field(_), _) if dialect.has_open_objects() => {
                 Err(Stop::Fault(Fault::MissingField))
             }
             (Err(fault), ..) if !is_custom => Err(Stop::Fault(fault)),
             (Ok(Value::Unknown) | Err(_), ..) => {
-                if let (Op::Field(name), [Value::Record(of, _)]) = (op, &current[..]) {
-                    self.missing_field =
-                        of.name.is_empty().then(|| name.clone()).or(self.missing_field.take());
+                if let (Op::Field(name), [object @ Value::Record(of, _)]) = (op, &current[..])
+                    && of.name.is_empty()
+                {
+                    self.note_missing(object, name, false);
                 }
                 drop(current);
                 self.consult(Need::Operation(op), operands, frame)
@@ -264,6 +299,12 @@ impl Machine<'_> {
                 Ok(Some(copy(&same)))
             }
             (Ok(result), ..) => Ok(Some(result)),
+        }
+    }
+
+    pub(super) fn note_missing(&mut self, object: &Value, name: &Name, is_called: bool) {
+        if object.field(name).is_none() {
+            self.missing = Some(Missing { object: object.clone(), name: name.clone(), is_called });
         }
     }
 
@@ -308,6 +349,21 @@ impl Machine<'_> {
             Some(Meaning::Constant(value)) => {
                 Some(self.admit(&value, true, frame.program.dialect)?)
             }
+            Some(Meaning::Enters(entry)) => self.follow(entry)?,
+            Some(Meaning::Global(program, finish)) => Some(self.global(&program, finish)?),
+            Some(Meaning::Builds(record)) => Some(self.build(record, frame.program.dialect)?),
+            Some(Meaning::Asks(call, operands)) => {
+                self.consult(Need::Call(&call), &operands, frame)?
+            }
+            Some(Meaning::Iterates(at)) => {
+                let mut operands = operands.to_vec();
+                operands[at] = self.drained(&operands[at], frame)?;
+                match need {
+                    _ if !matches!(operands[at], Value::List(..)) => None,
+                    Need::Operation(op) => self.compute(op, &operands, frame)?,
+                    _ => self.consult(need, &operands, frame)?,
+                }
+            }
             Some(Meaning::Fails(fault)) => return Err(Stop::Fault(fault)),
             Some(Meaning::Applies(op)) => self.compute(&op, operands, frame)?,
             Some(Meaning::Once(program)) => Some(self.once(&program, frame)),
@@ -345,6 +401,18 @@ fn completed(record: &Value, maker: &Program, made: &Value) -> Value {
         of.clone(),
         Arc::new(std::iter::zip(&of.fields, values.iter()).map(value).collect()),
     )
+}
+
+/// Whether an operation compares an object with another value, in a way that its class defines.
+fn asks_a_class(op: &Op, operands: &[Value]) -> bool {
+    let has_object = |values: &[Value]| values.iter().any(|it| it.class().is_some());
+    match (op, operands) {
+        // Identity is lowered to this.
+        (_, [Value::Null | Value::Member(..), _] | [_, Value::Null | Value::Member(..)]) => false,
+        (Op::Compare(_), _) => has_object(operands),
+        (Op::Contains, [Value::List(_, items), _]) => has_object(items) || has_object(operands),
+        _ => false,
+    }
 }
 
 /// The operands that an operation puts in a set or a map, or looks for there.

@@ -73,14 +73,14 @@ impl<'a> Machine<'a> {
         'a: 'p,
     {
         let Some(watcher) = self.watcher.as_mut().filter(|it| it.function.is(program)) else {
-            return Frame { program, locals, call: None };
+            return Frame::new(program, locals);
         };
         let (program, call) = (watcher.function, Some(watcher.trace.calls.len()));
         watcher.trace.calls.push(Vec::with_capacity(if watcher.keeps_events { 64 } else { 0 }));
         for (local, param) in program.params.iter().enumerate() {
             self.note(Event::Defines(local, param.span), call);
         }
-        Frame { program, locals, call }
+        Frame { call, ..Frame::new(program, locals) }
     }
 
     /// The test of a branch. One that the user did not write only steers a search.

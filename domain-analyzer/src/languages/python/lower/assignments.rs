@@ -198,6 +198,19 @@ impl Lowering<'_> {
                 if matches!(ty, Type::Map(..) | Type::List(Shape::Set, _)) {
                     whole = unknown(span, Type::Any, vec![whole]);
                 }
+                if matches!(whole.kind, NodeKind::Call(_)) && !self.is_test {
+                    // It may be an iterator.
+                    let mut setup = Vec::new();
+                    let made = self.kept(whole, &mut setup);
+                    let items = super::built_in(
+                        span,
+                        "unpacked",
+                        Type::Any,
+                        vec![made.clone()],
+                        Effect::None,
+                    );
+                    whole = super::in_a_run(span, setup, items, made);
+                }
                 let whole = self.kept(whole, &mut statements);
                 let is_computed = !matches!(ty, Type::Any | Type::List(Shape::Tuple, _));
                 if is_computed && !self.is_test {

@@ -1,6 +1,6 @@
 //! Calls of Python's built-in functions, and of the standard library's.
 
-use super::{Lowering, built_in, int, length, native, text, truth, unknown};
+use super::{Lowering, built_in, int, length, library_call, native, text, truth};
 use crate::languages::Syntax;
 use crate::languages::python::names::Symbol;
 use crate::languages::python::natives;
@@ -11,17 +11,12 @@ use crate::model::*;
 const PURE_TESTS: &[&str] = &["issubclass"];
 const PURE: &[&str] =
     &["type", "id", "hash", "bytes", "complex", "iter", "slice", "re.compile", "re.escape"];
-/// Without arguments they cannot fail, and give an object that is true.
-const NEW_OBJECTS: &[&str] = &[
-    "object",
-    "threading.Lock",
-    "threading.RLock",
-    "threading.local",
-    "threading.Event",
-    "itertools.count",
-];
 /// Without arguments they cannot fail.
 const HARMLESS: &[&str] = &[
+    "threading.Lock",
+    "threading.RLock",
+    "threading.Event",
+    "itertools.count",
     "time.time",
     "time.monotonic",
     "collections.deque",
@@ -91,14 +86,14 @@ impl Lowering<'_> {
             ("isinstance", [value, classes]) => {
                 return Some(self.instance_test(span, *value, *classes));
             }
-            (_, []) if NEW_OBJECTS.contains(&name) => {
+            ("object" | "threading.local", []) => {
                 return Some(built_in(span, "object", Type::Any, Vec::new(), Effect::None));
             }
             (_, []) if HARMLESS.contains(&name) => {
-                return Some(Node::unknown(span, Type::Any, Vec::new(), Effect::None));
+                return Some(library_call(span, name, Vec::new(), Effect::None));
             }
             ("collections.defaultdict", [made]) if made.kind() == "identifier" => {
-                return Some(Node::unknown(span, Type::Any, Vec::new(), Effect::None));
+                return Some(library_call(span, name, vec![self.expression(*made)], Effect::None));
             }
             ("hasattr" | "callable" | "getattr" | "setattr", args) => {
                 let ty =
@@ -186,9 +181,11 @@ impl Lowering<'_> {
             "values" => Op::Native(&natives::VALUES),
             _ => return None,
         };
-        let object = method
-            .field("object")
-            .filter(|it| !self.is_receiver(*it) && arguments.positional.is_empty())?;
+        let object = method.field("object").filter(|it| {
+            !self.is_receiver(*it)
+                && !it.text().starts_with("super(")
+                && arguments.positional.is_empty()
+        })?;
         let map = self.expression(object);
         let is_entries = method.text().ends_with("items") && matches!(self.ty(&map), Type::Map(..));
         Some(Node::apply(span, if is_entries { Op::Entries } else { op }, vec![map]))
@@ -243,12 +240,14 @@ impl Lowering<'_> {
                     Node::apply(span, Op::MakeList(Shape::Tuple), parts.to_vec()),
                 );
             }
-            ("type", [_]) => return Node::unknown(span, Type::Any, args, Effect::None),
+            ("type", [_]) => return built_in(span, name, Type::Any, args, Effect::None),
             ("round", [_, _]) => Op::Native(&natives::ROUND_TO_PLACES),
             _ => match natives::function(name) {
                 Some(function) => Op::Native(function),
-                None if PURE_TESTS.contains(&name) => return unknown(span, Type::Bool, args),
-                None => return unknown(span, Type::Any, args),
+                None if PURE_TESTS.contains(&name) => {
+                    return built_in(span, name, Type::Bool, args, Effect::MayFail);
+                }
+                None => return library_call(span, name, args, Effect::MayFail),
             },
         };
         Node::apply(span, op, args)
@@ -294,19 +293,11 @@ impl Lowering<'_> {
             let tests = class.children().into_iter().map(|it| self.is_instance(span, value, it));
             return Node::any(span, tests.collect());
         }
-        if let Some(other) = self.whose_class(class) {
-            return built_in(
-                span,
-                "is like",
-                Type::Bool,
-                vec![value.clone(), self.expression(other)],
-                Effect::MayFail,
-            );
-        }
         let name = match self.symbol(class) {
             Symbol::External(name) => name,
             Symbol::Class(class) => {
-                match self.names.ancestry(&class).iter().any(is_open_to_strangers) {
+                let is_model = is_bundled(&class.definition.file.path);
+                match is_model || self.names.ancestry(&class).iter().any(is_open_to_strangers) {
                     true => String::new(),
                     false => format!("class {}", class.definition.name),
                 }
@@ -314,7 +305,10 @@ impl Lowering<'_> {
             _ => String::new(),
         };
         let kind = match &*name {
-            "" => return unknown(span, Type::Bool, vec![value.clone()]),
+            "" => {
+                let operands = vec![value.clone(), self.expression(class)];
+                return built_in(span, "isinstance", Type::Bool, operands, Effect::MayFail);
+            }
             "object" => return truth(span, true),
             "bool" => Kind::Bool,
             "int" => Kind::Int,

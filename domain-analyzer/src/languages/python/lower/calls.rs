@@ -1,9 +1,10 @@
 //! Calls of the project's own functions, methods and classes.
 
 use super::functions::Decoration;
-use super::{Lowering, effect, null, text, unknown};
+use super::{Lowering, effect, null, text};
 use crate::languages::Syntax;
-use crate::languages::python::names::{Class, Definition, Symbol};
+use crate::languages::python::names::{Class, Definition, Symbol, dotted};
+use crate::languages::python::natives;
 use crate::languages::python::outline::{Arguments, bare};
 use crate::languages::python::types::{can_be_built, named_tuple};
 use crate::model::*;
@@ -40,15 +41,15 @@ impl Lowering<'_> {
             Symbol::Function(definition) => {
                 let call = self.with_arguments(Call::to(definition.short_name()), arguments);
                 let is_exact = self.is_test || !self.takes_another_class(function, &definition);
-                return Node::call(
-                    span,
-                    if is_exact { self.referring(call, &definition) } else { call },
-                );
+                let call = if is_exact { self.referring(call, &definition) } else { call };
+                let callee = call.reference.is_none().then(|| named(function));
+                return Node::call(span, Call { callee, ..call });
             }
-            Symbol::Class(class) => return self.instantiation(span, &class, arguments),
+            Symbol::Class(class) => return self.instantiation(span, function, &class, arguments),
             Symbol::Value(definition) => {
                 if let Some(record) = named_tuple(&self.names, &definition) {
-                    let call = Call { result: Type::Record(record), ..Call::to(name) };
+                    let callee = Some(named(function));
+                    let call = Call { result: Type::Record(record), callee, ..Call::to(name) };
                     return made(span, self.with_arguments(call, arguments));
                 }
             }
@@ -62,23 +63,34 @@ impl Lowering<'_> {
         if let Some(node) = self.on_own_class(span, function, arguments) {
             return node;
         }
-        let Some(object) = function.field("object") else {
-            let callee = self.expression(function);
-            let call = self.with_arguments(Call::to(name), arguments);
-            return match function.kind() {
-                "identifier" => Node::call(span, call),
-                _ => {
-                    effect(span, std::iter::once(callee).chain(call.operands().cloned()).collect())
-                }
-            };
+        let is_value = |it: &Syntax| match self.symbol(*it) {
+            Symbol::External(name) => natives::constant(&name).is_some(),
+            symbol => !matches!(symbol, Symbol::Module(_)),
         };
-        if matches!(self.symbol(object), Symbol::Module(_) | Symbol::External(_)) {
-            return Node::call(span, self.with_arguments(Call::to(name), arguments));
-        }
+        let Some(object) = function.field("object").filter(is_value) else {
+            return self.call_of_value(span, function, name, arguments);
+        };
         if let Some(node) = self.compiled_match(span, object, name, arguments) {
             return node;
         }
         self.method_call(span, object, name, arguments)
+    }
+
+    fn call_of_value(
+        &mut self,
+        span: Span,
+        function: Syntax,
+        name: &str,
+        arguments: &Arguments,
+    ) -> Node {
+        let (is_named, mut setup) = (dotted(function).is_some(), Vec::new());
+        let callee = match self.symbol(function) {
+            Symbol::External(name) => Node::constant(span, Value::named(None, name)),
+            _ => self.expression(function),
+        };
+        let callee = Some(if is_named { callee } else { self.scopes.keep(callee, &mut setup) });
+        let call = Call { callee, ..if is_named { Call::to(name) } else { Call::asking("") } };
+        Node::block(span, setup, Node::call(span, self.with_arguments(call, arguments)))
     }
 
     /// Whether a class method that uses `cls` is called on a class that only inherits it.
@@ -108,13 +120,14 @@ impl Lowering<'_> {
             .clone()
             .filter(|(it, _)| &**it == "cls" && self.scopes.find(it).is_none())?;
         if *function.text() == *own {
-            let object = self.instantiation(span, &class, arguments);
-            return Some(super::built_in(span, "as it is", Type::Any, vec![object], Effect::Any));
+            let call = Call { callee: Some(named(function)), ..Call::asking("") };
+            return Some(Node::call(span, self.with_arguments(call, arguments)));
         }
         let Symbol::Function(method) = self.callee(function) else { return None };
         let is_own = method.file.path == class.definition.file.path
             && class.definition.span.contains(method.span);
-        let call = Call { overridable: true, ..Call::to(method.short_name()) };
+        let callee = Some(named(function));
+        let call = Call { overridable: true, callee, ..Call::to(method.short_name()) };
         let is_exact = is_own || !method.syntax().field("body")?.text().contains("cls");
         is_exact.then(|| {
             let call = self.with_arguments(call, arguments);
@@ -141,7 +154,9 @@ impl Lowering<'_> {
         let receiver = match (&inherited, &self.receiver) {
             (Some(_), Some((own, _))) => match self.scopes.find(own) {
                 Some(local) => Node::local(object.span(), local),
-                None => unknown(object.span(), Type::Opaque, Vec::new()),
+                None => {
+                    Node { span: object.span(), kind: NodeKind::Outside(own.clone(), Type::Opaque) }
+                }
             },
             _ => self.expression(object),
         };
@@ -230,9 +245,16 @@ impl Lowering<'_> {
         arguments.positional.iter().chain(named).map(|it| self.expression(*it)).collect()
     }
 
-    fn instantiation(&mut self, span: Span, class: &Class, arguments: &Arguments) -> Node {
+    fn instantiation(
+        &mut self,
+        span: Span,
+        written: Syntax,
+        class: &Class,
+        arguments: &Arguments,
+    ) -> Node {
         let result = self.names.instance_type(class);
-        let call = self.with_arguments(Call::to(class.definition.short_name()), arguments);
+        let call = Call { callee: Some(named(written)), ..Call::to(class.definition.short_name()) };
+        let call = self.with_arguments(call, arguments);
         let constructor = self.names.member(&Symbol::Class(class.clone()), "__init__");
         let Symbol::Function(constructor) = constructor else {
             return made(span, Call { result, ..call });
@@ -275,10 +297,17 @@ impl Lowering<'_> {
                     self.external(function) == "print"
                         && arguments.named("file").is_none_or(|it| it.text().starts_with("sys."))
                 }
-                "warnings.warn" => true,
-                _ => false,
+                _ => {
+                    function.text().ends_with("warn") && self.external(function) == "warnings.warn"
+                }
             }
     }
+}
+
+/// A function or a class as a value.
+fn named(name: Syntax) -> Node {
+    let whole = dotted(name).unwrap_or_default();
+    Node { span: name.span(), kind: NodeKind::Outside(whole.into(), Type::Opaque) }
 }
 
 /// The object that a call of a class gives, or else the call.

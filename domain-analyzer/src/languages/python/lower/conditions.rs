@@ -98,6 +98,7 @@ pub fn truth_of(value: Node) -> Node {
 fn as_match(node: &Node) -> Option<&Node> {
     let NodeKind::Apply(Op::If, parts) = &node.kind else { return None };
     let [test, found, missed] = &parts[..] else { return None };
+    let NodeKind::Block(_, found) = &found.kind else { return None };
     let is_match = matches!(found.value(), Some(Value::Record(of, _)) if of.home.is_none());
     (is_match && missed.value() == Some(&Value::Null)).then_some(test)
 }

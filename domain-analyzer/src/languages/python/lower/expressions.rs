@@ -51,11 +51,13 @@ impl Lowering<'_> {
                 self.gathered(node)
             }
             "generator_expression" => {
-                // Its items are made later, so a run must stop before it makes them.
-                let later = unknown(span, Type::Any, Vec::new());
-                unknown(span, Type::Opaque, vec![later, self.gathered(node)])
+                let gathering = vec![self.gathered(node)];
+                built_in(span, Call::LAZILY, Type::Opaque, gathering, Effect::MayFail)
             }
             "lambda" => self.lambda(node),
+            "await" => {
+                built_in(span, "await", Type::Any, self.expressions(&node.children()), Effect::Any)
+            }
             "ellipsis" => Node::unknown(span, Type::Any, Vec::new(), Effect::None),
             "yield" => {
                 self.is_generator = true;
@@ -130,18 +132,22 @@ impl Lowering<'_> {
             Symbol::External(owner) if natives::constant(&owner).is_some() => {}
             owner => return self.outside(attribute, self.names.member(&owner, name.text())),
         }
-        if let Some(instance) = self.whose_class(object).filter(|_| name.text() == "__name__") {
-            return built_in(
-                span,
-                "class name",
-                Type::Any,
-                vec![self.expression(instance)],
-                Effect::None,
-            );
-        }
         let owner = self.expression(object);
-        if ["__class__", "__name__", "__qualname__"].contains(&name.text()) {
-            return Node::unknown(span, Type::Any, vec![owner], Effect::None);
+        let read = |owner: Node, ty, effect| {
+            built_in(span, "getattr", ty, vec![owner, super::text(span, name.text())], effect)
+        };
+        match name.text() {
+            "__class__" => return built_in(span, "type", Type::Any, vec![owner], Effect::None),
+            "__name__" if self.whose_class(object).is_some() => {
+                return read(owner, Type::Any, Effect::None);
+            }
+            "__name__" => return read(owner, Type::Any, Effect::MayFail),
+            "__qualname__" | "__module__" | "__doc__"
+                if self.whose_class(object).is_some() || self.is_receiver(object) =>
+            {
+                return Node::unknown(span, Type::Any, vec![owner], Effect::None);
+            }
+            _ => {}
         }
         match self.member(object, &owner, name.text()) {
             Symbol::Value(definition) if self.names.is_same_for_subclasses(&definition) => {
@@ -153,11 +159,19 @@ impl Lowering<'_> {
             Symbol::Function(method) => {
                 let decoration = Decoration::of(&self.names.around(&method), method.syntax());
                 if !decoration.is_property && decoration.unknown.is_none() {
-                    return Node::unknown(span, Type::Opaque, vec![owner], Effect::None);
+                    return read(owner, Type::Opaque, Effect::None);
+                }
+                if decoration.unknown.is_some() {
+                    return read(owner, Type::Any, Effect::Any);
                 }
                 let call =
                     Call { receiver: Some(owner), overridable: true, ..Call::to(name.text()) };
-                return Node::call(span, self.referring(call, &method));
+                return match self.referring(call, &method) {
+                    Call { reference: None, receiver: Some(owner), .. } => {
+                        read(owner, Type::Any, Effect::Any)
+                    }
+                    call => Node::call(span, call),
+                };
             }
             _ => {}
         }
@@ -340,7 +354,7 @@ impl Lowering<'_> {
         let params = lambda.field("parameters").map(Syntax::children).unwrap_or_default();
         let is_called = self.is_test && !params.into_iter().any(|it| param_name(it).is_some());
         let parts = is_called.then(|| self.operand(lambda, "body")).into_iter().collect();
-        built_in(lambda.span(), "function", Type::Opaque, parts, Effect::None)
+        built_in(lambda.span(), Call::CLOSURE, Type::Opaque, parts, Effect::None)
     }
 }
 

@@ -73,8 +73,8 @@ pub fn generated_constructor(
 /// What the decorators of a function make of it.
 pub struct Decoration {
     pub is_property: bool,
-    is_static: bool,
-    takes_class: bool,
+    pub is_static: bool,
+    pub takes_class: bool,
     /// One that may do anything.
     pub unknown: Option<String>,
 }
@@ -141,7 +141,7 @@ impl<'a> Lowering<'a> {
         };
         let receiver = takes_receiver.then(|| written.remove(0)).and_then(param_name);
         let signature_names = class.as_ref().map_or(self.names.clone(), |it| self.names.inside(it));
-        let mut params = params(&signature_names, &written);
+        let mut params = self.params(&signature_names, &written);
         let annotation = definition.field("return_type");
         let mut result = annotation.map_or(Type::Any, |it| signature_names.annotation(it).ty);
 
@@ -208,7 +208,7 @@ impl<'a> Lowering<'a> {
             }
         }
         let written = lambda.field("parameters").map(Syntax::children).unwrap_or_default();
-        let params = params(&self.names, &written);
+        let params = self.params(&self.names, &written);
         for param in &params {
             self.scopes.declare(param.name.clone(), param.ty.clone());
         }
@@ -216,6 +216,35 @@ impl<'a> Lowering<'a> {
         let body = vec![Stmt::new(body.span(), StmtKind::Return(Some(self.expression(body))))];
         let obstacle = Some("it is a lambda".into());
         Some(Program { params, obstacle, ..self.into_program(site, body) })
+    }
+
+    /// A function as its decorators leave it. Those that change how it is bound are left out.
+    pub(super) fn decorated(&mut self, function: Syntax) -> Node {
+        let span = function.span();
+        let mut value =
+            super::built_in(span, Call::CLOSURE, Type::Opaque, Vec::new(), Effect::None);
+        for (at, decorator) in decorators(function).into_iter().enumerate().rev() {
+            let name = decorator_name(&self.names, decorator);
+            let binds = PROPERTY_DECORATORS.contains(&&*name)
+                || ["staticmethod", "classmethod"].contains(&&*name);
+            if binds && at > 0 || !binds && !TRANSPARENT_DECORATORS.contains(&&*name) {
+                value =
+                    super::call_of_value(decorator.span(), self.expression(decorator), vec![value]);
+            }
+        }
+        value
+    }
+
+    /// A default may name a variable of a function around, which the module does not know.
+    fn params(&self, names: &Names, written: &[Syntax]) -> Vec<Param> {
+        params(names, written, &|default| {
+            let mut is_hidden = false;
+            default.walk(|it| {
+                is_hidden |= it.kind() == "identifier" && self.aliases.contains_key(it.text());
+                true
+            });
+            if is_hidden { Value::Unknown } else { names.default_value(default) }
+        })
     }
 
     /// A plain function without parameters.
@@ -289,7 +318,7 @@ pub fn param_name(param: Syntax) -> Option<Syntax> {
     Some(name)
 }
 
-fn params(names: &Names, written: &[Syntax]) -> Vec<Param> {
+fn params(names: &Names, written: &[Syntax], evaluate: &dyn Fn(Syntax) -> Value) -> Vec<Param> {
     let (mut params, mut passing) = (Vec::new(), Passing::Positional);
     for param in written {
         if is_splat(*param) {
@@ -308,7 +337,7 @@ fn params(names: &Names, written: &[Syntax]) -> Vec<Param> {
         }
         let annotation = param.field("type");
         let mut declared = annotation.map_or(Declared::from(Type::Any), |it| names.annotation(it));
-        let default = param.field("value").map(|it| names.evaluate(it));
+        let default = param.field("value").map(evaluate);
         if default == Some(Value::Null) && declared.ty != Type::Any {
             declared = declared.optional();
         }

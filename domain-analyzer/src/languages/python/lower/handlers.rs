@@ -1,6 +1,6 @@
 //! Raising and handling errors: `raise`, `try` and `with`.
 
-use super::{Lowering, effect, unknown};
+use super::{Lowering, built_in};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Symbol, dotted};
 use crate::languages::python::outline::{Arguments, bare, callee, first_child};
@@ -49,7 +49,7 @@ impl Lowering<'_> {
         {
             (caught, alias) = (first_child(named).into_iter().collect(), named.field("alias"));
         }
-        let error = Node::unknown(clause.span(), Type::Opaque, Vec::new(), Effect::None);
+        let error = built_in(clause.span(), Call::CAUGHT, Type::Opaque, Vec::new(), Effect::None);
         let mut body = alias.map(|it| self.assign(it.span(), it, error)).unwrap_or_default();
         body.extend(self.block(clause.child("block")));
         Handler { errors: self.caught(attempt, &caught), body }
@@ -106,8 +106,11 @@ impl Lowering<'_> {
                 continue;
             }
             let change = if self.is_test { Effect::None } else { Effect::Any };
-            let entered =
-                Node::unknown(item.span(), Type::Opaque, vec![self.expression(manager)], change);
+            let manager = self.expression(manager);
+            let manager = self.scopes.keep(manager, &mut statements);
+            let ask =
+                |name, ty, effect| built_in(item.span(), name, ty, vec![manager.clone()], effect);
+            let entered = ask("enter", Type::Opaque, change);
             match alias {
                 Some(alias) => statements.extend(self.assign(item.span(), alias, entered)),
                 None => statements.push(Stmt::eval(entered)),
@@ -116,10 +119,10 @@ impl Lowering<'_> {
                 handlers.push(Handler { errors: Vec::new(), body: Vec::new() });
                 continue;
             }
-            finally = vec![Stmt::eval(effect(item.span(), Vec::new()))];
+            finally.insert(0, Stmt::eval(ask("exit", Type::Any, Effect::Any)));
             if name != "open" {
                 // Its `__exit__` may swallow an error.
-                let passes_it_on = unknown(item.span(), Type::Bool, Vec::new());
+                let passes_it_on = ask("passes errors on", Type::Bool, Effect::MayFail);
                 let raise = Stmt::raise(item.span(), "", Vec::new());
                 let body = vec![Stmt::implicit_if(passes_it_on, vec![raise])];
                 handlers.push(Handler { errors: Vec::new(), body });

@@ -17,6 +17,11 @@ const CHARACTER_TESTS: &[(&str, &str)] = &[
     ("islower", r"[^\p{Uppercase}\p{Lt}]*\p{Lowercase}[^\p{Uppercase}\p{Lt}]*"),
 ];
 
+pub fn character_test(method: &str) -> Option<Op> {
+    let (_, pattern) = CHARACTER_TESTS.iter().find(|(test, _)| *test == method)?;
+    Some(Op::Matches(Pattern::new(pattern).ok()?))
+}
+
 impl Lowering<'_> {
     /// `None` for a method that is not modelled, or a receiver that may have its own.
     pub(super) fn built_in_method(&mut self, span: Span, call: &Call) -> Option<Node> {
@@ -33,7 +38,9 @@ impl Lowering<'_> {
         }
         let may_be_text = matches!(ty, Type::Text | Type::Any);
         let op = match (name, &call.args[..]) {
-            ("format", _) if ty == Type::Text => return self.format_call(span, call),
+            ("format", _) if ty == Type::Text && !call.spread => {
+                return self.format_call(span, call);
+            }
             _ if !call.named.is_empty() => return None,
             ("get", [key, default @ ..])
                 if default.len() <= 1 && is_dictionary(&ty, receiver, key) =>
@@ -59,8 +66,8 @@ impl Lowering<'_> {
                     vec![receiver.clone(), consumed(items)],
                 ));
             }
-            _ => match CHARACTER_TESTS.iter().find(|(test, _)| *test == name && may_be_text) {
-                Some((_, pattern)) => Op::Matches(Pattern::new(pattern).ok()?),
+            _ => match may_be_text.then(|| character_test(name)).flatten() {
+                Some(test) => test,
                 None => Op::Native(natives::method(name, &ty)?),
             },
         };
@@ -147,11 +154,7 @@ fn is_dictionary(ty: &Type, receiver: &Node, key: &Node) -> bool {
 /// The items of a generator expression, which is otherwise of no known value.
 fn consumed(items: &Node) -> Node {
     match &items.kind {
-        NodeKind::Unknown { ty: Type::Opaque, parts, effect: Effect::MayFail }
-            if parts.len() == 2 && parts[0].span == items.span =>
-        {
-            parts[1].clone()
-        }
+        NodeKind::Call(call) if &*call.name == Call::LAZILY => call.args[0].clone(),
         _ => items.clone(),
     }
 }

@@ -17,7 +17,11 @@ mod test_code;
 
 use foldhash::HashMap;
 
-pub use functions::{AS_METHOD, Decoration, function, generated_constructor};
+pub use functions::{
+    AS_METHOD, Decoration, function, generated_constructor, param_name, surroundings,
+};
+pub use methods::character_test;
+pub use strings::bytes_literal;
 pub use test_code::tests;
 
 use super::names::{Binding, Bindings, Class, Names, Symbol, dotted};
@@ -30,11 +34,15 @@ pub fn expression(names: &Names, expression: Syntax) -> Node {
     Lowering::new(names.clone()).expression(expression)
 }
 
-/// A program that returns the value of such an expression.
+/// A program that returns the value of such an expression, or a function with its decorators.
 pub fn evaluation(names: &Names, expression: Syntax) -> Option<Program> {
     let span = Some(expression).filter(|it| !it.is_too_deep() && !it.has_error())?.span();
     let mut lowering = Lowering::new(names.clone());
-    let body = vec![Stmt::new(span, StmtKind::Return(Some(lowering.expression(expression))))];
+    let value = match expression.kind() {
+        "function_definition" => lowering.decorated(expression),
+        _ => lowering.expression(expression),
+    };
+    let body = vec![Stmt::new(span, StmtKind::Return(Some(value)))];
     Some(
         lowering.into_program(
             &crate::languages::Site { name: String::new(), span, name_span: span },
@@ -155,6 +163,24 @@ impl<'a> Lowering<'a> {
 
 fn text(span: Span, text: &str) -> Node {
     Node::constant(span, Value::text(text))
+}
+
+/// A call of a value, of which only a run knows the code.
+fn call_of_value(span: Span, callee: Node, args: Vec<Node>) -> Node {
+    Node::call(span, Call { callee: Some(callee), args, ..Call::asking("") })
+}
+
+/// A call of a function of the library, which only a run follows.
+fn library_call(span: Span, name: &str, args: Vec<Node>, effect: Effect) -> Node {
+    let callee = Some(Node::constant(span, Value::named(None, name)));
+    Node::call(span, Call { callee, args, effect, ..Call::asking(name) })
+}
+
+/// After the statements, a run evaluates `exact`, and the analysis makes do with `rough`.
+fn in_a_run(span: Span, mut statements: Vec<Stmt>, exact: Node, rough: Node) -> Node {
+    let mark = Call { callee: Some(exact), effect: Effect::None, ..Call::asking(Call::IN_A_RUN) };
+    statements.push(Stmt::eval(Node::call(span, mark)));
+    Node::block(span, statements, rough)
 }
 
 fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {

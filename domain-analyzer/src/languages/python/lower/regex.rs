@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Lowering, null};
+use super::{Lowering, in_a_run, library_call, null, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Names, Symbol};
 use crate::languages::python::outline::Arguments;
@@ -20,15 +20,13 @@ impl Lowering<'_> {
         arguments: &Arguments,
     ) -> Option<Node> {
         let source = self.expression(arguments.get(0, "pattern")?);
+        let source = source.value()?.as_text()?;
         if !SEARCHES.contains(&method) {
-            let pattern = whole_text_pattern(source.value()?.as_text()?, "", "search")?;
-            return self
-                .unmatched(span, pattern, method, arguments.positional.get(1..)?)
-                .filter(|_| arguments.named.is_empty());
+            let rest = arguments.positional.get(1..).filter(|_| arguments.named.is_empty())?;
+            return self.on_matches(span, source, "", method, rest);
         }
         let flags = flags(&self.names, arguments.get(2, "flags"))?;
-        let pattern = whole_text_pattern(source.value()?.as_text()?, flags, method)?;
-        Some(match_object(span, pattern, self.expression(arguments.get(1, "string")?)))
+        self.match_object(span, source, flags, method, arguments.get(1, "string")?)
     }
 
     /// `PATTERN.match(text)`, for a name that is given `re.compile(...)`.
@@ -61,51 +59,70 @@ impl Lowering<'_> {
         {
             return None;
         }
-        let pattern = whole_text_pattern(
-            &names.text(source?)?,
-            flags(&names, compiled.get(1, "flags"))?,
-            if is_search { method } else { "search" },
-        )?;
+        let (source, flags) = (names.text(source?)?, flags(&names, compiled.get(1, "flags"))?);
         match is_search {
-            true => Some(match_object(span, pattern, self.expression(arguments.positional[0]))),
-            false => self.unmatched(span, pattern, method, &arguments.positional),
+            true => self.match_object(span, &source, flags, method, arguments.positional[0]),
+            false => self.on_matches(span, &source, flags, method, &arguments.positional),
         }
     }
 
-    /// What `sub`, `split` and `findall` give if they find nothing.
-    fn unmatched(
+    /// `sub`, `split` and `findall`, of which the analysis sees only that they take a text.
+    fn on_matches(
         &mut self,
         span: Span,
-        pattern: Arc<Pattern>,
+        source: &str,
+        flags: &str,
         method: &str,
         args: &[Syntax],
     ) -> Option<Node> {
-        let text = match (method, args) {
-            ("sub", [new, text]) if matches!(new.kind(), "string" | "lambda") => *text,
-            ("split" | "findall", [text]) => *text,
+        let pattern = whole_text_pattern(source, flags, "search")?;
+        let (new, text) = match (method, args) {
+            ("sub", [new, text]) if matches!(new.kind(), "string" | "lambda") => {
+                (Some(*new), *text)
+            }
+            ("split" | "findall", [text]) => (None, *text),
             _ => return None,
         };
-        let text = self.expression(text);
+        let (new, text) = (new.map(|it| self.expression(it)), self.expression(text));
         let (first, again) = self.scopes.reuse(text);
-        let result = match method {
-            "sub" => again,
-            _ => Node::apply(
-                span,
-                Op::MakeList(Shape::List),
-                Vec::from_iter((method == "split").then_some(again)),
-            ),
-        };
-        let parts = vec![Node::apply(span, Op::Matches(pattern), vec![first]), result];
-        Some(super::built_in(span, "unless it matches", Type::Any, parts, Effect::MayFail))
+        let exact = exactly(span, source, flags, method, new.into_iter().chain([again.clone()]));
+        let parts = vec![Node::apply(span, Op::Matches(pattern), vec![first]), again];
+        let rough = Node::unknown(span, Type::Any, parts, Effect::None);
+        Some(in_a_run(span, vec![Stmt::eval(rough)], exact, unknown(span, Type::Any, Vec::new())))
+    }
+
+    /// `None`, or an object of which the analysis knows only that it is true.
+    fn match_object(
+        &mut self,
+        span: Span,
+        source: &str,
+        flags: &str,
+        method: &str,
+        text: Syntax,
+    ) -> Option<Node> {
+        let (pattern, text) = (whole_text_pattern(source, flags, method)?, self.expression(text));
+        let (first, again) = self.scopes.reuse(text);
+        let of = RecordType::anonymous(vec![Field::new("string", Type::Opaque)], Build::Impossible);
+        let rough =
+            Node::constant(span, Value::Record(Arc::new(of), Arc::new(vec![Value::Unknown])));
+        let found =
+            in_a_run(span, Vec::new(), exactly(span, source, flags, method, [again]), rough);
+        let matches = Node::apply(span, Op::Matches(pattern), vec![first]);
+        Some(Node::apply(span, Op::If, vec![matches, found, null(span)]))
     }
 }
 
-/// `None`, or an object of which nothing is known but that it is true.
-fn match_object(span: Span, pattern: Arc<Pattern>, text: Node) -> Node {
-    let of = RecordType::anonymous(vec![Field::new("string", Type::Opaque)], Build::Impossible);
-    let found = Node::constant(span, Value::Record(Arc::new(of), Arc::new(vec![Value::Unknown])));
-    let matches = Node::apply(span, Op::Matches(pattern), vec![text]);
-    Node::apply(span, Op::If, vec![matches, found, null(span)])
+/// The call as the model of `re` takes it.
+fn exactly(
+    span: Span,
+    source: &str,
+    flags: &str,
+    method: &str,
+    rest: impl IntoIterator<Item = Node>,
+) -> Node {
+    let source = if flags.is_empty() { source.to_owned() } else { format!("(?{flags}){source}") };
+    let args = std::iter::once(super::text(span, &source)).chain(rest).collect();
+    library_call(span, &format!("re.{method}"), args, Effect::Any)
 }
 
 fn flags(names: &Names, written: Option<Syntax>) -> Option<&'static str> {

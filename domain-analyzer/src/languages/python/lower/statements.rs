@@ -214,13 +214,12 @@ impl Lowering<'_> {
 
     fn nested_definition(&mut self, statement: Syntax) -> Vec<Stmt> {
         let span = statement.span();
-        let made = match statement.kind() {
-            "function_definition" => {
-                super::built_in(span, "function", Type::Opaque, Vec::new(), Effect::None)
-            }
+        let definition = statement.field("definition").unwrap_or(statement);
+        let made = match definition.kind() {
+            "function_definition" => self.decorated(definition),
             _ => effect(span, Vec::new()),
         };
-        match statement.field("definition").unwrap_or(statement).field("name") {
+        match definition.field("name") {
             Some(name) => self.assign(span, name, made),
             None => Vec::new(),
         }

@@ -15,7 +15,9 @@ impl Lowering<'_> {
                 literal.text().split(['"', '\'']).next().unwrap_or_default().to_lowercase();
             // Bytes and templates are no texts.
             if prefix.contains(['b', 't']) {
-                return Node::unknown(span, Type::Opaque, Vec::new(), Effect::None);
+                let bytes = bytes_literal(string).map(|it| text(span, &it));
+                let parts = Vec::from_iter(bytes);
+                return super::built_in(span, "bytes literal", Type::Opaque, parts, Effect::None);
             }
             for part in literal.children() {
                 match part.kind() {
@@ -52,6 +54,22 @@ impl Lowering<'_> {
             None => converted,
         }
     }
+}
+
+/// A character for each byte.
+pub fn bytes_literal(string: Syntax) -> Option<Name> {
+    let literals = match string.kind() {
+        "string" => vec![string],
+        "concatenated_string" => string.children(),
+        _ => return None,
+    };
+    let bytes = |literal: Syntax| {
+        let prefix = literal.text().split(['"', '\'']).next()?.to_lowercase();
+        let is_plain = prefix.contains('b') && !literal.text().to_lowercase().contains("\\u");
+        let part = is_plain.then(|| literal.child("string_content"))?;
+        part.map_or(Some(String::new()), |it| Some(content(it, &prefix).value()?.unquoted()))
+    };
+    Some(literals.into_iter().map(bytes).collect::<Option<String>>()?.into())
 }
 
 /// Halves the pieces, so that a long string nests no deeper than a short one.

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::languages::python::natives;
+use crate::languages::python::{lower, natives};
 use crate::model::*;
+
+/// The methods that go through all of their argument.
+pub const TAKE_ITEMS: &str = "extend join update union difference intersection issuperset issubset";
 
 type Entries = Vec<(Value, Value)>;
 
@@ -32,7 +35,34 @@ pub fn operation(op: &Op, operands: &[Value]) -> Option<Meaning> {
             Meaning::of(Op::Native(natives::time_field(name)?).apply(operands))
         }
         (Op::Is(Kind::Int), [Bool(_)]) => Some(Meaning::truth(true)),
-        (Op::Compare(_) | Op::Add | Op::Sub | Op::Mul, [Bool(_), _] | [_, Bool(_)]) => {
+        (Op::Parse(_), [truth @ Bool(_)]) => Meaning::of(op.apply(&[as_number(truth)])),
+        (Op::Parse(Numeral::Int), [Value::Decimal(..)]) => {
+            Meaning::of(Op::ToInt(Rounding::TowardZero).apply(operands))
+        }
+        (Op::Len(_), [Bool(_) | Value::Int(_) | Value::Float(_)])
+        | (Op::Parse(_), [List(..) | Map(_)]) => Some(Meaning::Fails(Fault::WrongType)),
+        (Op::StartsWith | Op::EndsWith, [whole, List(Shape::Tuple, parts)]) => {
+            let holds = |part: &Value| op.apply(&[whole.clone(), part.clone()]).ok()?.as_bool();
+            Some(Meaning::truth(
+                parts.iter().map(holds).collect::<Option<Vec<_>>>()?.contains(&true),
+            ))
+        }
+        (Op::Index(_), [range @ Value::Range { .. }, at]) => {
+            Meaning::of(op.apply(&[Value::list(range.items(MAX_ITEMS)?), at.clone()]))
+        }
+        (Op::Compare(cmp), [List(Shape::Set, a), List(Shape::Set, b)]) => {
+            let is_within = |a: &[Value], b: &[Value]| {
+                all_of(a.iter().map(|it| Some(find(b.iter(), it)?.is_some())))
+            };
+            let order = match (is_within(a, b)?, is_within(b, a)?) {
+                (false, false) => return Some(Meaning::truth(*cmp == Cmp::Ne)),
+                (is_less, is_more) => is_more.cmp(&is_less),
+            };
+            Some(Meaning::truth(cmp.accepts(order)))
+        }
+        (Op::Compare(_) | Op::Add | Op::Sub | Op::Mul, [Bool(_), _] | [_, Bool(_)])
+            if operands.iter().all(|it| it.class().is_none()) =>
+        {
             Meaning::of(op.apply(&Vec::from_iter(operands.iter().map(as_number))))
         }
         (Op::Compare(cmp @ (Cmp::Eq | Cmp::Ne)), [Map(a), Map(b)]) => {
@@ -69,6 +99,15 @@ pub fn operation(op: &Op, operands: &[Value]) -> Option<Meaning> {
         }
         _ => None,
     }
+}
+
+/// An attribute of a number that is no method.
+pub fn number_attribute(number: &Value, name: &str) -> Option<Meaning> {
+    Some(Meaning::Gives(match (number, name) {
+        (Value::Int(_), "real" | "numerator") | (Value::Float(_), "real") => number.clone(),
+        (_, "real" | "imag" | "numerator" | "denominator") => Value::Unknown,
+        _ => return None,
+    }))
 }
 
 /// The items, unless they come in no known order.
@@ -132,6 +171,11 @@ fn of_dict(mut entries: Entries, name: &str, args: &[Value]) -> Option<Meaning> 
             let contents = merged(&[Value::Map(Arc::new(entries)), more.clone()])?;
             return Some(Meaning::Changes { contents, result: Value::Null });
         }
+        ("__setitem__", [key, value]) => insert(&mut entries, key, value).map(|()| Value::Null)?,
+        ("popitem", []) => match entries.pop() {
+            Some((key, value)) => Value::List(Shape::Tuple, Arc::new(vec![key, value])),
+            None => return Some(Meaning::Fails(Fault::MissingKey)),
+        },
         ("clear", []) => {
             entries.clear();
             Value::Null
@@ -180,6 +224,9 @@ fn of_set(mut items: Vec<Value>, name: &str, args: &[Value]) -> Option<Meaning> 
     let others = match (name, args) {
         ("add" | "discard" | "remove", [item]) => vec![item.clone()],
         ("copy", []) => Vec::new(),
+        ("clear", []) => {
+            return Some(Meaning::Changes { contents: set(Vec::new()), result: Value::Null });
+        }
         (_, [more]) => more.items(MAX_ITEMS)?,
         _ => return None,
     };
@@ -202,6 +249,7 @@ fn of_set(mut items: Vec<Value>, name: &str, args: &[Value]) -> Option<Meaning> 
         "copy" | "union" | "difference" => Meaning::Gives(set(items)),
         "intersection" => Meaning::Gives(set(shared)),
         "isdisjoint" => Meaning::truth(shared.is_empty()),
+        "issubset" => Meaning::truth(items.iter().all(|it| others.contains(it))),
         "issuperset" => Meaning::truth(shared.len() == others.len()),
         _ => return None,
     })
@@ -211,9 +259,17 @@ fn of_text(name: &str, operands: &[Value]) -> Option<Meaning> {
     let op = match (name, operands.len()) {
         ("startswith", 2) => Op::StartsWith,
         ("endswith", 2) => Op::EndsWith,
-        ("lower", 1) => Op::Lower,
+        ("startswith", 3) => {
+            let rest = [operands[0].clone(), operands[2].clone(), Value::Null];
+            let rest = Op::Slice(Lookup::FromEnd).apply(&rest).ok()?;
+            return of_text(name, &[rest, operands[1].clone()]).filter(|_| {
+                operands[1].weight() > 0 || operands[1].as_text().is_some_and(|it| !it.is_empty())
+            });
+        }
+        ("lower" | "casefold", 1) => Op::Lower,
         ("upper", 1) => Op::Upper,
+        (_, 1) => lower::character_test(name)?,
         _ => return None,
     };
-    Meaning::of(op.apply(operands))
+    Meaning::of(op.apply(operands)).or_else(|| operation(&op, operands))
 }

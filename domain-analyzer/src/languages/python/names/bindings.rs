@@ -171,8 +171,20 @@ impl Bindings {
     }
 }
 
+/// Imports from the library, beside which a module has others for an older Python.
+fn sure_imports(statement: Syntax) -> Option<Vec<Syntax>> {
+    const SURE: &[&str] = &["collections.abc", "functools", "io", "threading", "urllib.parse"];
+    let is_sure = |it: &Syntax| it.field("module_name").is_some_and(|it| SURE.contains(&it.text()));
+    let is_plain = statement.kind() == "try_statement" && statement.children().len() == 2;
+    Some(statement.field("body").filter(|_| is_plain)?.children())
+        .filter(|it| it.iter().all(is_sure))
+}
+
 /// A statement, or those under `if TYPE_CHECKING:`, where aliases of types are defined.
 fn unguarded(statement: Syntax) -> Vec<Syntax> {
+    if let Some(imports) = sure_imports(statement) {
+        return imports;
+    }
     let is_guard =
         statement.field("condition").is_some_and(|it| it.text().ends_with("TYPE_CHECKING"))
             && statement.field("alternative").is_none();

@@ -1,9 +1,12 @@
 //! The values of named constants.
 
-use super::{Definition, Names};
+use super::{Definition, Names, Symbol};
 use crate::languages::Syntax;
 use crate::languages::python::lower;
+use crate::languages::python::outline::decorators;
 use crate::model::{Name, Shape, Value};
+
+const CALLABLES: &[&str] = &["bool", "dict", "float", "int", "len", "list", "repr", "str", "tuple"];
 
 #[derive(Clone)]
 struct Constant(Option<Value>);
@@ -35,6 +38,19 @@ impl Names<'_> {
         }
     }
 
+    /// The default of a parameter, which may also be a class, a function, a marker or bytes.
+    pub fn default_value(&self, expression: Syntax) -> Value {
+        let named = |it: &Definition| Value::named(Some(&it.file.path), it.name.clone());
+        match (self.symbol(expression), self.evaluate(expression)) {
+            (_, known) if known != Value::Unknown => known,
+            (Symbol::Class(it), _) => named(&it.definition),
+            (Symbol::Function(it), _) if decorators(it.syntax()).is_empty() => named(&it),
+            (Symbol::Value(it), _) if it.syntax().text() == "object()" => named(&it),
+            (Symbol::External(name), _) if CALLABLES.contains(&&*name) => Value::named(None, name),
+            _ => lower::bytes_literal(expression).map_or(Value::Unknown, Value::Bytes),
+        }
+    }
+
     pub fn text(&self, expression: Syntax) -> Option<Name> {
         self.evaluate(expression).as_text().map(Name::from)
     }
@@ -42,6 +58,11 @@ impl Names<'_> {
     /// Whether its module may change the contents of a container.
     pub fn is_changed(&self, container: &Definition) -> bool {
         self.around(container).changes().containers.contains(container.short_name())
+    }
+
+    /// Whether its module assigns an attribute of this name, on whatever.
+    pub fn is_assigned_as_attribute(&self, name: &str) -> bool {
+        self.changes().attributes.contains(name)
     }
 
     fn may_change(&self, definition: &Definition, value: &Value) -> bool {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::Sources;
 use crate::languages::python::outline::has_test_name;
-use crate::model::FilePath;
+use crate::model::{FilePath, is_bundled};
 
 /// Modules whose members are known by name, so their source is never read.
 const MODELLED: &str = "abc annotated_types asyncio attr attrs bisect builtins collections \
@@ -14,7 +14,7 @@ const MODELLED: &str = "abc annotated_types asyncio attr attrs bisect builtins c
 /// A module's file. That of a package is its `__init__.py`, which a namespace package lacks.
 pub fn find(sources: &Sources, importer: &FilePath, module: &str) -> Option<FilePath> {
     let top = module.split('.').next().unwrap_or_default();
-    if MODELLED.split(' ').any(|modelled| modelled == top) {
+    if MODELLED.split(' ').any(|modelled| modelled == top) || is_bundled(importer) {
         return None;
     }
     let search = || search(sources, importer, module);

@@ -198,6 +198,7 @@ fn is_instance(value: &Value, class: &str) -> Option<bool> {
         Value::Time(TimeKind::Date, _) => "date",
         Value::Time(TimeKind::TimeOfDay, _) => "time",
         Value::Time(TimeKind::Duration, _) => "timedelta",
+        Value::Named(_) | Value::Bytes(_) => return None,
         // It may stand for a frozenset.
         Value::List(Shape::Set, _) => return None,
         Value::Record(of, _) if of.build != Build::Literal => return None,

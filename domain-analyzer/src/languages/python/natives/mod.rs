@@ -20,6 +20,7 @@ macro_rules! native {
 mod collections;
 mod formats;
 mod numbers;
+pub mod regex;
 mod texts;
 mod times;
 
@@ -78,6 +79,29 @@ pub fn constant(name: &str) -> Option<Value> {
         "datetime.MINYEAR" => Value::int(1),
         "datetime.MAXYEAR" => Value::int(9999),
         _ => return None,
+    })
+}
+
+/// What a run takes for true of the Python that runs the tests. No finding rests on it.
+pub fn of_the_runtime(name: &str) -> Option<Value> {
+    Some(match name {
+        "sys.version_info" => {
+            let rest = std::iter::repeat_n(Value::Unknown, 4);
+            collections::tuple(std::iter::once(Value::int(3)).chain(rest).collect())
+        }
+        "sys.version_info.major" => Value::int(3),
+        "six.PY2" | "six.PY3" => Value::Bool(name == "six.PY3"),
+        "six.text_type" => Value::named(None, "str"),
+        "six.binary_type" => Value::named(None, "bytes"),
+        "six.string_types" => collections::tuple(vec![Value::named(None, "str")]),
+        "six.integer_types" => collections::tuple(vec![Value::named(None, "int")]),
+        "sys.maxsize" => Value::int(i64::MAX),
+        "os.sep" | "os.path.sep" if cfg!(unix) => Value::text("/"),
+        "logging.DEBUG" => Value::int(10),
+        "logging.INFO" => Value::int(20),
+        "logging.WARNING" => Value::int(30),
+        "logging.ERROR" => Value::int(40),
+        _ => regex::flag(name.strip_prefix("re.")?)?,
     })
 }
 

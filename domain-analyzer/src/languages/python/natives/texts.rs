@@ -26,16 +26,22 @@ pub(super) static METHODS: &[Native] = &[
         texts(args).and_then(|[whole, part]| text(whole.strip_suffix(part).unwrap_or(whole)))
     }),
     native!("str.replace", Type::Text, |args| {
-        let [whole, old, new] = texts(args)?;
-        (whole.len() * new.len() <= MAX_ITEMS).then(|| Ok(Value::text(whole.replace(old, new))))
+        let [whole, old, new] = texts(args.get(..3)?)?;
+        let count = args.get(3).map_or(Some(-1), Value::as_i64)?.try_into().unwrap_or(usize::MAX);
+        (whole.len() * new.len() <= MAX_ITEMS)
+            .then(|| Ok(Value::text(whole.replacen(old, new, count))))
     }),
     native!("str.split", Type::list(Type::Text), |args| split(args, false)),
     native!("str.rsplit", Type::list(Type::Text), |args| split(args, true)),
     native!("str.splitlines", Type::list(Type::Text), |args| {
-        let whole = only(args)?
+        let keeps_ends = args.get(1).map_or(Some(false), |it| Truth::Python.of(it))?;
+        let whole = args
+            .first()?
             .as_text()
             .filter(|it| it.bytes().all(|it| matches!(it, b' '..=b'~' | b'\n')))?;
-        answer(Value::list(whole.lines().map(Value::text).collect()))
+        let lines = whole.split_inclusive('\n');
+        let lines = lines.map(|it| if keeps_ends { it } else { it.trim_end_matches('\n') });
+        answer(Value::list(lines.map(Value::text).collect()))
     }),
     native!("str.partition", Type::Any, |args| partition(args, false)),
     native!("str.rpartition", Type::Any, |args| partition(args, true)),
@@ -53,19 +59,28 @@ pub(super) static METHODS: &[Native] = &[
         Some([whole, part]) => answer(Value::int(whole.matches(part).count() as i64)),
         None => of_list("count", args),
     }),
-    native!("str.index", Type::INT, |args| match texts(args) {
-        Some([whole, part]) => Some(position(whole, whole.find(part)).ok_or(Fault::BadValue)),
+    native!("str.index", Type::INT, |args| match found(args, false) {
+        Some(at) => Some(at.map(Value::int).ok_or(Fault::BadValue)),
         None => of_list("index", args),
     }),
-    native!("str.find", Type::INT, |args| {
-        texts(args).and_then(|[whole, part]| {
-            answer(position(whole, whole.find(part)).unwrap_or(Value::int(-1)))
-        })
+    native!("str.rindex", Type::INT, |args| {
+        Some(found(args, true)?.map(Value::int).ok_or(Fault::BadValue))
     }),
-    native!("str.rfind", Type::INT, |args| {
-        texts(args).and_then(|[whole, part]| {
-            answer(position(whole, whole.rfind(part)).unwrap_or(Value::int(-1)))
-        })
+    native!("str.find", Type::INT, |args| answer(Value::int(found(args, false)?.unwrap_or(-1)))),
+    native!("str.rfind", Type::INT, |args| answer(Value::int(found(args, true)?.unwrap_or(-1)))),
+    native!("str.isidentifier", Type::Bool, |args| {
+        let word = only(args)?.as_text().filter(|it| it.is_ascii())?;
+        let is_word = word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        answer(Value::Bool(is_word && word.starts_with(|it: char| !it.is_ascii_digit())))
+    }),
+    native!("str.expandtabs", Type::Text, |args| {
+        text(args.first()?.as_text().filter(|it| !it.contains('\t'))?)
+    }),
+    native!("str.center", Type::Text, |args| {
+        let (whole, pad) = padding(args)?;
+        let (missing, width) = (pad.chars().count(), args[1].as_i64()? as usize);
+        let left = pad.chars().take(missing / 2 + (missing & width & 1)).collect::<String>();
+        text([&left, whole, &pad[left.len()..]].concat())
     }),
     native!("str.ljust", Type::Text, |args| padding(args)
         .and_then(|(whole, pad)| text(format!("{whole}{pad}")))),
@@ -95,8 +110,16 @@ fn is_space(character: char) -> bool {
     character.is_whitespace() || ('\x1c'..='\x1f').contains(&character)
 }
 
-fn position(whole: &str, offset: Option<usize>) -> Option<Value> {
-    Some(Value::int(whole[..offset?].chars().count() as i64))
+/// Where a part is, if it is there: `(whole, part, start, end)`.
+fn found(args: &[Value], from_end: bool) -> Option<Option<i64>> {
+    let [whole, part] = texts(args.get(..2)?)?;
+    let bound = |at: usize| args.get(at).cloned().unwrap_or(Value::Null);
+    let slice = |from, to| Op::Slice(Lookup::FromEnd).apply(&[Value::text(whole), from, to]).ok();
+    let inside = slice(bound(2), bound(3)).filter(|_| args.len() == 2 || !part.is_empty())?;
+    let skipped = whole.chars().count() - slice(bound(2), Value::Null)?.as_text()?.chars().count();
+    let inside = inside.as_text()?;
+    let offset = if from_end { inside.rfind(part) } else { inside.find(part) };
+    Some(offset.map(|it| (skipped + inside[..it].chars().count()) as i64))
 }
 
 fn strip(args: &[Value], start: bool, end: bool) -> Answer {
@@ -113,7 +136,22 @@ fn split(args: &[Value], from_end: bool) -> Answer {
     let limit = args.get(2).map_or(Some(-1), Value::as_i64)?;
     let pieces = usize::try_from(limit).map_or(usize::MAX, |limit| limit + 1);
     let parts: Vec<&str> = match args.get(1) {
-        None => whole.split(is_space).filter(|part| !part.is_empty()).collect(),
+        None | Some(Value::Null) => {
+            let mut words = whole.split(is_space).filter(|part| !part.is_empty()).collect_vec();
+            if words.len() > pieces {
+                let offset = |word: &str| word.as_ptr() as usize - whole.as_ptr() as usize;
+                if from_end {
+                    words.drain(..words.len() - pieces);
+                    words[0] = &whole[..offset(words[0]) + words[0].len()];
+                } else {
+                    words.truncate(pieces);
+                    words[pieces - 1] = &whole[offset(words[pieces - 1])..];
+                }
+            } else if words.len() == pieces && whole.trim_matches(is_space) != whole {
+                return None;
+            }
+            words
+        }
         Some(separator) => match separator.as_text()? {
             "" => return Some(Err(Fault::BadValue)),
             separator if from_end => {

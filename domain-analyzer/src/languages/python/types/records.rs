@@ -8,7 +8,7 @@ use super::{Declared, outside_bases};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Binding, Class, Definition, Names, Symbol};
 use crate::languages::python::outline::{Arguments, callee, decorators, first_child};
-use crate::languages::python::{errors, lower};
+use crate::languages::python::{DIALECT, errors, library, lower};
 use crate::model::*;
 use crate::program::constructed;
 
@@ -24,7 +24,7 @@ const HARMLESS_DECORATORS: &[&str] = &["functools.total_ordering", "typing.final
 const FIELD_BASES: &[&str] = &["typing.NamedTuple", "typing.TypedDict", "pydantic.BaseModel"];
 const FIELD_MAKERS: &[&str] = &["dataclasses.field", "pydantic.Field", "attrs.field", "attr.field"];
 /// With these, a field may not hold what was put in it.
-const INTERCEPTORS: &[&str] = &["__new__", "__setattr__", "__getattribute__", "model_post_init"];
+const INTERCEPTORS: &[&str] = &["__setattr__", "__getattribute__", "model_post_init"];
 
 pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
     let declared = declared_record(names, class, ancestry);
@@ -40,7 +40,15 @@ pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
             lower::generated_constructor(names, &checker, &declared.fields).map(Arc::new),
             declared.build == Build::Literal,
         ),
-        (None, None) => return declared,
+        (None, None) if declared.build != Build::Impossible => return declared,
+        (None, None) => {
+            let has_models = outside_bases(ancestry).all(library::is_class);
+            let own = method("__new__").and_then(|it| it.file.lower(names.sources, &it.site()?));
+            let (Some(site), true) = (class.definition.site(), has_models) else { return declared };
+            let plain =
+                || class.definition.file.plain_program(&site, Vec::new(), Vec::new(), &DIALECT);
+            (Some(own.unwrap_or_else(|| Arc::new(plain()))), false)
+        }
     };
     let Some(constructor) = constructor else {
         return RecordType { build: Build::Impossible, ..declared };
@@ -80,6 +88,9 @@ fn passed_on(names: &Names, constructor: &Program, ancestry: &[Symbol]) -> Vec<F
 fn by_running(declared: RecordType, constructor: &Program, names: &Names) -> RecordType {
     let callable = RecordType { build: Build::Literal, fields: Vec::new(), ..declared };
     let mut record = constructed(callable, constructor, names.sources);
+    if constructor.short_name() == "__new__" && !constructor.wrapped {
+        record.build = Build::Constructor(record.name.clone());
+    }
     record.fields.retain(Field::is_settable);
     for field in &mut record.fields {
         field.name = format!("{} (argument)", field.name).into();
@@ -230,6 +241,11 @@ fn default_of(names: &Names, options: &Arguments) -> Option<Value> {
 
 /// Whether calling the class does what its text shows, and nothing else.
 pub fn can_be_built(names: &Names, ancestry: &[Symbol]) -> bool {
+    classes(ancestry).all(|it| it.members.get("__new__").is_none()) && can_be_run(names, ancestry)
+}
+
+/// The same for a run, which follows `__new__` too.
+pub fn can_be_run(names: &Names, ancestry: &[Symbol]) -> bool {
     let is_plain = |class: &Class| {
         let is_known =
             |it: &String| FIELD_DECORATORS.contains(&&**it) || HARMLESS_DECORATORS.contains(&&**it);

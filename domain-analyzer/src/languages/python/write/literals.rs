@@ -26,7 +26,13 @@ pub fn is_writable(value: &Value) -> bool {
         Value::Map(entries) => {
             entries.iter().all(|(k, v)| is_writable(k) && is_hashable(k) && is_writable(v))
         }
+        Value::Named(named) => match &named.home {
+            Some(home) => !is_bundled(home),
+            None => !named.name.contains('.') && named.name.is_ascii() && &*named.name != "View",
+        },
         Value::Record(of, _) if of.build == Build::Impossible => false,
+        Value::Record(..) if value.stubbed().is_some() => value.stubbed().is_some_and(is_writable),
+        Value::Record(of, _) if of.home.as_deref().is_some_and(is_bundled) => false,
         Value::Record(of, values) => arguments(of, values).all(|(name, it)| {
             is_writable(it) && (is_identifier(name) || of.build == Build::Dictionary)
         }),
@@ -141,7 +147,15 @@ fn write(value: &Value, imports: &mut Imports, approximate: bool) -> String {
             };
             format!("{{{}}}", entries.iter().map(entry).join(", "))
         }
-        Value::Record(of, values) => record(of, values, imports),
+        Value::Record(of, values) => match value.stubbed() {
+            Some(result) => format!("lambda *_, **__: {}", literal(result, imports)),
+            None => record(of, values, imports),
+        },
+        Value::Bytes(_) => value.to_string(),
+        Value::Named(named) => match &named.home {
+            Some(home) => imports.defined(home, &named.name),
+            None => named.name.to_string(),
+        },
     }
 }
 

@@ -42,6 +42,10 @@ pub struct View {
     argument: Option<usize>,
     /// It is an object without equality, and the expected value names some of its fields.
     by_fields: bool,
+    /// It is a list of such objects.
+    is_list: bool,
+    /// It is an iterator, whose items are compared.
+    gathers: bool,
 }
 
 pub enum Check {
@@ -121,11 +125,17 @@ impl Table {
     /// The statements that work out the result, and the expression to compare with `expected`.
     pub fn actual(&self, view: View, tabs: &str) -> (String, String) {
         let column = self.passed.iter().position(|at| Some(*at) == view.argument);
+        let result = if view.gathers { format!("[*{}]", self.call) } else { self.call.clone() };
         let (steps, subject) = match column {
             Some(at) => (format!("{tabs}{}\n", self.call), self.columns[at].as_str()),
-            None if view.by_fields => (format!("{tabs}result = {}\n", self.call), "result"),
-            None => (String::new(), self.call.as_str()),
+            None if view.by_fields => (format!("{tabs}result = {result}\n"), "result"),
+            None => (String::new(), result.as_str()),
         };
+        if view.is_list {
+            let each = "{name: getattr(item, name) for name in fields}";
+            // One more row of fields, so that an item too many shows.
+            return (steps, format!("[{each} for item, fields in zip(result, [*expected, {{}}])]"));
+        }
         let key = if subject == "name" { "field" } else { "name" };
         let field = match &self.attrgetter {
             _ if !view.by_fields => return (steps, subject.into()),
@@ -254,10 +264,30 @@ fn check(
         Expected::Returns(value, origin) => {
             let fields = known_fields(value);
             let argument = if let Origin::Afterwards(at) = origin { Some(*at) } else { None };
-            let view = View { argument, by_fields: fields.is_some() };
-            let entries = fields
-                .map(|it| it.into_iter().map(|(name, it)| (Value::text(name), it)).collect_vec());
-            let value = entries.map_or(value.clone(), |it| Value::Map(it.into()));
+            let rows = match value {
+                Value::List(Shape::List, items) if argument.is_none() && !is_comparable(value) => {
+                    let is_flat =
+                        |it: &Vec<(String, Value)>| it.iter().all(|(name, _)| !name.contains('.'));
+                    items
+                        .iter()
+                        .map(|it| known_fields(it).filter(is_flat))
+                        .collect::<Option<Vec<_>>>()
+                }
+                _ => None,
+            };
+            let (is_list, gathers) = (rows.is_some(), *origin == Origin::Items);
+            let view = View { argument, by_fields: fields.is_some() || is_list, is_list, gathers };
+            let as_map = |fields: Vec<(String, Value)>| {
+                Value::Map(
+                    fields
+                        .into_iter()
+                        .map(|(name, it)| (Value::text(name), it))
+                        .collect_vec()
+                        .into(),
+                )
+            };
+            let rows = rows.map(|it| Value::list(it.into_iter().map(as_map).collect()));
+            let value = fields.map(as_map).or(rows).unwrap_or(value.clone());
             if !is_comparable(&value) || has_nan(&value) && !has_approx {
                 return Check::Todo(format!("say how to compare the result with {value}"));
             }

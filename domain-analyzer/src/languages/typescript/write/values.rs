@@ -121,6 +121,7 @@ pub fn literal(value: &Value, imports: &mut Imports) -> Option<String> {
             }
         }
         Value::Unknown | Value::Time(..) | Value::Range { .. } => return None,
+        Value::Bytes(_) | Value::Named(_) => return None,
     })
 }
 

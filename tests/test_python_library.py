@@ -1,0 +1,300 @@
+"""The interpreter must finish each of these, and real Python must confirm what it expects."""
+
+# ruff: noqa: E501
+
+import json
+import random
+import re
+import textwrap
+
+HEADER = """\
+import collections
+import copy
+import datetime
+import functools
+import html
+import io
+import itertools
+import operator
+import posixpath
+import re
+import sys
+import threading
+from collections import OrderedDict, defaultdict, deque, namedtuple
+from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+ABSENT = object()
+KINDS = (int, float)
+ORDERS = {"<": operator.lt, "max": max, "twice": lambda a, b: 2 * a}
+WORDS = re.compile(r"(?P<word>[a-z]+)(\\d)?", re.I | re.X)
+SQUARES = {n: n * n for n in range(5)}
+Pair = namedtuple("Pair", "low high")
+
+
+class Refused(ValueError):
+    pass
+
+
+class Suit(Enum):
+    CLUB = 1
+    HEART = 2
+
+
+class Span(NamedTuple):
+    start: int
+    end: int = 9
+
+
+@dataclass
+class Spot:
+    x: int
+    y: int = 0
+
+
+class Store(MutableMapping):
+    def __init__(self, **entries):
+        self.data = {}
+        self.update(entries)
+
+    def __getitem__(self, key):
+        return self.data[key.lower()]
+
+    def __setitem__(self, key, value):
+        self.data[key.lower()] = value
+
+    def __delitem__(self, key):
+        del self.data[key]
+
+    def __iter__(self):
+        return iter(self.data)
+
+    def __len__(self):
+        return len(self.data)
+
+
+class Tally(dict):
+    def __missing__(self, key):
+        return len(key)
+
+    def __setitem__(self, key, value):
+        super().__setitem__(key, value + 1)
+
+
+class Stack(list):
+    def top(self):
+        return self[-1]
+
+
+class Level:
+    step = 1
+    SHAPE = re.compile("l+")
+
+    def __new__(cls, *arguments):
+        made = super().__new__(cls)
+        made.kind = cls.__name__
+        return made
+
+    def __init__(self, n):
+        self.n = n
+
+    @classmethod
+    def of(cls, n):
+        return cls(n * cls.step)
+
+    def __eq__(self, other):
+        return self.n == other if isinstance(other, int) else NotImplemented
+
+    def __lt__(self, other):
+        return self.n < other.n
+
+    def __radd__(self, other):
+        return other + self.n
+
+    def __call__(self, by):
+        return self.n * by
+
+    def __getattr__(self, name):
+        if name == "gone":
+            raise AttributeError(name)
+        return name.upper()
+
+    def __str__(self):
+        return f"L{self.n}"
+
+    half = property(lambda self: self.n // 2)
+
+
+class Steep(Level):
+    step = 10
+
+
+class Guard:
+    def __init__(self):
+        self.log = []
+
+    def __enter__(self):
+        self.log.append("in")
+        return 5
+
+    def __exit__(self, *error):
+        self.log.append("out")
+
+
+def doubled(function):
+    @functools.wraps(function)
+    def wrapper(*arguments, **named):
+        return 2 * function(*arguments, **named)
+
+    return wrapper
+
+
+@doubled
+def less(n, by=1):
+    return n - by
+
+
+def evens(limit):
+    for n in range(limit):
+        if n % 2 == 0:
+            yield n
+
+
+def pick(value=ABSENT, convert=str):
+    return "none" if value is ABSENT else convert(value)
+
+
+def refuse(n):
+    raise Refused(n)
+"""
+
+# Statements before ` => ` are parted by ` ; `, and `|` starts a line of a block.
+EXACT = r"""
+list(map(str, [a, 2])), list(map(lambda x, y: x + y, [1, 2, 3], (a, a)))
+list(filter(lambda x: x % 2, range(a))), tuple(filter(None, [0, a]))
+sorted(["bb", "a", "cc", "d"], key=len, reverse=True), sorted([(2, a), (1, 5), (2, 1)])
+min(["bb", "a", "c"], key=len), max([], default=a), max(*[1, a]), max(evens(a)), sum(evens(a), 1)
+list(zip(*[(1, 2), (a, 4)])), dict(zip("ab", evens(9))), dict([(1, 2), (1, a)]), dict({1: 2}, b=a)
+it = iter([1, a]) => next(it), list(it), next(it, "end")
+it = iter(range(5)) => list(zip(it, it))
+low, high = map(int, "1 2".split()) => low + high + a, [*(evens(a))], 2 in evens(a)
+squares = (n * a for n in range(3)) => list(enumerate(squares, 1)), list(squares)
+list(reversed(range(a))), "-".join(map(str, evens(a))), list(reversed({1: 2, a: 3}))
+d = {"x": a} ; keys = d.keys() ; d["y"] = 1 => len(keys), "y" in keys, list(d.values()), d.popitem()
+rows = [3, a, 1] ; rows.sort(key=lambda n: -n) ; add = rows.append ; add(7) => rows
+d = dict.fromkeys("ab", a) ; d.update([("c", 1)], e=2) => d
+ORDERS["<"](a, 9), ORDERS["max"](a, 1), ORDERS["twice"](a, 0), SQUARES[a], isinstance(a, KINDS)
+pick(), pick(a), pick(a, float), less(a), less(a, by=3)
+n = 1 ; get = lambda: n + a ; n = 5 => get()
+def add(x):| return x + a ; def twice(x):| return add(add(x)) => twice(1), callable(add), callable(a)
+type(a) is int, type("").__name__, type([a]) in (list, tuple), issubclass(bool, int), type(a)
+isinstance({}, Mapping), isinstance(Store(), Mapping), isinstance(a, Iterable), isinstance("", Sequence)
+isinstance(Stack(), MutableSequence), isinstance(Tally(), dict), isinstance(Steep(1), type(Level(a)))
+s = Store(A=a) ; s["B"] = 2 => s.get("a"), s.get("z", 0), "b" in s, s.pop("b"), list(s.items())
+s = Store(x=a) => s == {"x": a}, s != Store(), dict(s), s.setdefault("y", 4), len(s), bool(Store())
+t = Tally(x=a) ; t["y"] = 1 => t["y"], t["long"], t.get("long"), sorted(t), t == {"x": a, "y": 2}
+s = Stack([1]) ; s.append(a) => s.top(), len(s), s == [1, a], [n for n in s], s.pop()
+d = defaultdict(list) ; d[a].append(1) ; d[a].append(2) => dict(d), len(d)
+d = OrderedDict(x=1, y=a) ; d.move_to_end("x") => list(d), d.popitem(last=False), dict(d)
+c = collections.Counter("abca") => c["a"], c["z"], c.most_common(2)
+q = deque([1, 2], maxlen=2) ; q.append(a) ; q.appendleft(0) => list(q), q.popleft(), len(q), q[0]
+Steep.of(a).n, Level.of(a).n, Steep(1).of(2).kind, Level(a) == a, a != Level(a), Level(1) == Level(1)
+Level(a) > Level(1), 1 + Level(a), Level(a)(3), Level(a).other, hasattr(Level(a), "gone"), Level(a).half
+str(Level(a)), "%s/%d" % (Level(a), a), [it.n for it in sorted([Level(a), Level(1)])], a in [Level(a)]
+Level.SHAPE.match("lle").end(), getattr(Level(1), "gone", a), Steep.step, type(Steep(1)).__name__
+Spot(a) == Spot(a, 0), Spot(a) != Spot(1), Spot(*[a, 1]).y, copy.copy(Spot(a)).x, copy.deepcopy([a])
+low, high = Pair(*(1, a)) => low, high, Span(a)[1], len(Span(a)), Span(a) == (a, 9), tuple(Span(a))
+Span(a)._replace(end=1).end, Pair(1, a)._asdict(), isinstance(Span(a), tuple)
+Suit(1).name, Suit["HEART"].value, [it.name for it in list(Suit)], len(Suit), a
+list(itertools.chain("ab", [a])), list(itertools.chain.from_iterable([[1], [a]]))
+list(itertools.islice(itertools.count(a), 1, 6, 2)), list(zip("abc", itertools.cycle([a, 1])))
+list(itertools.zip_longest([1], [a, 2])), list(itertools.accumulate([1, a, 3])), list(itertools.repeat(a, 2))
+list(itertools.product("ab", [a])), list(itertools.combinations([1, a, 0], 2))
+list(itertools.takewhile(bool, [a, 0, 1])), list(itertools.dropwhile(bool, [a, 0, 1]))
+list(itertools.filterfalse(None, [a, 0])), list(itertools.starmap(operator.sub, [(a, 1)]))
+functools.reduce(operator.mul, [a, 2, 3]), functools.partial(less, by=2)(a), operator.itemgetter(1, 0)("ab")
+operator.attrgetter("x")(Spot(a)), sys.version_info >= (3,), sys.version_info[0], {1} < {1, a}
+WORDS.match("Ab1 c").groups(), WORDS.search("1 xy").groupdict(), WORDS.findall("a1 b"), a
+WORDS.sub(r"<\g<word>\2>", "a1 b"), WORDS.sub(lambda m: m[1] * a, "x y", 1), WORDS.split("-a-")
+re.match(r"(\d+)\.(\d+)", "12.5").group(2, 1), re.sub("b+", "-", "abba"), re.escape("a.b c"), a
+[m.span() for m in re.finditer("x*", "axb")], re.split(r"\s*,", "a ,b"), re.match(b"a(.)", b"ab")[1], a
+b"ab" + bytes([a]), b"a,b".split(b","), b"Ab"[0], b"ab"[1:], b"ab".startswith(b"a"), 97 in b"a", len(b"\xff")
+"é".encode(), b"\xc3\xa9".decode("utf8"), isinstance(b"", bytes), b"a" == "a", bool(b""), b"-".join([b"a", b"b"]), a
+form = "{}-{x!r}{{}}{x:>3}".strip() => form.format(a, x="b"), " a b  c ".split(None, 1), "a b c".rsplit(maxsplit=1)
+"abab".find("a", 1), "abab".rindex("b", 0, -1), "ab".center(a + 3, "*"), "aaa".replace("a", "b", 2)
+"a\nb".splitlines(True), "_a".isidentifier(), "ab".startswith("b", 1), int(True) + a, range(9)[a]
+out = io.StringIO() ; out.write("a") => out.write("bc"), out.getvalue(), html.escape("<'a'&>"), a
+[posixpath.split(it) + posixpath.splitext(it) for it in ("", "/", "//a", "a/.b", "a.b/c.d.e", "a//")], a
+[posixpath.normpath(it) for it in ("", "//a/../..", "a/./b//", "../../c")], posixpath.join("a", "", "/b", "c"), a
+lock = threading.Lock() ; with lock:| held = lock.locked() => held, lock.locked(), a
+guard = Guard() ; with guard as n:| guard.log.append(n + a) => guard.log
+try:| refuse(a) ; except KeyError:| a = 0 ; except ValueError:| a = -a => a
+try:| try:|  refuse(a)| except Refused as error:|  raise error ; except (OSError, ValueError):| a = 0 => a
+try:| try:|  [][a]| except IndexError:|  raise ; except LookupError:| a = 0 => a
+datetime.timedelta(1, a, 0, 0, 3).seconds, datetime.date(day=a, month=1, year=2000), a
+a = a + 1 => (n * a for n in range(3))
+[Level(a), Guard()][:1] + [Steep(1)]
+try:| a.keys() ; except AttributeError:| a = 0 => a
+"""
+
+# A generator that is run ahead of time would give something else.
+LAZY = r"""
+rows = [1, 2] ; it = iter(rows) ; rows.append(a) => list(it)
+n = 1 ; it = (x + n for x in [1]) ; n = a => list(it)
+log = [] ; it = map(log.append, [a]) => log
+it = iter([1, a]) ; later = (x for x in it) => next(it), list(later)
+it = map(refuse, [a]) => 1
+SQUARES.copy().clear() ; ORDERS[a] = 1 => len(ORDERS)
+"""
+
+
+def function(number, line):
+    steps, _, result = line.rpartition(" => ")
+    lines = [*steps.replace(" ; ", "\n").replace("|", "\n").splitlines(), f"return {result}"]
+    body = textwrap.indent("\n".join(lines), "    ")
+    return f"\n\ndef f{number}(a: int):\n    if a != 2:\n        return 0\n{body}\n"
+
+
+def confirmed(project, lines):
+    """The lines whose result is expected, after Python has agreed."""
+    project.write("made.py", HEADER + "".join(map(function, range(len(lines)), lines)))
+    project.write("test_made.py", project.fencepost("gen", "made.py", "--format", "pytest").stdout)
+    project.pytest()
+    cases = json.loads(project.fencepost("gen", "made.py", "--format", "json").stdout)
+    done = {it["subject"] for it in cases if it["inputs"] == {"a": 2} and it["expected"]}
+    return [line for number, line in enumerate(lines) if f"f{number}" in done]
+
+
+def test_models_do_what_python_does(project):
+    lines = EXACT.strip().splitlines()
+    done = confirmed(project, lines)
+    assert [it for it in lines if it not in done] == []
+
+
+def test_a_run_stops_where_laziness_or_shared_state_would_show(project):
+    assert confirmed(project, LAZY.strip().splitlines()) == []
+
+
+ATOMS = r"a b . \d \w \s \W [ab] [^a] [a-c1] \. ^ $ \b (?<=a) (?<!b)".split()
+
+
+def pattern(rng, depth):
+    if depth == 0:
+        return rng.choice(ATOMS)
+    parts = [pattern(rng, rng.randrange(depth)) for _ in range(2)]
+    form = rng.choice(["{}{}", "{}{}", "({}|{})", "({}){}", "(?:{}|){}", "(?={}){}", "(?!{}){}"])
+    count = rng.choice(["", "", "*", "+", "?", "*?", "+?", "{2}", "{,2}"])
+    return f"(?:{form.format(*parts)}){count}"
+
+
+def test_patterns_match_as_they_do_in_python(project):
+    rng, lines = random.Random(1), []
+    for _ in range(60):
+        source = rng.choice(["", "", "(?i)", "(?m)", "(?s)"]) + pattern(rng, 3)
+        text = "".join(rng.choices("aabbA1. \n", k=6))
+        re.compile(source)
+        found = f"[(m.span(), m.groups()) for m in re.finditer({source!r}, {text!r})]"
+        lines.append(f"{found}, bool(re.fullmatch({source!r}, {text[:2]!r}))")
+    assert len(confirmed(project, lines)) >= 55
