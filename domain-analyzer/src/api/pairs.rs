@@ -14,9 +14,15 @@ use crate::suite::holds_pair;
 const MAX_DECISIONS: usize = 8;
 /// A wider table cannot be read.
 const MAX_CONDITIONS: usize = 26;
+/// With more, the pairs of the first few say little, and would take most of a hover's time.
+const MAX_RULES: usize = 500;
 
 /// For the decisions with several conditions. `tests` is `None` where there cannot be any.
 pub fn blocks(study: &Study, tests: Option<&[ExistingCase]>) -> Vec<Block> {
+    if study.subject.tables.iter().any(|it| it.rules.len() > MAX_RULES) {
+        let note = "`fencepost gen --technique mcdc` gives the independence pairs of the rules.";
+        return vec![Block::Note(note.into())];
+    }
     let mut compound = study.predicates();
     // The two ends of a range are among the edges.
     compound.retain(|it| it.conditions.len() > 1 && study.as_set(&it.test()).is_none());

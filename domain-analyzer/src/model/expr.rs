@@ -266,7 +266,8 @@ impl Expr {
 
     /// The inputs that it reads, in order of appearance.
     pub fn inputs(&self) -> Vec<usize> {
-        self.parts().filter_map(Self::as_input).unique().collect()
+        let mut seen = foldhash::HashSet::default();
+        self.parts().filter_map(Self::as_input).filter(|it| seen.insert(*it)).collect()
     }
 
     /// Itself and everything inside it, outermost first.
@@ -313,6 +314,9 @@ impl Expr {
 
     /// With each opaque input that has a guess replaced by it.
     pub fn with_guesses(&self, inputs: &[Input]) -> Self {
+        if inputs.iter().all(|it| it.guess.is_none()) {
+            return self.clone();
+        }
         self.rewrite(&mut |part| inputs.get(part.as_input()?)?.guess.clone())
     }
 

@@ -53,18 +53,21 @@ impl Atoms {
 
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        self.start < other.end
-            && other.start < self.end
-            && (self.holes.is_none() && other.holes.is_none()
-                || self.combined(other, |a, b| a && b).next().is_some())
+        let is_near = (self.start < other.end) & (other.start < self.end);
+        match self.holes.is_none() && other.holes.is_none() {
+            true => is_near,
+            false => is_near && self.combined(other, |a, b| a && b).next().is_some(),
+        }
     }
 
     /// For a set that is not empty.
     #[inline]
     pub fn is_within(&self, other: &Self) -> bool {
-        other.start <= self.start
-            && self.end <= other.end
-            && (other.holes.is_none() || self.combined(other, |a, b| a && !b).next().is_none())
+        let is_inside = (other.start <= self.start) & (self.end <= other.end);
+        match other.holes {
+            None => is_inside,
+            Some(_) => is_inside && self.combined(other, |a, b| a && !b).next().is_none(),
+        }
     }
 
     pub fn intersect(&self, other: &Self) -> Self {

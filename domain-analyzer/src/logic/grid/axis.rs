@@ -1,6 +1,6 @@
 //! A column's values, cut into atoms: ranges and single values that no cell tells apart.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::Atoms;
@@ -15,7 +15,7 @@ pub struct Axis {
     domain: Intervals,
     cuts: Vec<Cut>,
     /// For each cut, how many ranges lie before it.
-    ranks: Vec<u32>,
+    ranks: HashMap<Cut, u32>,
     /// Each range lies between the cut of this index and the next.
     ranges: Vec<usize>,
     values: Vec<Value>,
@@ -34,10 +34,11 @@ impl Axis {
     ) -> Self {
         let sets = std::iter::once(domain).chain(sets);
         let ends = sets.clone().flat_map(|it| it.numbers.pieces()).flat_map(|(a, b)| [a, b]);
-        let cuts = ends.cloned().sorted_unstable().dedup().collect_vec();
+        let mut ranks = HashMap::with_capacity(sets.clone().count());
+        ends.for_each(|it| _ = ranks.insert(it.clone(), 0));
+        let cuts = ranks.keys().cloned().sorted_unstable().collect_vec();
         let step = ty.present().step();
-        let (mut ranks, mut ranges, mut inside) =
-            (vec![0], Vec::new(), domain.numbers.pieces().peekable());
+        let (mut ranges, mut inside) = (Vec::new(), domain.numbers.pieces().peekable());
         for (at, (start, end)) in cuts.iter().tuple_windows().enumerate() {
             inside.next_if(|piece| piece.1 <= start);
             if inside.peek().is_some_and(|piece| piece.0 <= start)
@@ -45,7 +46,7 @@ impl Axis {
             {
                 ranges.push(at);
             }
-            ranks.push(ranges.len() as u32);
+            ranks.insert(end.clone(), ranges.len() as u32);
         }
         let named = sets.flat_map(ValueSet::listed).unique().cloned();
         let is_typical =
@@ -91,7 +92,7 @@ impl Axis {
 
     /// For one of the sets that the axis was cut by.
     pub fn atoms(&self, set: &ValueSet) -> Atoms {
-        let rank = |cut: &Cut| self.ranks[self.cuts.partition_point(|it| it < cut)];
+        let rank = |cut: &Cut| self.ranks[cut];
         let numbers =
             Atoms::of_runs(set.numbers.pieces().map(|(start, end)| (rank(start), rank(end))));
         if self.whole() == self.numbers() {

@@ -74,16 +74,16 @@ impl Search<'_> {
         let (column, divider) = self.divider(candidates, widest.rule);
         let whole = std::mem::take(&mut self.region[column]);
         let goes_on = [whole.intersect(&divider), whole.minus(&divider)].into_iter().all(|part| {
-            let in_part = |it: &Candidate| {
+            // Without branches, since the side that a rule is on cannot be foreseen.
+            let (mut remaining, mut count) = (candidates.to_vec(), 0);
+            for it in candidates {
                 let cell = self.grid.cell(it.rule, column);
-                let closes = || part.is_within(cell) && !whole.is_within(cell);
-                cell.meets(&part)
-                    .then(|| Candidate { open: it.open - usize::from(closes()), ..*it })
-            };
-            let mut remaining = Vec::with_capacity(candidates.len());
-            candidates.iter().for_each(|it| remaining.extend(in_part(it)));
+                let closes = part.is_within(cell) & !whole.is_within(cell);
+                remaining[count] = Candidate { open: it.open - usize::from(closes), ..*it };
+                count += usize::from(cell.meets(&part));
+            }
             self.region[column] = part;
-            self.run(&remaining)
+            self.run(&remaining[..count])
         });
         self.region[column] = whole;
         goes_on
