@@ -37,6 +37,22 @@ def test_a_run_shows_progress_delays_no_diagnostics_and_is_cancelled(project, st
     assert is_free(lock) and set(editor.buffers) == {"a.py", "b.py"}
 
 
+def test_the_clients_token_is_not_used_after_a_cancellation(project, start_editor):
+    lock = project.write("lock", "")
+    project.write("a.py", f"{holding(lock)}def f(n: int):\n    return g(n > 1)\n")
+    editor = start_editor()
+    editor.open("a.py")
+    run = command(editor, "a.py", "n > 1")
+    request = editor.start("workspace/executeCommand", workDoneToken="own", **run)
+    wait_until(lambda: not is_free(lock))
+    editor.notify("$/cancelRequest", id=request)
+    assert editor.response(request)["error"]["code"] == -32800
+    editor.received.clear()
+    wait_until(lambda: is_free(lock))
+    editor.actions("a.py", "n > 1")
+    assert not [it for it in editor.received if it["method"] == "$/progress"]
+
+
 UNSAVED = {
     "a.py": "def f(n: int):\n    return getattr([111], 'pop')() if n > 1 else 0\n",
     "a.cjs": "exports.f = function f(n) { return n > 1 ? Reflect.get([111], 0) : 0; };\n",
