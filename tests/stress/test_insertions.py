@@ -92,7 +92,13 @@ def test_random_insertions_are_harmless(project, start_editor, pytestconfig):
     assert made >= rounds
 
 
-NAMESAKES = {
+LONG = "a_rather_long_name_" * 5
+HARD_TO_READ_BACK = {
+    "long.py": f"def f({LONG}, n: int, out: Socket):\n if {LONG}.ready() and n > 1: yield out\n",
+    "long.go": f"package a\ntype T struct {{ {LONG} int32; err error }}\n"
+    f"func (t *T) F() {{ if load(&t.{LONG}) != 0 && t.err != nil {{ g() }} }}\n",
+    "A.java": "class A { A f(Runnable r) { if (r == null) return null; return this; } }",
+    # Methods that are named like those of a text.
     "a.py": "class A:\n def __init__(self, f): self.p = g(f)\n"
     " def split(self, n: int): return 1 if n > self.p else 2\n",
     "a.ts": "export class A { p: number; constructor(f: Socket) { this.p = g(f) }\n"
@@ -100,12 +106,21 @@ NAMESAKES = {
 }
 
 
-@pytest.mark.parametrize("name", NAMESAKES)
-def test_a_method_named_like_a_built_in_one_gets_its_cases_once(project, name):
-    project.write(name, NAMESAKES[name])
-    command = ["gen", name, "--technique", "boundary", "--write"]
+@pytest.mark.parametrize("name", HARD_TO_READ_BACK)
+def test_a_case_that_is_hard_to_read_back_is_written_once(project, name):
+    project.write(name, HARD_TO_READ_BACK[name])
+    command = ["gen", name, "--technique", "boundary,table", "--write"]
     assert "Added" in project.fencepost(*command).stdout
     assert "Nothing to add" in project.fencepost(*command).stdout
+
+
+def test_cases_with_the_same_names_are_written_for_each_function(project):
+    body = "(n: int):\n return 1 if n < 5 else g()\n"
+    for module in "ab":
+        project.write(f"{module}.py", "".join(f"def {it}{body}" for it in ["f", "f_2"]))
+    for target in ["a.py::f_2", "a.py::f", "b.py::f"]:
+        added = project.fencepost("gen", target, "--technique", "boundary", "--write").stdout
+        assert "Added 2 cases" in added, target
 
 
 def test_a_killed_write_leaves_the_old_file_or_the_new(project):

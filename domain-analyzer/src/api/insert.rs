@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::{Change, Document, Error, Generated};
 use crate::files::relative;
-use crate::languages::{Language, TestRequest};
+use crate::languages::{Language, SourceFile, TestRequest};
 use crate::model::*;
 use crate::settings::{Settings, TestSettings};
 use crate::study::{counted, listed};
-use crate::suite::is_present;
+use crate::suite::{Wording, is_mentioned, is_present};
 
 impl Document<'_> {
     /// A whole test file, for the runner named or else the project's.
@@ -26,16 +26,7 @@ impl Document<'_> {
         if suites.is_empty() {
             return Ok(of_machines);
         }
-        for suite in &mut suites {
-            let tests = self.calls_under(suite);
-            suite.cases.retain(|case| match suite.failure {
-                Some(_) => !self.holds_failure(&suite.function, case),
-                None => !is_present(&case.inputs, &tests, |test| {
-                    let text = self.sources.read(&test.place.path).unwrap_or_default();
-                    test.place.span.of(&text).contains(&format!("{:?}", case.name))
-                }),
-            });
-        }
+        suites.iter_mut().for_each(|suite| self.drop_written(suite, runner));
         let mut edits: Vec<FileEdit> = Vec::new();
         for suites in by_file(suites.clone()) {
             edits.extend(
@@ -64,6 +55,44 @@ impl Document<'_> {
         let warnings =
             cases.iter().flat_map(|it| &it.notes).filter(|it| matches!(it, Note::Warning(_)));
         Ok(Change { edits, message, warnings: warnings.map(Note::to_string).collect() })
+    }
+
+    fn drop_written(&self, suite: &mut Suite, runner: Option<&str>) {
+        let tests = self.calls_under(suite);
+        let names = |test: &ExistingCase, case: &Case| {
+            let text = self.sources.read(&test.place.path).unwrap_or_default();
+            Wording::of(test.place.span.of(&text)).names(&case.name)
+        };
+        suite.cases.retain(|case| match suite.failure {
+            Some(_) => !self.holds_failure(&suite.function, case),
+            None => !is_present(&case.inputs, &tests, |test| names(test, case)),
+        });
+        let Some(own) = self.tests_by_name(suite, runner) else { return };
+        // A row that was read, with other arguments, is another case. A to-do has only its name.
+        let is_other = |case: &Case| {
+            !matches!(case.expected, Expected::Todo(_)) && tests.iter().any(|it| names(it, case))
+        };
+        suite.cases.retain(|case| !own.names(&case.name) || is_other(case));
+    }
+
+    /// The function's tests in the file that the suite would go to, if it names one of the cases.
+    fn tests_by_name(&self, suite: &Suite, runner: Option<&str>) -> Option<Wording> {
+        let (function, sources) = (&suite.function, &self.sources);
+        let language = self.language_of(function)?;
+        let source = SourceFile::open_as(sources, &function.path, language)?;
+        // Cases share their names with those of another set-up, failure or overload.
+        let are_names_telling = suite.set_up.is_none()
+            && suite.failure.is_none()
+            && source.functions().iter().filter(|it| *it.name == *function.name).count() == 1;
+        let is_mentioned = is_mentioned(sources, language, &function.path, function.called_as());
+        (are_names_telling && is_mentioned && !suite.cases.is_empty()).then_some(())?;
+        let edits = self.write(std::slice::from_ref(suite), runner, |it, to| it.insert_tests(to));
+        let target = edits.ok()?.into_iter().find(|edit| {
+            let whole = Wording::of(edit.before.as_deref().unwrap_or_default());
+            suite.cases.iter().any(|case| whole.names(&case.name))
+        })?;
+        let file = SourceFile::open_as(sources, &target.path, language)?;
+        Some(Wording::of_tests(sources, &file, function))
     }
 
     /// Those that hold for a file, with the runner that is asked for.
