@@ -116,6 +116,23 @@ def jdk_vendored(corpus: Corpus, into: Path) -> None:
                 path.write_bytes(sources.read(name).replace(b"jdk.internal.org.", b"org."))
 
 
+def debian_source(corpus: Corpus, into: Path) -> None:
+    """The authors' archive, by a list of source packages that leaves the system's own alone."""
+    apt = into / "apt"
+    (apt / "lists/partial").mkdir(parents=True)
+    binaries = Path("/etc/apt/sources.list.d/debian.sources").read_text()
+    (apt / "own.sources").write_text(binaries.replace("Types: deb", "Types: deb-src"))
+    folders = {"Etc::sourceparts": apt, "State::lists": apt / "lists", "Cache": apt}
+    get = ["apt-get", "-qq", *(f"-oDir::{name}={it}" for name, it in folders.items())]
+    output(*get, "update", cwd=apt)
+    output(*get, "source", "--download-only", corpus.name, cwd=apt)
+    [archive] = apt.glob(f"{corpus.name}_{corpus.version}.orig.tar.*")
+    output("tar", "--extract", "--strip-components=1", "--file", archive, cwd=apt)
+    [main] = [it for it in (apt / "src/main", apt / "core/src/main") if it.exists()]
+    shutil.copytree(main, into / "src/main")
+    shutil.rmtree(apt)
+
+
 JDK_PACKAGES = ("math", "net", "text", "time", "util")
 GO_PACKAGES = """archive bufio bytes compress container database debug encoding fmt go html image
     index io log math mime net path regexp sort strconv strings text time unicode"""
@@ -142,6 +159,18 @@ SMALL_CRATES = "semver=1.0.23 tiny-skia-path=0.11.4 data-encoding=2.6.0 roxmltre
 SMALL_WHEELS = """idna=3.10 markdown=3.7 more-itertools=10.6.0 nameparser=1.1.3
     natsort=8.4.0 pathspec=0.12.1 prettytable=3.15.1 pyparsing=3.2.1 schema=0.7.7
     sortedcontainers=2.4.0 tabulate=0.9.0 textdistance=4.6.3 webcolors=24.11.1"""
+
+JAVA_LIBRARIES = """libcommons-cli-java=1.5.0 libcommons-codec-java=1.15
+    libcommons-collections4-java=4.2 zxing=3.4.1+ds"""
+PLAIN_LOGIC = "@tanstack/table-core=8.20.5 chroma-js=3.1.2 culori=4.0.1 prosemirror-model=1.22.3"
+
+# Nothing was tuned on these.
+UNSEEN = [
+    *pinned("java", debian_source, JAVA_LIBRARIES, "src/main/java"),
+    *pinned("typescript", npm, PLAIN_LOGIC, "src"),
+    *pinned("typescript", npm, "ramda=0.30.1 validator=13.12.0", "es"),
+    *pinned("typescript", npm, "gl-matrix=3.4.3", "esm"),
+]
 
 # They build on their own, so the tests that are written for them can be run.
 LIBRARIES = [

@@ -100,3 +100,9 @@ def has_comparison(function: Node) -> bool:
         node.type == "comparison_operator" or operator(node) in COMPARISONS
         for node in descendants(function)
     )
+
+
+def is_callable(function: Node, path: Path) -> bool:
+    """False for a Java method that is private. Fencepost names the other obstacles itself."""
+    modifiers = function.named_children[0] if path.suffix == ".java" else None
+    return not (modifiers and any(it.type == "private" for it in modifiers.children))

@@ -15,11 +15,12 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from corpora import CORPORA, LIBRARIES
-from grammars import functions, has_comparison, parse, source_files
+from corpora import CORPORA, LIBRARIES, UNSEEN
+from grammars import functions, has_comparison, is_callable, parse, source_files
 from planting import KINDS, Fault, faults
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -43,6 +44,9 @@ class Measurement:
     crashes: list[str] = field(default_factory=list)
     compared: int = 0
     runnable: int = 0
+    # The same two among the functions that a test can call.
+    callable: int = 0
+    called: int = 0
     planted: Counter[str] = field(default_factory=Counter)
     reported: Counter[str] = field(default_factory=Counter)
     missed: list[str] = field(default_factory=list)
@@ -73,19 +77,40 @@ class Measurement:
 
     def generate(self, path: Path, run: bool) -> None:
         """Counts the functions with a comparison, and those with a case that is no to-do."""
-        names = Counter(name for name, it in functions(parse(path)) if has_comparison(it))
+        all_names = Counter(name for name, _ in functions(parse(path)))
+        compared = [(name, it) for name, it in functions(parse(path)) if has_comparison(it)]
+        names = Counter(name for name, _ in compared)
         cases = self.fencepost("gen", path) if names else []
         if run and any(case["expected"] is None for case in cases):
-            cases += self.fencepost("gen --run", path)
-        subjects = {case["subject"] for case in cases if case["expected"] is not None}
-        runnable = names & Counter(map(short_name, subjects))
+            cases = self.fencepost("gen --run", path) or cases
+        has_overloads = any(all_names[name] > 1 for name in names)
+        suites = self.suites(path, cases, has_overloads)
+        known = [it for it in suites if any(case["expected"] is not None for case in it)]
+        open_names = Counter(name for name, it in compared if is_callable(it, path))
+        runnable = names & Counter(short_name(it[0]["subject"]) for it in known)
+        called = Counter(short_name(it[0]["subject"]) for it in known if "obstacle" not in it[0])
+        barred = Counter(short_name(it[0]["subject"]) for it in suites if "obstacle" in it[0])
+        open_names = (open_names & (all_names - barred)) | (names & called)
         self.compared += names.total()
         self.runnable += runnable.total()
-        open_cases = [case for case in reversed(cases) if case["subject"] not in subjects]
-        reasons = {short_name(case["subject"]): case.get("todo") for case in open_cases}
+        self.callable += open_names.total()
+        self.called += (open_names & called).total()
+        reasons = {short_name(it[0]["subject"]): it[0].get("todo") for it in suites}
         place = path.relative_to(self.cache)
-        for name in (names - runnable).elements():
+        for name in (open_names - called).elements():
             self.only_todos.append(f"{place}: {name}: {reasons.get(name, 'no case')}")
+
+    def suites(self, path: Path, cases: list[Json], has_overloads: bool) -> list[list[Json]]:
+        """The cases of each function. Only the tables show where an overload ends."""
+        if has_overloads:
+            words = [str(self.binary), "gen", "--format", "markdown", str(path)]
+            done = subprocess.run(words, capture_output=True, timeout=TIME_LIMIT)
+            tables = (b"\n" + done.stdout).split(b"\n## ")
+            sizes = [size for it in tables if (size := it.count(b"\n|") - 2) > 0]
+            if sum(sizes) == len(cases):
+                rest = iter(cases)
+                return [list(islice(rest, size)) for size in sizes]
+        return [list(it) for _, it in groupby(cases, lambda case: case["subject"])]
 
     def plant(self, fault: Fault) -> None:
         """A fault is reported if its function has more warnings than it had."""
@@ -121,7 +146,7 @@ def sample(items: list[T], count: int, seed: int) -> list[T]:
 
 def measure(language: str, options: argparse.Namespace) -> Measurement:
     result = Measurement(options.binary.resolve(), options.cache.resolve())
-    chosen = LIBRARIES if options.libraries else CORPORA
+    chosen = UNSEEN if options.unseen else LIBRARIES if options.libraries else CORPORA
     corpora = [corpus for corpus in chosen if corpus.language == language]
     folders = [folder for corpus in corpora for folder in corpus.folders(result.cache)]
     files = [path for folder in folders for path in source_files(folder, language)]
@@ -155,7 +180,10 @@ def report(results: dict[str, Measurement], only: list[str]) -> None:
                 "Warnings": str(len(it.warnings)),
                 "Warnings in 10,000 lines": f"{rate:.2f}",
             },
-            "cases": {"Functions with a comparison that get a runnable case": runnable},
+            "cases": {
+                "Functions with a comparison that get a runnable case": runnable,
+                "The same, of those that a test can call": share(it.called, it.callable),
+            },
             "faults": {
                 "Planted faults reported": share(it.reported.total(), it.planted.total()),
                 **kinds,
@@ -191,6 +219,7 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=40, help="faults of each kind a language")
     parser.add_argument("--only", action="append", choices=FIGURES, help="may be given again")
     parser.add_argument("--libraries", action="store_true", help="the code of written.py instead")
+    parser.add_argument("--unseen", action="store_true", help="code that nothing was tuned on")
     parser.add_argument("--seed", type=int, default=0, help="chooses the files and the faults")
     parser.add_argument("--run", action="store_true", help="runs the code, to make its cases")
     options = parser.parse_args()

@@ -19,7 +19,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corpora import CORPORA, LIBRARIES, Corpus, output
+from corpora import CORPORA, LIBRARIES, UNSEEN, Corpus, output
 from grammars import source_files
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -159,6 +159,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=ROOT / "target/corpora")
     parser.add_argument("--node-modules", type=Path, default=ROOT / "target/tools/npm/node_modules")
     parser.add_argument("--files", type=int, default=200, help="files a language")
+    parser.add_argument("--unseen", action="store_true", help="code that nothing was tuned on")
     parser.add_argument("--seed", type=int, default=0, help="chooses the files")
     parser.add_argument("--libraries", action="store_true", help="other, smaller packages")
     parser.add_argument("--run", action="store_true", help="runs the code, to make its cases")

@@ -15,7 +15,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from corpora import LIBRARIES, Corpus
+from corpora import LIBRARIES, UNSEEN, Corpus
 from grammars import source_files
 from measure import ROOT, TIME_LIMIT, sample
 
@@ -36,9 +36,12 @@ def run(*command: object, cwd: Path) -> tuple[bool, str]:
 
 def java(_: Corpus, root: Path) -> tuple[bool, str]:
     sources = root.rglob("*.java")
-    outcome = run("javac", "-nowarn", "-cp", class_path(), "-d", "classes", *sources, cwd=root)
+    outcome = run(
+        "javac", "-encoding", "UTF-8", "-cp", class_path(), "-d", "classes", *sources, cwd=root
+    )
     launcher = ["org.junit.platform.console.ConsoleLauncher", "--scan-classpath", "classes"]
-    java = ["java", *QUICK_START, "-cp", f"{class_path()}{os.pathsep}classes"]
+    path = os.pathsep.join([class_path(), "classes", "src/main/resources"])
+    java = ["java", *QUICK_START, "-cp", path]
     return run(*java, *launcher, "--details=summary", cwd=root) if outcome[0] else outcome
 
 
@@ -83,7 +86,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the copies")
     options = parser.parse_args()
     print("| Language | Library | Functions | Not only to-dos | Result |\n" + "|---" * 5 + "|")
-    chosen = [it for it in LIBRARIES if {it.language, it.name} & set(options.names)]
+    chosen = [it for it in UNSEEN + LIBRARIES if {it.language, it.name} & set(options.names)]
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         passed = [measure(it, folder / it.name.replace("/", "-"), options) for it in chosen]

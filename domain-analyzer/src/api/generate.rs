@@ -210,6 +210,12 @@ fn add_runnable(
         sampler.iter_mut().for_each(|it| it.complete(pick, obligations));
     }
     if picks.iter().any(is_runnable) {
+        // Cases that all pass null have hardly begun.
+        let has_null = |it: &Vec<Value>| it.contains(&Value::Null);
+        if picks.iter().all(|it| has_null(&arguments(it)) || !is_runnable(it)) {
+            let others = sampler.take().map(|it| it.explore(&[])).unwrap_or_default();
+            add_plain(study, others.into_iter().filter(|it| !has_null(it)), obligations, picks);
+        }
         return;
     }
     let spare = spare_obligations(study);
@@ -249,12 +255,22 @@ fn add_runnable(
                 select(study, &spare[..1], &[]).0.iter().filter(|it| awaits_run(it)).map(arguments),
             );
         }
-        for found in others {
-            obligations.push(spare[0].clone());
-            picks.retain(|it| arguments(it) != found);
-            let (values, meets) = (study.solver.as_in_a_test(&found), vec![obligations.len() - 1]);
-            picks.push(Pick { values, meets, is_settable: true });
-        }
+        add_plain(study, others.into_iter(), obligations, picks);
+    }
+}
+
+/// Adds cases that were chosen for no obligation.
+fn add_plain(
+    study: &Study,
+    found: impl Iterator<Item = Vec<Value>>,
+    obligations: &mut Vec<Obligation>,
+    picks: &mut Vec<Pick>,
+) {
+    for arguments in found {
+        obligations.push(spare_obligations(study).swap_remove(0));
+        picks.retain(|it| it.values[..study.arity()] != arguments);
+        let (values, meets) = (study.solver.as_in_a_test(&arguments), vec![obligations.len() - 1]);
+        picks.push(Pick { values, meets, is_settable: true });
     }
 }
 

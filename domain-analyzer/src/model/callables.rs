@@ -33,6 +33,8 @@ pub struct Entry {
 impl Call {
     /// Gives the function that is written at its place, with the variables around it.
     pub const CLOSURE: &str = "(closure)";
+    /// Takes the name of a variable of a function around this one, and its new value.
+    pub const ASSIGN: &str = "(assign)";
     /// Gives an iterator over the list that its operand would gather.
     pub const LAZILY: &str = "(lazily)";
     /// As the last statement of a block: a run takes its `callee` for the value of the block.

@@ -92,6 +92,11 @@ impl Meaning {
 }
 
 impl Dialect {
+    /// A set keeps its items in the order in which they came.
+    pub fn orders_sets(&self) -> bool {
+        self.has_open_objects() && !self.equality_by_value
+    }
+
     /// An object has the fields that were assigned to it, and its class is looked up when it is used.
     pub fn has_open_objects(&self) -> bool {
         self.shares_objects && !self.enforces_types

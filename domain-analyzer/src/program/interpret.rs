@@ -322,7 +322,7 @@ impl<'a> Machine<'a> {
             },
             NodeKind::Local(local) => {
                 self.note(Event::Uses(*local, node.span), frame.call);
-                frame.locals[*local].clone().ok_or(Stop::Fault(Fault::Unassigned))
+                self.local(*local, frame)
             }
             NodeKind::Outside(name, _) => self.outside(name, node, frame),
             NodeKind::Apply(Op::And | Op::Or | Op::Not, _) => {

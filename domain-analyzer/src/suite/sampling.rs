@@ -26,7 +26,8 @@ pub struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     /// `None` for a language that has no samples.
     pub fn new(study: &'a Study<'a>, oracle: &'a Oracle<'a>) -> Option<Self> {
-        let function = study.program().filter(|it| !it.wrapped)?;
+        let function =
+            study.program().filter(|it| !it.wrapped && !it.dialect.has_open_objects())?;
         let samples = study.library.samples(function)?;
         let sampler = Self { study, oracle, function, samples, rng: Rng::with_seed(0), steps: 0 };
         sampler.samples.iter().all(|it| !it.is_empty()).then_some(sampler)

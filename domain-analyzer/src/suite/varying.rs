@@ -19,6 +19,8 @@ pub struct Varier<'a> {
     receiver: Option<Value>,
     /// The texts that the function names.
     texts: Vec<Value>,
+    /// What the language suggests for each parameter.
+    samples: Vec<Vec<Value>>,
 }
 
 impl<'a> Varier<'a> {
@@ -31,7 +33,8 @@ impl<'a> Varier<'a> {
             it.as_text().is_some_and(|it| it.len() <= 20 && !it.contains(['%', '\\']))
         };
         let texts = constants.filter(is_word).unique().cloned().collect();
-        Self { study, function, rng: Rng::with_seed(0), missing: None, receiver, texts }
+        let samples = study.library.samples(function).unwrap_or_default();
+        Self { study, function, rng: Rng::with_seed(0), missing: None, receiver, texts, samples }
     }
 
     pub fn varied(&mut self, arguments: &[Value], are_built: bool) -> Vec<Value> {
@@ -50,14 +53,11 @@ impl<'a> Varier<'a> {
         let mut paths = Vec::new();
         find(arguments, &missing.object, &mut Vec::new(), &mut paths);
         let (path, part) = (self.rng.choice(paths)?, self.of_any_kind());
-        let part = if missing.is_called { self.stub(part)? } else { part };
+        let part = if missing.is_called { Value::stub(part) } else { part };
         extended(arguments, &path, &missing.name, part)
     }
 
-    /// Only Python's tests write these.
-    fn stub(&self, result: Value) -> Option<Value> {
-        self.function.dialect.equality_by_value.then(|| Value::stub(result))
-    }
+    
 
     fn at_random(&mut self, arguments: &[Value], at: usize) -> Vec<Value> {
         let mut arguments = arguments.to_vec();
@@ -66,6 +66,9 @@ impl<'a> Varier<'a> {
         let ty = if is_free { &param.ty } else { inferred };
         arguments[at] = match &param.default {
             _ if param.passing == Passing::Rest => return arguments,
+            _ if self.samples.get(at).is_some_and(|it| !it.is_empty()) && self.rng.bool() => {
+                self.samples[at][self.rng.usize(..self.samples[at].len())].clone()
+            }
             Some(default) if default.is_known() && self.rng.u8(..6) == 0 => default.clone(),
             _ => self
                 .as_spelled(&param.ty, &param.spelled)
@@ -109,7 +112,7 @@ impl<'a> Varier<'a> {
 
     fn with_changed_part(&mut self, value: &Value, ty: &Type) -> Option<Value> {
         match (value, ty.present()) {
-            (Value::Record(of, fields), _) => {
+            (Value::Record(of, fields), _) if value.internal_kind().is_none() => {
                 let settable =
                     Vec::from_iter((0..fields.len()).filter(|at| of.fields[*at].is_settable()));
                 let (at, mut fields) = (self.rng.choice(settable)?, fields.to_vec());
@@ -165,7 +168,7 @@ impl<'a> Varier<'a> {
             Type::Optional(_, Absent::Undefined) => vec![Value::Undefined],
             Type::Optional(..) => vec![Value::Null],
             Type::Any => return self.of_any_kind(),
-            Type::Opaque if self.function.dialect.equality_by_value && self.rng.u8(..3) == 0 => {
+            Type::Opaque if self.rng.u8(..3) == 0 => {
                 return self.of_any_kind();
             }
             Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
@@ -187,7 +190,7 @@ impl<'a> Varier<'a> {
     fn of_any_kind(&mut self) -> Value {
         let dialect = self.function.dialect;
         match (self.rng.u8(..13), &self.receiver) {
-            (10, _) if dialect.equality_by_value => Value::stub(self.of_any_kind()),
+            (10, _) => Value::stub(self.of_any_kind()),
             (11, _) if dialect.equality_by_value => self.bytes(),
             (12, _) if dialect.equality_by_value => Value::List(
                 Shape::Tuple,

@@ -84,7 +84,7 @@ pub fn pattern(source: &str, flags: &str) -> Option<Arc<Pattern>> {
     Pattern::new(&format!("{before}(?{flags}:{inner}){after}")).ok()
 }
 
-fn translated(source: &str) -> Option<String> {
+pub fn translated(source: &str) -> Option<String> {
     let (mut result, mut in_class, mut characters) = (String::new(), false, source.chars());
     while let Some(character) = characters.next() {
         let next_is = |marks: &[&str]| marks.iter().any(|it| characters.as_str().starts_with(it));

@@ -8,6 +8,7 @@
 //! | `types` | reads annotations, enums and classes |
 //! | `lower` | turns functions and tests into programs |
 //! | `meaning` | says what a call or an operation does with the values of a run |
+//! | `samples` | suggests functions, dates and collections as arguments |
 //! | `natives` | computes the built-in functions that have no `Op` |
 //! | `write` | places and writes tests |
 //! | `run` | builds the program that calls the real function |
@@ -19,6 +20,7 @@ mod names;
 mod natives;
 mod outline;
 mod run;
+mod samples;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -99,6 +101,14 @@ impl Language for TypeScript {
         operands: &[Value],
     ) -> Option<Meaning> {
         meaning::of(sources, caller, need, operands)
+    }
+
+    fn bundled(&self, path: &Path) -> Option<&'static str> {
+        meaning::bundled(path)
+    }
+
+    fn samples(&self, sources: &Sources, function: &Program) -> Option<Vec<Vec<Value>>> {
+        Some(samples::of_parameters(&Names::of(sources, &function.path)?, function))
     }
 
     fn may_hold_tests(&self, path: &Path, _source: &Path) -> bool {

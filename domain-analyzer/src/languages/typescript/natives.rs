@@ -81,8 +81,7 @@ fn type_of(args: &[Value]) -> Option<Value> {
         Value::Bool(_) => "boolean",
         Value::Int(_) | Value::Float(_) => "number",
         Value::Text(_) => "string",
-        Value::Record(of, _) if of.home.is_none() && &*of.name == "function" => "function",
-        _ => "object",
+        other => super::meaning::type_of(other).unwrap_or("object"),
     }))
 }
 
@@ -90,6 +89,9 @@ fn instance_of(args: &[Value]) -> Option<Value> {
     let [value, class] = args else { return None };
     Some(Value::Bool(match (value, class.as_text()?) {
         (Value::Record(of, _), _) if of.home.is_some() || of.build != Build::Literal => {
+            return None;
+        }
+        _ if matches!(value, Value::Named(_)) || super::meaning::lacks_prototype(value) => {
             return None;
         }
         (Value::List(Shape::List, _), "Array") | (Value::List(Shape::Set, _), "Set") => true,

@@ -67,6 +67,7 @@ fn joined(values: &[Value]) -> Value {
         Value::Float(it) if it.is_finite() => {
             (1e-6..1e21).contains(&it.abs()).then(|| it.to_string())
         }
+        Value::Named(_) => None,
         plain => (!plain.is_compound() && plain.is_known()).then(|| plain.unquoted()),
     };
     let text = values.iter().map(text).collect::<Option<String>>();

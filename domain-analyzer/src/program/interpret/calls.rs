@@ -18,6 +18,12 @@ impl Machine<'_> {
             (Call::IN_A_RUN, _) => return Ok(Value::Null),
             (Call::CAUGHT, _) => return Ok(frame.caught()),
             (Call::CLOSURE, _) => return Ok(self.closure(span, frame)),
+            (Call::ASSIGN, [name, value]) => {
+                let (name, value) = (self.value(name, frame)?, self.value(value, frame)?);
+                return self
+                    .assign_captured(&name.unquoted(), value, frame)
+                    .ok_or_else(|| frame.stuck(span));
+            }
             (Call::LAZILY, [gathering]) => return self.lazily(gathering, frame),
             _ => {}
         }

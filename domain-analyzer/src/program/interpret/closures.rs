@@ -47,6 +47,31 @@ impl Machine<'_> {
         }
     }
 
+    /// It fails for a variable that is unknown, which may be one of two with its name.
+    pub(super) fn assign_captured(
+        &mut self,
+        name: &str,
+        value: Value,
+        frame: &Frame,
+    ) -> Option<Value> {
+        let mut scope = frame.outer.clone()?;
+        while self.heap.contents(&scope).field(name).is_none() {
+            scope = self.heap.contents(&scope).field(Value::OUTER)?.clone();
+        }
+        let contents =
+            self.heap.contents_mut(&scope).filter(|it| it.field(name) != Some(&Value::Unknown))?;
+        *contents = contents.with_field(&name.into(), value.clone())?;
+        Some(value)
+    }
+
+    /// The value of a local, which a closure may have assigned.
+    pub(super) fn local(&self, local: LocalId, frame: &Frame) -> Result<Value, Stop> {
+        let scope = frame.scope.as_ref().filter(|_| frame.program.locals[local].shared);
+        let assigned =
+            scope.and_then(|it| self.heap.contents(it).field(&frame.program.locals[local].name));
+        assigned.or(frame.locals[local].as_ref()).cloned().ok_or(Stop::Fault(Fault::Unassigned))
+    }
+
     /// `None` if the operands do not fit.
     pub(super) fn follow(&mut self, entry: Entry) -> Result<Option<Value>, Stop> {
         let Entry { program, mut operands, names, scope } = entry;

@@ -62,7 +62,8 @@ impl Machine<'_> {
     }
 
     fn items(&mut self, list: &Value, span: Span, frame: &Frame) -> Result<Vec<Value>, Stop> {
-        let is_ordered = !matches!(list, Value::List(Shape::Set, items) if items.len() > 1);
+        let is_ordered = frame.program.dialect.orders_sets()
+            || !matches!(list, Value::List(Shape::Set, items) if items.len() > 1);
         match list.items(MAX_ITEMS.min(self.steps_left)) {
             Some(items) if is_ordered => self.step(items.len() / 16).map(|()| items),
             None if matches!(list, Value::Range { .. }) => {

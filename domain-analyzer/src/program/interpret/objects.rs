@@ -150,7 +150,7 @@ impl Machine<'_> {
         let Some((owner, field)) = name.rsplit_once('.') else { return Ok(None) };
         let node = Node { span, kind: NodeKind::Outside(owner.into(), Type::Any) };
         match self.outside(&owner.into(), &node, frame)? {
-            object if object.class().is_some() || frame.program.dialect.equality_by_value => {
+            object if object != Value::Unknown => {
                 self.compute(&Op::Field(field.into()), &[object], frame)
             }
             _ => Ok(None),
@@ -206,7 +206,7 @@ impl Machine<'_> {
         new: Value,
         frame: &mut Frame,
     ) -> Result<(), Stop> {
-        let mut owner = frame.locals[target.local].clone().ok_or(Stop::Fault(Fault::Unassigned))?;
+        let mut owner = self.local(target.local, frame)?;
         let Some((last, way)) = target.path.split_last() else { return Ok(()) };
         let mut keys = keys.iter().cloned();
         // Only a language that ends on a miss has an index in the way to a part.
@@ -303,7 +303,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn note_missing(&mut self, object: &Value, name: &Name, is_called: bool) {
-        if object.field(name).is_none() {
+        if object.field(name).is_none_or(|it| *it == Value::Unknown) {
             self.missing = Some(Missing { object: object.clone(), name: name.clone(), is_called });
         }
     }

@@ -4,7 +4,7 @@ use super::switches::Sink;
 use super::{Lowering, anything, null};
 use crate::languages::java::meaning::calls;
 use crate::languages::java::outline::{arguments, last_name, unbracketed};
-use crate::languages::java::types::{Ty, written_name};
+use crate::languages::java::types::{Ty, known_as, written_name};
 use crate::languages::{Breakable, Syntax};
 use crate::model::*;
 
@@ -130,7 +130,18 @@ impl Lowering<'_> {
     pub(super) fn throw(&mut self, span: Span, thrown: Syntax) -> Stmt {
         let thrown = unbracketed(thrown);
         match thrown.field("type").filter(|_| thrown.kind() == "object_creation_expression") {
-            Some(class) => Stmt::raise(span, written_name(class), self.message(&arguments(thrown))),
+            Some(class) => {
+                let (class, mut parts) = (written_name(class), self.message(&arguments(thrown)));
+                // The constructor of a project's own exception may fail on null.
+                if known_as(last_name(&class)).is_none()
+                    && parts.iter().any(|it| it.value().is_none())
+                {
+                    parts = vec![
+                        self.in_a_run(span, calls::PRESENT, parts, Ty::Void, Effect::None).node,
+                    ];
+                }
+                Stmt::raise(span, class, parts)
+            }
             None => Stmt::raise(span, "", vec![self.expression(thrown).node]),
         }
     }

@@ -31,6 +31,8 @@ pub mod calls {
     pub const IS_NOT: &str = "<!=>";
     pub const COPY: &str = "<copy>";
     pub const LOCK: &str = "<lock>";
+    /// Stops a run in which an operand is null.
+    pub const PRESENT: &str = "<present>";
     pub const ANONYMOUS: &str = "<anonymous>";
     /// `(empty collection, its capacity or its first items)`
     pub const FILLED: &str = "<filled>";
@@ -60,6 +62,9 @@ pub fn of_call(sources: &Sources, call: &Call, operands: &[Value]) -> Option<Mea
         (calls::IS_NOT, _) => objects::identity(operands, Cmp::Ne),
         (calls::LOCK, [Value::Null]) => Some(Meaning::Fails(Fault::WrongType)),
         (calls::LOCK, [lock]) => gives(lock),
+        (calls::PRESENT, _) => {
+            gives(&Value::Undefined).filter(|_| !operands.contains(&Value::Null))
+        }
         (calls::ANONYMOUS, _) => gives(&jdk_object("anonymous", Value::Unknown)),
         (calls::FILLED, [empty, given]) => collections::filled(empty, given).map(Meaning::Gives),
         (calls::CLASS, [name]) => gives(&class_literal(name.as_text()?)),

@@ -146,7 +146,13 @@ impl Lowering<'_> {
             }
             "object_pattern" | "array_pattern" => self.take_apart(span, pattern, value, out),
             "rest_pattern" => {
-                let rest = unknown(pattern.span(), Type::Any, vec![value]);
+                let is_parameter =
+                    pattern.parent().is_none_or(|it| !it.kind().ends_with("_pattern"));
+                let rest = if is_parameter {
+                    unknown(pattern.span(), Type::Any, vec![value])
+                } else {
+                    value
+                };
                 first_child(pattern).inspect(|inner| self.bind(span, *inner, rest, out));
             }
             _ => match self.target(pattern, out) {
@@ -156,6 +162,16 @@ impl Lowering<'_> {
                         self.hints.insert(target.local, self.ty(&value));
                     }
                     out.push(Stmt::new(span, StmtKind::Assign(target, value)));
+                }
+                None if pattern.kind() == "identifier" && self.is_captured(pattern) => {
+                    let parts = vec![Node::constant(span, Value::text(pattern.text())), value];
+                    out.push(Stmt::eval(built_in(
+                        span,
+                        Call::ASSIGN,
+                        Type::Any,
+                        parts,
+                        Effect::Any,
+                    )));
                 }
                 // A run never reads a variable of the module, and finds a prototype's fields in the source.
                 None if pattern.kind() == "identifier"
@@ -178,7 +194,13 @@ impl Lowering<'_> {
                         [pattern.field("object"), pattern.field("index")].into_iter().flatten();
                     let mut parts = self.expressions(&Vec::from_iter(parts));
                     parts.push(value);
-                    out.push(Stmt::eval(effect(span, parts)));
+                    out.push(Stmt::eval(built_in(
+                        span,
+                        "store item",
+                        Type::Any,
+                        parts,
+                        Effect::Any,
+                    )));
                 }
             },
         }
@@ -190,15 +212,31 @@ impl Lowering<'_> {
     }
 
     fn take_apart(&mut self, span: Span, pattern: Syntax, value: Node, out: &mut Vec<Stmt>) {
-        let whole = self.scopes.keep(value, out);
+        let (whole, mut taken) = (self.scopes.keep(value, out), Vec::new());
         for (at, part) in (0..).zip(elements(pattern)) {
             let Some(part) = part else { continue };
             let (here, whole) = (part.span(), whole.clone());
             let name = part.field("key").or(part.field("left")).unwrap_or(part);
             let value = match (pattern.kind(), key(name)) {
-                _ if part.kind() == "rest_pattern" => whole,
+                ("array_pattern", _) if part.kind() == "rest_pattern" => built_in(
+                    here,
+                    "other items",
+                    Type::Any,
+                    vec![whole, int(here, at)],
+                    Effect::MayFail,
+                ),
+                _ if part.kind() == "rest_pattern" => built_in(
+                    here,
+                    "other fields",
+                    Type::Any,
+                    [&[whole], &taken[..]].concat(),
+                    Effect::MayFail,
+                ),
                 ("array_pattern", _) => self.index(here, whole, int(here, at)),
-                (_, Some(name)) => self.field(here, whole, &name),
+                (_, Some(name)) => {
+                    taken.push(Node::constant(here, Value::Text(name.clone())));
+                    self.field(here, whole, &name)
+                }
                 (_, None) => effect(here, vec![whole]),
             };
             self.bind(span, part.field("value").unwrap_or(part), value, out);

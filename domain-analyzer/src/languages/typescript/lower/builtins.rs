@@ -47,9 +47,9 @@ pub fn construction(span: Span, class: &str, args: Vec<Node>) -> Node {
         }
         ("Date" | "WeakSet", _) if args.is_empty() => harmless(span, Type::Opaque, args),
         ("Set" | "Map" | "Date" | "RegExp" | "Array" | "Error", _) => {
-            unknown(span, Type::Opaque, args)
+            built_in(span, &format!("new {class}"), Type::Opaque, args, Effect::MayFail)
         }
-        _ => effect(span, args),
+        _ => built_in(span, &format!("new {class}"), Type::Any, args, Effect::Any),
     }
 }
 
@@ -106,11 +106,34 @@ impl Lowering<'_> {
                     Effect::MayFail,
                 ));
             }
+            // It is run once, so its place tells it from any other.
+            ("Symbol", _)
+                if !self.is_closure
+                    && !ancestors(self.names.file().root().covering(span)).any(|it| {
+                        is_function(it) || is_class(it) || it.kind().starts_with("for")
+                    }) =>
+            {
+                let place =
+                    Value::text(format!("{}:{}", self.names.file().path.display(), span.start));
+                return Some(built_in(
+                    span,
+                    "symbol",
+                    Type::Opaque,
+                    vec![Node::constant(span, place)],
+                    Effect::None,
+                ));
+            }
             ("Date.now" | "Math.random", []) => {
                 return Some(harmless(span, Type::Float, Vec::new()));
             }
             ("JSON.stringify", [_]) => {
-                return Some(harmless(span, Type::Text, self.expressions(args)));
+                return Some(built_in(
+                    span,
+                    name,
+                    Type::Text,
+                    self.expressions(args),
+                    Effect::None,
+                ));
             }
             _ => match FUNCTIONS.iter().find(|it| it.name == name) {
                 Some(native) => Op::Native(native),
@@ -136,8 +159,18 @@ impl Lowering<'_> {
             let pattern = self.pattern(object)?;
             return Some(apply(span, Op::Matches(pattern), vec![self.expression(*text)]));
         }
-        if let Some(unmatched) = self.unmatched(span, name, object, receiver, args) {
-            return Some(unmatched);
+        let is_regex = |it: Syntax| {
+            let definition = self.names.symbol(it).definition(self.names);
+            definition.as_ref().map_or(unwrapped(it), Definition::syntax).kind() == "regex"
+        };
+        let only_searches = match (name, args) {
+            ("exec", [_]) => is_regex(object),
+            ("match" | "search", [regex]) => is_regex(*regex),
+            ("replace", [regex, new]) => new.kind() == "string" && is_regex(*regex),
+            _ => false,
+        };
+        if only_searches {
+            return Some(pure_method(span, receiver, name, self.expressions(args)));
         }
         // The method of an object that we do not know may be anything.
         let is_foreign = matches!(receiver.kind, NodeKind::Outside(..)) || object.kind() == "this";
@@ -168,15 +201,8 @@ impl Lowering<'_> {
                 Some(native) => Op::Native(native),
                 None => {
                     let is_pure = PURE_METHODS.split(' ').any(|it| it == name);
-                    let args = is_pure.then(|| self.expressions(args))?;
-                    let call = Call {
-                        receiver: Some(receiver.clone()),
-                        args,
-                        is_built_in: true,
-                        effect: Effect::MayFail,
-                        ..Call::to(name)
-                    };
-                    return Some(Node::call(span, call));
+                    return is_pure
+                        .then(|| pure_method(span, receiver, name, self.expressions(args)));
                 }
             },
         };
@@ -187,45 +213,13 @@ impl Lowering<'_> {
         Some(apply(span, op, operands))
     }
 
-    /// What a search with a regular expression gives if it finds nothing.
-    fn unmatched(
-        &mut self,
-        span: Span,
-        method: &str,
-        object: Syntax,
-        receiver: &Node,
-        args: &[Syntax],
-    ) -> Option<Node> {
-        let (pattern, text) = match (method, args) {
-            ("exec", [text]) => (self.pattern(object)?, self.expression(*text)),
-            ("match" | "search", [regex]) => (self.pattern_despite("g", *regex)?, receiver.clone()),
-            ("replace", [regex, new]) if new.kind() == "string" => {
-                (self.pattern_despite("g", *regex)?, receiver.clone())
-            }
-            _ => return None,
-        };
-        let (first, again) = self.scopes.reuse(text);
-        let result = match method {
-            "replace" => again,
-            "search" => int(span, -1),
-            _ => Node::constant(span, Value::Null),
-        };
-        let parts = vec![apply(span, Op::Matches(pattern), vec![first]), result];
-        Some(built_in(span, "unless it matches", Type::Any, parts, Effect::MayFail))
-    }
-
     /// A regular expression, or a constant that is one.
     fn pattern(&self, written: Syntax) -> Option<Arc<Pattern>> {
-        self.pattern_despite("", written)
-    }
-
-    /// As if it did not have a flag.
-    fn pattern_despite(&self, flag: &str, written: Syntax) -> Option<Arc<Pattern>> {
         let definition = self.names.symbol(written).definition(self.names);
         let regex = definition.as_ref().map_or(unwrapped(written), Definition::syntax);
         literals::pattern(
             regex.field("pattern")?.text(),
-            &regex.field("flags").map_or("", Syntax::text).replace(flag, ""),
+            regex.field("flags").map_or("", Syntax::text),
         )
     }
 
@@ -266,4 +260,12 @@ fn parts_of(span: Span, function: &str, object: Node) -> Node {
         _ => Value::list(vec![Value::Text(field.name.clone()), value.clone()]),
     };
     Node::constant(span, Value::list(std::iter::zip(&of.fields, values.iter()).map(part).collect()))
+}
+
+fn pure_method(span: Span, receiver: &Node, name: &str, args: Vec<Node>) -> Node {
+    let receiver = Some(receiver.clone());
+    Node::call(
+        span,
+        Call { receiver, args, is_built_in: true, effect: Effect::MayFail, ..Call::to(name) },
+    )
 }

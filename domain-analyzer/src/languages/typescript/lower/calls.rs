@@ -14,21 +14,21 @@ impl Lowering<'_> {
         if let Some(test) = self.is_test.then(|| self.test_call(node)).flatten() {
             return test;
         }
-        // The arguments of `f?.(x)` may not be evaluated, and a tagged template has none listed.
-        if node.field("arguments").is_none_or(|it| it.kind() != "arguments")
-            || node.child("optional_chain").or(node.child("?.")).is_some()
-        {
-            let mut parts = vec![self.expression(callee)];
-            let perhaps = unknown(span, Type::Bool, Vec::new());
-            let arguments = effect(span, self.expressions(&args));
-            parts.push(implicit_choice(span, perhaps, arguments, undefined(span)));
-            return effect(span, parts);
+        // A tagged template has no arguments listed.
+        if node.field("arguments").is_none_or(|it| it.kind() != "arguments") {
+            return effect(span, vec![self.expression(callee)]);
+        }
+        if node.child("optional_chain").or(node.child("?.")).is_some() {
+            let function = self.expression(callee);
+            let (first, again) = self.scopes.reuse(function);
+            self.guards.push(operators::is_absent(first, again.clone()));
+            return self.with_arguments(span, Call { callee: Some(again), ..Call::to("") }, &args);
         }
         if let Some(call) = self.inherited(callee) {
             return self.with_arguments(span, call, &args);
         }
         if callee.text().ends_with(".bind") && self.is_own_method(callee.field("object")) {
-            return function_value(span);
+            return opaque_function(span);
         }
         let name = callee.field("property").unwrap_or(callee).text();
         let symbol = self.names.symbol(callee);
@@ -38,9 +38,14 @@ impl Lowering<'_> {
             return built_in;
         }
         let function = symbol.definition(self.names).filter(|it| is_callable(it.syntax()));
+        let function = function.filter(|it| callee.kind() == "identifier" || !self.is_inner(it));
         let mut call = Call::to(name);
         if let Some(function) = function {
             self.aim(&mut call, &function);
+            let is_plain =
+                function.syntax().child("async").or(function.syntax().child("*")).is_none();
+            call.callee =
+                (call.reference.is_none() || !is_plain).then(|| self.callee(callee)).flatten();
         } else if callee.kind() == "member_expression" {
             let receiver = self.receiver(callee);
             match self.method_of(&receiver, name).filter(|it| it.syntax().child("get").is_none()) {
@@ -52,8 +57,14 @@ impl Lowering<'_> {
                 }
             }
             call.receiver = Some(receiver);
-        } else if callee.kind() != "identifier" {
-            return effect(span, self.expressions(&[&[callee], &args[..]].concat()));
+        } else if callee.kind() == "identifier" {
+            call.callee = self.callee(callee);
+        } else {
+            let (function, mut setup) = (self.expression(callee), Vec::new());
+            let call =
+                Call { callee: Some(self.scopes.keep(function, &mut setup)), ..Call::to("") };
+            let call = self.with_arguments(span, call, &args);
+            return Node::block(span, setup, call);
         }
         self.with_arguments(span, call, &args)
     }
@@ -90,11 +101,19 @@ impl Lowering<'_> {
         Node::call(span, Call { args: self.expressions(args), spread, ..call })
     }
 
+    /// One that is declared in here reads our locals as if they were outside variables.
+    fn is_inner(&self, function: &Definition) -> bool {
+        let syntax = function.syntax();
+        let is_ours = function.module.file.path == self.names.file().path
+            && self.span.contains(syntax.span());
+        is_ours || self.is_closure && ancestors(syntax).any(is_function)
+    }
+
     fn aim(&self, call: &mut Call, function: &Definition) {
         let (file, syntax) = (&function.module.file, function.syntax());
-        // One that is declared in here reads our locals as if they were outside variables.
-        let is_inner = file.path == self.names.file().path && self.span.contains(syntax.span());
-        if let Some(site) = site_at(file, syntax.span().start).filter(|_| !is_inner) {
+
+        if let Some(site) = site_at(file, syntax.span().start).filter(|_| !self.is_inner(function))
+        {
             call.name = site.name.rsplit('.').next().unwrap_or_default().into();
             call.reference = Some(function.reference());
         }
@@ -148,7 +167,14 @@ impl Lowering<'_> {
             return self.with_arguments(span, call, &args);
         }
         let Some(class) = symbol.definition(self.names).filter(|it| is_class(it.syntax())) else {
-            return effect(span, self.expressions(&args));
+            let callee = node
+                .field("constructor")
+                .filter(|it| it.kind() == "identifier")
+                .and_then(|it| self.callee(it));
+            return match callee {
+                Some(_) => self.with_arguments(span, Call { callee, ..Call::to(NEW) }, &args),
+                None => effect(span, self.expressions(&args)),
+            };
         };
         if !self.is_test {
             let of = self.names.named_class(&class);

@@ -23,13 +23,24 @@ impl Lowering<'_> {
             "true" | "false" => Node::constant(span, Value::Bool(node.kind() == "true")),
             "null" => Node::constant(span, Value::Null),
             "undefined" => undefined(span),
-            "regex" => literal(None, Type::Opaque),
+            "regex" => {
+                let part =
+                    |it| Node::constant(span, Value::text(node.field(it).map_or("", Syntax::text)));
+                built_in(
+                    span,
+                    "regex",
+                    Type::Opaque,
+                    ["pattern", "flags"].map(part).into(),
+                    Effect::None,
+                )
+            }
             "template_string" => self.template(node),
             "array" => self.array(node),
             "object" => self.object(node),
             "identifier" | "shorthand_property_identifier" | "this" => match self.local(node) {
                 Some(local) => Node::local(span, local),
-                None => self.outside(node).unwrap_or_else(|| variable(node)),
+                None if self.is_captured(node) => self.variable(node),
+                None => self.outside(node).unwrap_or_else(|| self.variable(node)),
             },
             "member_expression" | "subscript_expression" | "call_expression" => self.chain(node),
             "new_expression" => self.construction(node),
@@ -57,13 +68,16 @@ impl Lowering<'_> {
                 }
                 built_in(span, Call::YIELD, Type::Any, items, Effect::Any)
             }
+            "await_expression" if !self.is_test => {
+                built_in(span, "await", Type::Any, self.expressions(&node.children()), Effect::Any)
+            }
             "await_expression" | "yield_expression" => {
                 effect(span, self.expressions(&node.children()))
             }
             "spread_element" => unknown(span, Type::Any, self.expressions(&node.children())),
             "jsx_element" | "jsx_self_closing_element" => self.markup(node),
             _ if is_function(node) && self.is_test => self.test_callback(node, Vec::new()),
-            _ if is_function(node) => function_value(span),
+            _ if is_function(node) => self.function_value(node),
             _ if is_class(node) => literal(None, Type::Opaque),
             _ => effect(span, Vec::new()),
         }
@@ -102,14 +116,17 @@ impl Lowering<'_> {
             }
             ("member_expression", Some(name)) => {
                 let start = root(node);
-                if start.kind() == "identifier" && self.local(start).is_none() {
+                if start.kind() == "identifier"
+                    && self.local(start).is_none()
+                    && !self.is_captured(start)
+                {
                     if let Some(constant) = self.outside(node) {
                         return constant;
                     } else if dotted(node).is_some()
                         && self.outside(start).is_none()
                         && name.text() != "length"
                     {
-                        return variable(node);
+                        return self.variable(node);
                     }
                 }
                 let owner = self.receiver(node);
@@ -244,7 +261,12 @@ impl Lowering<'_> {
                 (computed, name) => {
                     let name = match (name, computed) {
                         (None, Some(it)) if written.kind() == "computed_property_name" => {
-                            apply(it.span(), Op::ToText, vec![self.expression(it)])
+                            let key = self.expression(it);
+                            if key.value().is_some() {
+                                apply(it.span(), Op::ToText, vec![key])
+                            } else {
+                                key
+                            }
                         }
                         (name, _) => Node::constant(span, name.map_or(Value::Unknown, Value::Text)),
                     };
@@ -289,22 +311,6 @@ impl Lowering<'_> {
             !is_hole
         });
         harmless(element.span(), Type::Opaque, self.expressions(&holes))
-    }
-}
-
-fn variable(name: Syntax) -> Node {
-    const OF_A_BROWSER: [&str; 6] =
-        ["window", "document", "navigator", "location", "localStorage", "screen"];
-    let (span, text) = (name.span(), name.text());
-    let read = Node { span, kind: NodeKind::Outside(text.into(), Type::Any) };
-    match text.split_once('.') {
-        // A test runner may have none of these.
-        Some((owner, _)) if OF_A_BROWSER.contains(&owner) => Node::block(
-            span,
-            vec![Stmt::eval(Node::unknown(span, Type::Any, Vec::new(), Effect::MayFail))],
-            read,
-        ),
-        _ => read,
     }
 }
 

@@ -33,6 +33,7 @@ impl Lowering<'_> {
         let member =
             class.and_then(|it| members(it).into_iter().find(|it| it.value.span() == site.span));
         let kind = match &member {
+            None if self.is_closure && function.kind() != "arrow_function" => FunctionKind::Method,
             None if site.name.contains('.') => FunctionKind::Static,
             None => FunctionKind::Free,
             Some(member) if member.is_static => FunctionKind::Static,

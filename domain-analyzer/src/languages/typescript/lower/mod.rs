@@ -4,6 +4,7 @@ mod assignments;
 mod builtins;
 mod callbacks;
 mod calls;
+mod closures;
 mod expressions;
 mod functions;
 mod operators;
@@ -13,10 +14,11 @@ mod test_code;
 
 use foldhash::HashMap;
 
+pub use closures::{NEW, OF_THE_MODULE, closure};
 pub use functions::function;
 pub use test_code::tests;
 
-use super::names::{Bound, Definition, Names};
+use super::names::{Binding, Bound, Definition, Names};
 use crate::languages::nodes::{built_in, effect, int, set_field, unknown};
 use crate::languages::{Scopes, Syntax};
 use crate::model::*;
@@ -61,6 +63,8 @@ struct Lowering<'a> {
     /// Inside a callback that is run in place: where its `return` leaves the result, and goes.
     callback: Option<(LocalId, Label)>,
     is_test: bool,
+    /// Only a run gets this program, with the variables around it.
+    is_closure: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -77,6 +81,7 @@ impl<'a> Lowering<'a> {
             guards: Vec::new(),
             callback: None,
             is_test: false,
+            is_closure: false,
         }
     }
 
@@ -139,7 +144,8 @@ fn harmless(span: Span, ty: Type, parts: Vec<Node>) -> Node {
     Node::unknown(span, ty, parts, Effect::None)
 }
 
-fn function_value(span: Span) -> Node {
+/// A function that a run cannot call.
+fn opaque_function(span: Span) -> Node {
     built_in(span, "function", Type::Opaque, Vec::new(), Effect::None)
 }
 

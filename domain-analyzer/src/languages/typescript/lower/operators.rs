@@ -106,7 +106,7 @@ impl Lowering<'_> {
                 return apply(span, Op::Add, parts.into());
             }
             _ if self.ty(&left) == Type::Opaque || self.ty(&right) == Type::Opaque => {
-                return unknown(span, Type::Opaque, vec![left, right]);
+                return built_in(span, symbol, Type::Opaque, vec![left, right], Effect::MayFail);
             }
             "+" => Op::Add,
             "-" => Op::Sub,
@@ -216,7 +216,10 @@ fn type_of(node: &Node) -> Option<&Node> {
 /// Code that asks whether there is a length must not be told that there always is.
 fn doubted(node: Node) -> Node {
     match node.kind {
-        NodeKind::Apply(Op::Len(_), parts) => unknown(node.span, Type::Any, parts),
+        NodeKind::Apply(Op::Len(_), mut parts) => {
+            parts.push(Node::constant(node.span, Value::text("length")));
+            built_in(node.span, "[]", Type::Any, parts, Effect::MayFail)
+        }
         _ => node,
     }
 }

@@ -13,9 +13,10 @@ impl Lowering<'_> {
         let mut out = Vec::new();
         // A function can be used before its declaration.
         for function in statements.iter().filter(|it| is_function(**it) || is_class(**it)) {
-            let (span, name) = (function.span(), function.field("name"));
-            let local = name.and_then(|it| self.local(it));
-            out.extend(local.map(|it| Stmt::assign(span, it, function_value(span))));
+            let local = function.field("name").and_then(|it| self.local(it));
+            out.extend(
+                local.map(|it| Stmt::assign(function.span(), it, self.function_value(*function))),
+            );
         }
         statements.iter().for_each(|it| self.statement(*it, None, &mut out));
         out
@@ -123,7 +124,7 @@ impl Lowering<'_> {
                 self.bind(
                     error.span(),
                     error,
-                    harmless(error.span(), Type::Any, Vec::new()),
+                    built_in(error.span(), Call::CAUGHT, Type::Any, Vec::new(), Effect::None),
                     &mut body,
                 );
             }

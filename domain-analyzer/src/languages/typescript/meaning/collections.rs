@@ -2,28 +2,77 @@
 
 use std::sync::Arc;
 
-use super::objects;
+use super::{dates, functions, globals, objects, regex, texts};
+use crate::files::Sources;
 use crate::languages::typescript::natives::METHODS;
 use crate::model::*;
 
 pub const MAP: &str = "Map";
 /// The field that holds the keys and values of a `Map`. No test can read it.
-const PAIRS: &str = "#pairs";
+const PAIRS: &str = "(pairs)";
+/// The methods of arrays that `library.js` has.
+const WITH_CALLBACKS: &str =
+    "every filter find findIndex findLast findLastIndex flatMap forEach map reduce some sort";
 
 pub fn map(pairs: Vec<(Value, Value)>) -> Value {
-    Value::opaque(MAP)
-        .with_field(&PAIRS.into(), Value::Map(Arc::new(pairs)))
-        .unwrap_or(Value::Unknown)
+    Value::internal(MAP, [(PAIRS, Value::Map(Arc::new(pairs)))])
 }
 
 pub fn pairs(map: &Value) -> Option<&[(Value, Value)]> {
     if let Value::Map(pairs) = map.field(PAIRS)? { Some(pairs) } else { None }
 }
 
-pub fn method(name: &str, operands: &[Value]) -> Option<Meaning> {
+pub fn set_of(items: &[Value]) -> Option<Value> {
+    let mut kept = Vec::new();
+    for item in items {
+        kept.extend(
+            find(kept.iter(), item)
+                .filter(|_| *item != Value::Unknown)?
+                .is_none()
+                .then(|| item.clone()),
+        );
+    }
+    Some(Value::List(Shape::Set, Arc::new(kept)))
+}
+
+pub fn map_of(pairs: &[Value]) -> Option<Value> {
+    pairs.iter().try_fold(map(Vec::new()), |whole, pair| {
+        match (pair, of_map(&whole, "set", &pair.items(2)?)?) {
+            (Value::List(Shape::List, _), Meaning::Changes { contents, .. }) => Some(contents),
+            _ => None,
+        }
+    })
+}
+
+pub fn method(sources: &Sources, name: &str, operands: &[Value]) -> Option<Meaning> {
     let (receiver, args) = operands.split_first()?;
+    let takes_function = args.first().and_then(globals::type_of) == Some("function");
     let own = match (receiver, name, args) {
         (Value::Unknown, ..) => return None,
+        (_, "call" | "apply" | "bind", _) if globals::type_of(receiver) == Some("function") => {
+            return functions::method(sources, name, operands);
+        }
+        (Value::Named(_), ..) => {
+            return globals::call(
+                sources,
+                &format!("{}.{name}", globals::name(receiver)?),
+                receiver,
+                args,
+            );
+        }
+        (_, "keys" | "values" | "entries", []) => return iterate(sources, receiver, name),
+        (Value::List(Shape::List, _), "reduce", [_, _]) | (Value::List(Shape::List, _), _, [_])
+            if takes_function && WITH_CALLBACKS.split(' ').any(|it| it == name) =>
+        {
+            return functions::of_library(sources, name, operands);
+        }
+        (_, "forEach", [_])
+            if takes_function
+                && (pairs(receiver).is_some()
+                    || matches!(receiver, Value::List(Shape::Set, _))) =>
+        {
+            return functions::of_library(sources, "forEachEntry", operands);
+        }
         (Value::List(Shape::List, items), ..) => of_array(receiver, items.to_vec(), name, args),
         (Value::List(Shape::Set, items), ..) => {
             return of_set(receiver, items.to_vec(), name, args);
@@ -31,25 +80,69 @@ pub fn method(name: &str, operands: &[Value]) -> Option<Meaning> {
         (Value::Record(..), ..) if objects::kind(receiver) == Some(MAP) => {
             return of_map(receiver, name, args);
         }
-        (_, "bind", [_, ..]) if objects::kind(receiver) == Some(objects::FUNCTION) => {
-            Some(Meaning::Gives(Value::opaque(objects::FUNCTION)))
+        (Value::Record(..), _, []) if objects::kind(receiver) == Some(dates::DATE) => {
+            return dates::method(receiver, name).map(Meaning::Gives);
         }
-        (Value::Record(..) | Value::Map(_), "hasOwnProperty", [key]) => {
+        (Value::Record(..) | Value::Map(_), "hasOwnProperty", [key])
+            if !objects::lacks_prototype(receiver) =>
+        {
             let key = objects::key(key).filter(|it| !objects::is_inherited(it))?;
             return objects::has(receiver, &key).map(Meaning::truth);
         }
-        (Value::Record(..) | Value::Map(_), ..) => return None,
-        (Value::Text(text), ..) => of_text(text, name, args).map(Meaning::Gives),
-        (Value::Int(_) | Value::Float(_) | Value::Bool(_), "toString", []) => {
-            Meaning::of(Op::ToText.apply_to_doubles(operands))
+        (Value::Record(..) | Value::Map(_), ..) => return regex::method(sources, name, operands),
+        (Value::Text(text), ..) => texts::of_text(text, name, args)
+            .map(Meaning::Gives)
+            .or_else(|| regex::method(sources, name, operands)),
+        (Value::Int(_) | Value::Float(_) | Value::Bool(_), ..) => {
+            texts::of_number(receiver, name, args).map(Meaning::Gives)
         }
         _ => None,
     };
-    own.or_else(|| {
-        Meaning::of(
+    own.or_else(|| match name {
+        "slice" if args.len() <= 2 => {
+            let bound = |at: usize| {
+                args.get(at)
+                    .map_or(Some(Value::Null), |it| (*it != Value::Null).then(|| it.clone()))
+            };
+            Meaning::of(Op::Slice(Lookup::Lenient).apply(&[receiver.clone(), bound(0)?, bound(1)?]))
+        }
+        _ => Meaning::of(
             Op::Native(METHODS.iter().find(|it| it.name == name)?).apply_to_doubles(operands),
-        )
+        ),
     })
+}
+
+/// An iterator over the keys, values or entries of an array, a `Set` or a `Map`.
+pub fn iterate(sources: &Sources, whole: &Value, parts: &str) -> Option<Meaning> {
+    let all: Vec<(Value, Value)> = match whole {
+        Value::List(Shape::Set, items) => items.iter().map(|it| (it.clone(), it.clone())).collect(),
+        Value::List(_, items) => (0..).map(Value::int).zip(items.iter().cloned()).collect(),
+        _ => pairs(whole)?.to_vec(),
+    };
+    let part = |(key, value)| match parts {
+        "keys" => key,
+        "values" => value,
+        _ => Value::list(vec![key, value]),
+    };
+    functions::of_library(
+        sources,
+        "iterate",
+        &[whole.clone(), Value::list(all.into_iter().map(part).collect())],
+    )
+}
+
+/// A list of an iterator's next item.
+pub fn next(iterator: &Value) -> Option<Meaning> {
+    let at = iterator.field(Value::POSITION)?.as_i64()?;
+    let item = match iterator.field(Value::ITEMS)? {
+        Value::List(_, items) => items.get(at as usize).cloned(),
+        _ => None,
+    };
+    let contents = match item {
+        Some(_) => iterator.with_field(&Value::POSITION.into(), Value::int(at + 1)),
+        None => iterator.with_field(&Value::ITEMS.into(), Value::Null),
+    };
+    Some(Meaning::Changes { contents: contents?, result: Value::list(Vec::from_iter(item)) })
 }
 
 /// The outer `None` is for a question that is left open, as that of two objects is.
@@ -73,7 +166,8 @@ fn of_array(array: &Value, mut items: Vec<Value>, name: &str, args: &[Value]) ->
         ("concat", _) => {
             let spread = |it: &Value| match it {
                 Value::List(Shape::List, more) => Some(more.to_vec()),
-                _ => (*it != Value::Unknown).then(|| vec![it.clone()]),
+                _ => (*it != Value::Unknown && it.field(regex::GROUPS).is_none())
+                    .then(|| vec![it.clone()]),
             };
             items.extend(args.iter().map(spread).collect::<Option<Vec<_>>>()?.concat());
             return (items.len() <= MAX_ITEMS).then(|| Meaning::Gives(Value::list(items)));
@@ -83,6 +177,17 @@ fn of_array(array: &Value, mut items: Vec<Value>, name: &str, args: &[Value]) ->
                 find(items.iter(), item)?.map_or(-1, |at| at as i64),
             )));
         }
+        ("at", [at]) => {
+            let at = at.as_i64().map(|at| if at < 0 { at + length } else { at })?;
+            return Some(Meaning::Gives(
+                usize::try_from(at)
+                    .ok()
+                    .and_then(|at| items.get(at))
+                    .cloned()
+                    .unwrap_or(Value::Undefined),
+            ));
+        }
+        ("flat", []) => return of_array(array, Vec::new(), "concat", &items),
         ("includes", [item]) => return Some(Meaning::truth(find(items.iter(), item)?.is_some())),
         ("push" | "unshift", _) => {
             let at = if name == "push" { items.len() } else { 0 };
@@ -102,9 +207,17 @@ fn of_array(array: &Value, mut items: Vec<Value>, name: &str, args: &[Value]) ->
             items.reverse();
             array.clone()
         }
-        ("sort", [] | [_])
-            if items.len() < 2 && args.iter().all(|it| objects::kind(it).is_some()) =>
-        {
+        ("sort", []) => {
+            let key = |it: &Value| {
+                objects::key(it).filter(|key| {
+                    key.is_ascii() && !it.is_absent() && !matches!(it, Value::Named(_))
+                })
+            };
+            items.iter().all(|it| key(it).is_some()).then(|| items.sort_by_key(key))?;
+            array.clone()
+        }
+        ("fill", [item]) => {
+            items.fill(item.clone());
             array.clone()
         }
         _ => return None,
@@ -153,22 +266,4 @@ fn of_map(receiver: &Value, name: &str, args: &[Value]) -> Option<Meaning> {
         _ => return None,
     };
     Some(Meaning::Changes { contents: map(pairs), result })
-}
-
-fn of_text(text: &str, name: &str, args: &[Value]) -> Option<Value> {
-    let texts = args.iter().map(Value::as_text).collect::<Option<Vec<_>>>();
-    let is_ordinary = text.bytes().all(|it| matches!(it, b' '..=b'~' | b'\t' | b'\n'));
-    Some(match (name, &texts.filter(|_| is_ordinary)?[..]) {
-        ("toString" | "valueOf" | "normalize", []) => Value::text(text),
-        ("toLowerCase", []) => Value::text(text.to_lowercase()),
-        ("toUpperCase", []) => Value::text(text.to_uppercase()),
-        ("trimStart", []) => Value::text(text.trim_start()),
-        ("trimEnd", []) => Value::text(text.trim_end()),
-        ("lastIndexOf", [part]) => Value::int(text.rfind(part).map_or(-1, |at| at as i64)),
-        ("replace", [old, new]) if !new.contains('$') => Value::text(text.replacen(old, new, 1)),
-        ("replaceAll", [old, new]) if !new.contains('$') && text.len() * new.len() <= MAX_ITEMS => {
-            Value::text(text.replace(old, new))
-        }
-        _ => return None,
-    })
 }

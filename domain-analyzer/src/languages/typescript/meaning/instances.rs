@@ -63,6 +63,15 @@ impl<'a> Instance<'a> {
         if let Some(value) = self.value.field(name) {
             return Some(Meaning::Gives(value.clone()));
         }
+        if name == "constructor" {
+            let of = self.value.class()?;
+            return Some(Meaning::Gives(Value::named(of.home.as_ref(), of.name.clone())));
+        }
+        if name.starts_with(objects::SYMBOL)
+            && self.ancestry.iter().any(|it| may_have_symbol(it, name))
+        {
+            return None;
+        }
         match self.names.method(self.ancestry.first()?, name) {
             Some(it) if it.syntax().child("get").is_some() => {
                 self.code(it.reference()).map(Meaning::runs)
@@ -127,6 +136,17 @@ impl<'a> Instance<'a> {
     }
 }
 
+/// Whether a member with a computed name may be this one.
+fn may_have_symbol(class: &Definition, name: &str) -> bool {
+    let members = class.syntax().field("body").map(|it| it.children()).unwrap_or_default();
+    let computed = members.into_iter().filter_map(|it| it.child("computed_property_name"));
+    let is_assigned = class.module.file.text.contains(".prototype[");
+    is_assigned
+        || computed
+            .map(|it| it.text().trim_matches(['[', ']']))
+            .any(|it| !it.starts_with("Symbol.") || name.ends_with(it))
+}
+
 /// The names of all getters and setters in a file. A run asks for them at every assignment.
 fn accessor_names(file: &SourceFile) -> HashSet<String> {
     let mut names = HashSet::default();
@@ -151,7 +171,15 @@ pub fn is_instance(
             instance.is_all_known().then_some(name == "Object")
         }
         (Symbol::Global(name), None) => {
-            objects::kind(object).map(|it| name == "Object" || name.eq_ignore_ascii_case(it))
+            let kind = if super::functions::is_function(object) {
+                "Function"
+            } else {
+                objects::kind(object)?
+            };
+            let is_plain =
+                ["Function", "Map", "Date", "RegExp"].contains(&kind) && name != "WeakMap";
+            (is_plain || kind == "error" && name == "Error")
+                .then(|| name == "Object" || name.eq_ignore_ascii_case(kind))
         }
         (class, instance) => {
             let class = class.definition(names).filter(|it| is_class(it.syntax()))?;

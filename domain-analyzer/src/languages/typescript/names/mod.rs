@@ -42,7 +42,7 @@ pub struct Definition {
     pub module: Arc<Module>,
     pub span: Span,
     /// No code changes the parts of its value.
-    is_fixed: bool,
+    pub is_fixed: bool,
 }
 
 impl Definition {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Imports;
+use crate::languages::typescript::meaning;
 use crate::languages::typescript::names::Names;
 use crate::model::*;
 
@@ -94,6 +95,18 @@ pub fn literal(value: &Value, imports: &mut Imports) -> Option<String> {
         }
         Value::Map(entries) => {
             object(entries.iter().map(|(key, it)| (key.unquoted(), it)), imports)?
+        }
+        Value::Record(..) if value.stubbed().is_some() => match literal(value.stubbed()?, imports)?
+        {
+            object if object.starts_with('{') => format!("(() => ({object}))"),
+            result => format!("(() => {result})"),
+        },
+        Value::Record(..) if meaning::pairs(value).is_some_and(|it| it.is_empty()) => {
+            "new Map()".into()
+        }
+        Value::Record(..) if value.internal_kind().is_some() => {
+            let instant = jiff::Timestamp::from_millisecond(meaning::time(value)?).ok()?;
+            format!("new Date({})", imports.style.quoted(&format!("{instant:.3}")))
         }
         Value::Record(of, values) => {
             let fields =

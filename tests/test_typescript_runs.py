@@ -1,0 +1,89 @@
+"""Random functions with closures, callbacks, patterns and dates: Node must confirm each result."""
+
+import random
+import re
+
+from node_tools import compile_strictly, run_tests, set_up
+
+FUNCTIONS = 40
+
+HEAD = """\
+const MARK = Symbol("mark");
+const WORD = /([a-z]+)(\\d)?/i;
+const twice = (change: (n: number) => number) => (n: number) => change(change(n));
+const plusTwo = twice((n) => n + 1);
+const SIZES = Object.fromEntries(["s", "m"].map((name, at) => [name, at + 1]));
+const toText = Object.prototype.toString;
+const isEven = (n: number) => n % 2 === 0;
+async function later(n: number) { return n + 1; }
+function* upTo(n: number) { for (let at = 0; at < n; at++) yield at; }
+function counter() { let count = 0; return { next: () => ++count, seen() { return count; } }; }
+"""
+START = """
+let r = 0, s = "Ab1 cd-" + a, items = [3, a, 1];
+let seen: any = { k: 1, twice(n: number) { return n * 2 + this.k; } };
+const map = new Map<string, number>([["x", a], ["y", 2]]), bump = (by: number) => { r += by; };"""
+STEPS = """
+    bump(a) | items.forEach(bump) | r += plusTwo(a) + SIZES.m | r += seen.twice(a)
+    r += ((n: number) => n + r)(2) | r += bump.call(null, 1) ?? r | bump.bind(null, 3)()
+    { const it = counter(); it.next(); r += it.next() + it.seen(); } | r += await later(a)
+    items = items.filter(isEven).concat(5) | items.sort((x, y) => y - x) | items.sort()
+    r += items.reduce((x, y) => x * 2 + y) | r += items.findLastIndex(isEven) | r += items.at(-1)!
+    items = items.flatMap((it) => [it, 1]) | items = Array.from({ length: 2 }, (_, at) => at + a)
+    items = new Array(2).fill(a) | items = [...new Set([a, 1, 1])] | items = [...upTo(2), ...items]
+    { const [, ...others] = items; r += others.length; } | for (const it of new Set(items)) s += it
+    { const { k, ...others } = seen; r += Object.keys(others).length; } | r += seen.missing?.() ?? 4
+    for (const [key, it] of map) s += key + it | map.forEach((it, key) => (s += key + it))
+    s += [...map.keys()].join() | s += WORD.exec(s)?.[2] | r += s.match(/\\d/g)?.length ?? 9
+    s = s.replace(/(\\w)(\\d)/, "$2$1") | s = s.replace(/[a-c]/g, (it) => it.toUpperCase())
+    r += s.search(/ /) + s.split(/[ -]/).length | r += new RegExp("^" + s[0], "i").test("a") ? 1 : 2
+    s += s.substr(-3, 2) + s.at(1) + s.codePointAt(0) + s.indexOf("b", 1) | s += (255).toString(16)
+    s += toText.call(items) + typeof MARK + typeof bump | s += JSON.stringify({ items, s: "\\"" })
+    { const it: any = {}; it[MARK] = a; r += it[MARK] + Object.keys(it).length; }
+    r += Object.getPrototypeOf(seen) === Object.prototype ? 1 : 2 | s += String.fromCharCode(65)
+    r += new Date(Date.UTC(2024, 13, 0, 25)).getUTCDate()
+    s += new Date("2024-02-29").toISOString()
+    r += new Date(5) < new Date("1970-01-01T00:00:01Z") ? new Date(86400000).getUTCDay() : 0
+"""
+
+
+def test_node_agrees(project):
+    rng, steps = random.Random(0), [it.strip() for it in re.split(r" \| |\n", STEPS.strip())]
+    code = HEAD
+    for at in range(FUNCTIONS):
+        chosen = [*rng.sample(steps, 2), steps[at], steps[-at - 1]]
+        body = START + "".join(f"\n{it};" for it in chosen)
+        end = "return a > 2 ? [r, s] : [r, s, items];"
+        code += f"export async function f{at}(a: number) {{{body}\n{end}\n}}\n"
+    set_up(project)
+    project.write("calls.ts", f"// @ts-nocheck\n{code}")
+    known = [
+        case for case in project.gen("calls.ts") if case["expected"] and "obstacle" not in case
+    ]
+    assert len({case["subject"] for case in known}) >= FUNCTIONS - 2
+    project.fencepost("gen", "--write", "calls.ts", "--format", "vitest")
+    assert run_tests(project, "vitest", "calls.test.ts")[0] == len(known)
+
+
+def test_functions_and_dates_are_passed_and_shared_state_is_not_guessed(project):
+    source = """
+        const issued: number[] = [];
+        const next = (() => { let last = 0; return () => ++last; })();
+        export function isDue(due: Date, now: Date) { return due.getTime() <= now.getTime(); }
+        export function count(all: number[], test: (n: number) => boolean) {
+          return test(0) ? all.length : all.filter(test).length - 1;
+        }
+        export function ticket(n: number) { return n > 0 ? next() : issued.push(n); }
+        export function last(n: number) {
+          const all = [];
+          for (let at = 0; at < 2; at++) all.push(() => at);
+          return n > 0 ? all[0]() : all[1]();
+        }
+    """
+    set_up(project)
+    project.write("desk.ts", source)
+    known = [case for case in project.gen("desk.ts") if case["expected"]]
+    assert {case["subject"] for case in known} == {"isDue", "count"}
+    project.fencepost("gen", "--write", "desk.ts", "--format", "vitest")
+    compile_strictly(project, "desk.test.ts")
+    assert run_tests(project, "vitest", "desk.test.ts")[0] == len(known)
