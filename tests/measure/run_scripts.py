@@ -129,7 +129,7 @@ def set_up(corpus: Corpus, project: Path, options: argparse.Namespace) -> None:
 
 def measure(language: str, folder: Path, options: argparse.Namespace) -> Tally:
     tally, projects = Tally(), []
-    chosen_corpora = LIBRARIES if options.libraries else CORPORA
+    chosen_corpora = UNSEEN if options.unseen else LIBRARIES if options.libraries else CORPORA
     for corpus in (it for it in chosen_corpora if it.language == language):
         projects.append(folder / corpus.name.replace("/", "-"))
         set_up(corpus, projects[-1], options)

@@ -57,8 +57,6 @@ impl<'a> Varier<'a> {
         extended(arguments, &path, &missing.name, part)
     }
 
-    
-
     fn at_random(&mut self, arguments: &[Value], at: usize) -> Vec<Value> {
         let mut arguments = arguments.to_vec();
         let (param, inferred) = (&self.function.params[at], &self.study.subject.inputs[at].ty);

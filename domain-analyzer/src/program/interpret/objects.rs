@@ -109,11 +109,7 @@ impl Machine<'_> {
         if let Some(known) = self.outside.get(&key) {
             return Ok(known.clone());
         }
-        if let Some(Meaning::Once(program)) =
-            self.library.meaning(frame.program, Need::Outside(node), &[])
-        {
-            return Ok(self.once(&program, frame));
-        }
+
         let mut known = self.consult(Need::Outside(node), &[], frame);
         let is_part = matches!(known, Ok(None)) && frame.program.dialect.has_open_objects();
         if is_part {
@@ -121,7 +117,12 @@ impl Machine<'_> {
         }
         // It was made when its module was loaded, so reading it does nothing.
         let value = known.ok().flatten().unwrap_or(Value::Unknown);
-        if value.class().is_some() && !is_part && !frame.program.dialect.equality_by_value {
+        let dialect = frame.program.dialect;
+        if value.class().is_some()
+            && !is_part
+            && dialect.has_open_objects()
+            && !dialect.equality_by_value
+        {
             self.heap.note_constant(&value);
             self.outside.insert(key, value.clone());
         }
@@ -318,7 +319,12 @@ impl Machine<'_> {
         let same = self.heap.is_same(left, right);
         match (op, self.heap.contents(left)) {
             (Op::Compare(Cmp::Ne), _) => Some(same.map(|it| !it)),
-            (Op::Compare(cmp), _) => Some(same.filter(|_| *cmp == Cmp::Eq)),
+            (Op::Compare(Cmp::Eq), _) => Some(same),
+            // The language may know an order.
+            (Op::Compare(_), _) if dialect.has_open_objects() && left.internal_kind().is_some() => {
+                None
+            }
+            (Op::Compare(_), _) => Some(None),
             (Op::Native(native), _) if **native == IDENTICAL => Some(same),
             (Op::Contains, Value::List(_, items)) if dialect.has_open_objects() => {
                 let is_it = |it: &Value| match it.is_compound() {

@@ -105,7 +105,8 @@ impl Asker<'_> {
                 return self.protocol("holds", Args::of(rest).after(std::slice::from_ref(first)));
             }
             Op::Contains => {
-                return self.protocol("contains", Args::of(rest).after(std::slice::from_ref(first)));
+                return self
+                    .protocol("contains", Args::of(rest).after(std::slice::from_ref(first)));
             }
             Op::Len(_) => "__len__",
             Op::Index(_) => "__getitem__",

@@ -35,12 +35,14 @@ pub fn name(value: &Value) -> Option<&str> {
 
 /// Two with the same mark are one.
 pub fn symbol(mark: &str) -> Value {
-    Value::named(None, format!("Symbol({mark})"))
+    Value::named(None, format!("Symbol.for({mark})"))
 }
 
 pub fn type_of(value: &Value) -> Option<&'static str> {
     match name(value) {
-        Some(name) if name.starts_with("Symbol(") || is_among(SYMBOL_NAMES, name) => Some("symbol"),
+        Some(name) if name.starts_with("Symbol.for(") || is_among(SYMBOL_NAMES, name) => {
+            Some("symbol")
+        }
         Some(name) if is_among(OBJECT_NAMES, name) => Some("object"),
         _ => (matches!(value, Value::Named(_)) || functions::is_function(value))
             .then_some("function"),

@@ -93,7 +93,7 @@ pub fn has(object: &Value, name: &str) -> Option<bool> {
 pub fn get(object: &Value, name: &str) -> Option<Value> {
     // Such as `isVector`, which no built-in value has.
     let is_mark = name.starts_with('_')
-        || name.starts_with("@@Symbol(")
+        || name.starts_with("@@Symbol.for(")
         || name
             .strip_prefix("is")
             .is_some_and(|it| it.starts_with(char::is_uppercase) && it != "WellFormed");

@@ -134,7 +134,11 @@ pub fn literal(value: &Value, imports: &mut Imports) -> Option<String> {
             }
         }
         Value::Unknown | Value::Time(..) | Value::Range { .. } => return None,
-        Value::Bytes(_) | Value::Named(_) => return None,
+        Value::Named(class) if class.home.is_some() => {
+            class_or_enum(class.home.as_ref(), &class.name, imports)?
+        }
+        Value::Named(global) => Some(global.name.to_string()).filter(|it| is_identifier(it))?,
+        Value::Bytes(_) => return None,
     })
 }
 
