@@ -68,9 +68,14 @@ impl Document<'_> {
             None => !is_present(&case.inputs, &tests, |test| names(test, case)),
         });
         let Some(own) = self.tests_by_name(suite, runner) else { return };
-        // A row that was read, with other arguments, is another case. A to-do has only its name.
+        let source = SourceFile::open(&self.sources, &suite.function.path);
+        let sites = source.iter().flat_map(|it| it.functions());
+        let is_overloaded = sites.filter(|it| *it.name == *suite.function.name).count() > 1;
+        // A to-do has only its name. Another case may share that with an overload's, or with a row
+        // that was read and has other arguments.
         let is_other = |case: &Case| {
-            !matches!(case.expected, Expected::Todo(_)) && tests.iter().any(|it| names(it, case))
+            !matches!(case.expected, Expected::Todo(_))
+                && (is_overloaded || tests.iter().any(|it| names(it, case)))
         };
         suite.cases.retain(|case| !own.names(&case.name) || is_other(case));
     }
@@ -79,11 +84,8 @@ impl Document<'_> {
     fn tests_by_name(&self, suite: &Suite, runner: Option<&str>) -> Option<Wording> {
         let (function, sources) = (&suite.function, &self.sources);
         let language = self.language_of(function)?;
-        let source = SourceFile::open_as(sources, &function.path, language)?;
-        // Cases share their names with those of another set-up, failure or overload.
-        let are_names_telling = suite.set_up.is_none()
-            && suite.failure.is_none()
-            && source.functions().iter().filter(|it| *it.name == *function.name).count() == 1;
+        // Cases share their names with those of another set-up or failure.
+        let are_names_telling = suite.set_up.is_none() && suite.failure.is_none();
         let is_mentioned = is_mentioned(sources, language, &function.path, function.called_as());
         (are_names_telling && is_mentioned && !suite.cases.is_empty()).then_some(())?;
         let edits = self.write(std::slice::from_ref(suite), runner, |it, to| it.insert_tests(to));

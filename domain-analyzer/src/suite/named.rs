@@ -38,8 +38,9 @@ impl Wording {
         Self::of(&code)
     }
 
+    /// As a string of its own, or at the end of a message that says what is to do for it.
     pub fn names(&self, case: &str) -> bool {
-        self.0.contains(&Self::of(&format!("\"{case}\"")).0)
+        ["\"", "for "].iter().any(|start| self.0.contains(&Self::of(&format!("{start}{case}\"")).0))
     }
 }
 
@@ -72,6 +73,7 @@ mod tests {
         ] {
             assert!(Wording::of(code).names(name), "{code}");
         }
+        assert!(Wording::of(r#"todo!("assert the result for rule 1")"#).names("rule 1"));
         assert!(!Wording::of(r#"("rule 10", "s = \"ü\"")"#).names("rule 1"));
         assert!(!Wording::of(r#"("rule 10", "s = \"ü\"")"#).names("s = \"é\""));
     }
