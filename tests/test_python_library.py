@@ -166,6 +166,11 @@ def pick(value=ABSENT, convert=str):
     return "none" if value is ABSENT else convert(value)
 
 
+@functools.lru_cache
+def size(items):
+    return len(items)
+
+
 def refuse(n):
     raise Refused(n)
 """
@@ -186,7 +191,7 @@ d = {"x": a} ; keys = d.keys() ; d["y"] = 1 => len(keys), "y" in keys, list(d.va
 rows = [3, a, 1] ; rows.sort(key=lambda n: -n) ; add = rows.append ; add(7) => rows
 d = dict.fromkeys("ab", a) ; d.update([("c", 1)], e=2) => d
 ORDERS["<"](a, 9), ORDERS["max"](a, 1), ORDERS["twice"](a, 0), SQUARES[a], isinstance(a, KINDS)
-pick(), pick(a), pick(a, float), less(a), less(a, by=3)
+pick(), pick(a), pick(a, float), less(a), less(a, by=3), size((a,))
 n = 1 ; get = lambda: n + a ; n = 5 => get()
 def add(x):| return x + a ; def twice(x):| return add(add(x)) => twice(1), callable(add), callable(a)
 type(a) is int, type("").__name__, type([a]) in (list, tuple), issubclass(bool, int), type(a)
@@ -246,6 +251,7 @@ n = 1 ; it = (x + n for x in [1]) ; n = a => list(it)
 log = [] ; it = map(log.append, [a]) => log
 it = iter([1, a]) ; later = (x for x in it) => next(it), list(later)
 it = map(refuse, [a]) => 1
+try:| a = size([a]) ; except TypeError:| a = 0 => a
 SQUARES.copy().clear() ; ORDERS[a] = 1 => len(ORDERS)
 """
 

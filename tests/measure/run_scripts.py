@@ -52,6 +52,7 @@ TSC = "--strict --noEmit --skipLibCheck --target es2022 --module preserve --type
 @dataclass
 class Tally:
     cases: Counter[str] = field(default_factory=Counter)
+    written: set[str] = field(default_factory=set)
     # Those with a case that passes.
     functions: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
@@ -59,6 +60,7 @@ class Tally:
 
     def add(self, function: str, outcome: str, problem: str) -> None:
         self.cases[outcome] += 1
+        self.written.add(function)
         if outcome == "passed":
             self.functions.add(function)
         elif outcome == "failed":
@@ -169,7 +171,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             tally = measure(language, options.keep or Path(folder), options)
         counts = ", ".join(f"{tally.cases[it]} {it}" for it in ("passed", "skipped", "failed"))
-        print(f"{language}: {len(tally.functions)} functions with a passing case; cases: {counts}")
+        functions = f"{len(tally.written)} functions, {len(tally.functions)} with a passing case"
+        print(f"{language}: {functions}; cases: {counts}")
         print(*(f"- cannot be loaded here: {it}" for it in tally.unloadable), sep="\n")
         print(*(f"- {it}" for it in tally.problems), sep="\n")
         has_problems |= bool(tally.problems)

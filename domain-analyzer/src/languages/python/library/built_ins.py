@@ -53,11 +53,11 @@ def set_(items: Any = ()) -> Any:
     return set(items)
 
 
-def dict_(items: Any = (), /, **more: Any) -> Any:
+def dict_(items_: Any = (), /, **more: Any) -> Any:
     entries = {}
-    if hasattr(items, "keys"):
-        items = [(key, items[key]) for key in items.keys()]
-    for key, value in items:
+    if hasattr(items_, "keys"):
+        items_ = [(key, items_[key]) for key in items_.keys()]
+    for key, value in items_:
         entries[key] = value
     entries.update(more)
     return entries
@@ -215,8 +215,8 @@ def view_(entries: Any, kind: Any) -> Any:
 class Dict:
     __dict_entries: Any
 
-    def __init__(self, items: Any = (), /, **more: Any) -> None:
-        self.__dict_entries = dict_(items, **more)
+    def __init__(self, items_: Any = (), /, **more: Any) -> None:
+        self.__dict_entries = dict_(items_, **more)
 
     def __getitem__(self, key: Any) -> Any:
         if key not in self.__dict_entries and hasattr(type(self), "__missing__"):
@@ -269,8 +269,8 @@ class Dict:
     def setdefault(self, key: Any, default: Any = None) -> Any:
         return self.__dict_entries.setdefault(key, default)
 
-    def update(self, items: Any = (), /, **more: Any) -> Any:
-        self.__dict_entries.update(dict_(items, **more))
+    def update(self, items_: Any = (), /, **more: Any) -> Any:
+        self.__dict_entries.update(dict_(items_, **more))
 
     def clear(self) -> Any:
         self.__dict_entries.clear()

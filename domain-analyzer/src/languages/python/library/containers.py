@@ -6,12 +6,12 @@ import _run  # type: ignore[import-not-found]
 
 
 class OrderedDict(dict[Any, Any]):
-    def __init__(self, items: Any = (), /, **more: Any) -> None:
+    def __init__(self, items_: Any = (), /, **more: Any) -> None:
         super().__init__()
-        self.update(items, **more)
+        self.update(items_, **more)
 
-    def update(self, items: Any = (), /, **more: Any) -> Any:
-        for key, value in dict(items, **more).items():
+    def update(self, items_: Any = (), /, **more: Any) -> Any:
+        for key, value in dict(items_, **more).items():
             self[key] = value
 
     def move_to_end(self, key: Any, last: Any = True) -> Any:
@@ -35,8 +35,8 @@ class OrderedDict(dict[Any, Any]):
 
 
 class defaultdict(dict[Any, Any]):
-    def __init__(self, factory: Any = None, items: Any = (), /, **more: Any) -> None:
-        super().__init__(items, **more)
+    def __init__(self, factory: Any = None, items_: Any = (), /, **more: Any) -> None:
+        super().__init__(items_, **more)
         self.__factory = factory
 
     def __missing__(self, key: Any) -> Any:
@@ -54,7 +54,7 @@ class Counter(dict[Any, Any]):
     def __missing__(self, key: Any) -> Any:
         return 0
 
-    def update(self, items: Any = None, /) -> Any:
+    def update(self, items: Any = None, /) -> Any:  # type: ignore[override]
         for item in () if items is None else _run.unmodelled() if hasattr(items, "keys") else items:
             self[item] = self.get(item, 0) + 1
 

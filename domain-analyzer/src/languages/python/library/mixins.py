@@ -158,12 +158,12 @@ class MutableMapping(Mapping):
             self[key] = default
         return default
 
-    def update(self, items: Any = (), /, **more: Any) -> Any:
-        if isinstance(items, Mapping):
-            items = [(key, items[key]) for key in items]
-        elif hasattr(items, "keys"):
+    def update(self, items_: Any = (), /, **more: Any) -> Any:
+        if isinstance(items_, Mapping):
+            items_ = [(key, items_[key]) for key in items_]
+        elif hasattr(items_, "keys"):
             _run.unmodelled()
-        for key, value in items:
+        for key, value in items_:
             self[key] = value
         for key, value in more.items():
             self[key] = value

@@ -2,7 +2,8 @@
 //!
 //! A model does just what the original does, or calls `_run.unmodelled()`, at which a run stops.
 //! `_run` stands for the interpreter. What a model keeps in fields that start with two underscores
-//! no test looks at. In `built_ins.py` a function's name ends in an underscore.
+//! no test looks at. In `built_ins.py` a function's name ends in an underscore, and so does a
+//! parameter that a keyword which is passed on must not meet.
 
 use std::path::Path;
 

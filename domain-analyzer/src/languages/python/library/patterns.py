@@ -70,7 +70,8 @@ class Pattern:
         return self.__find(string, pos, "search")
 
     def __all(self, string: Any, count: Any, start: Any) -> Any:
-        found, mode = [], "search"
+        found: Any = []
+        mode = "search"
         while count == 0 or len(found) < count:
             match = self.__find(string, start, mode)
             if match is None:

@@ -13,12 +13,12 @@ def instantiate(cls_: Any, /, *arguments: Any, **named: Any) -> Any:
     return made
 
 
-def call_attribute(owner: Any, name: Any, /, *arguments: Any, **named: Any) -> Any:
-    return getattr(owner, name)(*arguments, **named)
+def call_attribute(owner_: Any, name_: Any, /, *arguments: Any, **named: Any) -> Any:
+    return getattr(owner_, name_)(*arguments, **named)
 
 
-def call_value(variable: Any, /, *arguments: Any, **named: Any) -> Any:
-    return _run.value(variable)(*arguments, **named)
+def call_value(variable_: Any, /, *arguments: Any, **named: Any) -> Any:
+    return _run.value(variable_)(*arguments, **named)
 
 
 def class_attribute(instance: Any, owner: Any, variable: Any) -> Any:
@@ -125,8 +125,8 @@ def sort(items: Any, key: Any = None, reverse: Any = False) -> Any:
     items.extend(ordered)
 
 
-def update(entries: Any, items: Any = (), /, **more: Any) -> Any:
-    entries.update(dict(items, **more))
+def update(entries: Any, items_: Any = (), /, **more: Any) -> Any:
+    entries.update(dict(items_, **more))
 
 
 def from_keys(keys: Any, value: Any = None) -> Any:

@@ -75,6 +75,8 @@ pub struct Decoration {
     pub is_property: bool,
     pub is_static: bool,
     pub takes_class: bool,
+    /// Its arguments become a key.
+    is_cached: bool,
     /// One that may do anything.
     pub unknown: Option<String>,
 }
@@ -90,6 +92,7 @@ impl Decoration {
         Self {
             is_property: has(PROPERTY_DECORATORS),
             is_static: has(&["staticmethod"]),
+            is_cached: has(&["functools.cache", "functools.lru_cache"]),
             takes_class: has(&["classmethod"]),
             unknown: unknown.map(|(it, _)| callee(*it).text().to_owned()),
         }
@@ -170,7 +173,13 @@ impl<'a> Lowering<'a> {
         self.receiver = receiver.map(|name| Name::from(name.text())).zip(class);
         self.is_constructor = short_name == "__init__";
         self.declare_locals(body);
-        let body = self.block(Some(body));
+        let mut body = self.block(Some(body));
+        if decoration.is_cached {
+            let span = site.name_span;
+            let arguments = (0..params.len()).map(|it| Node::local(span, it)).collect();
+            let check = super::built_in(span, "hashable", Type::Any, arguments, Effect::MayFail);
+            body.insert(0, Stmt::eval(super::in_a_run(span, Vec::new(), check, super::null(span))));
+        }
 
         let promises_value = kind != FunctionKind::Constructor
             && !self.is_generator

@@ -107,6 +107,9 @@ impl Asker<'_> {
             ("value", [Value::Named(variable)]) => self.held_by(variable),
             ("object", []) => gives(Value::opaque("object")),
             ("hash" | "id", [value]) if value.is_key() || name == "id" => gives(Value::Unknown),
+            ("hashable", _) => {
+                gives(Value::Null).filter(|_| operands.iter().all(|it| self.is_hashable(it)))
+            }
             ("bytes", _) => texts::bytes(operands),
             ("bytes literal", [Value::Text(text)]) => gives(Value::Bytes(text.clone())),
             ("percent", [_, _]) => texts::percent(operands),
@@ -129,6 +132,11 @@ impl Asker<'_> {
             }
             _ => None,
         }
+    }
+
+    fn is_hashable(&self, value: &Value) -> bool {
+        let is_plain = |class: Lineage| !class.has("__eq__") && !class.has("__hash__");
+        value.is_key() || Lineage::of_instance(self.sources, value).is_some_and(is_plain)
     }
 
     fn iterator(&self, whole: &Value) -> Option<Meaning> {

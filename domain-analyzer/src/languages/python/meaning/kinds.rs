@@ -193,8 +193,7 @@ impl Asker<'_> {
             let Value::List(Shape::Tuple, others) = other else { return None };
             return any_of(others.iter().map(|it| self.is_subclass(class, it)));
         };
-        let lineage = class.home.as_ref().and_then(|_| Lineage::of(self.sources, class));
-        let lineage = lineage.or_else(|| Lineage::of(self.sources, class));
+        let lineage = Lineage::of(self.sources, class);
         let derives = match &lineage {
             _ if class == wanted || wanted.home.is_none() && &*wanted.name == "object" => {
                 return Some(true);

@@ -59,10 +59,15 @@ impl<'a> Lineage<'a> {
     }
 
     pub fn of(sources: &'a Sources<'a>, class: &Named) -> Option<Self> {
-        let symbol = match &class.home {
-            Some(home) => Names::of(sources, home)?.lookup(&class.name),
-            None => library::class(sources, &class.name)?,
+        let Some(home) = &class.home else {
+            return Self::meant(sources, library::class(sources, &class.name)?);
         };
+        let find =
+            || Some(Self::meant(sources, Names::of(sources, home)?.lookup(&class.name))?.facts);
+        Some(Self { sources, facts: Option::clone(&*sources.derived(home, &class.name, find)?)? })
+    }
+
+    fn meant(sources: &'a Sources<'a>, symbol: Symbol) -> Option<Self> {
         if let Symbol::Class(class) = symbol { Self::new(sources, &class) } else { None }
     }
 
@@ -183,14 +188,13 @@ impl<'a> Lineage<'a> {
     pub fn blank(&self) -> Option<Value> {
         let Definition { file, name, .. } = &self.facts.class.definition;
         let blank = RecordType::named(name.clone(), Some(file.path.clone())).blank();
-        let stores =
+        let mut stores =
             self.classes().filter_map(|it| match &*library::public_name(&it.definition)? {
                 "dict" => Some(("__dict_entries", Value::Map(Arc::default()))),
                 "list" => Some(("__list_items", Value::list(Vec::new()))),
                 _ => None,
             });
-        let made =
-            stores.fold(Some(blank), |it, (name, store)| it?.with_field(&name.into(), store));
+        let made = stores.try_fold(blank, |it, (name, store)| it.with_field(&name.into(), store));
         made.filter(|_| self.is_plain())
     }
 }

@@ -50,7 +50,15 @@ pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
             (Some(own.unwrap_or_else(|| Arc::new(plain()))), false)
         }
     };
-    let Some(constructor) = constructor else {
+    // A test names each argument.
+    let takes_names = |it: &Arc<Program>| {
+        it.params.first().is_none_or(|first| {
+            let mut after =
+                it.text[first.span.end..it.span.end].split(',').take(it.params.len() + 1);
+            after.all(|it| !it.trim_start().starts_with('/'))
+        })
+    };
+    let Some(constructor) = constructor.filter(takes_names) else {
         return RecordType { build: Build::Impossible, ..declared };
     };
 
