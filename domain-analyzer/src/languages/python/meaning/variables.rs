@@ -148,7 +148,7 @@ impl Asker<'_> {
         let mut owners =
             ["cls", "__class__", "(self)"].into_iter().chain(attribute.name.split('.').next());
         names.is_assigned_as_attribute(name)
-            && (!is_read_on_instance && attribute.syntax().kind() == "none"
+            && (!is_read_on_instance
                 || owners.any(|it| attribute.file.text.contains(&format!("{it}.{name} "))))
     }
 }
