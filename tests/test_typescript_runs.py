@@ -73,6 +73,8 @@ def test_functions_and_dates_are_passed_and_shared_state_is_not_guessed(project)
         export function count(all: number[], test: (n: number) => boolean) {
           return test(0) ? all.length : all.filter(test).length - 1;
         }
+        export function cubes(n: number) { return n > 0 ? [(n / 116) ** 3] : [(2 - n) ** 0.7]; }
+        export const clerk: { greet?: (n: number) => number } = { greet: (n) => (n > 0 ? 1 : 2) };
         export function ticket(n: number) { return n > 0 ? next() : issued.push(n); }
         export function last(n: number) {
           const all = [];
@@ -83,7 +85,7 @@ def test_functions_and_dates_are_passed_and_shared_state_is_not_guessed(project)
     set_up(project)
     project.write("desk.ts", source)
     known = [case for case in project.gen("desk.ts") if case["expected"]]
-    assert {case["subject"] for case in known} == {"isDue", "count"}
+    assert {case["subject"] for case in known} == {"isDue", "count", "clerk.greet"}
     project.fencepost("gen", "--write", "desk.ts", "--format", "vitest")
     compile_strictly(project, "desk.test.ts")
     assert run_tests(project, "vitest", "desk.test.ts")[0] == len(known)

@@ -79,6 +79,8 @@ struct Machine<'a> {
     missing: Option<Missing>,
     /// The arguments of the test are being built.
     is_building: bool,
+    /// It has used a power, whose last digit differs between JavaScript engines.
+    is_approximate: bool,
     yielded: Vec<Value>,
     /// The pin of the generator that is being run ahead.
     generating: Option<usize>,
@@ -138,6 +140,7 @@ impl<'a> Machine<'a> {
             heap: Heap::default(),
             missing: None,
             is_building: true,
+            is_approximate: false,
             yielded: Vec::new(),
             generating: None,
             next_scope: None,
@@ -173,6 +176,11 @@ impl<'a> Machine<'a> {
             false => self.run(program, built, None),
         };
         let ending = match outcome {
+            Ok(result)
+                if self.is_approximate && !result.as_ref().is_some_and(is_compared_roughly) =>
+            {
+                Ending::Stuck("the last digit of a power".into())
+            }
             Ok(_) if program.is_generator => {
                 let items = Value::list(std::mem::take(&mut self.yielded));
                 Ending::Returns(self.heap.snapshot(&items, true))
@@ -383,6 +391,10 @@ impl<'a> Machine<'a> {
             args.push(self.value(part, frame)?);
         }
         self.note_gap(span, op, &args, frame.call);
+        self.is_approximate |= *op == Op::Pow
+            && dialect.integers_are_doubles
+            && args[1] != Value::int(2)
+            && args.iter().any(|it| it.as_i64().is_none_or(|it| it < 0));
         let Some(result) = self.compute(op, &args, frame)? else {
             // Joining unknown texts cannot go wrong, and no more can arithmetic on doubles.
             let is_arithmetic = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::FloatDiv);
@@ -419,6 +431,14 @@ fn in_a_run(statements: &[Stmt]) -> Option<&Node> {
             call.callee.as_ref()
         }
         _ => None,
+    }
+}
+
+/// Whether a test allows for rounding in such a result, or else has no need to.
+fn is_compared_roughly(result: &Value) -> bool {
+    match result {
+        Value::Float(number) => number.abs() < 1e6,
+        other => matches!(other, Value::Int(_) | Value::Bool(_) | Value::Text(_)),
     }
 }
 

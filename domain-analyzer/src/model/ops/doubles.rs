@@ -23,6 +23,7 @@ impl Op {
             (Add, [x, y]) => x + y,
             (Sub, [x, y]) => x - y,
             (Mul, [x, y]) => x * y,
+            (Pow, [x, 2.0]) => x * x,
             (FloatDiv, [x, y]) => x / y,
             (Remainder(Rounding::TowardZero), [x, y]) => x % y,
             (Neg, [x]) => -x,

@@ -111,7 +111,11 @@ impl Callee {
             .unwrap_or(function.name.clone());
         let mut is_loose =
             syntax.field("parameters").is_some_and(|it| it.text().starts_with("(this"))
-                || syntax.parent().is_some_and(|it| it.field("type").is_some());
+                || syntax.parent().is_some_and(|it| it.field("type").is_some())
+                || !is_of_class
+                    && ancestors(syntax)
+                        .take(4)
+                        .any(|it| it.kind() == "variable_declarator" && it.field("type").is_some());
         ancestors(syntax).take(2).flat_map(|it| it.children()).for_each(|sibling| {
             let sibling = sibling.field("declaration").unwrap_or(sibling);
             is_loose |= sibling.kind().ends_with("_signature")

@@ -183,7 +183,7 @@ impl Lowering<'_> {
         call: &Invocation,
     ) -> Option<(Vec<Node>, Ty)> {
         let own = table.iter().filter(|(classes, _)| classes.split(' ').any(|it| class.is(it)));
-        let types = [class.argument(0), class.argument(1)]
+        let mut types = [class.argument(0), class.argument(1)]
             .into_iter()
             .chain(call.args.iter().map(|it| it.ty.clone()));
         let mut signatures = own
@@ -194,7 +194,7 @@ impl Lowering<'_> {
             params.clone().count() == call.args.len()
                 && params.zip(&call.args).all(|(param, it)| fits(&it.ty, param))
         })?;
-        if types.into_iter().any(|it| has_stand_in(&it)) {
+        if types.any(|it| has_stand_in(&it)) {
             return None;
         }
         let argument = |(param, it): (&str, &Typed)| match Primitive::of_keyword(param) {
