@@ -15,6 +15,7 @@ const plusTwo = twice((n) => n + 1);
 const SIZES = Object.fromEntries(["s", "m"].map((name, at) => [name, at + 1]));
 const toText = Object.prototype.toString;
 const isEven = (n: number) => n % 2 === 0;
+function padded(n: number) { return arguments.length > 1 ? arguments[1] : n; }
 async function later(n: number) { return n + 1; }
 function* upTo(n: number) { for (let at = 0; at < n; at++) yield at; }
 function counter() { let count = 0; return { next: () => ++count, seen() { return count; } }; }
@@ -24,6 +25,7 @@ let r = 0, s = "Ab1 cd-" + a, items = [3, a, 1];
 let seen: any = { k: 1, twice(n: number) { return n * 2 + this.k; } };
 const map = new Map<string, number>([["x", a], ["y", 2]]), bump = (by: number) => { r += by; };"""
 STEPS = """
+    r += padded(a) + padded(a, 7)
     bump(a) | items.forEach(bump) | r += plusTwo(a) + SIZES.m | r += seen.twice(a)
     r += ((n: number) => n + r)(2) | r += bump.call(null, 1) ?? r | bump.bind(null, 3)()
     { const it = counter(); it.next(); r += it.next() + it.seen(); } | r += await later(a)
@@ -73,7 +75,7 @@ def test_functions_and_dates_are_passed_and_shared_state_is_not_guessed(project)
         export function count(all: number[], test: (n: number) => boolean) {
           return test(0) ? all.length : all.filter(test).length - 1;
         }
-        export function cubes(n: number) { return n > 0 ? [(n / 116) ** 3] : [(2 - n) ** 0.7]; }
+        export function cubes(n: number) { return n > 0 ? [(n + 0.3) ** 3] : [(2.3 - n) ** 0.7]; }
         export const clerk: { greet?: (n: number) => number } = { greet: (n) => (n > 0 ? 1 : 2) };
         export function ticket(n: number) { return n > 0 ? next() : issued.push(n); }
         export function last(n: number) {

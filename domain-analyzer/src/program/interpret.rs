@@ -86,6 +86,8 @@ struct Machine<'a> {
     generating: Option<usize>,
     /// What the function that is entered next sees outside itself.
     next_scope: Option<Value>,
+    /// The arguments as they were passed to it, where it can ask for them.
+    next_passed: Option<Vec<Value>>,
     outside: foldhash::HashMap<(FilePath, Name), Value>,
     /// Where the shared values start that are being made.
     loading: Vec<(FilePath, usize)>,
@@ -107,6 +109,7 @@ struct Frame<'a> {
     /// Locals that an iterator has read ahead of time.
     read_ahead: Vec<(LocalId, Value)>,
     handling: Option<Stop>,
+    passed: Option<Vec<Value>>,
 }
 
 /// Why the next statement is not run.
@@ -122,8 +125,8 @@ enum Stop {
 
 impl<'a> Frame<'a> {
     fn new(program: &'a Program, locals: Vec<Option<Value>>) -> Self {
-        let (call, scope, outer, read_ahead, handling) = Default::default();
-        Self { program, locals, call, scope, outer, read_ahead, handling }
+        let (call, scope, outer, read_ahead, handling, passed) = Default::default();
+        Self { program, locals, call, scope, outer, read_ahead, handling, passed }
     }
 
     fn stuck(&self, span: Span) -> Stop {
@@ -144,6 +147,7 @@ impl<'a> Machine<'a> {
             yielded: Vec::new(),
             generating: None,
             next_scope: None,
+            next_passed: None,
             outside: Default::default(),
             loading: Vec::new(),
             watcher: None,
@@ -171,6 +175,10 @@ impl<'a> Machine<'a> {
         self.is_building = false;
         let shared = if program.dialect.shares_objects { built.clone() } else { Vec::new() };
         let before: Vec<Value> = shared.iter().map(|it| self.heap.snapshot(it, true)).collect();
+        // A test may or may not pass a default.
+        if program.params.iter().all(|it| it.default.is_none() && it.passing != Passing::Rest) {
+            self.next_passed = calls::passed(program, &built, program.has_receiver());
+        }
         let outcome = match is_decorated {
             true => self.call_wrapped(program, built).map(Some),
             false => self.run(program, built, None),
@@ -211,6 +219,7 @@ impl<'a> Machine<'a> {
         let mut frame = self.frame(program, received.map(Some).collect());
         frame.locals.resize(program.locals.len(), None);
         frame.outer = self.next_scope.take();
+        frame.passed = self.next_passed.take();
         let blank = program.new_record().map(|(_, of)| match program.dialect.has_open_objects() {
             true => of.blank(),
             false => Value::Record(of.clone(), Arc::new(vec![Value::Unknown; of.fields.len()])),

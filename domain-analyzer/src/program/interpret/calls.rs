@@ -6,6 +6,8 @@ use super::{Frame, MAX_CALL_DEPTH, Machine, Stop};
 use crate::model::*;
 use crate::program::{Part, walk};
 
+pub(super) const ARGUMENTS: &str = "arguments";
+
 impl Machine<'_> {
     pub(super) fn call(
         &mut self,
@@ -100,7 +102,10 @@ impl Machine<'_> {
         };
         let is_constructor = object.is_some() && callee.dialect.shares_objects && !callee.wrapped;
         let arguments = arguments.filter(|_| callee.is_plain() || is_constructor);
-        arguments.map(|it| self.enter(callee, it, object)).transpose()
+        self.next_passed = passed(callee, operands, call.receiver.is_some());
+        let result = arguments.map(|it| self.enter(callee, it, object)).transpose();
+        self.next_passed = None;
+        result
     }
 
     /// Runs a callee. A constructor is given its object.
@@ -194,6 +199,29 @@ impl Machine<'_> {
         }
         let takes_more = callee.dialect.nothing.0 == Value::Undefined;
         Ok((named.is_empty() && (positional.is_empty() || takes_more)).then_some(arguments))
+    }
+}
+
+/// What JavaScript calls `arguments`, for a function that mentions it.
+pub(super) fn passed(
+    callee: &Program,
+    operands: &[Value],
+    has_receiver: bool,
+) -> Option<Vec<Value>> {
+    let may_ask = callee.dialect.integers_are_doubles
+        && callee.is_plain()
+        && callee.span.of(&callee.text).contains(ARGUMENTS);
+    may_ask.then(|| operands.iter().skip(usize::from(has_receiver)).cloned().collect())
+}
+
+impl Frame<'_> {
+    /// It is unknown once a parameter is assigned, which changes it in some modes.
+    pub(super) fn arguments(&self) -> Option<Value> {
+        let passed = self.passed.as_ref()?;
+        let params =
+            &self.locals[usize::from(self.program.has_receiver())..self.program.params.len()];
+        let is_intact = std::iter::zip(params, passed).all(|(now, it)| now.as_ref() == Some(it));
+        is_intact.then(|| Value::List(Shape::Tuple, passed.clone().into()))
     }
 }
 

@@ -96,6 +96,11 @@ impl Machine<'_> {
         node: &Node,
         frame: &Frame,
     ) -> Result<Value, Stop> {
+        if &**name == super::calls::ARGUMENTS
+            && let Some(arguments) = frame.arguments()
+        {
+            return Ok(arguments);
+        }
         let first = name.split('.').next().unwrap_or_default();
         match self.captured(first, frame) {
             Some(value) if first == &**name => return Ok(value),

@@ -157,7 +157,7 @@ fn tag(value: &Value) -> Option<&str> {
         Value::Int(_) | Value::Float(_) => "Number",
         Value::Text(_) => "String",
         Value::List(Shape::Set, _) => "Set",
-        Value::List(..) => "Array",
+        Value::List(Shape::List, _) => "Array",
         _ if value.stubbed().is_some() => "Function",
         _ if objects::entries(value).is_some() && value.field("@@Symbol.toStringTag").is_none() => {
             "Object"
