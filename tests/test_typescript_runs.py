@@ -87,7 +87,10 @@ def test_functions_and_dates_are_passed_and_shared_state_is_not_guessed(project)
     set_up(project)
     project.write("desk.ts", source)
     known = [case for case in project.gen("desk.ts") if case["expected"]]
-    assert {case["subject"] for case in known} == {"isDue", "count", "clerk.greet"}
+    assert {case["subject"] for case in known} - {"cubes"} == {"isDue", "count", "clerk.greet"}
+    # Engines round any other power as they like.
+    powers = [case["expected"]["returns"][0] for case in known if case["subject"] == "cubes"]
+    assert all(isinstance(it, int) for it in powers)
     project.fencepost("gen", "--write", "desk.ts", "--format", "vitest")
     compile_strictly(project, "desk.test.ts")
     assert run_tests(project, "vitest", "desk.test.ts")[0] == len(known)
