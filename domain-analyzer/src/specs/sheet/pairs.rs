@@ -38,6 +38,8 @@ const NO_END: [&str; 12] = [
 ];
 /// The rules that show what the columns hold.
 const SAMPLE: usize = 60;
+/// A wider sheet holds data.
+const MAX_COLUMNS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Pair {
@@ -49,7 +51,9 @@ pub struct Pair {
 
 impl Sheet<'_> {
     pub fn with_pairs_joined(mut self) -> Self {
-        let has_pair = |row: &Vec<Entry>| row.windows(2).any(|it| pair_of(it).is_some());
+        let has_pair = |row: &Vec<Entry>| {
+            row.len() <= MAX_COLUMNS && row.windows(2).any(|it| pair_of(it).is_some())
+        };
         let Some(header) = self.rows.iter().take(2).position(has_pair) else { return self };
         let mut column = 0;
         while column + 1 < self.rows[header].len() {
@@ -92,13 +96,14 @@ impl Sheet<'_> {
             _ => false,
         };
         let before = (0..column).filter(|at| self.pairs.iter().all(|it| it.column != *at));
-        let follows_ranges = before.cartesian_product(rules).any(|(at, row)| is_range(&row[at]));
-        let starts = ends(column).sorted().dedup().collect_vec();
+        let mut before = before.cartesian_product(rules).map(|(at, row)| &row[at]);
+        let [starts, stops] =
+            [column, column + 1].map(|at| ends(at).sorted().dedup().collect_vec());
         let joins = |(start, step): &&(Num, Num)| {
-            ends(column + 1).any(|(end, _)| end <= *start && *start <= &end + step)
+            stops.iter().any(|(stop, _)| stop <= start && *start <= stop + step)
         };
         let is_ladder = starts.iter().filter(joins).count() >= (starts.len() / 2).max(1);
-        is_ladder && !follows_ranges && (column + 2 < names.len() || leads(&field(0)))
+        is_ladder && (column + 2 < names.len() || leads(&field(0))) && !before.any(is_range)
     }
 
     fn join(&mut self, header: usize, mut name: String, pair: Pair) {
