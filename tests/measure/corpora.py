@@ -154,7 +154,8 @@ CORPORA = [
     *pinned("rust", crate, CRATES, "src"),
 ]
 
-SMALL_CRATES = "semver=1.0.23 tiny-skia-path=0.11.4 data-encoding=2.6.0 roxmltree=0.20.0"
+SMALL_CRATES = """semver=1.0.23 tiny-skia-path=0.11.4 data-encoding=2.6.0 roxmltree=0.20.0
+    fixedbitset=0.4.2 httpdate=1.0.3 ipnet=2.10.1 strsim=0.11.1"""
 
 SMALL_WHEELS = """idna=3.10 markdown=3.7 more-itertools=10.6.0 nameparser=1.1.3
     natsort=8.4.0 pathspec=0.12.1 prettytable=3.15.1 pyparsing=3.2.1 schema=0.7.7

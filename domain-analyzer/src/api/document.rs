@@ -67,7 +67,7 @@ impl<'a> Document<'a> {
         let headings = self.headings();
         let Some(name) = name.map(|name| name.replace("::", ".")) else {
             return Ok((0..headings.len())
-                .filter(|at| self.study_if_conditional(*at).is_some())
+                .filter(|at| self.compares(*at) || self.study_if_conditional(*at).is_some())
                 .collect());
         };
         let named = |fits: &dyn Fn(&str) -> bool| {
@@ -145,6 +145,17 @@ impl<'a> Document<'a> {
         let study = self.study_where(subject, |_| true);
         study.ok_or_else(|| {
             Error("the function has a syntax error, no body, or is nested too deeply".into())
+        })
+    }
+
+    /// Whether a function has a comparison, even one that only a run can settle.
+    fn compares(&self, subject: usize) -> bool {
+        let Content::Code(file) = &self.content else { return false };
+        file.functions().get(subject).is_some_and(|site| {
+            let is_run = |it: std::sync::Arc<crate::model::Program>| {
+                crate::model::Library::for_runs(&self.sources, &it).is_some()
+            };
+            file.has_comparison(site) && file.lower(&self.sources, site).is_some_and(is_run)
         })
     }
 

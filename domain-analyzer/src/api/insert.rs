@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::written_before::is_written;
 use super::{Change, Document, Error, Generated};
 use crate::files::relative;
 use crate::languages::{Language, SourceFile, TestRequest};
@@ -67,7 +68,9 @@ impl Document<'_> {
             Some(_) => !self.holds_failure(&suite.function, case),
             None => !is_present(&case.inputs, &tests, |test| names(test, case)),
         });
-        let Some(own) = self.tests_by_name(suite, runner) else { return };
+        let Some(own) = self.tests_by_name(suite, runner) else {
+            return self.drop_same_rows(suite, runner);
+        };
         let source = SourceFile::open(&self.sources, &suite.function.path);
         let sites = source.iter().flat_map(|it| it.functions());
         let is_overloaded = sites.filter(|it| *it.name == *suite.function.name).count() > 1;
@@ -78,6 +81,19 @@ impl Document<'_> {
                 && (is_overloaded || tests.iter().any(|it| names(it, case)))
         };
         suite.cases.retain(|case| !own.names(&case.name) || is_other(case));
+        if is_overloaded {
+            self.drop_same_rows(suite, runner);
+        }
+    }
+
+    /// Where names do not tell, the whole text of a case does.
+    fn drop_same_rows(&self, suite: &mut Suite, runner: Option<&str>) {
+        if suite.cases.is_empty() || suite.failure.is_some() || suite.set_up.is_some() {
+            return;
+        }
+        let whole = [suite.clone()];
+        let edits = self.write(&whole, runner, |it, to| it.insert_tests(to)).unwrap_or_default();
+        suite.cases.retain(|case| !is_written(case, &whole[0], &edits));
     }
 
     /// The function's tests in the file that the suite would go to, if it names one of the cases.

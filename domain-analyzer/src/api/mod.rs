@@ -28,6 +28,7 @@ mod spec_draft;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod written_before;
 
 use std::path::Path;
 

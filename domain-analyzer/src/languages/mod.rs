@@ -56,6 +56,16 @@ pub trait Language: Sync {
     /// `None` for a function that has a syntax error or no body.
     fn lower(&self, sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Option<Program>;
 
+    /// See [`crate::model::Library::for_runs`].
+    fn lower_for_runs(&self, _sources: &Sources, _function: &Program) -> Option<Program> {
+        None
+    }
+
+    /// See [`crate::model::Library::can_test`].
+    fn can_test(&self, _: &Sources, _: &Program, _: &[Value], _: &crate::model::Expected) -> bool {
+        true
+    }
+
     /// Follows a call's reference through imports, to a file and the function in it.
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)>;
 

@@ -70,6 +70,15 @@ impl Scopes {
         self.locals[local].shared = true;
     }
 
+    /// The locals that names stand for, for code that is lowered somewhere else.
+    pub fn visible(&mut self) -> &mut Vec<LocalId> {
+        &mut self.visible
+    }
+
+    pub fn name_of(&self, local: LocalId) -> &Name {
+        &self.locals[local].name
+    }
+
     pub fn enter_block(&mut self) {
         self.blocks.push(self.visible.len());
     }

@@ -103,6 +103,16 @@ impl SourceFile {
         super::screen::may_be_faulty(self.root().covering(site.span))
     }
 
+    pub fn has_comparison(&self, site: &Site) -> bool {
+        let mut is_found = false;
+        self.root().covering(site.span).walk(|it| {
+            is_found |=
+                it.field("operator").is_some_and(|it| Cmp::from_symbol(it.text()).is_some());
+            !is_found
+        });
+        is_found
+    }
+
     /// Makes a lasting result depend on the conditions in a function.
     pub fn use_function(&self, sources: &Sources, span: Span) {
         if self.is_open {
@@ -171,6 +181,18 @@ impl Library for Sources<'_> {
 
     fn helper(&self, call: &Call) -> Option<Arc<Program>> {
         callee(self, call, is_short)
+    }
+
+    fn for_runs(&self, function: &Program) -> Option<Arc<Program>> {
+        let file = SourceFile::open(self, &function.path)?;
+        let key = format!("for runs {}", file.function_at(function.span.start)?);
+        let lower = || file.language.lower_for_runs(self, function).map(Arc::new);
+        Option::clone(&*self.derived(&file.path, &key, lower)?)
+    }
+
+    fn can_test(&self, function: &Program, arguments: &[Value], outcome: &Expected) -> bool {
+        language_of(&function.path)
+            .is_some_and(|it| it.can_test(self, function, arguments, outcome))
     }
 }
 

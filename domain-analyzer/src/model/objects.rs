@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use super::*;
 
+/// Names the record that a variant holds.
+const DATA: &str = "(data)";
+
 /// The constructor or factory that a test calls for a record.
 #[derive(Clone)]
 pub struct Maker {
@@ -135,6 +138,23 @@ impl Value {
         values.get(of.field(name)?.0)
     }
 
+    /// What a variant of an enum holds, where that is kept.
+    pub fn data(&self) -> Option<&Self> {
+        let Self::Member(of, at) = self else { return None };
+        Some(&of.members[*at].1).filter(|it| matches!(it, Self::Record(of, _) if *of.name == *DATA))
+    }
+
+    /// This variant holding the fields of a record.
+    pub fn with_data(&self, data: &Self) -> Option<Self> {
+        let (Self::Member(of, at), Self::Record(fields, values)) = (self, data) else {
+            return None;
+        };
+        let fields = RecordType { name: DATA.into(), ..RecordType::clone(fields) };
+        let mut of = EnumType::clone(of);
+        of.members[*at].1 = Self::Record(fields.into(), values.clone());
+        Some(Self::Member(of.into(), *at))
+    }
+
     /// Whether a map or a set is sure to tell it from others by its value.
     pub fn is_key(&self) -> bool {
         match self {
@@ -182,6 +202,13 @@ impl Call {
 
     /// The name of the built-in call that forgets what other tests may have changed in an object.
     pub const SHARE: &str = "(share)";
+
+    /// The name of the built-in call that gives a parameter of the last callee, as that left it.
+    pub const LEFT: &str = "(left)";
+
+    /// The name of the built-in call that gives `(part, whole, offset)` its first operand, which
+    /// from then on shares its items with the second.
+    pub const WINDOW: &str = "(window)";
 
     /// What an operator amounts to for a class that defines it.
     pub fn on_object() -> Self {

@@ -5,7 +5,9 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Fault, FilePath, Meaning, Name, Need, Op, RecordType, Span, Type, Value};
+use super::{
+    Expected, Expr, Fault, FilePath, Meaning, Name, Need, Op, RecordType, Span, Type, Value,
+};
 
 /// A function, or the body of a test.
 #[derive(Clone, Debug)]
@@ -274,6 +276,17 @@ pub trait Library {
     /// The function, if it is short enough to be a helper.
     fn helper(&self, call: &Call) -> Option<Arc<Program>> {
         self.function(call).filter(|it| is_short(it.span))
+    }
+
+    /// The function lowered again, for runs alone, if its language does that. No proof reads it,
+    /// so it can follow much more code, and take arguments that the solver cannot build.
+    fn for_runs(&self, _function: &Program) -> Option<Arc<Program>> {
+        None
+    }
+
+    /// Whether a test can be written that gives these arguments and checks this outcome.
+    fn can_test(&self, _function: &Program, _arguments: &[Value], _outcome: &Expected) -> bool {
+        true
     }
 
     /// Whether to take a call for one that changes nothing.

@@ -158,7 +158,7 @@ impl Value {
             Self::Record(of, _) if of.home.as_deref().is_some_and(super::is_bundled) => false,
             Self::Record(of, values) => std::iter::zip(&of.fields, values.iter())
                 .all(|(field, value)| !field.is_settable() || value.is_known()),
-            _ => true,
+            _ => self.data().is_none_or(Self::is_known),
         }
     }
 

@@ -10,6 +10,7 @@ mod objects;
 mod readings;
 mod shared;
 mod watching;
+mod windows;
 
 use std::sync::Arc;
 
@@ -39,7 +40,8 @@ pub enum Ending {
 /// What a run shows.
 pub struct Observation {
     pub ending: Ending,
-    /// Each argument once it is built, and after the call. Only for a language that shares objects.
+    /// Each argument once it is built, and after the call. Only for a language that shares objects,
+    /// or a program for runs.
     pub arguments: Vec<(Value, Value)>,
     pub missing: Option<Missing>,
     pub steps: usize,
@@ -64,14 +66,17 @@ pub fn is_sure_to_be_built(value: &Value, dialect: &Dialect, library: &dyn Libra
 }
 
 pub fn observe(program: &Program, arguments: &[Value], library: &dyn Library) -> Observation {
-    let mut machine = Machine::new(library, MAX_STEPS);
-    let (ending, arguments) = machine.test_call(program, arguments);
-    Observation {
-        ending,
-        arguments,
-        missing: machine.missing,
-        steps: MAX_STEPS - machine.steps_left,
-    }
+    Machine::new(library, MAX_STEPS).observe(program, arguments)
+}
+
+/// For a program of [`Library::for_runs`].
+pub fn observe_closely(
+    program: &Program,
+    arguments: &[Value],
+    library: &dyn Library,
+) -> Observation {
+    Machine { left: Some(Vec::new()), ..Machine::new(library, MAX_STEPS) }
+        .observe(program, arguments)
 }
 
 struct Machine<'a> {
@@ -88,6 +93,9 @@ struct Machine<'a> {
     next_scope: Option<Value>,
     /// The arguments as they were passed to it, where it can ask for them.
     next_passed: Option<Vec<Value>>,
+    windows: windows::Windows,
+    /// The parameters of the last function that has ended. Only programs for runs keep them.
+    left: Option<Vec<Value>>,
     outside: foldhash::HashMap<(FilePath, Name), Value>,
     /// Where the shared values start that are being made.
     loading: Vec<(FilePath, usize)>,
@@ -148,10 +156,18 @@ impl<'a> Machine<'a> {
             generating: None,
             next_scope: None,
             next_passed: None,
+            windows: Default::default(),
+            left: None,
             outside: Default::default(),
             loading: Vec::new(),
             watcher: None,
         }
+    }
+
+    fn observe(mut self, program: &Program, arguments: &[Value]) -> Observation {
+        let (ending, arguments) = self.test_call(program, arguments);
+        let steps = MAX_STEPS - self.steps_left;
+        Observation { ending, arguments, missing: self.missing, steps }
     }
 
     /// Builds the arguments and calls the function, as a test does.
@@ -173,7 +189,8 @@ impl<'a> Machine<'a> {
             }
         }
         self.is_building = false;
-        let shared = if program.dialect.shares_objects { built.clone() } else { Vec::new() };
+        let is_watched = program.dialect.shares_objects || self.left.is_some();
+        let mut shared = if is_watched { built.clone() } else { Vec::new() };
         let before: Vec<Value> = shared.iter().map(|it| self.heap.snapshot(it, true)).collect();
         // A test may or may not pass a default.
         if program.params.iter().all(|it| it.default.is_none() && it.passing != Passing::Rest) {
@@ -203,6 +220,9 @@ impl<'a> Machine<'a> {
             Err(Stop::Stuck(code)) => Ending::Stuck(code),
             Err(_) => Ending::Stuck(program.name.clone()),
         };
+        if let Some(left) = self.left.take().filter(|_| !program.dialect.shares_objects) {
+            shared = left;
+        }
         let after = shared.iter().map(|it| self.heap.snapshot(it, true));
         (ending, before.into_iter().zip(after).collect())
     }
@@ -230,7 +250,12 @@ impl<'a> Machine<'a> {
                 *local = Some(object);
                 program.params.len()
             });
-        match self.block(&frame.program.body, &mut frame) {
+        let outcome = self.block(&frame.program.body, &mut frame);
+        if let Some(left) = &mut self.left {
+            let params = frame.locals.iter().take(program.params.len());
+            *left = params.map(|it| it.clone().unwrap_or(Value::Unknown)).collect();
+        }
+        match outcome {
             Ok(()) | Err(Stop::Return(_)) if new_record.is_some() => {
                 Ok(new_record.and_then(|local| frame.locals[local].take()))
             }
@@ -373,6 +398,7 @@ impl<'a> Machine<'a> {
                 // A temporary would go on sharing a list that was built in it.
                 if let NodeKind::Local(local) = value.kind
                     && !frame.program.dialect.shares_objects
+                    && self.left.is_none()
                     && frame.program.locals[local].name.is_empty()
                     && result.as_ref().is_ok_and(Value::is_compound)
                 {

@@ -1,5 +1,6 @@
 //! What can be learnt from a program, in any language: its decisions, and what it does for an input.
 
+mod arguments;
 mod def_use;
 mod execute;
 mod flow;
@@ -15,11 +16,12 @@ pub mod structure;
 mod trace;
 mod walk;
 
+pub use arguments::{completed, sample};
 pub use def_use::{Pair, pairs};
 pub use execute::is_reading;
 pub use flow::*;
 pub use interpret::{Ending, Observation, Watch, interpret, is_sure_to_be_built, observe, trace};
-pub use interpret::{Looked, Missing, built, readings, unshared};
+pub use interpret::{Looked, Missing, built, observe_closely, readings, unshared};
 pub use mutants::{Mutant, mutants};
 pub use objects::{construct, constructed};
 pub use paths::{Path, paths};

@@ -103,6 +103,9 @@ impl<'a> Oracle<'a> {
         {
             return todo;
         }
+        if let Some(expected) = super::close_run::outcome(program, arguments, function.library) {
+            return expected;
+        }
         if program.dialect.has_open_objects()
             && let Some(expected) = observed(function, program, arguments)
         {

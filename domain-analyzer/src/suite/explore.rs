@@ -28,6 +28,9 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
         .iter()
         .map(|it| it.default.clone().unwrap_or_else(|| plain_value(&it.ty)));
     let starts = [&[plain.collect()], starts].concat();
+    if let Some(for_runs) = study.library.for_runs(function) {
+        return super::typed_search::search(study, oracle, &for_runs, &starts);
+    }
     if !is_open || starts[0].is_empty() || function.has_receiver() && starts[0][0] == Value::Unknown
     {
         return Vec::new();
@@ -76,7 +79,7 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
 }
 
 /// What comes of a value of the wrong kind is not worth recording.
-fn is_sensible(expected: &Expected) -> bool {
+pub fn is_sensible(expected: &Expected) -> bool {
     match expected {
         Expected::Returns(value, _) => !value.to_string().contains("NaN"),
         other => matches!(other, Expected::Raises(..)),

@@ -1,6 +1,7 @@
 //! From obligations to cases: match them with the user's tests, solve and select the rest, and
 //! give each case its expected outcome.
 
+mod close_run;
 pub mod contest;
 pub mod covering;
 mod existing;
@@ -14,6 +15,7 @@ mod readings;
 pub mod reduce;
 mod sampling;
 mod select;
+mod typed_search;
 mod varying;
 
 pub use existing::{existing_cases, is_mentioned};

@@ -106,6 +106,16 @@ pub fn change(function: &Program, arguments: &[(Value, Value)]) -> Option<Expect
     })
 }
 
+/// The states that a test could check after a call: what has changed, and then what has not.
+pub fn states(function: &Program, arguments: &[(Value, Value)]) -> Vec<Expected> {
+    let state = |(at, (_, after)): (usize, &(Value, Value))| {
+        let shown = fields(after, None, MAX_DEPTH).or_else(|| comparable(after))?;
+        Some(Expected::Returns(shown, Origin::Afterwards(at)))
+    };
+    let changed = change(function, arguments).into_iter();
+    changed.chain(arguments.iter().enumerate().filter_map(state)).collect()
+}
+
 /// The receiver as a call has left it: the fields that the method may assign, or else all.
 pub fn receiver(function: &Program, arguments: &[(Value, Value)]) -> Option<Expected> {
     let (_, after) = arguments.first().filter(|_| function.has_receiver())?;

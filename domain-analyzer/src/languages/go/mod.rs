@@ -31,7 +31,7 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Callee, Dialect, Fault, FileEdit, Name, Program, Value};
+use crate::model::*;
 
 pub struct Go;
 
@@ -52,6 +52,10 @@ static DIALECT: Dialect = Dialect {
         _ => &[],
     },
 };
+
+/// For runs a pointer is the very record that it points to, and a struct is copied where Go does so.
+static DIALECT_FOR_RUNS: Dialect =
+    Dialect { shares_objects: true, nothing: (Value::Null, "nil"), ..DIALECT };
 
 impl Language for Go {
     fn name(&self) -> &'static str {
@@ -74,12 +78,44 @@ impl Language for Go {
         lower::function(&names::Names::of(sources, &file.path)?, site)
     }
 
+    fn lower_for_runs(&self, sources: &Sources, function: &Program) -> Option<Program> {
+        let site = Site {
+            name: function.name.clone() + lower::FOR_RUNS,
+            span: function.span,
+            name_span: function.name_span,
+        };
+        lower::function(&names::Names::of(sources, &function.path)?, &site)
+    }
+
+    fn can_test(
+        &self,
+        sources: &Sources,
+        function: &Program,
+        arguments: &[Value],
+        outcome: &Expected,
+    ) -> bool {
+        let case = Case { expected: outcome.clone(), ..Case::open(arguments.to_vec()) };
+        names::Names::of(sources, &function.path)
+            .is_some_and(|it| write::can_test(it, function, &case))
+    }
+
+    fn meaning(&self, _: &Sources, _: &Program, need: Need, operands: &[Value]) -> Option<Meaning> {
+        let (Need::Call(call), [Value::Map(entries), key]) = (need, operands) else { return None };
+        (call.is_built_in && &*call.name == "delete" && key.is_key()).then_some(())?;
+        let kept = entries.iter().filter(|(it, _)| it.equals(key) != Some(true)).cloned();
+        Some(Meaning::Changes {
+            contents: Value::Map(Arc::new(kept.collect())),
+            result: Value::Null,
+        })
+    }
+
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
         let reference = call.reference.as_ref()?;
         let names = names::Names::of(sources, &reference.file)?;
         let file = &names.outline.file;
-        let site = file.functions().iter().find(|it| *it.name == *reference.name)?;
-        let name = format!("{}{}", site.name, lower::AS_HELPER);
+        let wanted = reference.name.trim_end_matches(lower::FOR_RUNS);
+        let site = file.functions().iter().find(|it| it.name == wanted)?;
+        let name = format!("{}{}", reference.name, lower::AS_HELPER);
         Some((file.clone(), Site { name, ..*site }))
     }
 

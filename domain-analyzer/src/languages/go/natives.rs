@@ -21,6 +21,8 @@ macro_rules! native {
     };
 }
 
+pub(super) use native;
+
 const BYTES: fn() -> Type = || Type::list(Type::Int(Some(Width::unsigned(8))));
 const RUNES: fn() -> Type = || Type::list(Type::Int(Some(Width::signed(32))));
 

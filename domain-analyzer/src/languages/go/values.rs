@@ -121,6 +121,59 @@ impl Names<'_> {
         }
     }
 
+    /// In which a nil slice or map is null.
+    pub fn zero_for_runs(&self, ty: &Ty, depth: usize) -> Value {
+        match self.underlying(ty) {
+            Ty::Slice(_) | Ty::Map(..) => Value::Null,
+            Ty::Array(length, item) if length <= (MAX_ARRAY_LENGTH * 8) >> depth => {
+                Value::list(vec![self.zero_for_runs(&item, depth + 2); length])
+            }
+            Ty::Struct(members) if depth <= MAX_DEPTH => {
+                self.record_of(ty).map_or(Value::Unknown, |of| {
+                    Value::Record(
+                        of,
+                        Arc::new(
+                            members
+                                .iter()
+                                .map(|it| self.zero_for_runs(&it.ty, depth + 1))
+                                .collect(),
+                        ),
+                    )
+                })
+            }
+            Ty::Array(..) | Ty::Struct(_) => Value::Unknown,
+            _ if depth == 0 => self.zero(ty),
+            _ => self.zero_within(ty, 0),
+        }
+    }
+
+    /// A type of the model, in which the fields that a test leaves out start as they do for runs.
+    pub fn model_for_runs(&self, model: &Type, ty: &Ty) -> Type {
+        match (model, self.underlying(ty.pointee())) {
+            (Type::Optional(inner, _), _) => self.model_for_runs(inner, ty).optional(),
+            (Type::List(_, model), Ty::Slice(item) | Ty::Array(_, item)) => {
+                Type::list(self.model_for_runs(model, &item))
+            }
+            (Type::Map(key, model), Ty::Map(_, item)) => {
+                Type::Map(key.clone(), self.model_for_runs(model, &item).into())
+            }
+            (Type::Record(of), Ty::Struct(members)) => {
+                let field = |(field, member): (&Field, &Member)| match field.is_settable() {
+                    true => {
+                        Field { ty: self.model_for_runs(&field.ty, &member.ty), ..field.clone() }
+                    }
+                    false => Field {
+                        source: FieldSource::Initial(self.zero_for_runs(&member.ty, 1)),
+                        ..field.clone()
+                    },
+                };
+                let fields = std::iter::zip(&of.fields, members.iter()).map(field).collect();
+                Type::Record(RecordType { fields, ..RecordType::clone(of) }.into())
+            }
+            _ => model.clone(),
+        }
+    }
+
     fn zero_within(&self, ty: &Ty, depth: usize) -> Value {
         match self.underlying(ty) {
             Ty::Unknown => Value::Unknown,

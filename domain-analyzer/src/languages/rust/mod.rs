@@ -7,17 +7,24 @@
 //! | `types`, `records`, `builders` | read types, and say how a test builds their values |
 //! | `stand_ins` | picks the types and values that a test gives where any would do |
 //! | `literals`, `natives` | read literals, and compute what has no `Op` |
+//! | `impls`, `instances`, `features` | for runs: find methods, give generics their types, settle `#[cfg]` |
+//! | `prelude`, `intrinsics` | for runs: the standard library, as Rust that is lowered like the user's |
 //! | `lower` | turns functions and tests into programs |
 //! | `write` | places and writes tests |
 //! | `run` | builds the program that calls the real function |
 
 mod builders;
+mod features;
+mod impls;
+mod instances;
+mod intrinsics;
 mod literals;
 mod lower;
 mod modules;
 mod names;
 mod natives;
 mod outline;
+mod prelude;
 mod records;
 mod run;
 mod stand_ins;
@@ -29,7 +36,9 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Callee, Dialect, FileEdit, Meaning, Name, Need, Program, Value};
+use crate::model::{
+    Call, Callee, Dialect, Expected, FileEdit, Meaning, Name, Need, Program, Value,
+};
 use names::Unit;
 use outline::Outline;
 
@@ -37,6 +46,8 @@ pub struct Rust;
 
 /// Ends the name of a generic function that is lowered for its callers, who choose its types.
 const AS_HELPER: &str = " (called)";
+/// Ends the name of a function that a program for runs calls.
+const FOR_RUNS: &str = " (run)";
 const PANIC: &str = "panic";
 const DEBUG_PANIC: &str = "panic in a debug build";
 /// The call that tells whether `debug_assert!` is on, as it is when tests run.
@@ -81,6 +92,9 @@ impl Language for Rust {
         let unit = Unit::open(sources, &file.path)?;
         match file.root().covering(site.span).kind() {
             "closure_expression" => lower::closure(sources, &unit, site),
+            _ if site.name.ends_with(FOR_RUNS) => {
+                lower::function(sources, &unit.item_at(site.span)?.bound(Vec::new()))
+            }
             _ if site.name.ends_with(AS_HELPER) => {
                 lower::function(sources, &unit.item_at(site.span)?)
             }
@@ -88,12 +102,31 @@ impl Language for Rust {
         }
     }
 
+    fn lower_for_runs(&self, sources: &Sources, function: &Program) -> Option<Program> {
+        let item = Unit::open(sources, &function.path)?.item_at(function.span)?;
+        (item.span == function.span).then_some(())?;
+        lower::function(sources, &item.instance(sources)?)
+    }
+
+    fn can_test(
+        &self,
+        sources: &Sources,
+        function: &Program,
+        arguments: &[Value],
+        outcome: &Expected,
+    ) -> bool {
+        write::can_test(sources, function, arguments, outcome)
+    }
+
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
         let reference = call.reference.as_ref()?;
         let unit = Unit::open(sources, &reference.file)?;
-        let at = reference.name.parse().ok().filter(|at| *at < unit.outline.entries.len())?;
+        let number = reference.name.trim_end_matches(FOR_RUNS);
+        let at = number.parse().ok().filter(|at| *at < unit.outline.entries.len())?;
         let (function, mut site) = (unit.item(at), unit.outline.site(at));
-        if function.is_generic()
+        if reference.name.ends_with(FOR_RUNS) {
+            site.name = format!("{} {at}{FOR_RUNS}", site.name);
+        } else if function.is_generic()
             || function.owner().is_some_and(|it| it.is_generic())
             || function.takes_impl()
         {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::modules::Library;
 use super::outline::{Entry, Kind, Outline, segments};
+use super::types::Ty;
 use crate::files::Sources;
 use crate::languages::{SourceFile, Syntax};
 use crate::model::{FilePath, Name, Span};
@@ -30,6 +31,8 @@ pub struct Item {
     pub at: usize,
     /// Its generic parameters are read as the types that a test gives them.
     pub has_stand_ins: bool,
+    /// What its generic parameters stand for. Only an item that is read for runs has them.
+    pub bindings: Option<Arc<[(Name, Ty)]>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -59,7 +62,7 @@ impl Unit {
     }
 
     pub fn item(self: &Arc<Self>, at: usize) -> Item {
-        Item { unit: self.clone(), at, has_stand_ins: false }
+        Item { unit: self.clone(), at, has_stand_ins: false, bindings: None }
     }
 
     /// The function, type or module that has this span.
@@ -82,7 +85,8 @@ impl Deref for Item {
 
 impl PartialEq for Item {
     fn eq(&self, other: &Self) -> bool {
-        self.at == other.at && self.unit.file.path == other.unit.file.path
+        let bindings = self.bindings.as_ref().zip(other.bindings.as_ref());
+        self.is(other) && bindings.is_none_or(|(ours, theirs)| ours == theirs)
     }
 }
 
@@ -93,6 +97,11 @@ impl PartialEq for Place {
 }
 
 impl Item {
+    /// Whatever their generic parameters stand for.
+    pub fn is(&self, other: &Self) -> bool {
+        self.at == other.at && self.unit.file.path == other.unit.file.path
+    }
+
     pub fn syntax(&self) -> Syntax<'_> {
         self.unit.file.root().covering(self.span)
     }
@@ -136,7 +145,19 @@ impl Place {
     }
 
     pub fn resolve(&self, sources: &Sources, path: &[Name], space: Namespace) -> Symbol {
-        Search::new(sources).path(self, path, space)
+        self.resolve_in(sources, path, space, false)
+    }
+
+    /// For runs, what the default features leave out is not there.
+    pub fn resolve_in(
+        &self,
+        sources: &Sources,
+        path: &[Name],
+        space: Namespace,
+        is_for_runs: bool,
+    ) -> Symbol {
+        Search { sources, following: Vec::new(), steps_left: 300, is_for_runs }
+            .path(self, path, space)
     }
 
     /// A function, constant or type in the `impl` blocks of a type.
@@ -167,13 +188,10 @@ struct Search<'a> {
     sources: &'a Sources<'a>,
     following: Vec<Item>,
     steps_left: usize,
+    is_for_runs: bool,
 }
 
-impl<'a> Search<'a> {
-    fn new(sources: &'a Sources<'a>) -> Self {
-        Self { sources, following: Vec::new(), steps_left: 300 }
-    }
-
+impl Search<'_> {
     fn path(&mut self, from: &Place, path: &[Name], space: Namespace) -> Symbol {
         let Some((last, way)) = path.split_last() else { return Symbol::Unknown };
         if way.is_empty() {
@@ -223,7 +241,9 @@ impl<'a> Search<'a> {
     }
 
     fn external(&self, from: &Place, name: &Name, space: Namespace) -> Option<Symbol> {
-        let may_be_crate = space == Namespace::Types && name.starts_with(char::is_lowercase);
+        let may_be_crate = space == Namespace::Types
+            && name.starts_with(char::is_lowercase)
+            && !from.unit.is_prelude();
         let library = may_be_crate.then(|| Library::of(self.sources, &from.unit.file.path));
         match library.flatten().as_deref() {
             Some(Some(library)) if *library.name == **name => {
@@ -244,6 +264,7 @@ impl<'a> Search<'a> {
 
     fn meaning(&mut self, item: Item, space: Namespace) -> Option<Symbol> {
         match (&item.kind, space) {
+            _ if self.is_for_runs && !item.may_be_built(self.sources) => None,
             (Kind::Import(path), _) => {
                 self.follow(&item, |search| Some(search.path(&item.place(), path, space)))
             }
@@ -262,6 +283,7 @@ impl<'a> Search<'a> {
 
     fn through_glob(&mut self, glob: Item, name: &Name, space: Namespace) -> Option<Symbol> {
         let Kind::Import(path) = &glob.kind else { return None };
+        (!self.is_for_runs || glob.may_be_built(self.sources)).then_some(())?;
         self.follow(&glob, |search| match search.path(&glob.place(), path, Namespace::Types) {
             Symbol::Module(module) => search.within(&module, name, space),
             Symbol::Item(of) => variant(&of, name),

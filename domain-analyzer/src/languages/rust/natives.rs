@@ -21,6 +21,8 @@ macro_rules! native {
     };
 }
 
+pub(super) use native;
+
 pub static NARROW: Native = native!("f32", Type::Float, [Value::Float(x)] => narrow(*x));
 
 pub static WIDEN: Native = native!("f64", Type::Float, [Value::Float(x)] => {

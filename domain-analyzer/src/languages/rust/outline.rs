@@ -256,3 +256,12 @@ pub fn is_gate(node: Syntax) -> bool {
     node.kind() == "attribute_item"
         && node.child("attribute").is_some_and(|it| attribute_name(it.text()) == "cfg")
 }
+
+/// The `cfg(...)` of each attribute in front of a node.
+pub fn gates(node: Syntax<'_>) -> Vec<&str> {
+    let siblings = node.parent().map(Syntax::children).unwrap_or_default().into_iter().rev();
+    let before = siblings.skip_while(|it| it.span() != node.span()).skip(1);
+    let attributes =
+        before.take_while(|it| it.kind() == "attribute_item").filter(|it| is_gate(*it));
+    attributes.filter_map(|it| Some(it.child("attribute")?.text())).collect()
+}

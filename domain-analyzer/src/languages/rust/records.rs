@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use super::literals;
+use super::builders::written_as;
 use super::names::{Item, Place};
-use super::outline::{Kind, gated_children, is_gate};
+use super::outline::{Kind, gated_children, gates, is_gate};
 use super::stand_ins::default_of;
 use super::types::{Storage, Ty};
+use super::{features, literals};
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::{Build, EnumType, Field, Name, Num, RecordType, Type, Value, Width};
 
 /// Records inside records.
-const MAX_DEPTH: usize = 3;
+pub const MAX_DEPTH: usize = 3;
+/// The same for runs, which leave lists and options empty beyond `MAX_DEPTH`.
+const MAX_DEPTH_FOR_RUNS: usize = 7;
 
 pub const RANGE_ENDS: [&str; 2] = ["start", "end"];
 
@@ -21,6 +24,8 @@ pub struct Member {
     pub name: Name,
     pub ty: Ty,
     pub visibility: Name,
+    /// It is under a `#[cfg]`.
+    pub is_gated: bool,
     /// What a test gives it, if its type is not modelled.
     pub default: Option<Type>,
 }
@@ -49,7 +54,14 @@ impl Item {
         let holder = variant.map_or(Some(self.syntax()), |name| self.variant(name));
         let body = holder.and_then(|it| it.field("body")).map(gated_children).unwrap_or_default();
         let (mut members, mut visibility) = (Vec::new(), "");
-        for (part, _) in body {
+        for (part, is_gated) in body {
+            let gates = if is_gated && self.bindings.is_some() { gates(part) } else { Vec::new() };
+            if gates
+                .iter()
+                .any(|it| features::holds(sources, &self.unit.file.path, it) == Some(false))
+            {
+                continue;
+            }
             let (name, ty) = match (part.kind(), part.field("name"), part.field("type")) {
                 ("visibility_modifier", ..) => {
                     visibility = part.text();
@@ -70,6 +82,7 @@ impl Item {
                 name,
                 ty,
                 default,
+                is_gated,
                 visibility: std::mem::take(&mut visibility).into(),
             });
         }
@@ -99,6 +112,7 @@ pub struct Modeller<'a> {
     pub viewer: Place,
     /// False while a constructor is read, which would otherwise wait for itself.
     pub uses_constructors: bool,
+    pub is_for_runs: bool,
 }
 
 impl Modeller<'_> {
@@ -117,6 +131,17 @@ impl Modeller<'_> {
             Ty::Float(_) => Type::Float,
             Ty::Str | Ty::String => Type::Text,
             Ty::List(Storage::Array(None), _) => Type::Opaque,
+            Ty::List(Storage::Iterator, _) if self.is_for_runs => Type::Opaque,
+            Ty::List(Storage::Vec | Storage::Slice, item)
+                if depth >= MAX_DEPTH && self.is_for_runs && !item.is_scalar() =>
+            {
+                Type::list(Type::Opaque)
+            }
+            Ty::Option(inner) if depth >= MAX_DEPTH && self.is_for_runs && !inner.is_scalar() => {
+                Type::Opaque.optional()
+            }
+            Ty::Result(..) if self.is_for_runs => Type::Opaque,
+            Ty::Callback(_) => written_as("closure", Vec::new()),
             Ty::List(_, item) => Type::list(self.nested(item, depth)),
             Ty::Option(inner) | Ty::Result(inner, _) if inner.may_be_null() => {
                 Type::Opaque.optional()
@@ -130,8 +155,16 @@ impl Modeller<'_> {
                     |(at, it): (usize, _)| Field::new(at.to_string(), self.nested(it, depth));
                 Type::Record(tuple_type(parts.iter().enumerate().map(field).collect()))
             }
-            Ty::Named(item) if depth < MAX_DEPTH => self.named(item, depth).unwrap_or(Type::Opaque),
-            Ty::Named(_) | Ty::Tuple(_) | Ty::Unknown => Type::Opaque,
+            Ty::Tuple(_) if self.is_for_runs => Type::Opaque.optional(),
+            Ty::Named(item) if item.unit.is_prelude() => {
+                self.standard(item).unwrap_or(Type::Opaque)
+            }
+            Ty::Named(item)
+                if depth < if self.is_for_runs { MAX_DEPTH_FOR_RUNS } else { MAX_DEPTH } =>
+            {
+                self.named(item, depth).unwrap_or(Type::Opaque)
+            }
+            _ => Type::Opaque,
         }
     }
 
@@ -139,11 +172,12 @@ impl Modeller<'_> {
         let Place { unit, scope } = &self.viewer;
         let key =
             (item.at, item.has_stand_ins, depth, self.uses_constructors, &unit.file.path, scope);
-        let path = &item.unit.file.path;
+        let (path, key) = (&item.unit.file.path, (key, Ty::Named(item.clone()).key()));
         let read = || {
             // Read again, so that the result is dropped when the file changes.
             super::names::Unit::open(self.sources, path)?;
             match item.kind {
+                Kind::Enum if self.is_for_runs => self.enum_with_data(item, depth),
                 Kind::Enum => item.enum_type().map(Type::Enum),
                 _ => Some(Type::Record(Arc::new(self.record(item, depth)))),
             }

@@ -49,13 +49,13 @@ pub fn meeting(bounds: &str) -> Option<(Ty, String)> {
     bounds.iter().all(is_met).then(|| (ty, spelled.into()))
 }
 
-fn generic_parameters(item: Syntax) -> Vec<Syntax> {
+pub fn generic_parameters(item: Syntax) -> Vec<Syntax> {
     let mut parameters = item.field("type_parameters").map(Syntax::children).unwrap_or_default();
     parameters.retain(|it| it.kind() != "lifetime_parameter");
     parameters
 }
 
-fn predicates(item: Syntax) -> Vec<Syntax> {
+pub fn predicates(item: Syntax) -> Vec<Syntax> {
     item.child("where_clause").map(Syntax::children).unwrap_or_default()
 }
 

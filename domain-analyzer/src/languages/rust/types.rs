@@ -1,14 +1,12 @@
 //! Rust's types, as far as lowering and writing need them.
 
-use super::names::{Item, Namespace, Place, Symbol};
-use super::outline::{Kind, segments};
-use super::stand_ins::{meeting, stand_in};
+mod reader;
+
+use self::reader::Reader;
+use super::names::{Item, Place};
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::{Name, Width};
-
-/// Types inside types, and aliases of aliases.
-const MAX_DEPTH: usize = 12;
 
 #[derive(Clone, PartialEq)]
 pub enum Ty {
@@ -38,9 +36,17 @@ pub enum Ty {
     Result(Box<Ty>, Box<Ty>),
     /// A struct or an enum.
     Named(Item),
+    /// Only for runs, as are those below. It has this number in the function that is being lowered.
+    Closure(usize),
+    /// A closure with so many parameters that a test passes, and that must not be called.
+    Callback(usize),
+    /// The argument of a const parameter.
+    Count(usize),
+    /// A generic parameter that is still to be inferred.
+    Variable(Name),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Storage {
     Slice,
     Vec,
@@ -49,7 +55,7 @@ pub enum Storage {
     Iterator,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Integer {
     pub width: Width,
     /// `usize` or `isize`, which are run with 64 bits.
@@ -85,13 +91,22 @@ impl Ty {
     }
 
     pub fn read(sources: &Sources, place: &Place, syntax: Syntax) -> Self {
-        Reader { sources, place, arguments: Vec::new(), depth: 0, has_stand_ins: false }.ty(syntax)
+        Self::read_with(sources, place, None, syntax)
+    }
+
+    pub fn read_with(
+        sources: &Sources,
+        place: &Place,
+        bindings: Option<&[(Name, Ty)]>,
+        syntax: Syntax,
+    ) -> Self {
+        Reader::new(sources, place, bindings).ty(syntax)
     }
 
     /// A type that is written in an item.
     pub fn within(sources: &Sources, item: &Item, syntax: Syntax) -> Self {
         let (place, has_stand_ins) = (&item.inside(), item.has_stand_ins);
-        Reader { sources, place, arguments: Vec::new(), depth: 0, has_stand_ins }.ty(syntax)
+        Reader { has_stand_ins, ..Reader::new(sources, place, item.bindings.as_deref()) }.ty(syntax)
     }
 
     /// The type under a field of an item's syntax.
@@ -145,6 +160,50 @@ impl Ty {
         }
     }
 
+    /// Whether it is a `&mut`, or an `Option` of one.
+    pub fn is_loan(&self) -> bool {
+        match self {
+            Self::Option(inner) => inner.is_loan(),
+            _ => matches!(self, Self::RefMut(_)),
+        }
+    }
+
+    /// A text that differs from that of any other type.
+    pub fn key(&self) -> String {
+        let all = |parts: &mut dyn Iterator<Item = &Self>| {
+            parts.map(|it| it.key() + ",").collect::<String>()
+        };
+        match self {
+            Self::Named(item) => {
+                let mark = if item.bindings.is_some() { "for runs" } else { "" };
+                format!(
+                    "{:?} {} {mark}<{}>",
+                    item.unit.file.path,
+                    item.at,
+                    all(&mut item.arguments())
+                )
+            }
+            Self::Int(integer) => format!("{integer:?}"),
+            Self::Float(bits) => format!("f{bits:?}"),
+            Self::Count(number) | Self::Callback(number) => number.to_string(),
+            Self::Tuple(parts) => format!("({})", all(&mut parts.iter())),
+            Self::List(storage, inner) => format!("{storage:?}<{}>", inner.key()),
+            Self::Ref(inner)
+            | Self::RefMut(inner)
+            | Self::Pointer(_, inner)
+            | Self::Option(inner)
+            | Self::Result(inner, _)
+            | Self::Range(_, inner) => {
+                format!("{:?}<{}>", std::mem::discriminant(self), inner.key())
+            }
+            _ => format!("{:?}", std::mem::discriminant(self)),
+        }
+    }
+
+    pub fn is_iterator(&self) -> bool {
+        matches!(self.bare(), Self::List(Storage::Iterator, _))
+    }
+
     /// Whether `==` is the comparison of the values that stand for it.
     pub fn has_plain_equality(&self) -> bool {
         match self.bare() {
@@ -163,6 +222,9 @@ impl Ty {
             (Self::Int(None), settled @ Self::Int(_))
             | (Self::Float(None), settled @ Self::Float(_)) => settled.clone(),
             (Self::Ref(a), b) => Self::Ref(a.or(b).into()),
+            (Self::Named(a), Self::Named(b)) if a.is(b) && a.bindings.is_some() => {
+                Self::Named(a.completed_by(b))
+            }
             (Self::List(storage, a), Self::List(_, b)) => Self::list(*storage, a.or(b)),
             (Self::Option(a), Self::Option(b)) => Self::Option(a.or(b).into()),
             (Self::Result(a, error), Self::Result(b, _)) => {
@@ -173,120 +235,6 @@ impl Ty {
             }
             _ => self.clone(),
         }
-    }
-}
-
-struct Reader<'a> {
-    sources: &'a Sources<'a>,
-    place: &'a Place,
-    /// The parameters of the alias that is being read.
-    arguments: Vec<(Name, Ty)>,
-    depth: usize,
-    has_stand_ins: bool,
-}
-
-impl Reader<'_> {
-    fn ty(&mut self, syntax: Syntax) -> Ty {
-        self.depth += 1;
-        let ty = if self.depth > MAX_DEPTH { None } else { self.known(syntax) };
-        self.depth -= 1;
-        ty.unwrap_or(Ty::Unknown)
-    }
-
-    fn known(&mut self, syntax: Syntax) -> Option<Ty> {
-        Some(match syntax.kind() {
-            "primitive_type" => Ty::primitive(syntax.text())?,
-            "unit_type" => Ty::UNIT,
-            "tuple_type" => {
-                Ty::Tuple(syntax.children().into_iter().map(|it| self.ty(it)).collect())
-            }
-            "reference_type" => {
-                let inner = self.ty(syntax.field("type")?).into();
-                let is_mutable = syntax.child("mutable_specifier").is_some();
-                if is_mutable { Ty::RefMut(inner) } else { Ty::Ref(inner) }
-            }
-            "array_type" => {
-                let array = |length: Syntax| Storage::Array(self.length(length));
-                let storage = syntax.field("length").map_or(Storage::Slice, array);
-                Ty::list(storage, self.ty(syntax.field("element")?))
-            }
-            "abstract_type" | "bounded_type" if self.has_stand_ins => {
-                meeting(syntax.text().strip_prefix("impl ")?)?.0
-            }
-            "type_identifier" | "scoped_type_identifier" | "generic_type" => self.named(syntax)?,
-            _ => return None,
-        })
-    }
-
-    /// A number, or a constant that is written as one.
-    fn length(&self, written: Syntax) -> Option<usize> {
-        written.text().parse().ok().or_else(|| {
-            match self.place.resolve(self.sources, &segments(written), Namespace::Values) {
-                Symbol::Item(it) if it.attribute("cfg").is_none() => {
-                    it.syntax().field("value")?.text().parse().ok()
-                }
-                _ => None,
-            }
-        })
-    }
-
-    fn named(&mut self, syntax: Syntax) -> Option<Ty> {
-        if self.has_stand_ins
-            && let Some((ty, _)) = stand_in(self.place, syntax.text())
-        {
-            return Some(ty);
-        }
-        if let Some((_, ty)) = self.arguments.iter().find(|(name, _)| **name == *syntax.text()) {
-            return Some(ty.clone());
-        }
-        if syntax.text() == "Self" {
-            return Some(self.ty(self.place.impl_block()?.syntax().field("type")?));
-        }
-        let given = syntax.field("type_arguments").map(Syntax::children).unwrap_or_default();
-        let given: Vec<Ty> =
-            given.into_iter().filter(|it| it.kind() != "lifetime").map(|it| self.ty(it)).collect();
-        let argument = |at: usize| Box::new(given.get(at).cloned().unwrap_or(Ty::Unknown));
-        let path = segments(syntax);
-        let name = match self.place.resolve(self.sources, &path, Namespace::Types) {
-            Symbol::Item(item) if item.kind == Kind::Alias => return self.alias(&item, given),
-            Symbol::Item(item) => {
-                let are_given = |all: Vec<(Ty, String)>| all.iter().map(|it| &it.0).eq(&given);
-                let has_stand_ins =
-                    !given.is_empty() && item.stand_ins(&item.inside()).is_some_and(are_given);
-                return (item.kind != Kind::Trait)
-                    .then_some(Ty::Named(Item { has_stand_ins, ..item }));
-            }
-            Symbol::External(name) => name,
-            _ => path.last().filter(|it| &***it == "Result")?.to_string(),
-        };
-        let is_standard = !name.contains("::") || standard(&name).is_some();
-        let is_sized = !matches!(*argument(0), Ty::Unknown | Ty::Str | Ty::List(Storage::Slice, _));
-        Some(match name.rsplit("::").next()? {
-            "Box" if is_standard && is_sized => Ty::Pointer("Box", argument(0)),
-            "Rc" if is_standard && is_sized => Ty::Pointer("std::rc::Rc", argument(0)),
-            "Arc" if is_standard && is_sized => Ty::Pointer("std::sync::Arc", argument(0)),
-            "Ordering" if standard(&name) == Some("cmp::Ordering") => Ty::Ordering,
-            "Duration" if standard(&name) == Some("time::Duration") => Ty::Duration,
-            "Result" if name.ends_with("fmt::Result") => Ty::Result(Ty::UNIT.into(), argument(1)),
-            "Result" => Ty::Result(argument(0), argument(1)),
-            "Option" if is_standard => Ty::Option(argument(0)),
-            "Vec" if is_standard => Ty::List(Storage::Vec, argument(0)),
-            "String" if is_standard => Ty::String,
-            name @ ("Range" | "RangeInclusive") if is_standard && argument(0).is_scalar() => {
-                Ty::Range(name != "Range", argument(0))
-            }
-            _ => return None,
-        })
-    }
-
-    fn alias(&self, alias: &Item, given: Vec<Ty>) -> Option<Ty> {
-        let (syntax, place) = (alias.syntax(), &alias.inside());
-        let parameters = syntax.field("type_parameters").map(Syntax::children).unwrap_or_default();
-        let names = parameters.into_iter().filter(|it| it.kind() == "type_parameter");
-        let names = names.filter_map(|it| Some(it.field("name")?.text().into()));
-        let mut reader =
-            Reader { place, arguments: names.zip(given).collect(), has_stand_ins: false, ..*self };
-        Some(reader.ty(syntax.field("type")?))
     }
 }
 

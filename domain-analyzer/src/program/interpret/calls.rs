@@ -45,6 +45,18 @@ impl Machine<'_> {
             self.give(&items.clone())?;
             return Ok(frame.program.dialect.nothing.0.clone());
         }
+        if let (Some(left), Call::LEFT, [at]) = (&self.left, &*call.name, &operands[..]) {
+            let value = at.as_i64().and_then(|at| left.get(at as usize));
+            return Ok(value.cloned().unwrap_or(Value::Unknown));
+        }
+        if let (true, Call::WINDOW, [part, whole, offset]) =
+            (call.is_built_in, &*call.name, &operands[..])
+        {
+            self.step(self.windows.len() / 8)?;
+            let offset = offset.as_i64().map(|it| it as usize);
+            let related = self.windows.relate(part, whole, offset, &mut self.heap);
+            return related.map(|()| part.clone()).ok_or_else(|| frame.stuck(span));
+        }
         let is_dispatched = call.receiver.is_some() && (is_open || call.overridable);
         operands.extend(callee);
         let cannot_fail = call.is_built_in && call.effect == Effect::None;

@@ -15,6 +15,10 @@ impl Machine<'_> {
         is_constant: bool,
         dialect: &Dialect,
     ) -> Result<Value, Stop> {
+        if let Some(data) = value.data().filter(|_| !is_constant) {
+            let data = self.admit(data, is_constant, dialect)?;
+            return Ok(value.with_data(&data).unwrap_or(Value::Unknown));
+        }
         if !value.is_compound() {
             return Ok(value.clone());
         }
@@ -76,6 +80,11 @@ impl Machine<'_> {
         };
         let arguments = params.iter().map(argument).collect();
 
+        if let Some(maker) = self.left.as_ref().and_then(|_| self.library.for_runs(&maker.program))
+        {
+            let made = self.enter(&maker, arguments, None)?;
+            return made.is_compound().then_some(made).ok_or(Stop::Stuck(maker.name.clone()));
+        }
         let unset = || Value::Record(of.clone(), vec![Value::Unknown; values.len()].into());
         match self.enter(
             &maker.program,
@@ -238,6 +247,10 @@ impl Machine<'_> {
             .and_then(|it| store(it, std::slice::from_ref(last), &keys, new.clone()))
             .is_some()
         {
+            if let Some(at) = keys.first().and_then(Value::as_i64) {
+                self.step(self.windows.len() / 8)?;
+                self.windows.note_change(&owner, at as usize, &mut self.heap);
+            }
             return Ok(());
         }
         let operands = [vec![owner], keys, vec![new]].concat();

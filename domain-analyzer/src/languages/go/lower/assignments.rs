@@ -83,6 +83,7 @@ impl<'a> Lowering<'a> {
         value: Typed,
         out: &mut Vec<Stmt>,
     ) {
+        self.guard_target(target, out);
         let old = self.expression(target);
         let new = self.arithmetic(span, old, operator, value);
         self.store(target, new, out);
@@ -139,6 +140,12 @@ impl<'a> Lowering<'a> {
         if target.text() == "_" {
             let is_inert = matches!(value.node.kind, NodeKind::Const(_) | NodeKind::Local(_));
             return out.extend((!is_inert).then(|| Stmt::eval(value.node)));
+        }
+        if self.is_for_runs {
+            if self.store_for_runs(span, target, &value, out).is_none() {
+                out.push(effect(span, Vec::new()));
+            }
+            return self.failures.clear();
         }
         if let Some((local, variable)) = self.variable(target) {
             let is_addressed = variable.is_addressed;

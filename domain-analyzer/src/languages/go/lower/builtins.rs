@@ -12,7 +12,8 @@ impl<'a> Lowering<'a> {
         let (span, written) = (call.span(), listed(call, "arguments"));
         Some(match (name, written.as_slice()) {
             ("len", [only]) => {
-                let Typed { node, ty } = self.expression(*only);
+                let value = self.place(*only);
+                let Typed { node, ty } = self.contents(value);
                 match self.plain(&ty) {
                     Ty::Array(count, _) => {
                         after(span, vec![node], super::int(span, count as i64)).of(INT)
@@ -21,6 +22,7 @@ impl<'a> Lowering<'a> {
                     _ => self.opaque(span, INT, vec![node]),
                 }
             }
+            ("copy" | "delete", _) if self.is_for_runs => self.changing_builtin(call, name)?,
             ("cap", _) => {
                 let parts = nodes(self.expressions(&written));
                 self.opaque(span, INT, parts)
@@ -70,6 +72,9 @@ impl<'a> Lowering<'a> {
                 Node::apply(span, Op::MakeList(Shape::List), items.collect())
             }
         };
+        if self.is_for_runs && item != Ty::Unknown {
+            return self.appended(span, list.of(ty), added, &item);
+        }
         // Appending to a part of a slice overwrites the rest of it.
         if item == Ty::Unknown || first.kind() == "slice_expression" {
             return self.unknown(span, ty, vec![list, added], Effect::Any);
@@ -87,9 +92,10 @@ impl<'a> Lowering<'a> {
                     Node::apply(span, Op::MakeList(Shape::List), vec![self.zero(span, &item)]);
                 let items =
                     Node::apply(span, Op::Native(&natives::MAKE), vec![one, sizes.remove(0)]);
+                let items = if self.is_for_runs { self.copied_items(items, &item) } else { items };
                 after(span, sizes, items).of(ty)
             }
-            Ty::Map(..) => after(span, sizes, self.zero(span, &ty)).of(ty),
+            Ty::Map(..) => after(span, sizes, Node::constant(span, self.names.zero(&ty))).of(ty),
             _ => self.opaque(span, ty, sizes),
         }
     }

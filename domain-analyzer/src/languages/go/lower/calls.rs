@@ -3,7 +3,7 @@
 use super::super::names::Found;
 use super::super::outline::{Declaration, listed};
 use super::super::types::{Parameter, Ty, type_parameters};
-use super::{Lowering, Role, Typed, field, without_brackets};
+use super::{FOR_RUNS, Lowering, Role, Typed, field, without_brackets};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -13,6 +13,8 @@ struct Callee {
     reference: Option<Reference>,
     takes_pointer: bool,
     params: Vec<Ty>,
+    /// The type of each further argument.
+    rest: Option<Ty>,
     results: Vec<Ty>,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Lowering<'a> {
         };
         if let (Some(ty), [only]) = (self.named_type(function), &*listed(node, "arguments")) {
             let value = self.expression(*only);
+            let value = if self.plain(&ty) == Ty::String { self.contents(value) } else { value };
             return vec![self.convert(span, value, ty)];
         }
         let standard = self.standard_name(function);
@@ -44,7 +47,7 @@ impl<'a> Lowering<'a> {
         let callee = match (self.qualified(function), function.field("operand")) {
             (Some((import, _)), _) => self.callee(name.into(), self.names.find_in(import, name)),
             (None, Some(written)) if function.kind() == "selector_expression" => {
-                let receiver = self.expression(written);
+                let receiver = self.place(written);
                 let receiver = self.promoted(written.span(), receiver, name);
                 if let Some(value) = self.standard_method(node, written, &receiver, name) {
                     return vec![value];
@@ -64,6 +67,19 @@ impl<'a> Lowering<'a> {
             written.iter().any(|it| it.kind() == "variadic_argument" && it.text() != "nil...");
         call.args = self.arguments(node, &callee.params).into_iter().map(|it| it.node).collect();
         call.reference = callee.reference;
+        if let Some(reference) = call.reference.as_mut().filter(|_| self.is_for_runs) {
+            reference.name = format!("{}{FOR_RUNS}", reference.name).into();
+            if let Some(item) = callee.rest.filter(|_| !std::mem::take(&mut call.spread)) {
+                let rest = self.expressions(written.get(callee.params.len()..).unwrap_or_default());
+                let items: Vec<Node> = rest.into_iter().map(|it| self.coerce(it, &item)).collect();
+                call.args.truncate(callee.params.len());
+                call.args.push(if items.is_empty() {
+                    super::nil(span)
+                } else {
+                    Node::apply(span, Op::MakeList(Shape::List), items)
+                });
+            }
+        }
         let mut results = callee.results;
         if results.len() != count {
             results = vec![Ty::Unknown; count];
@@ -121,7 +137,8 @@ impl<'a> Lowering<'a> {
         let is_pointer =
             matches!(self.plain(&receiver.ty), Ty::Pointer(_) | Ty::Interface | Ty::Error);
         let is_struct = matches!(self.plain(receiver.ty.pointee()), Ty::Struct(_));
-        if !is_pointer && (callee.takes_pointer || !is_known) {
+        let is_shared = self.is_for_runs && is_struct && is_known;
+        if !is_shared && !is_pointer && (callee.takes_pointer || !is_known) {
             // Go takes its address. The body is only a guess, since copies must not see its changes.
             self.share(written, false);
             call.overridable = true;
@@ -130,7 +147,14 @@ impl<'a> Lowering<'a> {
         if !is_struct && is_pointer != callee.takes_pointer {
             callee.reference = None;
         }
-        call.receiver = Some(receiver.node);
+        let pointee = if callee.takes_pointer || !is_shared {
+            Ty::Unknown
+        } else {
+            receiver.ty.pointee().clone()
+        };
+        let is_array = !is_pointer && !callee.takes_pointer && !is_struct;
+        call.receiver =
+            Some(self.copy(receiver.node.of(if is_array { receiver.ty } else { pointee })).node);
         callee
     }
 
@@ -161,6 +185,12 @@ impl<'a> Lowering<'a> {
             reference: Some(Reference { file: found.home.path().clone(), name }),
             takes_pointer: listed(function, "receiver").iter().any(|it| it.text().contains('*')),
             params: types("parameters"),
+            rest: self
+                .is_for_runs
+                .then(|| found.home.parameters(function, "parameters", &generics).pop())
+                .flatten()
+                .filter(|it| it.is_variadic)
+                .map(|it| it.ty),
             results: types("result"),
         }
     }

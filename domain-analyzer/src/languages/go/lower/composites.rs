@@ -73,7 +73,7 @@ impl<'a> Lowering<'a> {
             };
             match elements.iter().enumerate().find(is_for_it) {
                 Some((_, (_, value))) => self.element(*value, &member.ty),
-                None => Node::constant(span, self.names.zero(&member.ty)),
+                None => Node::constant(span, self.zero_value(&member.ty)),
             }
         });
         Some(Node::apply(span, Op::MakeRecord(record), values.collect()))

@@ -10,6 +10,14 @@ use crate::model::*;
 
 impl<'a> Lowering<'a> {
     pub(super) fn expression(&mut self, node: Syntax<'a>) -> Typed {
+        let value = self.place(node);
+        let is_new =
+            matches!(without_brackets(node).kind(), "composite_literal" | "call_expression");
+        if is_new { value } else { self.copy(value) }
+    }
+
+    /// As [`Self::expression`], but a struct or an array is not copied for runs.
+    pub(super) fn place(&mut self, node: Syntax<'a>) -> Typed {
         let (node, span) = (without_brackets(node), node.span());
         let literal = |value: Option<Value>, ty: Ty| match value {
             Some(value) => Node::constant(span, value).of(ty),
@@ -78,7 +86,9 @@ impl<'a> Lowering<'a> {
             "call_expression" => self.call(only, count, out),
             "index_expression" => {
                 let (map, key) = (self.operand(only, "operand"), self.operand(only, "index"));
-                self.entry(span, map, key, out).into()
+                let map = self.contents(map);
+                let [value, is_there] = self.entry(span, map, key, out);
+                vec![self.copy(value), is_there]
             }
             _ => {
                 let Typed { node, ty } = self.expression(only);
@@ -114,7 +124,7 @@ impl<'a> Lowering<'a> {
                 .unwrap_or_else(|| self.declared(node, name, self.names.find_in(import, name)));
         }
         let (span, name) = (node.span(), node.field("field").map_or("", Syntax::text));
-        let owner = self.operand(node, "operand");
+        let owner = self.owner(node);
         let owner = self.promoted(span, owner, name);
         match self.names.members(&owner.ty).iter().find(|it| *it.name == *name) {
             Some(member) => field(span, owner.node, name).of(member.ty.clone()),
@@ -152,7 +162,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn index(&mut self, node: Syntax<'a>) -> Typed {
-        let (span, container) = (node.span(), self.operand(node, "operand"));
+        let (span, container) = (node.span(), self.owner(node));
+        let container = self.contents(container);
         let item =
             |container, at| Node::apply(span, Op::Index(Lookup::Strict), vec![container, at]);
         match (self.plain(&container.ty), node.field("index")) {
@@ -193,7 +204,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn slice(&mut self, node: Syntax<'a>) -> Typed {
-        let (span, whole, mut setup) = (node.span(), self.operand(node, "operand"), Vec::new());
+        let (span, whole, mut setup) = (node.span(), self.owner(node), Vec::new());
+        if self.is_for_runs
+            && let Some(part) = self.window(node, whole.clone())
+        {
+            return part;
+        }
         let [from, mut to] =
             ["start", "end"].map(|it| node.field(it).map_or(nil(span), |it| self.position(it)));
         let (mut items, ty) = match self.plain(&whole.ty) {
@@ -227,11 +243,12 @@ impl<'a> Lowering<'a> {
 
     /// `&operand`
     pub(super) fn address(&mut self, span: Span, written: Syntax<'a>) -> Typed {
-        let Typed { node, ty } = self.expression(written);
+        let Typed { node, ty } = self.place(written);
         let (pointer, plain) = (Ty::Pointer(ty.clone().into()), self.plain(&ty));
         let is_new = without_brackets(written).kind() == "composite_literal";
         self.share(written, true);
         match plain {
+            Ty::Struct(_) | Ty::Array(..) if self.is_for_runs => Node { span, ..node }.of(pointer),
             Ty::Struct(_) if is_new || self.role == Role::Test => Node { span, ..node }.of(pointer),
             _ if plain.is_scalar()
                 && self.role == Role::Test
@@ -256,6 +273,9 @@ impl<'a> Lowering<'a> {
         let Ty::Pointer(ty) = self.plain(&pointer.ty) else {
             return self.opaque(span, Ty::Unknown, vec![pointer.node]);
         };
+        if self.is_for_runs && matches!(self.plain(&ty), Ty::Struct(_) | Ty::Array(..)) {
+            return pointer.node.of(Ty::clone(&ty));
+        }
         // A copy of a struct, which later stores through the pointer leave alone.
         if let (Some(record), NodeKind::Local(_)) = (self.names.record_of(&ty), &pointer.node.kind)
             && ty.pointee() == &*ty

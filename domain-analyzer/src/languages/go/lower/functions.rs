@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::super::names::Names;
 use super::super::outline::{is_function, listed, names_in};
 use super::super::types::{Parameter, Ty, type_parameters};
-use super::super::{DIALECT, ERROR};
+use super::super::{DIALECT, DIALECT_FOR_RUNS, ERROR};
 use super::statements::statements_of;
 use super::{Lowering, Role, Typed, compare, contains, nil};
 use crate::languages::{Site, Syntax};
@@ -13,11 +13,14 @@ use crate::model::*;
 
 /// Ends the name of a site that is to be lowered for its callers.
 pub const AS_HELPER: &str = " (called)";
+/// Ends the name of a site that is to be lowered for runs, or stands before [`AS_HELPER`].
+pub const FOR_RUNS: &str = " (run)";
 
 pub fn function(names: &Names, site: &Site) -> Option<Program> {
     let role = if site.name.ends_with(AS_HELPER) { Role::Helper } else { Role::Subject };
     let node = Some(names.outline.node(site.span)).filter(|it| !it.has_error())?;
-    Lowering::new(names, role).program(node, site)
+    Lowering { is_for_runs: site.name.contains(FOR_RUNS), ..Lowering::new(names, role) }
+        .program(node, site)
 }
 
 impl<'a> Lowering<'a> {
@@ -47,7 +50,7 @@ impl<'a> Lowering<'a> {
             self.results.push((ty.clone(), local));
         }
         statements.extend(self.body(body));
-        let name = site.name.trim_end_matches(AS_HELPER).to_owned();
+        let name = site.name.trim_end_matches(AS_HELPER).trim_end_matches(FOR_RUNS).to_owned();
         let obstacle = match name.as_str() {
             _ if is_nested => Some("it is a function literal"),
             "main" | "init" | "_" => Some("Go does not let a test call it"),
@@ -79,7 +82,7 @@ impl<'a> Lowering<'a> {
             obstacle: obstacle.map(String::from),
             is_generator: false,
             wrapped: self.is_wrapped,
-            dialect: &DIALECT,
+            dialect: if self.is_for_runs { &DIALECT_FOR_RUNS } else { &DIALECT },
         })
     }
 
@@ -109,7 +112,13 @@ impl<'a> Lowering<'a> {
             _ => {}
         }
         param.spelled = Some(written.text().into());
-        if *is_variadic {
+        let is_tested = self.is_for_runs && self.role == Role::Subject;
+        if is_tested {
+            param.ty = self.names.model_for_runs(&param.ty, &ty);
+            setup.extend(is_variadic.then(|| Stmt::assign(span, local, nil(span))));
+        }
+        // A caller that is lowered for runs gathers the arguments itself.
+        if *is_variadic && (is_tested || !self.is_for_runs) {
             (param.passing, param.default) = (Passing::Rest, Some(Value::list(Vec::new())));
         }
         param
@@ -186,7 +195,9 @@ impl<'a> Lowering<'a> {
     /// The name of an error that is sure not to be nil.
     fn failure(&self, error: &Node) -> Option<Name> {
         match &error.kind {
-            NodeKind::Const(Value::Text(name)) => Some(name.clone()),
+            NodeKind::Const(Value::Text(name)) => {
+                Some(name.trim_end_matches(super::runs_library::WRAPPED).into())
+            }
             NodeKind::Block(_, value) => self.failure(value),
             NodeKind::Local(local) => self.failures.contains(local).then(|| ERROR.into()),
             _ => None,

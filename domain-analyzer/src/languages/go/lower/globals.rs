@@ -112,6 +112,9 @@ impl<'a> Lowering<'a> {
             Some(Global { ty: Ty::Error, value: Some(Value::Text(_)) }) => {
                 text(span, node.text()).of(Ty::Error)
             }
+            Some(Global { ty, value: Some(value) }) if self.is_for_runs && may_hold_nil(&value) => {
+                self.outside(node, ty)
+            }
             Some(Global { ty, value: Some(value) }) => Node::constant(span, value).of(ty),
             Some(Global { ty, .. }) if found.is_sure_for(self.names) && !ty.is_untyped() => {
                 self.outside(node, ty)
@@ -146,6 +149,16 @@ impl<'a> Lowering<'a> {
 pub fn is_error_name(name: &str) -> bool {
     let rest = name.strip_prefix("Err").or(name.strip_prefix("err"));
     rest.is_some_and(|it| it.starts_with(char::is_uppercase)) || name == "EOF"
+}
+
+/// Whether it has an empty slice or map, which may be a nil one.
+fn may_hold_nil(value: &Value) -> bool {
+    match value {
+        Value::List(_, parts) => parts.is_empty() || parts.iter().any(may_hold_nil),
+        Value::Record(_, parts) => parts.iter().any(may_hold_nil),
+        Value::Map(entries) => entries.is_empty() || entries.iter().any(|(_, it)| may_hold_nil(it)),
+        _ => false,
+    }
 }
 
 /// A map inside a row could be changed through a copy of the row.

@@ -5,6 +5,7 @@ use super::super::types::{INT, INT64, Ty, UINT64};
 use super::super::{ERROR, natives};
 use super::expressions::exact;
 use super::globals::is_error_name;
+use super::runs_library::WRAPPED;
 use super::statements::statements_of;
 use super::{Lowering, Typed, after, int, length, native, nil, nodes, text};
 use crate::languages::Syntax;
@@ -96,6 +97,11 @@ impl<'a> Lowering<'a> {
         // The library's own tests call it as their subject.
         if self.names.as_import().is_some_and(|own| *own.path == *package) {
             return None;
+        }
+        if self.is_for_runs
+            && let Some(values) = self.standard_call_for_runs(call, name, out)
+        {
+            return Some(values);
         }
         if let Some(values) = self.parse(call, name, out) {
             return Some(values.into());
@@ -208,9 +214,13 @@ impl<'a> Lowering<'a> {
             [only] if format.contains("%w") => only.node.value().and_then(Value::as_text),
             _ => None,
         };
+        let name =
+            wrapped.filter(|it| it.rsplit('.').next().is_some_and(is_error_name)).unwrap_or(ERROR);
+        let may_wrap =
+            self.is_for_runs && parts.len() > 1 && (format.contains("%w") || format.is_empty());
         let name = text(
             span,
-            wrapped.filter(|it| it.rsplit('.').next().is_some_and(is_error_name)).unwrap_or(ERROR),
+            &format!("{}{}", name.trim_end_matches(WRAPPED), if may_wrap { WRAPPED } else { "" }),
         );
         after(span, nodes(parts), name).of(Ty::Error)
     }
@@ -309,7 +319,7 @@ impl<'a> Lowering<'a> {
             ("sync", "Mutex" | "RWMutex", "Unlock" | "RUnlock") => nothing(Effect::None),
             // Nothing has been read yet that another goroutine could change while this one waits.
             ("sync", "Mutex" | "RWMutex", "Lock" | "RLock")
-                if ty == *ty.pointee() && self.opening == Some(span) =>
+                if ty == *ty.pointee() && (self.is_for_runs || self.opening == Some(span)) =>
             {
                 nothing(Effect::None)
             }
@@ -343,7 +353,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// A function that is one operation, and its signature as `natives` writes it.
-fn operation(name: &str) -> Option<(Op, &'static str)> {
+pub fn operation(name: &str) -> Option<(Op, &'static str)> {
     Some(match name {
         "strings.HasPrefix" => (Op::StartsWith, "ss t"),
         "strings.HasSuffix" => (Op::EndsWith, "ss t"),

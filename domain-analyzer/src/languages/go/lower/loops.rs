@@ -91,7 +91,14 @@ impl<'a> Lowering<'a> {
         let up_to = |end| Node::apply(span, Op::MakeRange, vec![int(span, 0), end, int(span, 1)]);
         let index = |list, at| Node::apply(span, Op::Index(Lookup::Strict), vec![list, at]);
         let plain = |items, key, value| Rounds { items, key, value, step: None };
+        let over = self.contents(over);
         match self.plain(&over.ty) {
+            // The body may change the items that are still to come.
+            Ty::Slice(ty) | Ty::Array(_, ty) if self.is_for_runs => {
+                let list = self.scopes.keep(over.node, out);
+                let value = self.copy(index(list.clone(), item.clone()).of(Ty::clone(&ty)));
+                plain(up_to(length(span, list)), item.of(INT), has_value.then_some(value))
+            }
             Ty::Int(..) => plain(up_to(over.node), item.of(over.ty), None),
             Ty::Slice(_) | Ty::Array(..) if !has_value && over.node.value().is_none() => {
                 plain(up_to(length(span, over.node)), item.of(INT), None)
@@ -116,6 +123,21 @@ impl<'a> Lowering<'a> {
                     value: Some(item.of(RUNE)),
                     step,
                 }
+            }
+            Ty::Map(key, value) if self.is_for_runs => {
+                // A run stops unless it is empty.
+                let map = self.scopes.keep(over.node, out);
+                out.push(Stmt::eval(Node::apply(
+                    span,
+                    Op::Fit(Width::unsigned(0)),
+                    vec![length(span, map.clone())],
+                )));
+                let part = |at, ty: &Ty| index(item.clone(), int(span, at)).of(ty.clone());
+                plain(
+                    Node::apply(span, Op::Entries, vec![map]),
+                    part(0, &key),
+                    Some(part(1, &value)),
+                )
             }
             // Go shuffles a map's entries, which does not matter to a table of cases.
             Ty::Map(key, value) if self.role == Role::Test || over.node.value().is_some() => {

@@ -12,12 +12,14 @@ mod globals;
 mod library;
 mod loops;
 mod operators;
+mod runs;
+mod runs_library;
 mod statements;
 mod test_code;
 
 use foldhash::{HashMap, HashSet};
 
-pub use functions::{AS_HELPER, function};
+pub use functions::{AS_HELPER, FOR_RUNS, function};
 pub use globals::{constant, global, is_error_name};
 pub use library::DURATIONS;
 pub use test_code::tests;
@@ -54,6 +56,8 @@ struct Lowering<'a> {
     /// The first statement, before which nothing has been read.
     opening: Option<Span>,
     role: Role,
+    /// No proof reads it.
+    is_for_runs: bool,
     /// It slices something, so two of its slices may share their items.
     has_slicing: bool,
     /// A deferred function may change what it returns.
@@ -96,6 +100,7 @@ impl<'a> Lowering<'a> {
             iota: None,
             opening: None,
             role,
+            is_for_runs: false,
             has_slicing: false,
             is_wrapped: false,
             is_tangled: false,
@@ -161,8 +166,12 @@ impl<'a> Lowering<'a> {
         self.unknown(span, ty, parts, Effect::MayFail)
     }
 
+    fn zero_value(&self, ty: &Ty) -> Value {
+        if self.is_for_runs { self.names.zero_for_runs(ty, 0) } else { self.names.zero(ty) }
+    }
+
     fn zero(&self, span: Span, ty: &Ty) -> Node {
-        match self.names.zero(ty) {
+        match self.zero_value(ty) {
             Value::Unknown => self.unknown(span, ty.clone(), Vec::new(), Effect::None).node,
             zero => Node::constant(span, zero),
         }

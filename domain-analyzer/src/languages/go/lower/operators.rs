@@ -56,6 +56,11 @@ impl<'a> Lowering<'a> {
         if left.ty == Ty::Nil && right.ty != Ty::Nil {
             return self.comparison(span, right, cmp, left);
         }
+        if let Some(test) =
+            self.is_for_runs.then(|| self.comparison_for_runs(span, &left, cmp, &right)).flatten()
+        {
+            return test;
+        }
         let plain = [&left, &right].map(|it| self.plain(&it.ty));
         let is_plain = |ty: &Ty| ty.is_scalar() || *ty == Ty::Unknown;
         match &plain {

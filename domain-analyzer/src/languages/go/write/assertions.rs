@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::super::literals::quoted;
 use super::super::types::Ty;
 use super::spelling::Spelling;
-use super::table::Row;
+use super::states::is_partial;
+use super::table::{Column, Row};
 use crate::languages::unused_name;
 use crate::model::{Shape, Todo, Value};
 
@@ -18,6 +19,9 @@ pub struct Outcomes {
     has_named_errors: bool,
     has_panics: bool,
     has_todos: bool,
+    /// Each column of functions that look at a value: its name, its type, and the column of that
+    /// value, unless it is the result.
+    predicates: Vec<(String, String, Option<String>)>,
 }
 
 /// A result, other than the error at the end.
@@ -103,11 +107,59 @@ impl Outcomes {
             });
             cells.collect::<Option<Row>>().filter(|row| row.len() == self.wanted.len())
         });
-        let Some(row) = row else { return self.todo(&Todo::NotModelled(None).to_string()) };
+        let Some(row) = row else {
+            let row = match &self.wanted[..] {
+                [only] if matches!(value, Value::Record(..)) => {
+                    self.predicate("wantLike".into(), value, &only.ty.clone(), None, spelling)
+                }
+                _ => None,
+            };
+            return row.unwrap_or_else(|| self.todo(&Todo::NotModelled(None).to_string()));
+        };
         for (wanted, value) in std::iter::zip(&mut self.wanted, values) {
             wanted.may_be_empty |= value.is_compound() && value.items(0).is_some();
         }
         row
+    }
+
+    /// What an argument is after the call. A struct or an array that is passed is only a copy.
+    pub fn state(
+        &mut self,
+        value: &Value,
+        column: &Column,
+        spelling: &mut Spelling,
+    ) -> Option<Row> {
+        let is_shared = matches!(
+            spelling.source.underlying(&column.ty),
+            Ty::Pointer(_) | Ty::Slice(_) | Ty::Map(..)
+        );
+        (is_shared && self.wanted.is_empty() && *value != Value::Null).then_some(())?;
+        self.predicate(
+            format!("{}After", column.name),
+            value,
+            &column.ty,
+            Some(&column.name),
+            spelling,
+        )
+    }
+
+    fn predicate(
+        &mut self,
+        name: String,
+        value: &Value,
+        ty: &Ty,
+        of: Option<&str>,
+        spelling: &mut Spelling,
+    ) -> Option<Row> {
+        let code = spelling.predicate(value, ty)?;
+        if self.predicates.iter().all(|(it, ..)| *it != name) {
+            self.predicates.push((
+                name.clone(),
+                format!("func({}) bool", spelling.ty(ty)?),
+                of.map(String::from),
+            ));
+        }
+        Some(vec![(name, code)])
     }
 
     /// The name and the type of each column.
@@ -122,7 +174,10 @@ impl Outcomes {
             .wanted
             .iter()
             .map(|it| (&*it.name, it.spelled.as_deref().unwrap_or("interface{}")));
-        wanted.chain(marks.into_iter().filter(|it| it.0).map(|(_, name, ty)| (name, ty)))
+        let predicates = self.predicates.iter().map(|(name, ty, _)| (&**name, &**ty));
+        wanted
+            .chain(predicates)
+            .chain(marks.into_iter().filter(|it| it.0).map(|(_, name, ty)| (name, ty)))
     }
 
     /// A to-do may turn out to be an error.
@@ -174,6 +229,15 @@ impl Outcomes {
         if self.asks_for_error() && !got.is_empty() {
             code += &when("err != nil", "return");
         }
+        for (name, _, of) in &self.predicates {
+            let value = of.as_ref().map_or("got".into(), |it| format!("{tt}.{it}"));
+            let message = of.as_ref().map_or("= %+v".into(), |it| format!("leaves {it} = %+v"));
+            let report = fail("Errorf", &format!("{message}, which fails {name}"), &value);
+            code += &when(&format!("{tt}.{name} != nil && !{tt}.{name}({value})"), &report);
+            if of.is_none() {
+                code += &when(&format!("{tt}.{name} != nil"), "return");
+            }
+        }
         for (wanted, got) in std::iter::zip(&self.wanted, &got) {
             let want = format!("{tt}.{}", wanted.name);
             let which = if self.wanted.len() > 1 { format!("{got} ") } else { String::new() };
@@ -189,7 +253,7 @@ impl Outcomes {
 }
 
 /// Inside a value, `reflect.DeepEqual` tells nil from empty, which the model does not.
-fn is_comparable(value: &Value, is_whole: bool) -> bool {
+pub fn is_comparable(value: &Value, is_whole: bool) -> bool {
     let all = |parts: &[Value]| parts.iter().all(|it| is_comparable(it, false));
     match value {
         Value::Unknown => false,
@@ -199,7 +263,7 @@ fn is_comparable(value: &Value, is_whole: bool) -> bool {
             (is_whole || !entries.is_empty())
                 && entries.iter().all(|(_, it)| is_comparable(it, false))
         }
-        Value::Record(_, fields) => all(fields),
+        Value::Record(_, fields) => !is_partial(value) && all(fields),
         _ => true,
     }
 }

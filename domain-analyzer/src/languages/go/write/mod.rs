@@ -5,6 +5,7 @@ mod imports;
 mod placing;
 pub mod sequences;
 mod spelling;
+mod states;
 mod table;
 
 use super::names::{Names, files};
@@ -15,7 +16,7 @@ use crate::model::{FileEdit, FilePath};
 pub(super) use imports::declaration;
 pub(super) use placing::Place;
 pub(super) use spelling::Spelling;
-pub(super) use table::call_with_literals;
+pub(super) use table::{call_with_literals, can_test};
 
 pub fn test_module(request: &TestRequest) -> Result<String, String> {
     let (place, code, spelling) = write(request, false)?;

@@ -29,12 +29,21 @@ pub struct Spelling<'a> {
 
 impl<'a> Spelling<'a> {
     pub fn new(source: Names<'a>, place: &Place) -> Self {
-        let (existing, is_external) = (place.existing.clone(), place.is_external);
+        Self {
+            existing: place.existing.clone(),
+            is_external: place.is_external,
+            ..Self::inside(source)
+        }
+    }
+
+    /// For a new file in the package.
+    pub fn inside(source: Names<'a>) -> Self {
+        let added = BTreeSet::new();
         Self {
             source,
-            existing,
-            is_external,
-            added: BTreeSet::new(),
+            existing: None,
+            is_external: false,
+            added,
             is_expected: false,
             needs_the_package: false,
         }
@@ -142,6 +151,8 @@ impl<'a> Spelling<'a> {
             (Ty::Bool, Value::Bool(truth)) => truth.to_string(),
             (Ty::String, Value::Text(text)) => quoted(text),
             (Ty::String, Value::Member(of, at)) => quoted(&of.members[*at].0),
+            // Of an error in a result only its name is known.
+            (Ty::Error, Value::Text(_)) if self.is_expected => return None,
             (Ty::Error, Value::Text(text)) => {
                 format!("{}({})", self.standard("errors", "New"), quoted(text))
             }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::super::PANIC;
 use super::super::literals::quoted;
+use super::super::names::Names;
 use super::super::types::{Parameter, Ty};
 use super::assertions::{Outcomes, Wanted};
 use super::spelling::Spelling;
@@ -12,6 +13,9 @@ use crate::model::*;
 
 const CURRENT_BEHAVIOUR: &str =
     "// Expected values record what the code does now. Check that they are right.\n";
+
+/// Bytes of a row beyond which nobody would read it.
+const MAX_ROW_LENGTH: usize = 2_000;
 
 /// A field of the table's struct.
 pub struct Column {
@@ -33,19 +37,13 @@ enum Argument {
 
 /// The code, with a tab for each level. `taken` holds the names that are in use.
 pub fn test(suite: &Suite, spelling: &mut Spelling, taken: &str) -> Result<String, String> {
-    let (function, source) = (&suite.function, spelling.source.clone());
+    let function = &suite.function;
     let refusal = |reason: &str| format!("a test cannot call {}: {reason}", function.name);
     if let Some(obstacle) = &function.obstacle {
         return Err(refusal(obstacle));
     }
-    let [receiver, params, results] = ["receiver", "parameters", "result"]
-        .map(|field| source.parameters(source.outline.node(function.span), field, &[]));
-    let mut names =
-        format!("name todo wantErr wantIs wantPanic {}", Wanted::names(results.len()).join(" "));
-    let arguments: Option<Vec<_>> =
-        receiver.iter().chain(&params).map(|it| argument(it, spelling, &mut names)).collect();
-    let arguments = arguments.ok_or_else(|| refusal("it cannot name the type of a parameter"))?;
-    let mut outcomes = Outcomes::new(results.into_iter().map(|it| it.ty).collect(), spelling);
+    let (arguments, mut outcomes) = columns(function, spelling)
+        .ok_or_else(|| refusal("it cannot name the type of a parameter"))?;
     let rows = suite
         .cases
         .iter()
@@ -99,6 +97,32 @@ pub fn test(suite: &Suite, spelling: &mut Spelling, taken: &str) -> Result<Strin
         \tfor _, {tt} := range {tests} {{\n\
         \t\t{t}.Run({tt}.name, func({t} *{testing}) {{\n{body}\t\t}})\n\t}}\n}}\n"
     ))
+}
+
+fn columns(function: &Program, spelling: &mut Spelling) -> Option<(Vec<Argument>, Outcomes)> {
+    let source = spelling.source.clone();
+    let [receiver, params, results] = ["receiver", "parameters", "result"]
+        .map(|field| source.parameters(source.outline.node(function.span), field, &[]));
+    let mut names = format!(
+        "name todo wantErr wantIs wantLike wantPanic {}",
+        Wanted::names(results.len()).join(" ")
+    );
+    let arguments: Option<Vec<_>> =
+        receiver.iter().chain(&params).map(|it| argument(it, spelling, &mut names)).collect();
+    Some((arguments?, Outcomes::new(results.into_iter().map(|it| it.ty).collect(), spelling)))
+}
+
+pub fn can_test(source: Names, function: &Program, case: &Case) -> bool {
+    let spelling = &mut Spelling::inside(source);
+    let Some((arguments, mut outcomes)) = columns(function, spelling) else { return false };
+    let is_passed = |(argument, input): (&Argument, &Value)| {
+        !matches!(argument, Argument::Fixed("nil")) || *input == Value::Null
+    };
+    std::iter::zip(&arguments, &case.inputs).all(is_passed)
+        && row(case, &arguments, &mut outcomes, spelling).is_some_and(|row| {
+            row.iter().all(|(name, _)| name != "todo")
+                && row.iter().map(|(_, it)| it.len()).sum::<usize>() <= MAX_ROW_LENGTH
+        })
 }
 
 /// The call of one case, from inside the package. `None` if an input cannot be written.
@@ -186,6 +210,10 @@ fn row(
             Expected::Todo(reason) => outcomes.todo(&reason.to_string()),
             Expected::Raises(error, _) if &**error == PANIC => outcomes.panic(),
             Expected::Raises(error, _) => outcomes.error(error, spelling),
+            Expected::Returns(value, Origin::Afterwards(at)) => {
+                let Argument::Column(column) = arguments.get(*at)? else { return None };
+                outcomes.state(value, column, spelling)?
+            }
             Expected::Returns(value, _) => outcomes.values(value, spelling),
         });
         Some(row)

@@ -59,10 +59,11 @@ impl Lowering<'_> {
         declared: &Ty,
         setup: &mut Vec<Stmt>,
     ) -> Typed {
-        let mut subject = self.given(value, declared);
+        let lower = if self.is_for_runs() { Self::expression } else { Self::given };
+        let mut subject = lower(self, value, declared);
         subject.ty = declared.or(&subject.ty);
         let subject = self.keep(subject, setup);
-        if patterns.text().contains("ref mut") {
+        if patterns.text().contains("ref mut") && !self.is_for_runs() {
             setup.extend(self.forget(value));
         }
         subject

@@ -34,7 +34,12 @@ impl Lowering<'_> {
         if callee.kind() == "field_expression" {
             let named = written.field("type_arguments").and_then(|it| it.children().pop());
             let hint = named.map_or(hint.clone(), |it| self.read_type(it));
-            return self.method(span, callee, args, hint);
+            return self.method(span, written, args, hint);
+        }
+        if self.is_for_runs()
+            && let Some(value) = self.call_for_runs(span, written, &args, hint)
+        {
+            return Some(value);
         }
         let name = last_name(callee);
         if !callee.kind().ends_with("identifier") || self.root(callee).is_some() {
@@ -46,6 +51,7 @@ impl Lowering<'_> {
                 Some(self.call_of(span, &item, None, &args))
             }
             Symbol::Item(item) if item.kind == Kind::Struct => {
+                let item = self.named_struct(callee, &item, hint);
                 let members = item.members(self.sources, None).into_iter();
                 let (names, hints): (Vec<_>, Vec<_>) = members.map(|it| (it.name, it.ty)).unzip();
                 let values = self.arguments(&args, &hints);
@@ -94,10 +100,18 @@ impl Lowering<'_> {
             _ => return None,
         };
         let receiver = self.expression(*first, &given);
+        (!self.is_for_runs() || !matches!(receiver.ty.bare(), Ty::Named(_))).then_some(())?;
         Some(self.dispatch(Method { span, name, place: *first, receiver, args: rest.into(), hint }))
     }
 
-    fn method(&mut self, span: Span, callee: Syntax, args: Vec<Syntax>, hint: Ty) -> Option<Typed> {
+    fn method(
+        &mut self,
+        span: Span,
+        written: Syntax,
+        args: Vec<Syntax>,
+        hint: Ty,
+    ) -> Option<Typed> {
+        let callee = written.field("function").unwrap_or(written);
         let (mut place, name) = (callee.field("value")?, callee.field("field")?.text());
         while place.kind() == "parenthesized_expression" {
             place = place.children().pop()?;
@@ -107,16 +121,28 @@ impl Lowering<'_> {
         {
             return Some(test);
         }
+        let (mut name, mut args, joined) = (name, args, format!("entry_{name}"));
+        let entry = place
+            .field("function")
+            .filter(|it| it.field("field").is_some_and(|it| it.text() == "entry"));
+        if let Some(entry) = entry.filter(|_| self.is_for_runs() && name.starts_with("or_")) {
+            args = [place.field("arguments")?.children(), args].concat();
+            (place, name) = (entry.field("value")?, &joined);
+        }
         let passes_on = ["unwrap", "expect", "ok", "map_err"].iter().any(|it| name.starts_with(it));
         let inner = hint.payload().unwrap_or(&hint).clone();
         let asked =
             if passes_on { Ty::Result(inner.into(), Ty::Unknown.into()) } else { Ty::Unknown };
         let receiver = self.expression(place, &asked);
-        Some(self.dispatch(Method { span, name, place, receiver, args, hint }))
+        let method = Method { span, name, place, receiver, args, hint };
+        Some(match self.is_for_runs() {
+            true => self.method_for_runs(method, &self.type_arguments(written)),
+            false => self.dispatch(method),
+        })
     }
 
-    fn dispatch(&mut self, method: Method) -> Typed {
-        let Method { span, name, place, .. } = method;
+    pub(super) fn modelled_method(&mut self, method: &Method) -> Option<Typed> {
+        let Method { span, name, place, .. } = *method;
         let ty = method.receiver.ty.bare().clone();
         let known = match &ty {
             Ty::Named(of) if name == "clone" && of.derives("Clone") => {
@@ -129,16 +155,22 @@ impl Lowering<'_> {
             }
             Ty::Unknown => None,
             _ if name == "clone" => Some(typed(method.receiver.node.clone(), ty.clone())),
-            Ty::Int(_) | Ty::Char | Ty::Duration if name == "cmp" => self.ordered(&method),
-            Ty::Duration => self.of_duration(&method),
-            Ty::Int(_) | Ty::Float(_) | Ty::Char | Ty::Bool => self.of_scalar(&method),
-            Ty::Option(_) | Ty::Result(..) => self.of_option(&method),
-            Ty::Str | Ty::String => self.of_text(&method),
-            Ty::List(..) => self.of_list(&method),
-            Ty::Range(..) => self.of_range(&method),
+            Ty::Int(_) | Ty::Char | Ty::Duration if name == "cmp" => self.ordered(method),
+            Ty::Duration => self.of_duration(method),
+            Ty::Int(_) | Ty::Float(_) | Ty::Char | Ty::Bool => self.of_scalar(method),
+            Ty::Option(_) | Ty::Result(..) => self.of_option(method),
+            Ty::Str | Ty::String => self.of_text(method),
+            Ty::List(..) => self.of_list(method),
+            Ty::Range(..) => self.of_range(method),
             _ => None,
         };
-        known.or_else(|| self.by_native(&method)).unwrap_or_else(|| {
+        known.or_else(|| self.by_native(method))
+    }
+
+    fn dispatch(&mut self, method: Method) -> Typed {
+        let Method { span, name, place, .. } = method;
+        let ty = method.receiver.ty.bare().clone();
+        self.modelled_method(&method).unwrap_or_else(|| {
             let (mut setup, mut call) = (Vec::new(), Call::to(name));
             let reads_only = matches!(name, "len" | "is_empty" | "iter" | "get" | "contains")
                 || (ty == Ty::Unknown

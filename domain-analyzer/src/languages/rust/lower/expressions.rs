@@ -1,10 +1,12 @@
 //! Expressions. A hint is the type that the context asks for, which settles that of a literal.
 
+use super::super::instances::Inference;
 use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::{Kind, gated_children};
 use super::super::records::{RANGE_ENDS, tuple_type};
 use super::super::types::{Storage, Ty};
 use super::super::{literals, natives};
+use super::runs::Key;
 use super::statements::is_control;
 use super::{Lowering, Sink, Typed, apply, library, nodes, null, typed};
 use crate::languages::Syntax;
@@ -48,8 +50,16 @@ impl Lowering<'_> {
                 self.raw(operand()?, hint)
             }
             _ if is_control(syntax) => {
-                let local =
-                    self.temporary(if hint.is_scalar() { hint.clone() } else { Ty::Unknown });
+                let local = self.temporary(
+                    if hint.is_scalar()
+                        || self.is_for_runs()
+                            && matches!(hint, Ty::Named(_) | Ty::Option(_) | Ty::String)
+                    {
+                        hint.clone()
+                    } else {
+                        Ty::Unknown
+                    },
+                );
                 let statements = self.deliver(syntax, Sink::Local(local));
                 self.local(span, local).after(statements)
             }
@@ -68,7 +78,11 @@ impl Lowering<'_> {
             }
             "field_expression" => {
                 let owner = self.expression(syntax.field("value")?, &Ty::Unknown);
-                self.field(span, owner, syntax.field("field")?.text())
+                let name = syntax.field("field")?.text();
+                let is_behind = self.is_for_runs() && self.field_type(&owner.ty, name).is_none();
+                let owner =
+                    if is_behind { self.dereferenced(owner, false)?.homeless() } else { owner };
+                self.field(span, owner, name)
             }
             "index_expression" => self.index(span, *syntax.children().first()?, operand()?),
             "range_expression" => self.range(syntax, hint),
@@ -78,11 +92,14 @@ impl Lowering<'_> {
                 self.tuple(span, parts)
             }
             "array_expression" => self.array(syntax, hint)?,
-            "struct_expression" => self.structure(syntax)?,
+            "struct_expression" => self.structure(syntax, hint)?,
             "call_expression" => self.call(syntax, hint)?,
             "macro_invocation" => self.macro_call(syntax, hint)?,
             "try_expression" => self.question_mark(span, operand()?, hint),
+            "closure_expression" if self.is_for_runs() => self.callable(syntax),
+            "async_block" if self.is_for_runs() => return None,
             "closure_expression" | "async_block" => self.closure(syntax),
+            "generic_function" if self.is_for_runs() => self.callable(syntax),
             "await_expression" => {
                 let future = self.expression(operand()?, &Ty::Unknown);
                 self.unknown(span, Ty::Unknown, vec![future.node], Effect::Any)
@@ -106,11 +123,22 @@ impl Lowering<'_> {
         let span = syntax.span();
         if let Some(local) = self.root(syntax) {
             self.settle(local, hint);
-            return self.local(span, local);
+            return if self.is_for_runs() {
+                self.variable(span, local)
+            } else {
+                self.local(span, local)
+            };
+        }
+        if self.is_for_runs()
+            && let Some(value) = self.path_for_runs(syntax, hint)
+        {
+            return value;
         }
         match self.symbol(syntax, Namespace::Values) {
             Symbol::Item(item) if item.kind == Kind::Constant => self.constant(span, &item),
-            Symbol::Item(item) if item.kind == Kind::Struct => self.record(span, &item, Vec::new()),
+            Symbol::Item(item) if item.kind == Kind::Struct => {
+                self.record(span, &self.instance_of(&item, hint), Vec::new())
+            }
             Symbol::Variant(of, name)
                 if of.variant(&name).is_some_and(|it| it.field("body").is_none()) =>
             {
@@ -145,7 +173,10 @@ impl Lowering<'_> {
         let place = syntax.field("value")?;
         let value = self.expression(place, hint.bare());
         if syntax.child("mutable_specifier").is_none() {
-            return Some(Typed { ty: Ty::Ref(value.ty.into()), ..value });
+            return Some(Typed { ty: Ty::Ref(value.ty.into()), home: None, ..value });
+        }
+        if self.is_for_runs() {
+            return Some(value.borrowed());
         }
         // A raw pointer that is made from it may outlive the loan.
         let is_unsafe = self.is_unsafe(place.span());
@@ -167,7 +198,9 @@ impl Lowering<'_> {
 
     pub(super) fn field_type(&self, owner: &Ty, name: &str) -> Option<Ty> {
         match owner.bare() {
-            Ty::Range(false, bound) if RANGE_ENDS.contains(&name) => Some(Ty::clone(bound)),
+            Ty::Range(is_closed, bound) if RANGE_ENDS.contains(&name) => {
+                (!is_closed || self.is_for_runs()).then(|| Ty::clone(bound))
+            }
             Ty::Tuple(parts) => parts.get(name.parse::<usize>().ok()?).cloned(),
             Ty::Named(item) if item.kind == Kind::Struct => {
                 let members = item.members(self.sources, None);
@@ -179,7 +212,8 @@ impl Lowering<'_> {
 
     pub(super) fn field(&self, span: Span, owner: Typed, name: &str) -> Typed {
         let ty = self.field_type(&owner.ty, name).unwrap_or(Ty::Unknown);
-        typed(apply(span, Op::Field(name.into()), [owner.node]), ty)
+        let home = owner.home_of(Key::Field(name.into()));
+        Typed { home, ..typed(apply(span, Op::Field(name.into()), [owner.node]), ty) }
     }
 
     pub(super) fn tuple(&self, span: Span, parts: Vec<Typed>) -> Typed {
@@ -210,23 +244,48 @@ impl Lowering<'_> {
         Some(Typed { rows, ..typed(list, Ty::list(Storage::Slice, item)) })
     }
 
-    fn structure(&mut self, syntax: Syntax) -> Option<Typed> {
-        let (span, symbol) = (syntax.span(), self.symbol(syntax.field("name")?, Namespace::Types));
+    /// The struct that a literal names, with its generic arguments.
+    pub(super) fn named_struct(&self, name: Syntax, item: &Item, hint: &Ty) -> Item {
+        match self.is_for_runs().then(|| self.read_type(name).or(hint)) {
+            Some(Ty::Named(instance)) => instance,
+            _ => self.instance_of(item, hint),
+        }
+    }
+
+    fn structure(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
+        let (span, name) = (syntax.span(), syntax.field("name")?);
+        let symbol = match self.symbol(name, Namespace::Types) {
+            Symbol::Item(item) => Symbol::Item(self.named_struct(name, &item, hint)),
+            Symbol::Variant(of, name) => Symbol::Variant(self.instance_of(&of, hint), name),
+            other => other,
+        };
         let ty = if let Symbol::Item(it) = &symbol { Ty::Named(it.clone()) } else { Ty::Unknown };
+        let data = match &symbol {
+            Symbol::Variant(of, name) if self.is_for_runs() => of.members(self.sources, Some(name)),
+            _ => Vec::new(),
+        };
         let mut fields = Vec::new();
-        for part in syntax.field("body")?.children() {
+        for (part, is_gated) in gated_children(syntax.field("body")?) {
+            if is_gated && self.is_for_runs() && !self.is_built(part)? {
+                continue;
+            }
             let value = part.children().pop()?;
             let name = match part.kind() {
                 "base_field_initializer" => "..",
                 _ => part.field("field").unwrap_or(value).text(),
             };
-            let hint = self.field_type(&ty, name).unwrap_or(Ty::Unknown);
+            let held = data.iter().find(|it| *it.name == *name).map(|it| it.ty.clone());
+            let whole = if name == ".." && self.is_for_runs() { ty.clone() } else { Ty::Unknown };
+            let hint = self.field_type(&ty, name).or(held).unwrap_or(whole);
             fields.push((Name::from(name), self.given(value, &hint)));
         }
         let parts =
             |fields: Vec<(Name, Typed)>| fields.into_iter().map(|(_, it)| it.node).collect();
         Some(match symbol {
             Symbol::Item(item) if item.kind == Kind::Struct => self.record(span, &item, fields),
+            Symbol::Variant(of, name) if self.is_for_runs() => {
+                self.variant_with(span, &of, &name, fields)
+            }
             Symbol::Variant(of, name) => self.variant(span, &of, &name, parts(fields)),
             _ => self.unknown(span, Ty::Unknown, parts(fields), Effect::None),
         })
@@ -234,7 +293,7 @@ impl Lowering<'_> {
 
     /// A struct from its fields. The one named `..` gives the rest.
     pub(super) fn record(&mut self, span: Span, of: &Item, fields: Vec<(Name, Typed)>) -> Typed {
-        let (ty, mut setup) = (Ty::Named(of.clone()), Vec::new());
+        let (ty, mut setup) = (self.inferred_struct(of, &fields), Vec::new());
         let members = of.members(self.sources, None);
         let is_in_order = fields.iter().map(|(name, _)| name).eq(members.iter().map(|it| &it.name));
         let mut ready =
@@ -243,16 +302,32 @@ impl Lowering<'_> {
         let given = |name: &str| fields.iter().find(|(it, _)| **it == *name).map(|it| it.1.clone());
         let value = |name: &str| given(name).or_else(|| Some(self.field(span, given("..")?, name)));
         let values: Option<Vec<Typed>> = members.iter().map(|it| value(&it.name)).collect();
-        let Some(values) = values.filter(|_| !of.varies()) else {
+        let Some(values) = values.filter(|_| !of.varies() || self.is_for_runs()) else {
             return self.unknown(span, ty, Vec::new(), Effect::MayFail).after(setup);
         };
         let declared = members.iter().map(|it| Field::new(it.name.clone(), self.model(&it.ty)));
         let record = RecordType {
             name: of.name.clone(),
             home: Some(of.unit.file.path.clone()),
-            ..RecordType::anonymous(declared.collect(), Build::Literal)
+            ..RecordType::anonymous(
+                declared.collect(),
+                if of.unit.is_prelude() { Build::Impossible } else { Build::Literal },
+            )
         };
         typed(Node::apply(span, Op::MakeRecord(record.into()), nodes(values)), ty).after(setup)
+    }
+
+    /// With the generic arguments that its fields show.
+    fn inferred_struct(&self, of: &Item, fields: &[(Name, Typed)]) -> Ty {
+        if !self.is_for_runs() || !of.is_generic() {
+            return Ty::Named(of.clone());
+        }
+        let mut inference = Inference::of(of.generics());
+        for member in of.bound(inference.variables()).members(self.sources, None) {
+            let given = fields.iter().filter(|(name, _)| *name == member.name);
+            given.for_each(|(_, it)| _ = inference.unify(&member.ty, &it.ty));
+        }
+        Ty::Named(of.completed_by(&of.bound(inference.found())))
     }
 
     pub(super) fn variant(&self, span: Span, of: &Item, name: &str, data: Vec<Node>) -> Typed {

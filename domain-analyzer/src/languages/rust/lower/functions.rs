@@ -1,6 +1,7 @@
 //! Whole functions and constants.
 
 use super::super::DIALECT;
+use super::super::builders::written_as;
 use super::super::names::{Item, Unit};
 use super::super::outline::{Kind, attribute_name, gated_children};
 use super::super::stand_ins::default_of;
@@ -9,7 +10,7 @@ use super::{Lowering, Sink, Typed, typed};
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::*;
-use crate::program::{Ending, interpret};
+use crate::program::{Ending, observe, observe_closely};
 
 /// Attributes that leave a function as it is written.
 const INERT: &str = "allow cfg cfg_attr cold deny deprecated doc expect export_name forbid inline \
@@ -22,6 +23,18 @@ pub fn function(sources: &Sources, item: &Item) -> Option<Program> {
 /// A `new`, for working out how its struct is built.
 pub fn constructor(sources: &Sources, item: &Item) -> Option<Program> {
     lower(sources, item, false)
+}
+
+/// The value of a constant, as a run has it.
+pub fn value_of(sources: &Sources, constant: &Item) -> Option<Value> {
+    Lowering::new(sources, constant, false).constant(constant.span, constant).node.value().cloned()
+}
+
+/// What `default()` gives for a struct.
+pub fn default_of_type(sources: &Sources, item: &Item) -> Option<Value> {
+    let mut lowering = Lowering::new(sources, item, false);
+    let node = lowering.default(item.span, &Ty::Named(item.clone()), 0).node;
+    Some(lowering.computed(item, node)).filter(Value::is_compound)
 }
 
 fn lower(sources: &Sources, item: &Item, uses_constructors: bool) -> Option<Program> {
@@ -47,7 +60,10 @@ pub fn parameter_types(sources: &Sources, function: &Item) -> Vec<Ty> {
         if let Some(declared) = parameter.field("type") {
             return Ty::within(sources, function, declared);
         }
-        let owner = function.owner().and_then(|it| Ty::of(sources, &it, "type"));
+        let owner = function
+            .binding("Self")
+            .cloned()
+            .or_else(|| Ty::of(sources, &function.owner()?, "type"));
         let own = owner.unwrap_or(Ty::Unknown);
         match (parameter.child("&"), parameter.child("mutable_specifier")) {
             (None, _) => own,
@@ -62,9 +78,17 @@ impl Lowering<'_> {
     fn function(&mut self, item: &Item) -> Option<Program> {
         let syntax = item.syntax();
         self.result = Ty::of(self.sources, item, "return_type").unwrap_or(Ty::UNIT);
-        let (params, mut body) = self.parameters(item);
+        let (mut params, mut body) = self.parameters(item);
         let sink = if self.result == Ty::UNIT { Sink::Discard } else { Sink::Return };
-        body.extend(self.deliver(syntax.field("body")?, sink));
+        if item.has_stand_ins && self.is_for_runs() && item.format_spec().is_some() {
+            // What it writes stands for its result.
+            let plain = Item { has_stand_ins: false, ..item.clone() };
+            let text = self.written_by(item.span, vec![plain], self.local(item.span, 0))?;
+            params.get_mut(1)?.ty = written_as("Formatter", Vec::new());
+            body.push(Stmt::new(item.span, StmtKind::Return(Some(text))));
+        } else {
+            body.extend(self.deliver(syntax.field("body")?, sink));
+        }
         if item.attribute("ignore").is_some() {
             body = vec![Stmt::new(item.span, StmtKind::Skipped(body))];
         }
@@ -75,7 +99,6 @@ impl Lowering<'_> {
             _ if is_associated => FunctionKind::Static,
             _ => FunctionKind::Free,
         };
-        let is_inert = |it: &Name| INERT.split_whitespace().any(|name| name == attribute_name(it));
         Some(Program {
             path: self.unit.file.path.clone(),
             text: self.unit.file.text.clone(),
@@ -93,22 +116,29 @@ impl Lowering<'_> {
             result_spelled: syntax.field("return_type").map(|it| it.text().into()),
             promises_value: sink == Sink::Return,
             is_async: has_modifier(item, "async"),
-            obstacle: obstacle(self.sources, item).map(String::from),
+            obstacle: item
+                .has_stand_ins
+                .then(|| obstacle(self.sources, item))
+                .flatten()
+                .map(String::from),
             is_generator: false,
-            wrapped: !item.is_test && !item.attributes.iter().all(is_inert),
+            wrapped: !item.is_test && !is_plain(item),
             dialect: &DIALECT,
         })
     }
 
     /// With the statements that take apart those that are patterns.
     fn parameters(&mut self, item: &Item) -> (Vec<Param>, Vec<Stmt>) {
-        let (mut params, mut patterns) = (Vec::new(), Vec::new());
+        let (mut params, mut patterns, mut moved) = (Vec::new(), Vec::new(), Vec::new());
         let types = parameter_types(self.sources, item);
         for ((parameter, _), ty) in std::iter::zip(parameters(item), types) {
             let pattern =
                 parameter.field("pattern").or(parameter.child("self")).unwrap_or(parameter);
             let (name, span) = (pattern.text(), pattern.span());
-            let mut param = Param::new(name, span, self.modeller.ty(&ty));
+            // Only a test has to build what a program for runs takes.
+            let is_built = !self.is_for_runs() || item.has_stand_ins;
+            let mut param =
+                Param::new(name, span, if is_built { self.modeller.ty(&ty) } else { Type::Any });
             let default = parameter.field("type").filter(|_| *ty.bare() == Ty::Unknown);
             param.ty = default
                 .and_then(|it| default_of(self.sources, &item.inside(), it))
@@ -122,12 +152,33 @@ impl Lowering<'_> {
             let local = self.declare(name, span, ty, is_mutable);
             if !matches!(pattern.kind(), "identifier" | "self") {
                 patterns.push((pattern, local));
+            } else if self.is_for_runs()
+                && is_mutable
+                && parameter.child("&").is_none()
+                && self.variables[local].ty.is_loan()
+            {
+                // It may come to point elsewhere, so it does not show what the caller is left with.
+                moved.push((pattern, local));
             }
             params.push(param);
         }
-        let bind =
-            |(pattern, local): (Syntax, _)| self.bind(pattern, self.local(pattern.span(), local));
-        (params, patterns.into_iter().flat_map(bind).collect())
+        let mut setup = Vec::new();
+        for (name, local) in moved {
+            let (value, own) = (
+                self.variable(name.span(), local),
+                self.declare(name.text(), Span::default(), Ty::Unknown, true),
+            );
+            setup.push(self.initialise(own, value, true));
+        }
+        for (pattern, local) in patterns {
+            let value = if self.is_for_runs() {
+                self.variable(pattern.span(), local)
+            } else {
+                self.local(pattern.span(), local)
+            };
+            setup.extend(self.bind(pattern, value));
+        }
+        (params, setup)
     }
 
     /// The value of a constant's definition, which may call a `const fn`.
@@ -138,7 +189,8 @@ impl Lowering<'_> {
         let (partial, site) = (node.partial_value(), self.unit.outline.site(item.at));
         let program =
             self.plain_program(&site, vec![Stmt::new(item.span, StmtKind::Return(Some(node)))]);
-        match interpret(&program, &[], self.sources) {
+        let run = if self.is_for_runs() { observe_closely } else { observe };
+        match run(&program, &[], self.sources).ending {
             Ending::Returns(value) => value,
             _ => partial,
         }
@@ -148,11 +200,21 @@ impl Lowering<'_> {
     pub(super) fn constant(&self, span: Span, item: &Item) -> Typed {
         let (sources, path) = (self.sources, &item.unit.file.path);
         let ty = Ty::of(sources, item, "type").unwrap_or(Ty::Unknown);
+        let key = match item.bindings {
+            Some(_) => Ty::Named(item.clone()).key(),
+            None => format!("constant {}", item.at),
+        };
         let evaluate = || {
-            let item = &Unit::open(sources, path)?.item(item.at);
+            let item = &Item {
+                bindings: item.bindings.clone(),
+                ..Unit::open(sources, path)?.item(item.at)
+            };
             let syntax = item.syntax();
             let is_fixed = syntax.child("mutable_specifier").is_none()
-                && item.attribute("cfg").is_none()
+                && (item.attribute("cfg").is_none() || item.bindings.is_some())
+                && !(item.bindings.is_some()
+                    && syntax.kind() == "static_item"
+                    && ["Atomic", "Cell", "Mutex"].iter().any(|it| syntax.text().contains(it)))
                 && !syntax.has_error()
                 && !syntax.is_too_deep();
             let definition = syntax.field("value").filter(|_| is_fixed)?;
@@ -160,7 +222,7 @@ impl Lowering<'_> {
             let Typed { node, rows, .. } = lowering.expression(definition, &ty);
             Some((lowering.computed(item, node), rows)).filter(|(it, _)| *it != Value::Unknown)
         };
-        match sources.memo(path, &format!("constant {}", item.at), evaluate).as_deref() {
+        match sources.memo(path, &key, evaluate).as_deref() {
             Some(Some((value, rows))) => {
                 let rows = if *path == self.unit.file.path { rows.clone() } else { Vec::new() };
                 Typed { rows, ..typed(Node::constant(span, value.clone()), ty) }
@@ -171,7 +233,13 @@ impl Lowering<'_> {
     }
 }
 
-fn has_modifier(function: &Item, word: &str) -> bool {
+/// Whether its attributes leave it as it is written.
+pub fn is_plain(function: &Item) -> bool {
+    let is_inert = |it: &Name| INERT.split_whitespace().any(|name| name == attribute_name(it));
+    function.unit.is_prelude() || function.attributes.iter().all(is_inert)
+}
+
+pub fn has_modifier(function: &Item, word: &str) -> bool {
     function.syntax().child("function_modifiers").is_some_and(|it| it.child(word).is_some())
 }
 
@@ -190,18 +258,20 @@ fn obstacle(sources: &Sources, function: &Item) -> Option<&'static str> {
         block.is_generic()
             && !(is_named && stand_ins.is_some() && stand_ins == block.stand_ins(&block.inside()))
     };
+    let has_no_instance = || function.instance(sources).is_none();
     let obstacles = [
         (owners().any(|it| it.kind == Kind::Function), "it is inside a function"),
-        (owners().any(|it| it.kind == Kind::Trait), "it belongs to a trait"),
+        (owners().any(|it| it.kind == Kind::Trait) && has_no_instance(), "it belongs to a trait"),
         (has_modifier(function, "unsafe"), "it is unsafe"),
         (has_modifier(function, "async"), "it needs an async runtime"),
         (parameters(function).iter().any(|(_, is_gated)| *is_gated), "its parameters vary"),
         (
-            function.turbofish().is_none()
+            (function.turbofish().is_none()
                 || function.owner().is_some_and(is_open_block)
                 || (function.takes_impl()
                     && std::iter::zip(parameters(function), parameter_types(sources, function))
-                        .any(is_open)),
+                        .any(is_open)))
+                && has_no_instance(),
             "no plain type meets its generic bounds",
         ),
     ];

@@ -1,5 +1,7 @@
 //! Macros. Their arguments are only tokens, so those of the known ones are parsed again.
 
+use std::sync::Arc;
+
 use tree_sitter::{Parser, Point};
 
 use super::super::outline::last_name;
@@ -15,21 +17,35 @@ use crate::model::*;
 const MAX_DEPTH: usize = 8;
 
 /// A macro's arguments, parsed as ordinary code that keeps their places in the file.
-struct Reparsed(Tree);
+pub struct Reparsed(Tree, Arc<str>);
 
 impl Reparsed {
     /// `start` is where `inside` stands in the file.
-    fn new(before: &str, inside: &str, after: &str, start: usize) -> Option<Self> {
+    fn new(
+        before: &str,
+        inside: &str,
+        after: &str,
+        start: usize,
+        file_text: &Arc<str>,
+    ) -> Option<Self> {
         let (mut parser, grammar) = (Parser::new(), tree_sitter_rust::LANGUAGE.into());
         parser.set_language(&grammar).ok()?;
         let tree = parser.parse(format!("{before}{inside}\n{after};"), None)?;
         let root = tree.root_node_with_offset(start.checked_sub(before.len())?, Point::default());
-        Some(Self(Tree::new(root, &grammar)))
+        Some(Self(Tree::new(root, &grammar), file_text.clone()))
     }
 
-    fn expression<'a>(&'a self, file_text: &'a str) -> Option<Syntax<'a>> {
-        let root = Some(Syntax::root(&self.0, file_text))
-            .filter(|it| !it.has_error() && !it.is_too_deep())?;
+    /// Code that is in no file.
+    pub fn alone(code: &str) -> Option<Self> {
+        Self::new("", code, "", 0, &format!("{code}\n;").into())
+    }
+
+    pub fn root(&self) -> Syntax<'_> {
+        Syntax::root(&self.0, &self.1)
+    }
+
+    pub fn expression(&self) -> Option<Syntax<'_>> {
+        let root = Some(self.root()).filter(|it| !it.has_error() && !it.is_too_deep())?;
         root.children().first()?.children().pop()
     }
 }
@@ -38,8 +54,10 @@ impl Lowering<'_> {
     pub(super) fn macro_call(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
         let (span, name) = (syntax.span(), last_name(syntax.field("macro")?));
         let tokens = syntax.child("token_tree")?;
+        let is_own = self.unit.outline.macros.contains_key(&name);
         match &*name {
-            _ if self.unit.outline.macros.contains_key(&name) => {
+            _ if is_own && self.is_for_runs() => {}
+            _ if is_own => {
                 return Some(self.unknown_macro(span, &name, tokens));
             }
             "panic" | "unreachable" | "todo" | "unimplemented" => {
@@ -53,11 +71,23 @@ impl Lowering<'_> {
                 let error = self.err(span, None, hint);
                 return Some(Typed { raises: false, ty: Ty::Unknown, ..error });
             }
-            "cfg" => return Some(self.any(span, Ty::Bool)),
+            "cfg" => {
+                let holds = self.holds(&format!("cfg{}", tokens.text()));
+                return Some(
+                    holds.map_or(self.any(span, Ty::Bool), |it| typed(truth(span, it), Ty::Bool)),
+                );
+            }
             _ => {}
         }
         self.macro_depth += 1;
-        let known = (self.macro_depth < MAX_DEPTH).then(|| self.expand(span, &name, tokens, hint));
+        let outer = (self.context.fragment.clone(), self.context.salt);
+        let known = (self.macro_depth < MAX_DEPTH).then(|| {
+            let standard = if is_own { None } else { self.expand(span, &name, tokens, hint) };
+            standard.or_else(|| {
+                self.is_for_runs().then(|| self.expansion(span, &name, tokens, hint))?
+            })
+        });
+        (self.context.fragment, self.context.salt) = outer;
         self.macro_depth -= 1;
         Some(known.flatten().unwrap_or_else(|| self.unknown_macro(span, &name, tokens)))
     }
@@ -79,35 +109,52 @@ impl Lowering<'_> {
         self.unknown(span, Ty::Unknown, mentions, Effect::Any).after(forgetting)
     }
 
+    fn reparsed(
+        &mut self,
+        before: &str,
+        inside: &str,
+        after: &str,
+        start: usize,
+    ) -> Option<Arc<Reparsed>> {
+        if !self.is_for_runs() {
+            return Reparsed::new(before, inside, after, start, &self.unit.file.text).map(Arc::new);
+        }
+        // The macro may itself be in no file.
+        let code = Arc::new(Reparsed::alone(&format!("{before}{inside}\n{after}"))?);
+        self.enter_fragment(&code, Span::at(start));
+        Some(code)
+    }
+
     fn expand(&mut self, span: Span, name: &str, tokens: Syntax, hint: &Ty) -> Option<Typed> {
-        let (text, start) = (self.unit.file.text.clone(), tokens.span().start + 1);
-        let inside = text.get(start..tokens.span().end - 1)?;
+        let start = tokens.span().start + 1;
+        let inside = tokens.text().get(1..tokens.text().len().checked_sub(1)?)?;
         if name == "matches" {
             let comma = tokens.child(",")?.span().start - start;
             let pattern = inside[comma + 1..].trim_end().trim_end_matches(',');
-            let parsed = Reparsed::new(
+            let parsed = self.reparsed(
                 "match ",
                 &format!("{}{{{pattern}", &inside[..comma]),
                 "=>0}",
                 start,
             )?;
-            if let Some(whole) = parsed.expression(&text) {
+            if let Some(whole) = parsed.expression() {
                 return self.matches(span, whole);
             }
             // The grammar lacks some patterns, such as `P { 0: x }`. The value is still computed.
-            let value = Reparsed::new("[", &inside[..comma], "]", start)?;
-            let parts = self.format_arguments(&value.expression(&text)?.children());
+            let value = self.reparsed("[", &inside[..comma], "]", start)?;
+            let parts = self.format_arguments(&value.expression()?.children());
             return Some(self.unknown(span, Ty::Bool, nodes(parts), Effect::Any));
         }
         let logs = "print println eprint eprintln trace debug info warn error"
             .split(' ')
             .any(|it| it == name);
         let asserts = name.trim_start_matches("debug_").starts_with("assert") || name == "ensure";
-        if !(logs || asserts || self.is_test || matches!(name, "vec" | "format")) {
+        let writes = self.is_for_runs() && matches!(name, "write" | "writeln" | "format_args");
+        if !(logs || asserts || writes || self.is_test || matches!(name, "vec" | "format")) {
             return None;
         }
-        let parsed = Reparsed::new("[", inside, "]", start)?;
-        let list = parsed.expression(&text)?;
+        let parsed = self.reparsed("[", inside, "]", start)?;
+        let list = parsed.expression()?;
         let args = list.children();
         let fails = match (name.trim_start_matches("debug_"), args.as_slice()) {
             ("vec", _) => {
@@ -115,6 +162,16 @@ impl Lowering<'_> {
                 return Some(
                     Typed { ty: Ty::list(Storage::Vec, list.ty.item().clone()), ..list }.at(span),
                 );
+            }
+            ("write" | "writeln", _) if writes => {
+                return self.write(span, &args, name == "writeln");
+            }
+            ("format" | "format_args", [template, rest @ ..]) if self.is_for_runs() => {
+                let text = self.formatted(span, *template, rest);
+                return Some(text.map_or_else(
+                    || self.format(span, *template, rest),
+                    |it| typed(it, Ty::String),
+                ));
             }
             ("format", [template, rest @ ..]) => return Some(self.format(span, *template, rest)),
             ("assert" | "ensure", [test, ..]) => self.test(*test).negated(),
@@ -159,7 +216,7 @@ impl Lowering<'_> {
         Some(typed(Node::block(span, found.setup, test), Ty::Bool))
     }
 
-    fn format_arguments(&mut self, args: &[Syntax]) -> Vec<Typed> {
+    pub(super) fn format_arguments(&mut self, args: &[Syntax]) -> Vec<Typed> {
         let value = |it: &Syntax| {
             let named = it.field("right").filter(|_| it.kind() == "assignment_expression");
             self.expression(named.unwrap_or(*it), &Ty::Unknown)

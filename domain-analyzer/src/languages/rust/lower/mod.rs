@@ -16,6 +16,7 @@ mod options;
 mod patterns;
 mod places;
 mod ranges;
+mod runs;
 mod sequences;
 mod statements;
 
@@ -24,7 +25,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 pub use closures::{closure, closure_sites};
-pub use functions::{constructor, function, parameter_types};
+pub use functions::{constructor, default_of_type, function, parameter_types, value_of};
 pub use library::NANOSECONDS;
 
 use super::names::{Item, Namespace, Symbol, Unit};
@@ -37,13 +38,15 @@ use crate::languages::{Scopes, Site, Syntax};
 use crate::model::*;
 
 #[derive(Clone)]
-struct Typed {
+pub struct Typed {
     node: Node,
     ty: Ty,
     /// A `Result` whose `Err` is raised, as a call does it, and not given as null.
     raises: bool,
     /// Where each row of a table is written.
     rows: Vec<Span>,
+    /// For runs: where it is, or where what it borrows is.
+    home: Option<runs::Home>,
 }
 
 /// Where the value of a block or a branch goes.
@@ -61,6 +64,8 @@ struct Variable {
     /// Where its name is declared.
     span: Span,
     rows: Vec<Span>,
+    /// For runs: where what it borrows is.
+    home: Option<runs::Home>,
 }
 
 struct Lowering<'a> {
@@ -78,6 +83,11 @@ struct Lowering<'a> {
     is_test: bool,
     has_stand_ins: bool,
     macro_depth: usize,
+    /// The function or constant that is being lowered.
+    item: Item,
+    context: runs::Context,
+    closures: Vec<runs::Closure>,
+    exits: Vec<runs::Exit>,
 }
 
 impl<'a> Lowering<'a> {
@@ -85,7 +95,12 @@ impl<'a> Lowering<'a> {
         Self {
             sources,
             unit: item.unit.clone(),
-            modeller: Modeller { sources, viewer: item.place().module(), uses_constructors },
+            modeller: Modeller {
+                sources,
+                viewer: item.place().module(),
+                uses_constructors,
+                is_for_runs: item.bindings.is_some(),
+            },
             scopes: Scopes::default(),
             variables: Vec::new(),
             inferred: HashMap::default(),
@@ -94,18 +109,23 @@ impl<'a> Lowering<'a> {
             is_test: item.is_test,
             has_stand_ins: item.has_stand_ins && (item.is_generic() || item.takes_impl()),
             macro_depth: 0,
+            item: item.clone(),
+            context: runs::Context { bindings: item.bindings.clone(), ..Default::default() },
+            closures: Vec::new(),
+            exits: Vec::new(),
         }
     }
 
     fn declare(&mut self, name: &str, span: Span, ty: Ty, is_mutable: bool) -> LocalId {
+        let span = if span == Span::default() { span } else { self.salted(span) };
         let ty = self.inferred.get(&span).map_or(ty.clone(), |later| ty.or(later));
-        self.variables.push(Variable { ty, is_mutable, span, rows: Vec::new() });
+        self.variables.push(Variable { ty, is_mutable, span, rows: Vec::new(), home: None });
         self.scopes.declare(name, Type::Any)
     }
 
     fn temporary(&mut self, ty: Ty) -> LocalId {
         let span = Span::default();
-        self.variables.push(Variable { ty, is_mutable: false, span, rows: Vec::new() });
+        self.variables.push(Variable { ty, is_mutable: false, span, rows: Vec::new(), home: None });
         self.scopes.temporary(Type::Any)
     }
 
@@ -146,16 +166,22 @@ impl<'a> Lowering<'a> {
     }
 
     fn symbol(&self, path: Syntax, space: Namespace) -> Symbol {
-        self.unit.place_at(path.span()).resolve(self.sources, &segments(path), space)
+        self.place(path.span()).resolve_in(self.sources, &segments(path), space, self.is_for_runs())
     }
 
     fn read_type(&self, syntax: Syntax) -> Ty {
-        Ty::read(self.sources, &self.unit.place_at(syntax.span()), syntax)
+        Ty::read_with(
+            self.sources,
+            &self.place(syntax.span()),
+            self.context.bindings.as_deref(),
+            syntax,
+        )
     }
 
     /// The type of a computed value. One that is not known is inferred from its uses.
     fn model(&self, ty: &Ty) -> Type {
-        if *ty.bare() == Ty::Unknown { Type::Any } else { self.modeller.ty(ty) }
+        let is_plain = !self.is_for_runs() || ty.is_scalar() || matches!(ty.bare(), Ty::Range(..));
+        if *ty.bare() == Ty::Unknown || !is_plain { Type::Any } else { self.modeller.ty(ty) }
     }
 
     fn unknown(&self, span: Span, ty: Ty, parts: Vec<Node>, effect: Effect) -> Typed {
@@ -180,7 +206,7 @@ impl Typed {
 }
 
 fn typed(node: Node, ty: Ty) -> Typed {
-    Typed { node, ty, raises: false, rows: Vec::new() }
+    Typed { node, ty, raises: false, rows: Vec::new(), home: None }
 }
 
 fn apply<const N: usize>(span: Span, op: Op, args: [Node; N]) -> Node {

@@ -11,6 +11,11 @@ impl Lowering<'_> {
     pub(super) fn unary(&mut self, syntax: Syntax, operand: Syntax, hint: &Ty) -> Typed {
         let (span, value) = (syntax.span(), self.expression(operand, hint));
         let ty = value.ty.bare().clone();
+        if self.is_for_runs()
+            && let Some(value) = self.unary_for_runs(span, &syntax.text()[..1], value.clone())
+        {
+            return value;
+        }
         let node = match (syntax.text().chars().next(), &ty, value.ty) {
             (Some('*'), _, Ty::Ref(inner) | Ty::RefMut(inner) | Ty::Pointer(_, inner)) => {
                 return typed(value.node, *inner);
@@ -62,7 +67,11 @@ impl Lowering<'_> {
     }
 
     /// A type may compare as it likes, so one side at least must be known to be plain.
-    pub(super) fn comparison(&self, span: Span, a: Typed, cmp: Cmp, b: Typed) -> Node {
+    pub(super) fn comparison(&mut self, span: Span, a: Typed, cmp: Cmp, b: Typed) -> Node {
+        if self.is_for_runs() {
+            let test = self.comparison_for_runs(span, a, cmp, b);
+            return test.unwrap_or_else(|| self.stuck(span, Ty::Bool).node);
+        }
         if a.ty.bare() == b.ty.bare()
             && let Some(key) = self.derived_key(&a.ty, cmp)
         {
@@ -131,6 +140,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn arithmetic(&mut self, span: Span, a: Typed, symbol: &str, b: Typed) -> Typed {
+        if self.is_for_runs()
+            && let Some(value) = self.arithmetic_for_runs(span, &a, symbol, &b)
+        {
+            return value;
+        }
         let ty = a.ty.bare().clone();
         let op = match (symbol, &ty) {
             ("+", _) => Op::Add,

@@ -1,10 +1,11 @@
 //! `Option` and `Result`.
 
+use super::super::intrinsics::{CONTENT, SOME};
 use super::super::names::{Namespace, Symbol};
 use super::super::types::Ty;
 use super::super::{ERR, PANIC};
 use super::calls::Method;
-use super::{Lowering, Typed, choose, is_null, nodes, null, truth, typed};
+use super::{Lowering, Typed, choose, is_null, native, nodes, null, truth, typed};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -16,6 +17,7 @@ impl Lowering<'_> {
             ty if *ty == Ty::UNIT => {
                 Node::block(span, vec![Stmt::eval(value.node)], truth(span, true))
             }
+            ty if ty.may_be_null() && self.is_for_runs() => native(span, &SOME, value.node),
             ty if ty.may_be_null() => {
                 Node::unknown(span, Type::Any, vec![value.node], Effect::None)
             }
@@ -24,8 +26,11 @@ impl Lowering<'_> {
     }
 
     /// What is in a `Some` or an `Ok`.
-    fn content(&self, value: &Typed) -> Typed {
+    pub(super) fn content(&self, value: &Typed) -> Typed {
         match value.ty.payload().cloned().unwrap_or(Ty::Unknown) {
+            ty if ty.may_be_null() && self.is_for_runs() => {
+                typed(native(value.node.span, &CONTENT, value.node.clone()), ty)
+            }
             ty if ty.may_be_null() => self.any(value.node.span, ty),
             ty if ty == Ty::UNIT => typed(null(value.node.span), ty),
             ty => typed(value.node.clone(), ty),
@@ -56,24 +61,36 @@ impl Lowering<'_> {
             return typed(value.node, value.ty.payload().cloned().unwrap_or(Ty::Unknown));
         }
         let failure = Stmt::raise(value.node.span, ERR, Vec::new());
-        self.content_or(value, failure)
+        self.content_or(value, vec![failure])
     }
 
-    fn content_or(&mut self, value: Typed, failure: Stmt) -> Typed {
+    fn content_or(&mut self, value: Typed, failure: Vec<Stmt>) -> Typed {
         self.with(value, |this, value| {
-            this.content(&value).after(vec![Stmt::implicit_if(is_null(&value), vec![failure])])
+            this.content(&value).after(vec![Stmt::implicit_if(is_null(&value), failure)])
         })
     }
 
     pub(super) fn question_mark(&mut self, span: Span, operand: Syntax, hint: &Ty) -> Typed {
         let value = self.raw(operand, &Ty::Result(hint.clone().into(), Ty::Unknown.into()));
+        // A closure may show only here what it gives.
+        if self.is_for_runs() && self.result == Ty::Unknown {
+            self.result = match value.ty.bare() {
+                Ty::Option(_) => Ty::Option(Ty::Unknown.into()),
+                Ty::Result(..) => Ty::Result(Ty::Unknown.into(), Ty::Unknown.into()),
+                _ => Ty::Unknown,
+            };
+        }
         let failure = match self.result {
             Ty::Result(..) => return self.raising(value).at(span),
             Ty::Option(_) => null(span),
             _ => self.any(span, Ty::Unknown).node,
         };
         let value = self.held(value);
-        self.content_or(value, Stmt::new(span, StmtKind::Return(Some(failure)))).at(span)
+        let (value, leaving) = match self.is_for_runs() {
+            true => (self.released(value), self.leave(typed(failure, Ty::Unknown))),
+            false => (value, vec![Stmt::new(span, StmtKind::Return(Some(failure)))]),
+        };
+        self.content_or(value, leaving).at(span)
     }
 
     fn payload(&mut self, syntax: Syntax, hint: &Ty) -> Typed {
@@ -109,13 +126,21 @@ impl Lowering<'_> {
             _ => ERR.into(),
         };
         let ty = Ty::Result(Ty::Unknown.into(), Ty::Unknown.into()).or(hint);
-        let raise = vec![Stmt::raise(span, name, Vec::new())];
+        // The error is not worked out, and doing so may change something.
+        let may_change = |it: &Syntax| {
+            self.is_for_runs() && (it.text().contains("&mut") || it.text().contains('.'))
+        };
+        let mut raise =
+            error.filter(may_change).map(|it| self.forget_mentioned(it)).unwrap_or_default();
+        raise.push(Stmt::raise(span, name, Vec::new()));
         Typed { raises: true, ..typed(null(span), ty) }.after(raise)
     }
 
     /// The result of a closure for one argument, if it is simple enough to run in place.
     pub(super) fn inline(&mut self, closure: Syntax, argument: Typed, hint: &Ty) -> Option<Typed> {
         let body = closure.field("body").filter(|_| closure.kind() == "closure_expression")?;
+        // The prelude has the methods that take closures.
+        (!self.is_for_runs()).then_some(())?;
         let mut is_simple = true;
         body.walk(|it| {
             is_simple &= !matches!(it.kind(), "return_expression" | "try_expression")
@@ -161,7 +186,7 @@ impl Lowering<'_> {
                 typed(value.node, Ty::Result(payload, Ty::Unknown.into()))
             }
             ("unwrap" | "expect", _) => {
-                self.content_or(value, Stmt::raise(span, PANIC, Vec::new()))
+                self.content_or(value, vec![Stmt::raise(span, PANIC, Vec::new())])
             }
             ("unwrap_or", [default]) => {
                 let default = self.expression(*default, &payload);

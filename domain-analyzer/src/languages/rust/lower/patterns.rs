@@ -2,10 +2,12 @@
 
 use foldhash::HashMap;
 
+use super::super::intrinsics::DATA;
 use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::Kind;
 use super::super::types::Ty;
-use super::{Lowering, Typed, apply, compare, int, is_null, length, truth, typed};
+use super::runs::Key;
+use super::{Lowering, Typed, apply, compare, int, is_null, length, native, truth, typed};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -59,8 +61,13 @@ impl Lowering<'_> {
             }
             "mut_pattern" | "ref_pattern" | "reference_pattern" => {
                 let first = self.variables.len();
+                let is_borrowed = pattern.parent().is_some_and(|it| it.kind() == "ref_pattern");
                 let subject = match (pattern.kind(), subject.ty.clone()) {
-                    ("reference_pattern", Ty::Ref(ty) | Ty::RefMut(ty)) => typed(subject.node, *ty),
+                    ("reference_pattern", Ty::Ref(ty) | Ty::RefMut(ty)) => {
+                        Typed { ty: *ty, ..subject }
+                    }
+                    ("mut_pattern", _) if self.is_for_runs() && is_borrowed => subject.borrowed(),
+                    ("mut_pattern", _) if self.is_for_runs() => self.lost(subject, found),
                     _ => subject,
                 };
                 let test = self.pattern(inner.pop()?, subject, found);
@@ -72,6 +79,7 @@ impl Lowering<'_> {
                 self.bind_name(*inner.first()?, subject.clone(), found);
                 self.pattern(inner.pop()?, subject, found)
             }
+            "or_pattern" if self.is_for_runs() => self.alternatives(span, inner, subject, found),
             "or_pattern" => {
                 let (first, bound) = (self.variables.len(), found.bindings.len());
                 let each = inner.into_iter().map(|it| self.pattern(it, subject.clone(), found));
@@ -116,9 +124,54 @@ impl Lowering<'_> {
     }
 
     fn bind_name(&mut self, name: Syntax, subject: Typed, found: &mut Found) -> Node {
-        let local = self.declare(name.text(), name.span(), subject.ty, false);
+        let local = self.declare(name.text(), name.span(), subject.ty.clone(), false);
+        if self.is_for_runs() {
+            found.bindings.push(self.initialise(local, subject, false));
+            return truth(name.span(), true);
+        }
         found.bindings.push(Stmt::assign(name.span(), local, subject.node));
         truth(name.span(), true)
+    }
+
+    /// A part whose home is not followed further. Whatever borrows from it leaves that unknown.
+    fn lost(&self, subject: Typed, found: &mut Found) -> Typed {
+        let home = subject.home.iter().filter(|_| subject.ty.is_loan());
+        found.bindings.extend(home.map(|it| it.forget(subject.node.span)));
+        subject.homeless()
+    }
+
+    /// The names of each alternative are those that the last one declares.
+    fn alternatives(
+        &mut self,
+        span: Span,
+        patterns: Vec<Syntax>,
+        subject: Typed,
+        found: &mut Found,
+    ) -> Node {
+        let (mut tests, mut inner, first) = (Vec::new(), Found::default(), self.variables.len());
+        for pattern in patterns {
+            let start = self.variables.len();
+            let test = self.pattern(pattern, subject.clone().homeless(), &mut inner);
+            tests.push((test, std::mem::take(&mut inner.bindings), start..self.variables.len()));
+        }
+        found.setup.append(&mut inner.setup);
+        if (first..self.variables.len())
+            .any(|it| !self.scopes.is_temporary(it) && self.variables[it].ty.is_loan())
+        {
+            self.lost(subject, found);
+        }
+        let taken = |(test, mut bindings, locals): (Node, Vec<Stmt>, std::ops::Range<LocalId>)| {
+            let last = |local| {
+                Some(Stmt::assign(
+                    span,
+                    self.scopes.find(self.scopes.name_of(local))?,
+                    Node::local(span, local),
+                ))
+            };
+            bindings.extend(locals.filter(|it| !self.scopes.is_temporary(*it)).filter_map(last));
+            Node::all(span, vec![test, Node::block(span, bindings, truth(span, true))])
+        };
+        Node::any(span, tests.into_iter().map(taken).collect())
     }
 
     fn constructor_pattern(
@@ -144,6 +197,17 @@ impl Lowering<'_> {
             (Symbol::Item(item), _) if item.kind == Kind::Struct => {
                 return self.fields(span, fields, subject, None, found);
             }
+            (_, Some("Less" | "Equal" | "Greater"))
+                if self.is_for_runs() && *subject.ty.bare() == Ty::Ordering =>
+            {
+                let member = super::super::records::ordering().member(name.unwrap_or_default());
+                return compare(
+                    span,
+                    subject.node,
+                    Cmp::Eq,
+                    Node::constant(span, member.unwrap_or(Value::Unknown)),
+                );
+            }
             _ if fields.is_empty() && path.span() == span => return self.equals(path, subject),
             _ => (self.any(span, Ty::Bool).node, None),
         };
@@ -152,7 +216,21 @@ impl Lowering<'_> {
         let parts = match (name, subject.ty.payload(), fields.first()) {
             (Some("Some" | "Ok"), Some(payload), Some((_, inner))) if !payload.may_be_null() => {
                 let ty = borrowed_as(&subject.ty, payload.clone());
-                self.pattern(*inner, typed(subject.node, ty), found)
+                self.pattern(*inner, Typed { home: subject.home, ..typed(subject.node, ty) }, found)
+            }
+            (Some("Some" | "Ok"), Some(_), Some((_, inner))) if self.is_for_runs() => {
+                let subject = self.lost(subject, found);
+                let mut content = self.content(&subject);
+                content.ty = borrowed_as(&subject.ty, content.ty);
+                self.pattern(*inner, content, found)
+            }
+            _ if self.is_for_runs() && variant.is_some() => {
+                let (node, home) =
+                    (native(span, &DATA, subject.node.clone()), subject.home_of(Key::Data));
+                let of = variant.map(|(of, _)| self.instance_of(of, &subject.ty));
+                let variant = of.as_ref().zip(variant).map(|(of, (_, name))| (of, name));
+                let data = Typed { home, ..typed(node, borrowed_as(&subject.ty, Ty::Unknown)) };
+                self.fields(span, fields, data, variant, found)
             }
             _ => {
                 let hidden = self.any(span, borrowed_as(&subject.ty, Ty::Unknown));
@@ -180,12 +258,29 @@ impl Lowering<'_> {
                 Some(_) => self.field(pattern.span(), subject.clone(), &name),
                 None => {
                     let member = members.iter().flatten().find(|it| it.name == name);
-                    self.hidden_part(pattern, member.map_or(Ty::Unknown, |it| it.ty.clone()), found)
+                    match member {
+                        Some(member) if self.is_for_runs() => Typed {
+                            ty: member.ty.clone(),
+                            ..self.field(pattern.span(), subject.clone(), &name)
+                        },
+                        _ => self.hidden_part(
+                            pattern,
+                            member.map_or(Ty::Unknown, |it| it.ty.clone()),
+                            found,
+                        ),
+                    }
                 }
             };
             part.ty = borrowed_as(&subject.ty, part.ty);
             tests.push(match pattern.kind() {
                 "shorthand_field_identifier" => {
+                    let part = match pattern.parent().map_or("", Syntax::text) {
+                        written if self.is_for_runs() && written.starts_with("ref mut") => {
+                            part.borrowed()
+                        }
+                        written if written.starts_with("mut ") => self.lost(part, found),
+                        _ => part,
+                    };
                     let test = self.bind_name(pattern, part, found);
                     // It may be written `mut name`.
                     self.variables.last_mut().into_iter().for_each(|it| it.is_mutable = true);
@@ -214,6 +309,7 @@ impl Lowering<'_> {
         subject: Typed,
         found: &mut Found,
     ) -> Node {
+        let (subject, total) = (self.lost(subject, found), items.len() as i64);
         let rest = items.iter().position(|it| is_rest(*it));
         let is_list = matches!(subject.ty.bare(), Ty::List(..));
         let count = int(span, (items.len() - usize::from(rest.is_some())) as i64);
@@ -229,6 +325,21 @@ impl Lowering<'_> {
                 let operands = [subject.node.clone(), int(span, at as i64)];
                 let ty = borrowed_as(&subject.ty, subject.ty.item().clone());
                 typed(apply(span, Op::Index(Lookup::Strict), operands), ty)
+            } else if is_list && self.is_for_runs() {
+                let (list, at) = (subject.node.clone(), at as i64);
+                let from_end =
+                    |count| apply(span, Op::Sub, [length(span, list.clone()), int(span, count)]);
+                if is_rest(item) {
+                    let operands = [list.clone(), int(span, at), from_end(total - at - 1)];
+                    typed(apply(span, Op::Slice(Lookup::Strict), operands), subject.ty.clone())
+                } else {
+                    let node = apply(
+                        span,
+                        Op::Index(Lookup::Strict),
+                        [list.clone(), from_end(total - at)],
+                    );
+                    typed(node, borrowed_as(&subject.ty, subject.ty.item().clone()))
+                }
             } else {
                 self.hidden_part(item, Ty::Unknown, found)
             };

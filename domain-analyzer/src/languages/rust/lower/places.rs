@@ -56,7 +56,11 @@ impl Lowering<'_> {
         locals.sort_unstable();
         locals.dedup();
         locals.retain(|it| self.may_change(*it));
-        locals.into_iter().map(|it| self.forget_local(code.span(), it)).collect()
+        let forget = |local: LocalId| match &self.variables[local].home {
+            Some(home) => home.forget(code.span()),
+            None => self.forget_local(code.span(), local),
+        };
+        locals.into_iter().map(forget).collect()
     }
 
     fn type_of(&self, place: Syntax) -> Ty {
@@ -72,6 +76,10 @@ impl Lowering<'_> {
     /// A value that is handed on. Whoever gets a `&mut` may change what is behind it.
     pub(super) fn given(&mut self, syntax: Syntax, hint: &Ty) -> Typed {
         let value = self.expression(syntax, hint);
+        if self.is_for_runs() {
+            let value = if matches!(hint, Ty::Ref(_)) { self.coerced(value, hint) } else { value };
+            return self.released(value);
+        }
         if value.ty.may_lend() { self.lent(syntax, value) } else { value }
     }
 
@@ -86,7 +94,11 @@ impl Lowering<'_> {
 
     pub(super) fn assignment(&mut self, syntax: Syntax) -> Option<Vec<Stmt>> {
         let (place, source) = (syntax.field("left")?, syntax.field("right")?);
-        let Some(operator) = syntax.field("operator") else {
+        let symbol = syntax.field("operator").and_then(|it| it.text().strip_suffix('='));
+        if self.is_for_runs() && (symbol.is_some() || place.kind() != "identifier") {
+            return self.assign(syntax.span(), place, symbol, source);
+        }
+        let Some(symbol) = symbol else {
             if let Some(local) = self.root(place).filter(|_| holder(place).is_none()) {
                 let statements = self.deliver(source, Sink::Local(local));
                 self.settle(local, &self.variables[local].ty.clone());
@@ -96,13 +108,15 @@ impl Lowering<'_> {
             let value = self.given(source, self.type_of(place).bare());
             return Some(self.store(place, value));
         };
-        let symbol = operator.text().strip_suffix('=')?;
         let value = self.binary(syntax.span(), place, symbol, source, &Ty::Unknown);
         Some(self.store(place, value))
     }
 
     pub(super) fn store(&mut self, place: Syntax, value: Typed) -> Vec<Stmt> {
         let span = place.span();
+        if self.is_for_runs() {
+            return vec![Stmt::eval(self.stuck(span, Ty::Unknown).node)];
+        }
         let Some(local) = self.root(place) else { return self.store_anywhere(place, value) };
         let Some(owner) = holder(place) else { return vec![Stmt::assign(span, local, value.node)] };
         let ty = self.type_of(owner);

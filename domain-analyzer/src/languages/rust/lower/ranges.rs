@@ -1,6 +1,6 @@
 //! Ranges. One that is looped over is a list of numbers, and one that is kept is its two ends.
 
-use super::super::records::RANGE_ENDS;
+use super::super::records::{RANGE_ENDS, tuple_type};
 use super::super::types::{Storage, Ty};
 use super::calls::Method;
 use super::{Lowering, Typed, apply, int, nodes, typed};
@@ -25,6 +25,24 @@ impl Lowering<'_> {
         let (span, hint) = (syntax.span(), hint.bare());
         let bound = if let Ty::Range(_, bound) = hint { bound } else { hint.item() };
         match (self.bounds(syntax, bound), self.model(hint)) {
+            (([Some(from), Some(to)], is_closed), _) if self.is_for_runs() => {
+                let ty = Ty::Range(is_closed, from.ty.bare().or(&to.ty).into());
+                let of = tuple_type(RANGE_ENDS.map(|it| Field::new(it, Type::Any)).into());
+                typed(apply(span, Op::MakeRecord(of), [from.node, to.node]), ty)
+            }
+            // No run is long enough to reach the end.
+            (([Some(from), None], _), _)
+                if self.is_for_runs() && matches!(from.ty.bare(), Ty::Int(_)) =>
+            {
+                let stop =
+                    from.ty.width().and_then(|it| it.greatest().to_i64()).unwrap_or(i64::MAX);
+                let node = apply(span, Op::MakeRange, [from.node, int(span, stop), int(span, 1)]);
+                if stop > 1 << 30 {
+                    typed(node, Ty::list(Storage::Iterator, from.ty))
+                } else {
+                    self.stuck(span, Ty::Unknown)
+                }
+            }
             (([Some(from), Some(to)], _), Type::Record(of)) if matches!(hint, Ty::Range(..)) => {
                 typed(apply(span, Op::MakeRecord(of), [from.node, to.node]), hint.clone())
             }

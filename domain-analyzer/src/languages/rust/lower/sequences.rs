@@ -11,6 +11,10 @@ use crate::model::*;
 impl Lowering<'_> {
     pub(super) fn index(&mut self, span: Span, container: Syntax, key: Syntax) -> Typed {
         let container = self.expression(container, &Ty::Unknown);
+        if self.is_for_runs() {
+            let part = self.index_for_runs(span, container, key);
+            return part.unwrap_or_else(|| self.stuck(span, Ty::Unknown));
+        }
         let (item, is_list) =
             (container.ty.item().clone(), matches!(container.ty.bare(), Ty::List(..)));
         if key.kind() == "range_expression" && (is_list || container.ty.is_text()) {
@@ -113,7 +117,7 @@ impl Lowering<'_> {
         let Ty::List(storage, item) = receiver.ty.bare().clone() else { return None };
         let is_iterator = storage == Storage::Iterator;
         // Using an iterator in a variable moves it on.
-        if is_iterator && self.root(method.place).is_some() {
+        if is_iterator && self.root(method.place).is_some() && !self.is_for_runs() {
             return None;
         }
         let (list, item) = (receiver.node.clone(), *item);

@@ -32,6 +32,10 @@ impl Lowering<'_> {
             && matches!(statements.as_slice(), [Stmt { kind: StmtKind::Raise { .. }, .. }])
             && (!value.raises || sink == Sink::Return)
         {
+            // A closure may show only here that it gives a `Result`.
+            if self.is_for_runs() && value.raises {
+                self.result = self.result.or(&value.ty);
+            }
             return statements.clone();
         }
         match sink {
@@ -42,6 +46,7 @@ impl Lowering<'_> {
                 }
                 node => vec![Stmt::eval(node)],
             },
+            Sink::Return if self.is_for_runs() => self.leave(value),
             Sink::Return => {
                 let is_result = matches!(self.result, Ty::Result(..));
                 let value = if is_result { self.raising(value) } else { self.held(value) };
@@ -72,17 +77,18 @@ impl Lowering<'_> {
             "if_expression" => self.if_ladder(syntax, sink)?,
             "match_expression" => self.match_arms(syntax, sink)?,
             "loop_expression" | "while_expression" | "for_expression" => {
-                let items = syntax.field("value").map(|it| self.given(it, &Ty::Unknown));
                 let label = self.scopes.enter_breakable(Breakable::Loop, label());
                 self.sinks.insert(label, sink);
                 self.scopes.enter_block();
-                let kind = self.repetition(syntax, label, items);
+                let borrowing = self.is_for_runs().then(|| self.borrowing_loop(syntax, label));
+                let kind = borrowing.flatten().or_else(|| self.repetition(syntax, label));
                 self.scopes.leave_block();
                 self.scopes.leave_breakable();
                 vec![Stmt::new(span, kind?)]
             }
             "return_expression" => match operand() {
                 Some(value) => self.deliver(value, Sink::Return),
+                None if self.is_for_runs() => self.leave(typed(null(span), Ty::UNIT)),
                 None => vec![Stmt::new(span, StmtKind::Return(None))],
             },
             "break_expression" => {
@@ -99,19 +105,15 @@ impl Lowering<'_> {
         })
     }
 
-    fn repetition(
-        &mut self,
-        syntax: Syntax,
-        label: Label,
-        items: Option<Typed>,
-    ) -> Option<StmtKind> {
+    fn repetition(&mut self, syntax: Syntax, label: Label) -> Option<StmtKind> {
         let block = syntax.field("body")?;
-        let Some(items) = items else {
+        let Some(items) = syntax.field("value").map(|it| self.given(it, &Ty::Unknown)) else {
             let mut body = Vec::new();
             let test = syntax.field("condition").map(|it| self.condition(it, &mut body));
             body.extend(self.deliver(block, Sink::Discard));
             return Some(StmtKind::Loop { label, test, body, step: Vec::new() });
         };
+        let items = if self.is_for_runs() { self.iterated(items) } else { items };
         let items = match items.ty.bare() {
             Ty::List(..) => items,
             _ => {
@@ -127,7 +129,12 @@ impl Lowering<'_> {
 
     fn block(&mut self, block: Syntax, sink: Sink) -> Vec<Stmt> {
         self.scopes.enter_block();
-        let (parts, mut statements) = (gated_children(block), Vec::new());
+        let (mut parts, mut statements) = (gated_children(block), Vec::new());
+        parts.retain_mut(|(part, is_gated)| {
+            let is_built = if *is_gated { self.is_built(*part) } else { Some(true) };
+            *is_gated = is_built.is_none();
+            is_built != Some(false)
+        });
         let mut is_delivered = false;
         for (at, &(part, is_gated)) in parts.iter().enumerate() {
             let is_tail = at + 1 == parts.len() && !part.text().ends_with(';') && !is_gated;
@@ -179,10 +186,19 @@ impl Lowering<'_> {
         let declared = syntax.field("type").map_or(Ty::Unknown, |it| self.read_type(it));
         let (value, span) = (syntax.field("value"), pattern.span());
         if pattern.kind() == "identifier" && syntax.field("alternative").is_none() {
-            let local = self.temporary(self.inferred.get(&span).unwrap_or(&declared).clone());
-            let statements = value.map(|it| self.deliver(it, Sink::Local(local)));
-            self.variables[local].span = span;
-            self.variables[local].is_mutable = syntax.child("mutable_specifier").is_some();
+            let (span, is_mutable) =
+                (self.salted(span), syntax.child("mutable_specifier").is_some());
+            let ty = self.inferred.get(&span).unwrap_or(&declared).clone();
+            let local = self.temporary(ty.clone());
+            let statements = value.map(|it| match self.is_for_runs() && !is_control(it) {
+                true => {
+                    let value = self.expression(it, &ty);
+                    let value = self.coerced(value, &declared);
+                    vec![self.initialise(local, value, is_mutable)]
+                }
+                false => self.deliver(it, Sink::Local(local)),
+            });
+            (self.variables[local].span, self.variables[local].is_mutable) = (span, is_mutable);
             self.scopes.name(local, pattern.text());
             return statements.unwrap_or_default();
         }

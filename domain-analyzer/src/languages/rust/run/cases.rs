@@ -23,7 +23,7 @@ pub fn of(sources: &Sources, function: &Item, suite: &Suite) -> Cases {
     let module = function.place().module();
     let mut writer = Writer::inside(sources, &module, None);
     writer.may_import = false;
-    let calls = suite.cases.iter().map(|it| writer.call_with_literals(function, suite, it));
+    let calls = suite.cases.iter().map(|it| writer.call_with_literals(function, it));
     let calls = calls.collect_vec();
     let result = Ty::of(sources, function, "return_type").unwrap_or(Ty::UNIT);
     let mut types = Vec::new();

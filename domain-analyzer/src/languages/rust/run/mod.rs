@@ -73,7 +73,7 @@ impl Toolchain for Rust {
         let cases::Cases { text, has_call, types } = cases::of(sources, &function, suite);
         let viewer = function.place().module();
         let job = build::test_binary(bench, &viewer, text)?;
-        let modeller = Modeller { sources, viewer, uses_constructors: true };
+        let modeller = Modeller { sources, viewer, uses_constructors: true, is_for_runs: false };
         let named = move |number: &str| -> Option<Item> {
             types.get(number.parse::<usize>().ok()?).cloned()
         };

@@ -2,40 +2,31 @@
 
 use itertools::Itertools;
 
-use super::super::lower::parameter_types;
-use super::super::names::{Item, Namespace, Symbol};
-use super::super::outline::{Kind, attribute_name, segments};
-use super::super::types::Ty;
+use super::super::names::Item;
+use super::super::outline::{Kind, attribute_name};
+use super::super::types::{Storage, Ty};
 use super::super::{DEBUG_PANIC, ERR, PANIC};
 use super::checks::{is_close, is_comparable};
 use super::paths::Writer;
+use super::types::{Callee, VARIABLES};
 use super::values::tuple;
-use crate::languages::snake_case;
-use crate::languages::unused_name;
-use crate::model::{Case, Expected, Origin, Suite, Value};
+use crate::languages::{has_word, snake_case, unused_name};
+use crate::model::{Case, Expected, Origin, Program, Suite, Value};
 
-/// The variables of a written test.
-const VARIABLES: &str = "case cases expected actual";
+/// Bytes of a call beyond which nobody would read it.
+const MAX_CALL_LENGTH: usize = 2_000;
 
 const CURRENT_BEHAVIOUR: &str =
     "// Expected values record what the code does now. Check that they are right.\n";
 
 const ONLY_IN_DEBUG: &str = "#[cfg_attr(not(debug_assertions), ignore)]\n";
 
-/// The function under test.
-struct Callee {
-    /// `fee`, `Cart::total` or `<Cart as Priced>::total`.
-    path: String,
-    /// Its name, if it can be called on its first argument.
-    method: Option<String>,
-    parameters: Vec<Ty>,
-    result: Ty,
-}
-
 enum Check {
     /// The arguments and the expected value.
     Row(Vec<String>, String),
     Assertion(String),
+    /// An argument, the call that borrows it as `subject`, and a test of what it then is.
+    Changes(String, String, String),
     Panics(String),
     Todo(String, String),
 }
@@ -44,8 +35,7 @@ impl Writer<'_> {
     pub fn suite(&mut self, function: &Item, suite: &Suite, taken: &str) -> Vec<String> {
         let attributes = self.attributes(function);
         self.may_import = !attributes.contains("#[cfg");
-        let Some(callee) =
-            self.callee(function, suite).filter(|_| self.may_import || !self.is_outside())
+        let Some(callee) = self.callee(function).filter(|_| self.may_import || !self.is_outside())
         else {
             return Vec::new();
         };
@@ -53,13 +43,22 @@ impl Writer<'_> {
         let (mut rows, mut body, mut singles) = (String::new(), String::new(), Vec::new());
         for case in &suite.cases {
             let name = format!("{:?}", case.name);
-            match self.check(&callee, suite, case) {
+            match self.check(&callee, &suite.function, case) {
                 Some(Check::Row(args, expected)) => {
                     rows +=
                         &format!("\t\t{},\n", tuple([vec![name], args, vec![expected]].concat()));
                 }
                 Some(Check::Assertion(test)) => {
                     body += &format!("\tassert!({test}, {});\n", message(&case.name))
+                }
+                Some(Check::Changes(subject, call, test)) => {
+                    let check = format!("assert!({test}, {});", message(&case.name));
+                    body += &match borrows_temporary(&subject) {
+                        true => format!(
+                            "\tmatch {subject} {{\n\t\tmut subject => {{\n\t\t\t{call};\n\t\t\t{check}\n\t\t}}\n\t}}\n"
+                        ),
+                        false => format!("\tlet mut subject = {subject};\n\t{call};\n\t{check}\n"),
+                    };
                 }
                 Some(Check::Panics(call)) => {
                     singles.push((
@@ -68,7 +67,7 @@ impl Writer<'_> {
                             "#[should_panic]\n{}",
                             if is_debug(case) { ONLY_IN_DEBUG } else { "" }
                         ),
-                        format!("\tlet _ = {call};\n"),
+                        format!("\tlet _ = {call}; // {}\n", case.name),
                     ));
                 }
                 Some(Check::Todo(call, reason)) => {
@@ -108,22 +107,36 @@ impl Writer<'_> {
             let comment = if suffix.is_empty() { comment } else { "" };
             let set_up = suite.set_up.iter().filter(|_| suffix != "todo");
             let marks = marks + &set_up.map(|it| format!("#[ignore = {it:?}]\n")).join("");
+            let needs_std = !self.has_std && body.contains("std::");
+            let body = if needs_std { format!("\textern crate std;\n{body}") } else { body };
             tests.push(format!("{comment}#[test]\n{attributes}{marks}fn {name}() {{\n{body}}}\n"));
         }
         tests
     }
 
     /// The call of one case. `None` if an input cannot be written.
-    pub fn call_with_literals(
-        &mut self,
-        function: &Item,
-        suite: &Suite,
-        case: &Case,
-    ) -> Option<String> {
-        let callee = self.callee(function, suite)?;
+    pub fn call_with_literals(&mut self, function: &Item, case: &Case) -> Option<String> {
+        let callee = self.callee(function).filter(|it| it.template.is_none())?;
         let args =
             std::iter::zip(&case.inputs, &callee.parameters).map(|(it, ty)| self.value(it, ty));
-        Some(format!("{}({})", callee.path, args.collect::<Option<Vec<_>>>()?.join(", ")))
+        Some(callee.call(&args.collect::<Option<Vec<_>>>()?))
+    }
+
+    pub fn can_test(
+        &mut self,
+        item: &Item,
+        function: &Program,
+        arguments: &[Value],
+        outcome: &Expected,
+    ) -> bool {
+        let case = Case { expected: outcome.clone(), ..Case::open(arguments.to_vec()) };
+        let length = match self.callee(item).and_then(|it| self.check(&it, function, &case)) {
+            None | Some(Check::Todo(..)) => return false,
+            Some(Check::Row(args, expected)) => args.concat().len() + expected.len(),
+            Some(Check::Changes(subject, call, test)) => subject.len() + call.len() + test.len(),
+            Some(Check::Assertion(code) | Check::Panics(code)) => code.len(),
+        };
+        length <= MAX_CALL_LENGTH
     }
 
     /// A test is built only where its function is.
@@ -141,64 +154,40 @@ impl Writer<'_> {
         holders.flat_map(|it| it.attributes.clone()).filter_map(|it| line(&it)).collect()
     }
 
-    fn callee(&mut self, function: &Item, suite: &Suite) -> Option<Callee> {
-        let function = &function.as_tested();
-        let name = format!("{}{}", function.name, function.turbofish()?);
-        let parameters = parameter_types(self.sources, function);
-        let result = Ty::of(self.sources, function, "return_type").unwrap_or(Ty::UNIT);
-        let Some(block) = function.owner().filter(|it| it.kind == Kind::Impl) else {
-            let path = match self.instance(function)? {
-                hidden if VARIABLES.split(' ').any(|it| it == hidden) => format!("self::{hidden}"),
-                path => path,
-            };
-            return Some(Callee { path, method: None, parameters, result });
-        };
-        let spelled = block.syntax().field("type")?.text();
-        let own = match Ty::of(self.sources, &block, "type")? {
-            Ty::Named(item) => self.instance(&item)?,
-            _ => Ty::primitive(spelled).map(|_| spelled.to_owned())?,
-        };
-        let Some(implemented) = block.syntax().field("trait") else {
-            self.sees(function, &function.visibility).then_some(())?;
-            let method = suite.function.has_receiver().then(|| name.clone());
-            return Some(Callee { path: format!("{own}::{name}"), method, parameters, result });
-        };
-        let of_trait =
-            match block.place().resolve(self.sources, &segments(implemented), Namespace::Types) {
-                Symbol::Item(item) => self.name(&item)?,
-                Symbol::External(path) if path != "Drop" && !path.starts_with("alloc") => path,
-                _ => return None,
-            };
-        let arguments = implemented.field("type_arguments");
-        let is_plain = |it: &crate::languages::Syntax| {
-            Ty::primitive(it.text().trim_start_matches('&')).is_some()
-        };
-        arguments.is_none_or(|it| it.children().iter().all(is_plain)).then_some(())?;
-        let path = format!("<{own} as {of_trait}{}>::{name}", arguments.map_or("", |it| it.text()));
-        Some(Callee { path, method: None, parameters, result })
-    }
-
     /// `None` for a case that is left out, since a known input of it cannot be written.
-    fn check(&mut self, callee: &Callee, suite: &Suite, case: &Case) -> Option<Check> {
+    fn check(&mut self, callee: &Callee, function: &Program, case: &Case) -> Option<Check> {
         let (mut args, mut missing) = (Vec::new(), Vec::new());
-        for ((value, ty), param) in
-            case.inputs.iter().zip(&callee.parameters).zip(&suite.function.params)
+        for ((value, ty), param) in case.inputs.iter().zip(&callee.parameters).zip(&function.params)
         {
             args.push(match self.value(value, ty) {
                 Some(written) => written,
                 None if value.is_known() => return None,
                 None => {
                     missing.push(&param.name);
-                    format!("todo!({})", message(&format!("supply {}", param.name)))
+                    let reminder = format!("todo!({})", message(&format!("supply {}", param.name)));
+                    match ty.bare() {
+                        Ty::Callback(_) => self
+                            .value(&Value::empty_record(), ty)?
+                            .replace("unreachable!()", &reminder),
+                        // Nothing would tell its type.
+                        _ if param.spelled.as_ref().is_some_and(|it| has_word(it, "impl")) => {
+                            return None;
+                        }
+                        _ => reminder,
+                    }
                 }
             });
         }
-        let call = format!("{}({})", callee.path, args.join(", "));
+        let call = callee.call(&args);
+        let has_closure = callee.parameters.iter().any(|it| matches!(it.bare(), Ty::Callback(_)));
         let matches = |pattern: String| Check::Assertion(format!("matches!({call}, {pattern})"));
         let check = match (&case.expected, &callee.result) {
             (Expected::Todo(reason), _) => return Some(Check::Todo(call, reason.to_string())),
             _ if !missing.is_empty() => {
                 return Some(Check::Todo(call, format!("supply {}", missing.iter().join(" and "))));
+            }
+            (Expected::Returns(value, Origin::Afterwards(at)), _) => {
+                self.change(callee, args, *at, value)
             }
             (Expected::Raises(error, _), Ty::Result(_, ty)) if !error.starts_with(PANIC) => {
                 let is_any = || Check::Assertion(format!("{call}.is_err()"));
@@ -209,15 +198,43 @@ impl Writer<'_> {
             (Expected::Returns(..), Ty::Result(ty, _)) if **ty == Ty::UNIT => {
                 Some(Check::Assertion(format!("{call}.is_ok()")))
             }
-            (Expected::Returns(value, _), ty) => match self.expected(value, ty) {
-                Some(expected) => Some(Check::Row(args, expected)),
-                None => self
-                    .result_pattern(value, ty)
-                    .or_else(|| self.map_pattern(&suite.function, value))
-                    .map(matches),
-            },
+            (Expected::Returns(value, _), ty) => {
+                match self.expected(value, ty).filter(|_| !has_closure) {
+                    Some(expected) => Some(Check::Row(args, expected)),
+                    None => self
+                        .result_pattern(value, ty)
+                        .or_else(|| self.map_pattern(function, value))
+                        .map(matches),
+                }
+            }
         };
         Some(check.unwrap_or_else(|| Check::Todo(call, "say what to check of the result".into())))
+    }
+
+    fn change(
+        &mut self,
+        callee: &Callee,
+        mut args: Vec<String>,
+        at: usize,
+        state: &Value,
+    ) -> Option<Check> {
+        let Ty::RefMut(ty) = callee.parameters.get(at)? else { return None };
+        let pattern = self.result_pattern(state, ty).filter(|_| !matches!(**ty, Ty::Result(..)))?;
+        let written = std::mem::replace(&mut args[at], "&mut subject".into());
+        let written = written.strip_prefix("&mut ")?;
+        let subject = if matches!(**ty, Ty::List(Storage::Slice, _)) {
+            written.strip_suffix("[..]")?
+        } else {
+            written
+        };
+        // An empty list does not tell the type of its items.
+        (**ty != Ty::Str && subject != "[]").then_some(())?;
+        let call = format!(
+            "{}{}",
+            if callee.result == Ty::UNIT { "" } else { "let _ = " },
+            callee.call(&args)
+        );
+        Some(Check::Changes(subject.into(), call, format!("matches!(subject, {pattern})")))
     }
 
     /// The cell of a table.
@@ -227,8 +244,6 @@ impl Writer<'_> {
                 value.as_f64().filter(|it| it.is_finite()).and_then(|_| self.value(value, ty))
             }
             Ty::String => self.value(value, &Ty::Ref(Ty::Str.into())),
-            // Without `std` the type of an owned value could not be named.
-            _ if !self.has_std && value.is_compound() => None,
             Ty::Result(ty, _) => is_comparable(ty).then(|| self.value(value, ty))?,
             _ => is_comparable(ty).then(|| self.value(value, ty))?,
         }
@@ -240,7 +255,7 @@ fn table(callee: &Callee, suite: &Suite, rows: &str) -> String {
     let mut taken = format!("{VARIABLES} {}", callee.path);
     let mut column = |name: &str| {
         let name = match name {
-            "self" => "subject",
+            "self" => return "subject".to_owned(),
             _ if !name.is_empty() && snake_case(name) == name => name,
             _ => "input",
         };
@@ -248,12 +263,13 @@ fn table(callee: &Callee, suite: &Suite, rows: &str) -> String {
         taken += &format!(" {name}");
         name
     };
-    let columns = suite.function.params.iter().map(|it| column(&it.name)).collect_vec();
+    let params = suite.function.params.iter().take(callee.parameters.len());
+    let columns = params.map(|it| column(&it.name)).collect_vec();
     let call = match (&callee.method, columns.as_slice()) {
         (Some(method), [receiver, rest @ ..]) => {
             format!("{receiver}.{method}({})", rest.join(", "))
         }
-        _ => format!("{}({})", callee.path, columns.join(", ")),
+        _ => callee.call(&columns),
     };
     let assertion = match &callee.result {
         Ty::Float(bits) => {
@@ -264,6 +280,9 @@ fn table(callee: &Callee, suite: &Suite, rows: &str) -> String {
         _ => format!("assert_eq!({call}, expected, \"{{}}\", case);"),
     };
     let names = tuple([vec!["case".into()], columns, vec!["expected".into()]].concat());
+    if borrows_temporary(rows) {
+        return format!("\tfor {names} in [\n{rows}\t] {{\n\t\t{assertion}\n\t}}\n");
+    }
     format!("\tlet cases = [\n{rows}\t];\n\tfor {names} in cases {{\n\t\t{assertion}\n\t}}\n")
 }
 
@@ -271,4 +290,20 @@ fn table(callee: &Callee, suite: &Suite, rows: &str) -> String {
 fn message(text: &str) -> String {
     let literal = format!("{text:?}");
     if literal.contains(['{', '}']) { format!("\"{{}}\", {literal}") } else { literal }
+}
+
+/// Whether some code may pass a call a reference to a value that a `let` would not keep alive.
+fn borrows_temporary(code: &str) -> bool {
+    // The name of a case comes first, and is no code.
+    let mut calls = code.lines().map(|it| {
+        it.trim_start()
+            .strip_prefix("(\"")
+            .and_then(|it| it.split_once("\", "))
+            .map_or(it, |it| it.1)
+    });
+    let is_kept =
+        |it: &str| it.starts_with('[') && !it.split(']').next().is_some_and(|it| it.contains('('));
+    calls.any(|rest| {
+        rest.split_once('(').is_some_and(|(_, args)| args.split('&').skip(1).any(|it| !is_kept(it)))
+    })
 }

@@ -4,14 +4,15 @@ use itertools::Itertools;
 
 use super::super::ERR;
 use super::super::names::Item;
-use super::super::types::Ty;
+use super::super::types::{Storage, Ty};
 use super::paths::Writer;
-use super::values::{float, tuple};
+use super::values::{constructed, float, tuple};
 use crate::model::Value;
 
 /// Whether `assert_eq!` compiles for a type and is exact.
 pub fn is_comparable(ty: &Ty) -> bool {
     match ty {
+        Ty::List(Storage::Iterator, _) => false,
         Ty::Ref(inner) | Ty::List(_, inner) | Ty::Option(inner) => is_comparable(inner),
         Ty::Tuple(parts) => (1..=12).contains(&parts.len()) && parts.iter().all(is_comparable),
         Ty::Named(item) => ty.has_plain_equality() && item.derives("Debug"),
@@ -57,6 +58,22 @@ impl Writer<'_> {
         Some(format!("{}::{name}{data}", self.name(of)?))
     }
 
+    fn data_pattern(
+        &mut self,
+        of: &Item,
+        name: &str,
+        data: &Value,
+        guards: &mut Vec<String>,
+    ) -> Option<String> {
+        let path = format!("{}::{name}", self.name(of)?);
+        let members = of.members(self.sources, Some(name)).into_iter();
+        let parts = members.map(|it| {
+            let pattern = data.field(&it.name).and_then(|part| self.pattern(part, &it.ty, guards));
+            (it.name, pattern.unwrap_or("_".into()))
+        });
+        Some(constructed(path, parts.collect()))
+    }
+
     fn pattern(&mut self, value: &Value, ty: &Ty, guards: &mut Vec<String>) -> Option<String> {
         let name = format!("value{}", guards.len() + 1);
         let (binding, guard) = match (value, ty) {
@@ -74,20 +91,26 @@ impl Writer<'_> {
                 let inner = (!inner.may_be_null()).then(|| self.pattern(value, inner, guards));
                 return Some(format!("Some({})", inner.flatten().unwrap_or("_".into())));
             }
+            (_, Ty::Named(item)) if item.unit.is_prelude() => return None,
             (Value::Member(of, at), Ty::Named(item)) => {
-                return self.variant_pattern(item, &of.members[*at].0);
+                let name = &of.members[*at].0;
+                let whole =
+                    value.data().and_then(|data| self.data_pattern(item, name, data, guards));
+                return whole.or_else(|| self.variant_pattern(item, name));
             }
-            (Value::Record(_, values), Ty::Tuple(types)) => {
-                let parts = std::iter::zip(values.iter(), types)
-                    .map(|(it, ty)| self.pattern(it, ty, guards))
-                    .collect_vec();
+            (Value::Record(..), Ty::Tuple(types)) => {
+                let parts = (0..).zip(types).map(|(at, ty): (usize, _)| {
+                    self.pattern(value.field(&at.to_string())?, ty, guards)
+                });
+                let parts = parts.collect_vec();
                 parts.iter().flatten().next()?;
                 return Some(tuple(parts.into_iter().map(|it| it.unwrap_or("_".into())).collect()));
             }
             (Value::Record(of, values), Ty::Named(item)) => {
                 let path = self.name(item)?;
                 let fields = item.members(self.sources, None).into_iter().filter_map(|it| {
-                    let (at, _) = of.field(&it.name).filter(|_| self.sees(item, &it.visibility))?;
+                    let is_there = !it.is_gated && self.sees(item, &it.visibility);
+                    let (at, _) = of.field(&it.name).filter(|_| is_there)?;
                     Some(format!(
                         "{}: {}, ",
                         it.name,
@@ -103,6 +126,13 @@ impl Writer<'_> {
                 finite => ("", is_close(&name, &finite, *bits)),
             },
             (Value::Text(text), Ty::String) => ("ref ", format!("{name} == {text:?}")),
+            (Value::Text(text), Ty::Pointer(..)) if ty.is_text() => {
+                ("ref ", format!("&{name}[..] == {text:?}"))
+            }
+            (Value::Record(..), Ty::Range(false, bound)) if matches!(**bound, Ty::Int(_)) => {
+                ("ref ", format!("*{name} == {}", self.value(value, ty)?))
+            }
+            (_, Ty::List(Storage::Iterator, _)) => return None,
             (Value::List(_, items), _) if items.is_empty() && *ty.item() != Ty::Unknown => {
                 ("ref ", format!("{name}.is_empty()"))
             }
@@ -110,6 +140,17 @@ impl Writer<'_> {
                 let items =
                     items.iter().map(|it| self.value(it, ty.item())).collect::<Option<Vec<_>>>()?;
                 ("ref ", format!("{name}[..] == [{}]", items.join(", ")))
+            }
+            (Value::List(_, items), _) if *ty.item() != Ty::Unknown => {
+                // The guards of its items have names of their own.
+                let mut inner = vec![String::new(); guards.len() + 1];
+                let parts = items
+                    .iter()
+                    .map(|it| self.pattern(it, ty.item(), &mut inner).unwrap_or("_".into()))
+                    .join(", ");
+                let tests = inner.iter().filter(|it| !it.is_empty()).join(" && ");
+                let guard = if tests.is_empty() { tests } else { format!(" if {tests}") };
+                ("ref ", format!("matches!({name}[..], [{parts}]{guard})"))
             }
             _ => return None,
         };

@@ -5,6 +5,7 @@ mod checks;
 mod maps;
 mod paths;
 pub mod sequences;
+mod types;
 mod values;
 
 use itertools::Itertools;
@@ -14,7 +15,7 @@ use super::names::{Item, Place, Unit};
 use super::outline::Kind;
 use crate::files::{Sources, relative};
 use crate::languages::{Layout, TestRequest, indentation, unused_name};
-use crate::model::{Edit, FileEdit, FilePath, Suite};
+use crate::model::{Edit, Expected, FileEdit, FilePath, Program, Suite, Value};
 pub(super) use paths::Writer;
 
 const INDENT: &str = "    ";
@@ -47,6 +48,19 @@ pub fn insert_tests(request: &TestRequest) -> Result<Vec<FileEdit>, String> {
         }
     }
     if files.is_empty() { Err(nothing_to_write(request)) } else { Ok(files) }
+}
+
+pub fn can_test(
+    sources: &Sources,
+    function: &Program,
+    arguments: &[Value],
+    outcome: &Expected,
+) -> bool {
+    let item = Unit::open(sources, &function.path).and_then(|it| it.item_at(function.span));
+    item.is_some_and(|it| {
+        Writer::inside(sources, &it.place().module(), None)
+            .can_test(&it, function, arguments, outcome)
+    })
 }
 
 fn nothing_to_write(request: &TestRequest) -> String {

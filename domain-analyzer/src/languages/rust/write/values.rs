@@ -17,9 +17,28 @@ impl Writer<'_> {
             (Value::Text(text), Ty::Ref(inner)) if **inner == Ty::Str => format!("{text:?}"),
             (_, Ty::Ref(inner)) => format!("&{}", self.value(value, inner)?),
             (_, Ty::RefMut(inner)) => format!("&mut {}", self.value(value, inner)?),
-            (_, Ty::Pointer(name, inner)) if self.has_std => {
+            (Value::Text(text), Ty::Pointer(_, inner)) if **inner == Ty::Str => {
+                format!("{text:?}.into()")
+            }
+            (_, Ty::Pointer(_, inner)) if matches!(**inner, Ty::List(Storage::Slice, _)) => {
+                let owned = Ty::list(Storage::Vec, inner.item().clone());
+                format!("{}.into()", self.value(value, &owned)?)
+            }
+            (_, Ty::Pointer(name, inner)) if !name.ends_with("Cow") => {
+                let name = if *name == "Box" && !self.has_std { "std::boxed::Box" } else { name };
                 format!("{name}::new({})", self.value(value, inner)?)
             }
+            (Value::Record(..), Ty::Callback(count)) => {
+                format!("|{}| unreachable!()", vec!["_"; *count].join(", "))
+            }
+            (Value::Record(of, _), Ty::Named(item)) if item.unit.is_prelude() => {
+                (of.build == Build::Constructor(DEFAULT.into())).then_some(())?;
+                let stated = item
+                    .attribute("written")
+                    .and_then(|it| it.split_once('"')?.1.strip_suffix('"'));
+                stated.map_or("Default::default()".into(), |it| it.replace('\\', ""))
+            }
+            (Value::Null, Ty::Tuple(parts)) if parts.is_empty() => "()".into(),
             (Value::Record(of, _), Ty::Unknown)
                 if of.build == Build::Constructor(DEFAULT.into()) =>
             {
@@ -41,12 +60,19 @@ impl Writer<'_> {
                 float(value.as_f64()?, *bits)?
             }
             (Value::Text(text), Ty::String) if self.has_std => format!("String::from({text:?})"),
-            (Value::Text(text), Ty::String) => format!("{text:?}.into()"),
+            (Value::Text(text), Ty::String) => format!("std::string::String::from({text:?})"),
             (Value::Null, Ty::Option(_)) => "None".into(),
             (_, Ty::Option(inner)) if !inner.may_be_null() => {
                 format!("Some({})", self.value(value, inner)?)
             }
             (Value::List(_, items), Ty::List(storage, item)) => {
+                if let Storage::Array(Some(count @ 9..)) = storage
+                    && *count == items.len()
+                    && item.is_scalar()
+                    && items.iter().all_equal()
+                {
+                    return Some(format!("[{}; {count}]", self.value(&items[0], item)?));
+                }
                 let list = items
                     .iter()
                     .map(|it| self.value(it, item))
@@ -55,7 +81,7 @@ impl Writer<'_> {
                 match storage {
                     Storage::Slice => format!("[{list}][..]"),
                     Storage::Vec if self.has_std => format!("vec![{list}]"),
-                    Storage::Vec => format!("[{list}].into()"),
+                    Storage::Vec => format!("std::vec![{list}]"),
                     _ => (*storage == Storage::Array(Some(items.len())))
                         .then(|| format!("[{list}]"))?,
                 }
@@ -71,12 +97,15 @@ impl Writer<'_> {
                 format!("({})", ends.join(if *is_closed { "..=" } else { ".." }))
             }
             (Value::Member(of, at), Ty::Named(item)) => {
-                // Nothing that was worked out rests on a variant's data, so any will do.
+                // If it holds no data, nothing that was worked out rests on that, so any will do.
                 let name = &of.members[*at].0;
                 let members = item.members(self.sources, Some(name));
-                let data = members
-                    .into_iter()
-                    .map(|it| Some((it.name, self.value(&sample(&it.ty)?, &it.ty)?)));
+                let data = members.into_iter().map(|it| {
+                    let part = value
+                        .data()
+                        .map_or_else(|| sample(&it.ty), |data| data.field(&it.name).cloned());
+                    Some((it.name, self.value(&part?, &it.ty)?))
+                });
                 let data = data.collect::<Option<_>>()?;
                 item.variant(name)?;
                 constructed(format!("{}::{name}", self.instance(item)?), data)
@@ -90,12 +119,6 @@ impl Writer<'_> {
 
     fn library(&self) -> &'static str {
         if self.has_std { "std" } else { "core" }
-    }
-
-    /// The name of an item with the types that stand in for its generic parameters.
-    pub fn instance(&mut self, item: &Item) -> Option<String> {
-        let arguments = item.turbofish()?;
-        Some(self.name(item)? + &arguments)
     }
 
     fn record(&mut self, record: &Value, item: &Item) -> Option<String> {
@@ -121,7 +144,7 @@ impl Writer<'_> {
                     .place()
                     .associated(self.sources, item, name)
                     .filter(|it| self.sees(it, &it.visibility))?
-                    .as_tested();
+                    .instance(self.sources)?;
                 let types = parameter_types(self.sources, &new);
                 let args = std::iter::zip(values.iter(), &types).map(|(it, ty)| self.value(it, ty));
                 let args = args.collect::<Option<Vec<_>>>()?.join(", ");
@@ -133,7 +156,7 @@ impl Writer<'_> {
                 Some(format!(
                     "{}::{name}{}({args}){}",
                     self.instance(item)?,
-                    new.turbofish()?,
+                    self.turbofish(&new)?,
                     unwrapping
                 ))
             }
@@ -157,7 +180,7 @@ pub fn tuple(parts: Vec<String>) -> String {
 }
 
 /// A struct or a variant with its fields.
-fn constructed(path: String, fields: Vec<(Name, String)>) -> String {
+pub fn constructed(path: String, fields: Vec<(Name, String)>) -> String {
     match fields.first() {
         None => path,
         Some((name, _)) if &**name == "0" => {

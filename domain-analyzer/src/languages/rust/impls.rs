@@ -1,0 +1,182 @@
+//! For runs: finds the functions, constants and types that `impl` blocks give a type.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::features;
+use super::instances::Inference;
+use super::names::{Item, Namespace, Place, Symbol, Unit};
+use super::outline::{Kind, attribute_name, last_name, segments};
+use super::types::{Storage, Ty};
+use crate::files::Sources;
+use crate::languages::has_word;
+use crate::model::{FilePath, Name};
+
+impl Item {
+    /// False if a `#[cfg]` is sure to leave it out.
+    pub fn may_be_built(&self, sources: &Sources) -> bool {
+        let mut gates = self.attributes.iter().filter(|it| attribute_name(it) == "cfg");
+        gates.all(|it| features::holds(sources, &self.unit.file.path, it) != Some(false))
+    }
+
+    /// The name of the trait that it is a part of, or implements a part of.
+    pub fn trait_name(&self) -> Option<Name> {
+        let owner = self.owner()?;
+        (owner.kind == Kind::Trait)
+            .then(|| owner.name.clone())
+            .or(owner.syntax().field("trait").map(last_name))
+    }
+
+    /// What follows the colon in the holes that this `fmt` fills.
+    pub fn format_spec(&self) -> Option<&'static str> {
+        let specs = [
+            ("Display", ""),
+            ("Debug", ":?"),
+            ("LowerHex", ":x"),
+            ("UpperHex", ":X"),
+            ("Binary", ":b"),
+        ];
+        let name = self.trait_name().filter(|_| &*self.name == "fmt")?;
+        specs.into_iter().find(|(it, _)| **it == *name).map(|(_, spec)| spec)
+    }
+
+    fn implements(&self, sources: &Sources, wanted: &Item) -> bool {
+        let path = self.syntax().field("trait").map(segments).unwrap_or_default();
+        path.last() == Some(&wanted.name)
+            && matches!(self.place().resolve(sources, &path, Namespace::Types), Symbol::Item(it) if it.is(wanted))
+    }
+}
+
+/// All that have this name, each with the types that it then has. Inherent ones hide the others.
+pub fn associated(sources: &Sources, from: &Place, ty: &Ty, name: &str) -> Vec<Item> {
+    let home = if let Ty::Named(item) = ty.bare() { Some(item.unit.clone()) } else { None };
+    let near = home
+        .into_iter()
+        .chain([from.unit.clone()])
+        .unique_by(|it| it.file.path.clone())
+        .collect_vec();
+    let mut found = within(sources, &near, &near, ty, name);
+    // A type's own methods may be spread over files, but a trait for another type is imported.
+    if found.is_empty() && *ty.bare() != Ty::Unknown {
+        let written = ["fn", "const", "type"].map(|it| format!("{it} {name}"));
+        let units = near
+            .iter()
+            .find(|it| !it.is_prelude())
+            .map(|it| mentioning(sources, it, name, &written));
+        found = within(sources, &units.unwrap_or_default(), &near, ty, name);
+    }
+    found.into_iter().max_set_by_key(|it| it.trait_name().is_none())
+}
+
+/// Those of the prelude. `is_blanket` asks for the ones that every type has.
+pub fn standard(sources: &Sources, ty: &Ty, name: &str, is_blanket: bool) -> Vec<Item> {
+    let members = members(&super::prelude::place().unit, name);
+    let is_vec = matches!(ty.bare(), Ty::List(Storage::Vec, _));
+    let bind = |(block, member): (Item, Item)| {
+        (is_vec || &*block.name != "impl Vec").then_some(())?;
+        Some(member.bound(fit(sources, &block, ty, is_blanket)?))
+    };
+    members.into_iter().filter_map(bind).collect()
+}
+
+fn within(
+    sources: &Sources,
+    units: &[Arc<Unit>],
+    near: &[Arc<Unit>],
+    ty: &Ty,
+    name: &str,
+) -> Vec<Item> {
+    let all = units.iter().filter(|it| !it.is_prelude()).flat_map(|it| members(it, name));
+    let all = all.filter(|(owner, it)| {
+        !it.is_test && owner.may_be_built(sources) && it.may_be_built(sources)
+    });
+    let (provided, own): (Vec<_>, Vec<_>) = all.partition(|(owner, _)| owner.kind == Kind::Trait);
+    let own = own
+        .iter()
+        .filter_map(|(block, it)| Some(it.bound(fit(sources, block, ty, false)?)))
+        .collect_vec();
+    let inherited = |(of, member): &(Item, Item)| {
+        let mut blocks = near.iter().chain([&of.unit]).flat_map(blocks);
+        let block = blocks
+            .find(|it| it.implements(sources, of) && fit(sources, it, ty, false).is_some())?;
+        (block.inside().items(name).next().is_none() && !of.is_generic())
+            .then(|| member.bound(vec![("Self".into(), ty.bare().clone())]))
+    };
+    if own.is_empty() { provided.iter().filter_map(inherited).collect() } else { own }
+}
+
+/// With their `impl` blocks or traits.
+fn members(unit: &Arc<Unit>, name: &str) -> Vec<(Item, Item)> {
+    let named =
+        unit.outline.entries.iter().positions(|it| *it.name == *name && it.kind != Kind::Other);
+    let owned = named.map(|at| unit.item(at)).filter_map(|it| Some((it.owner()?, it)));
+    owned.filter(|(owner, _)| matches!(owner.kind, Kind::Impl | Kind::Trait)).collect()
+}
+
+fn blocks(unit: &Arc<Unit>) -> impl Iterator<Item = Item> {
+    unit.outline.entries.iter().positions(|it| it.kind == Kind::Impl).map(|at| unit.item(at))
+}
+
+/// What the parameters of a block stand for, if it is for this type.
+fn fit(sources: &Sources, block: &Item, ty: &Ty, is_blanket: bool) -> Option<Vec<(Name, Ty)>> {
+    let mut inference = Inference::of(block.generics());
+    let declared = Ty::of(sources, &block.bound(inference.variables()), "type")?;
+    let is_known = *declared.bare() != Ty::Unknown && *ty.bare() != Ty::Unknown;
+    let fits = is_known
+        && matches!(declared.bare(), Ty::Variable(_)) == is_blanket
+        && inference.unify(declared.bare(), ty.bare());
+    fits.then(|| [inference.found(), vec![("Self".into(), ty.bare().clone())]].concat())
+}
+
+/// The plain types that implement a trait, with their `impl` blocks.
+pub fn implementors(sources: &Sources, of: &Item) -> Vec<(Ty, Item)> {
+    let others = mentioning(
+        sources,
+        &of.unit,
+        &of.name,
+        &[format!("{} for ", of.name), format!("{}<", of.name)],
+    );
+    let units = [of.unit.clone()]
+        .into_iter()
+        .chain(others)
+        .unique_by(|it| it.file.path.clone())
+        .collect_vec();
+    let is_plain = |it: &Item| !it.is_generic() && !it.is_test && it.attribute("cfg").is_none();
+    let blocks =
+        units.iter().flat_map(blocks).filter(|it| is_plain(it) && it.implements(sources, of));
+    let typed = blocks.filter_map(|it| Some((Ty::of(sources, &it.bound(Vec::new()), "type")?, it)));
+    typed.filter(|(ty, _)| *ty.bare() != Ty::Unknown).collect()
+}
+
+/// The files of a crate that hold a word, and one of some phrases.
+pub fn mentioning(
+    sources: &Sources,
+    unit: &Arc<Unit>,
+    word: &str,
+    phrases: &[String],
+) -> Vec<Arc<Unit>> {
+    let root = Place { unit: unit.clone(), scope: 0 }.root(sources).unit.file.path.clone();
+    let search = || -> Vec<FilePath> {
+        let has_phrase = |text: &str| {
+            let mut lines = text.lines().filter(|line| phrases.iter().any(|it| line.contains(it)));
+            phrases.iter().any(|it| text.contains(it)) && lines.any(|line| has_word(line, word))
+        };
+        let is_inside = |path: &&FilePath| {
+            root.parent().is_some_and(|it| path.starts_with(it))
+                && path.extension().is_some_and(|it| it == "rs")
+        };
+        let files = sources.project_files(&root);
+        files
+            .iter()
+            .filter(is_inside)
+            .filter(|it| sources.read(it).is_some_and(|it| has_phrase(&it)))
+            .cloned()
+            .collect()
+    };
+    let paths = sources.memo(&root, &phrases.concat(), search).unwrap_or_default();
+    let units = paths.iter().filter_map(|it| Unit::open(sources, it));
+    units
+        .filter(|it| Place { unit: it.clone(), scope: 0 }.root(sources).unit.file.path == root)
+        .collect()
+}

@@ -1,0 +1,337 @@
+//! The function that a method's name means for the type of its receiver.
+
+use super::super::super::impls;
+use super::super::super::instances::Inference;
+use super::super::super::types::{Storage, Ty};
+use super::super::calls::Method;
+use super::super::{Lowering, Typed, apply, int, length, null, parameter_types, typed};
+use super::invoke::has_receiver;
+use super::{Argument, Key};
+use crate::languages::Syntax;
+use crate::model::*;
+
+/// Those that take a range, and are in the prelude as `NAME_between`.
+const TAKE_RANGES: [&str; 3] = ["get", "get_unchecked", "drain"];
+
+const MAX_DEREFERENCES: usize = 2;
+
+impl Lowering<'_> {
+    pub(in super::super) fn method_for_runs(&mut self, mut method: Method, named: &[Ty]) -> Typed {
+        let (span, mut setup) = (method.span, Vec::new());
+        method.receiver = self.keep(method.receiver, &mut setup);
+        let mut value = self.by_any_means(&method, named);
+        for _ in 0..MAX_DEREFERENCES {
+            let has = |name| {
+                !impls::associated(self.sources, &self.place(span), &method.receiver.ty, name)
+                    .is_empty()
+            };
+            if value.is_some()
+                || !matches!(method.receiver.ty.bare(), Ty::Named(_))
+                || has(method.name)
+            {
+                break;
+            }
+            let is_mutable = has("deref_mut");
+            let Some(inner) = self.dereferenced(method.receiver.clone(), is_mutable) else { break };
+            method.receiver = self.keep(inner, &mut setup);
+            value = self.by_any_means(&method, named);
+        }
+        value.unwrap_or_else(|| self.stuck(span, Ty::Unknown)).after(setup)
+    }
+
+    fn by_any_means(&mut self, method: &Method, named: &[Ty]) -> Option<Typed> {
+        let Method { span, name, receiver, hint, .. } = method;
+        let (span, is_own) = (*span, matches!(receiver.ty.bare(), Ty::Named(_)));
+        if let Some(value) = self.borrowing(method).or_else(|| self.with_range(method)) {
+            return Some(value);
+        }
+        let args: Vec<Argument> = method.args.iter().copied().map(Argument::Written).collect();
+        if is_own || !impls::standard(self.sources, &receiver.ty, name, false).is_empty() {
+            return self.named_call(span, receiver.clone(), name, &args, named, hint);
+        }
+        if !matches!(*name, "into" | "as_ref" | "clone") {
+            let lends = matches!(receiver.ty, Ty::Option(_)) && !name.starts_with("is_");
+            let receiver =
+                if lends { self.released(receiver.clone()) } else { receiver.clone().copied() };
+            let plain =
+                Method { receiver, args: method.args.clone(), hint: hint.clone(), ..*method };
+            if let Some(value) = self.modelled_method(&plain) {
+                return Some(value.homeless());
+            }
+        }
+        self.named_call(span, receiver.clone(), name, &args, named, hint)
+    }
+
+    pub(in super::super) fn method_call(
+        &mut self,
+        span: Span,
+        receiver: Typed,
+        name: &str,
+        args: &[Argument],
+        hint: &Ty,
+    ) -> Option<Typed> {
+        self.named_call(span, receiver, name, args, &[], hint)
+    }
+
+    fn named_call(
+        &mut self,
+        span: Span,
+        receiver: Typed,
+        name: &str,
+        args: &[Argument],
+        named: &[Ty],
+        hint: &Ty,
+    ) -> Option<Typed> {
+        let ty = receiver.ty.bare().clone();
+        let with = |receiver: Typed| [&[Argument::Ready(receiver)], args].concat();
+        match (name, &ty) {
+            (_, Ty::Unknown) => return None,
+            ("into", _) => return self.conversion(span, receiver, hint),
+            ("clone" | "to_owned", Ty::Named(item)) if item.derives("Clone") => {
+                return Some(typed(receiver.node, ty));
+            }
+            ("clone", _) if !matches!(ty, Ty::Named(_)) => return Some(receiver.copied()),
+            ("as_ref" | "borrow", Ty::Str | Ty::String) if *hint.item() == Ty::U8 => {
+                return self.named_call(span, receiver, "bytes_of", args, named, hint);
+            }
+            ("borrow", Ty::Named(item)) if item.unit.is_prelude() => {}
+            ("as_ref", Ty::Result(..)) => return Some(typed(receiver.node, ty)),
+            ("as_ref" | "borrow", _) if !matches!(ty, Ty::Option(_)) => {
+                // `AsRef` has many targets, but `converted` has seen to those that a bound names.
+                let is_same = if *hint == Ty::Unknown {
+                    matches!(receiver.ty, Ty::Pointer(..))
+                        || !matches!(ty, Ty::Named(_)) && self.has_bound("AsRef<")
+                } else {
+                    is_like(&ty, hint)
+                };
+                if is_same {
+                    return Some(typed(receiver.node, Ty::Ref(ty.into())));
+                }
+            }
+            _ => {}
+        }
+        let mut namesakes = impls::standard(self.sources, &ty, name, false);
+        if namesakes.is_empty() {
+            namesakes = impls::associated(self.sources, &self.place(span), &ty, name);
+        }
+        namesakes.retain(has_receiver);
+        if !namesakes.is_empty() {
+            return self.invoke(span, namesakes, &with(receiver), named, hint);
+        }
+        let of_iterators =
+            impls::standard(self.sources, &Ty::list(Storage::Iterator, Ty::Unknown), name, false);
+        if let Some(function) = of_iterators.first().filter(|_| self.is_iterator(span, &ty)) {
+            let advances = parameter_types(self.sources, function).first().is_some_and(Ty::is_loan);
+            let receiver =
+                if advances { self.released(receiver.borrowed()) } else { self.released(receiver) };
+            let items = self.method_call(span, receiver, "all_items", &[], &Ty::Unknown)?;
+            return self.named_call(span, items, name, args, named, hint);
+        }
+        let blanket = impls::standard(self.sources, &ty, name, true);
+        self.invoke(span, blanket, &with(receiver), named, hint)
+    }
+
+    fn has_bound(&self, bound: &str) -> bool {
+        self.context
+            .inlined
+            .last()
+            .unwrap_or(&self.item)
+            .syntax()
+            .text()
+            .split('{')
+            .next()
+            .is_some_and(|it| it.contains(bound))
+    }
+
+    fn is_iterator(&self, span: Span, ty: &Ty) -> bool {
+        let found = || impls::associated(self.sources, &self.place(span), ty, "next");
+        matches!(ty, Ty::Range(..))
+            || matches!(ty, Ty::Named(_))
+                && found().iter().any(|it| it.trait_name().as_deref() == Some("Iterator"))
+    }
+
+    /// What a `for` goes through.
+    pub(in super::super) fn iterated(&mut self, value: Typed) -> Typed {
+        let span = value.node.span;
+        if matches!(value.ty.bare(), Ty::List(..)) {
+            return value;
+        }
+        let name = if self.is_iterator(span, value.ty.bare()) { "all_items" } else { "into_iter" };
+        match self.method_call(span, value, name, &[], &Ty::Unknown) {
+            Some(items) if name == "into_iter" && self.is_iterator(span, items.ty.bare()) => {
+                self.iterated(items)
+            }
+            items => items.unwrap_or_else(|| self.stuck(span, Ty::Unknown)),
+        }
+    }
+
+    pub(in super::super) fn dereferenced(
+        &mut self,
+        value: Typed,
+        is_mutable: bool,
+    ) -> Option<Typed> {
+        let (span, name) = (value.node.span, if is_mutable { "deref_mut" } else { "deref" });
+        matches!(value.ty.bare(), Ty::Named(_)).then_some(())?;
+        let mut found = impls::standard(self.sources, &value.ty, name, false);
+        found.extend(impls::associated(self.sources, &self.place(span), &value.ty, name));
+        self.invoke(span, found, &[Argument::Ready(value)], &[], &Ty::Unknown)
+    }
+
+    /// `value.into()` and `T::from(value)`
+    pub(super) fn conversion(&mut self, span: Span, value: Typed, to: &Ty) -> Option<Typed> {
+        let (from, value) = (value.ty.bare().clone(), value.copied());
+        Some(match (&from, to.bare()) {
+            (Ty::Unknown, _) => return None,
+            (_, Ty::Unknown) => self.has_bound("Into<").then_some(value)?,
+            (_, target) if from.is_scalar() && target.is_scalar() => {
+                self.cast(span, value, target.or(&from))
+            }
+            (_, target) if is_like(&from, target) => typed(value.node, to.or(&from)),
+            (_, Ty::Option(inner)) if is_like(&from, inner) => {
+                typed(self.present(value), to.clone())
+            }
+            (Ty::Str | Ty::String, Ty::List(_, item)) if **item == Ty::U8 => {
+                self.method_call(span, value, "bytes_of", &[], to)?
+            }
+            (Ty::Char, Ty::String) => typed(apply(span, Op::ToText, [value.node]), Ty::String),
+            _ => {
+                let mut found = impls::associated(self.sources, &self.place(span), to, "from");
+                if let (Ty::Named(item), true) = (&from, found.is_empty()) {
+                    found = impls::associated(self.sources, &item.place(), to, "from");
+                }
+                found.retain(|it| {
+                    parameter_types(self.sources, it).first().is_some_and(|it| is_like(&from, it))
+                });
+                self.invoke(span, found, &[Argument::Ready(value)], &[], to)?
+            }
+        })
+    }
+
+    /// The methods that give a `&mut` to a part of their receiver.
+    fn borrowing(&mut self, method: &Method) -> Option<Typed> {
+        let (span, whole) = (method.span, method.receiver.clone());
+        let loan = |ty: &Ty| Ty::RefMut(ty.clone().into());
+        Some(match (method.name, whole.ty.bare().clone(), &method.args[..]) {
+            ("as_mut" | "as_deref_mut", Ty::Option(inner), []) if !inner.may_be_null() => {
+                Typed { ty: Ty::Option(loan(inner.bare()).into()), ..whole }
+            }
+            ("unwrap" | "expect", Ty::Option(inner), _)
+                if inner.is_loan() && !inner.may_be_null() =>
+            {
+                Typed { home: whole.home.clone(), ..self.modelled_method(method)? }
+            }
+            ("as_mut" | "as_mut_slice", Ty::List(storage, _), [])
+                if storage != Storage::Iterator =>
+            {
+                whole.borrowed()
+            }
+            ("first_mut" | "last_mut" | "get_mut", Ty::List(_, item), args)
+                if !item.may_be_null() =>
+            {
+                let at = match (method.name, args) {
+                    ("first_mut", _) => int(span, 0),
+                    ("last_mut", _) => {
+                        apply(span, Op::Sub, [length(span, whole.node.clone()), int(span, 1)])
+                    }
+                    (_, args) => {
+                        Some(self.expression(*args.first()?, &Ty::USIZE))
+                            .filter(|it| it.ty.is_scalar())?
+                            .node
+                    }
+                };
+                let mut setup = Vec::new();
+                let at = self.keep(typed(at, Ty::USIZE), &mut setup);
+                let found = self.method_call(
+                    span,
+                    whole.clone(),
+                    "item_at",
+                    &[Argument::Ready(at.clone())],
+                    &Ty::Unknown,
+                )?;
+                let home = whole.home_of(Key::Index(at.node));
+                Typed { home, ..typed(found.node, Ty::Option(loan(&item).into())) }.after(setup)
+            }
+            _ => return None,
+        })
+    }
+
+    fn with_range(&mut self, method: &Method) -> Option<Typed> {
+        let (span, whole) = (method.span, method.receiver.clone());
+        let range: Syntax = *method.args.first().filter(|it| it.kind() == "range_expression")?;
+        let is_sequence = whole.ty.is_text() || matches!(whole.ty.bare(), Ty::List(..));
+        (is_sequence && TAKE_RANGES.contains(&method.name)).then_some(())?;
+        let ([from, to], is_closed) = self.bounds(range, &Ty::USIZE);
+        let to = to.map_or(length(span, whole.node.clone()), |it| it.node);
+        let to = if is_closed { apply(span, Op::Add, [to, int(span, 1)]) } else { to };
+        let ends = [from.map_or(int(span, 0), |it| it.node), to]
+            .map(|it| Argument::Ready(typed(it, Ty::USIZE)));
+        self.method_call(span, whole, &format!("{}_between", method.name), &ends, &method.hint)
+    }
+
+    /// `container[key]`
+    pub(in super::super) fn index_for_runs(
+        &mut self,
+        span: Span,
+        container: Typed,
+        key: Syntax,
+    ) -> Option<Typed> {
+        let mut setup = Vec::new();
+        let whole = self.keep(container, &mut setup);
+        if let Ty::Named(_) = whole.ty.bare() {
+            let has = |name| {
+                !impls::associated(self.sources, &self.place(span), &whole.ty, name).is_empty()
+            };
+            let is_borrowable = has("index_mut") && whole.home.is_some();
+            if !has("index")
+                && let Some(inner) = self.dereferenced(whole.clone(), has("deref_mut"))
+            {
+                return Some(self.index_for_runs(span, inner, key)?.after(setup));
+            }
+            let name = if is_borrowable { "index_mut" } else { "index" };
+            let part =
+                self.method_call(span, whole, name, &[Argument::Written(key)], &Ty::Unknown)?;
+            return Some(Typed { ty: part.ty.bare().clone(), ..part }.after(setup));
+        }
+        let part = if whole.ty.is_text() {
+            Ty::Str
+        } else {
+            Ty::list(Storage::Slice, whole.ty.item().clone())
+        };
+        (whole.ty.is_text() || matches!(whole.ty.bare(), Ty::List(..))).then_some(())?;
+        let (ends, is_closed) = match key.kind() {
+            "range_expression" => self.bounds(key, &Ty::USIZE),
+            _ => {
+                let at = self.expression(key, &Ty::USIZE);
+                let at = self.keep(at, &mut setup);
+                let &Ty::Range(is_closed, _) = at.ty.bare() else {
+                    matches!(at.ty.bare(), Ty::Int(_)).then_some(())?;
+                    let node = apply(
+                        span,
+                        Op::Index(Lookup::Strict),
+                        [whole.node.clone(), at.node.clone()],
+                    );
+                    let home = whole.home_of(Key::Index(at.node));
+                    return Some(
+                        Typed { home, ..typed(node, whole.ty.item().clone()) }.after(setup),
+                    );
+                };
+                (["start", "end"].map(|it| Some(self.field(span, at.clone(), it))), is_closed)
+            }
+        };
+        let [from, mut to] =
+            ends.map(|it| it.map_or(null(span), |it| self.keep(it, &mut setup).node));
+        if is_closed {
+            to = apply(span, Op::Add, [to, int(span, 1)]);
+        }
+        let node =
+            apply(span, Op::Slice(Lookup::Strict), [whole.node.clone(), from.clone(), to.clone()]);
+        Some(
+            Typed { home: whole.home_of(Key::Between(from, to)), ..typed(node, part) }.after(setup),
+        )
+    }
+}
+
+/// Whether values of both types are held alike.
+fn is_like(a: &Ty, b: &Ty) -> bool {
+    *b.bare() != Ty::Unknown && Inference::of(Vec::new()).unify(a, b)
+}

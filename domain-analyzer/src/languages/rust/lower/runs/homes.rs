@@ -1,0 +1,209 @@
+//! Where values live. A `&mut` is exclusive, so reading or writing it is reading or writing its home.
+//! Where the home is lost sight of, what is there is forgotten.
+
+use super::super::super::intrinsics::{DATA, PUT};
+use super::super::super::types::{Storage, Ty};
+use super::super::{Lowering, Sink, Typed, apply, int, length, native, typed};
+use super::Argument;
+use crate::languages::Syntax;
+use crate::model::*;
+
+/// A local, or a part of one.
+#[derive(Clone)]
+pub struct Home {
+    pub local: LocalId,
+    pub keys: Vec<Key>,
+}
+
+/// Its nodes are constants or temporaries.
+#[derive(Clone)]
+pub enum Key {
+    Field(Name),
+    /// What a variant holds.
+    Data,
+    Index(Node),
+    Between(Node, Node),
+}
+
+impl Typed {
+    /// The home of one of its parts.
+    pub fn home_of(&self, key: Key) -> Option<Home> {
+        let Home { local, keys } = self.home.clone()?;
+        Some(Home { local, keys: [keys, vec![key]].concat() })
+    }
+
+    pub fn homeless(self) -> Self {
+        Self { home: None, ..self }
+    }
+
+    /// As a `&mut` to where it is.
+    pub fn borrowed(self) -> Self {
+        if matches!(self.ty, Ty::RefMut(_)) {
+            self
+        } else {
+            Self { ty: Ty::RefMut(self.ty.into()), ..self }
+        }
+    }
+
+    /// As a copy, or a shared reference.
+    pub fn copied(self) -> Self {
+        let ty = if matches!(self.ty, Ty::RefMut(_)) { self.ty.bare().clone() } else { self.ty };
+        Self { ty, home: None, ..self }
+    }
+}
+
+impl Home {
+    pub fn read(&self, span: Span) -> Node {
+        self.keys.iter().fold(Node::local(span, self.local), |whole, key| match key.clone() {
+            Key::Field(name) => apply(span, Op::Field(name), [whole]),
+            Key::Data => native(span, &DATA, whole),
+            Key::Index(at) => apply(span, Op::Index(Lookup::Strict), [whole, at]),
+            Key::Between(from, to) => apply(span, Op::Slice(Lookup::Strict), [whole, from, to]),
+        })
+    }
+
+    pub fn write(&self, span: Span, value: Node) -> Stmt {
+        if self.keys.is_empty() {
+            return Stmt::assign(span, self.local, value);
+        }
+        let list = |items| Node::apply(span, Op::MakeList(Shape::List), items);
+        let keys = self.keys.iter().filter_map(|key| match key.clone() {
+            Key::Field(name) => Some(Node::constant(span, Value::Text(name))),
+            Key::Data => None,
+            Key::Index(at) => Some(at),
+            Key::Between(from, to) => Some(list(vec![from, to])),
+        });
+        // The value goes first, since it may change the rest of the whole.
+        let operands = [list(vec![value]), list(keys.collect()), Node::local(span, self.local)];
+        Stmt::assign(span, self.local, apply(span, Op::Native(&PUT), operands))
+    }
+
+    pub fn forget(&self, span: Span) -> Stmt {
+        let is_plain = |it: &&Key| matches!(it, Key::Field(_));
+        let keys = self.keys.iter().take_while(is_plain).cloned().collect();
+        Self { local: self.local, keys }.write(span, Node::constant(span, Value::Unknown))
+    }
+}
+
+impl Lowering<'_> {
+    pub(in super::super) fn variable(&self, span: Span, local: LocalId) -> Typed {
+        let value = self.local(span, local);
+        match (self.variables[local].home.clone(), &value.ty) {
+            (Some(home), Ty::RefMut(_)) => {
+                Typed { node: home.read(span), home: Some(home), ..value }
+            }
+            (home, _) => Typed { home: home.or(Some(Home { local, keys: Vec::new() })), ..value },
+        }
+    }
+
+    /// A value that goes where its home is not followed.
+    pub(in super::super) fn released(&mut self, value: Typed) -> Typed {
+        let Some(home) =
+            value.home.clone().filter(|_| value.ty.is_loan() || value.ty == Ty::Unknown)
+        else {
+            return value.homeless();
+        };
+        let (span, mut setup) = (value.node.span, Vec::new());
+        let value = self.keep(value, &mut setup);
+        setup.push(home.forget(span));
+        value.homeless().after(setup)
+    }
+
+    /// Gives a new variable its value. One that cannot be assigned again goes on borrowing.
+    pub(in super::super) fn initialise(
+        &mut self,
+        local: LocalId,
+        value: Typed,
+        is_mutable: bool,
+    ) -> Stmt {
+        let value = if value.ty.is_loan() && !is_mutable { value } else { self.released(value) };
+        let variable = &mut self.variables[local];
+        variable.ty = if value.home.is_some() {
+            value.ty.or(&variable.ty)
+        } else {
+            variable.ty.or(&value.ty)
+        };
+        variable.home = value.home;
+        Stmt::assign(value.node.span, local, value.node)
+    }
+
+    /// `place = value` and `place += value`
+    pub(in super::super) fn assign(
+        &mut self,
+        span: Span,
+        place: Syntax,
+        symbol: Option<&str>,
+        source: Syntax,
+    ) -> Option<Vec<Stmt>> {
+        let mut statements = Vec::new();
+        if place.text() == "_" {
+            return Some(self.deliver(source, Sink::Discard));
+        }
+        let target = self.expression(place, &Ty::Unknown);
+        let home = target.home.clone()?;
+        let is_shift = matches!(symbol, Some("<<" | ">>"));
+        if let (Some(symbol), Ty::Named(_) | Ty::String) = (symbol, target.ty.bare()) {
+            let name = format!("{}_assign", super::operators::method_of(symbol)?);
+            let call =
+                self.method_call(span, target, &name, &[Argument::Written(source)], &Ty::UNIT)?;
+            return Some(vec![Stmt::eval(call.node)]);
+        }
+        let value = self.given(source, if is_shift { &Ty::Unknown } else { &target.ty });
+        let value = self.keep(value, &mut statements);
+        if home.keys.is_empty() && !is_shift {
+            self.settle(home.local, &value.ty);
+        }
+        let value = match symbol {
+            Some(symbol) => self.arithmetic(span, target, symbol, value),
+            None => {
+                // Its indices are worked out, and checked.
+                statements.push(Stmt::eval(target.node));
+                value
+            }
+        };
+        statements.push(home.write(span, value.node));
+        Some(statements)
+    }
+
+    /// `for item in &mut list`, and the same with `iter_mut()` or `iter_mut().enumerate()`.
+    pub(in super::super) fn borrowing_loop(
+        &mut self,
+        syntax: Syntax,
+        label: Label,
+    ) -> Option<StmtKind> {
+        let (span, mut written) = (syntax.span(), syntax.field("value")?);
+        let mut strip = |name: &str| {
+            let callee = written
+                .field("function")
+                .filter(|it| it.field("field").is_some_and(|it| it.text() == name));
+            callee.and_then(|it| it.field("value")).map(|it| written = it).is_some()
+        };
+        let (is_counted, is_asked) = (strip("enumerate"), strip("iter_mut"));
+        (is_asked || !is_counted && written.kind() != "call_expression").then_some(())?;
+        let list = self.expression(written, &Ty::Unknown);
+        let is_list =
+            matches!(list.ty.bare(), Ty::List(storage, _) if *storage != Storage::Iterator);
+        (is_list && (is_asked || list.ty.is_loan())).then_some(())?;
+        let item = self.temporary(Ty::USIZE);
+        let home = list.home_of(Key::Index(Node::local(span, item)))?;
+        let ty = Ty::RefMut(list.ty.item().clone().into());
+        let borrowed = Typed { home: Some(home.clone()), ..typed(home.read(span), ty) };
+        let pattern = syntax.field("pattern")?;
+        let mut body = match pattern
+            .tokens()
+            .into_iter()
+            .filter(|it| !"(,)".contains(it.kind()))
+            .collect::<Vec<_>>()[..]
+        {
+            _ if !is_counted => self.bind(pattern, borrowed),
+            [count, part] => {
+                [self.bind(count, self.local(span, item)), self.bind(part, borrowed)].concat()
+            }
+            _ => return None,
+        };
+        body.extend(self.deliver(syntax.field("body")?, Sink::Discard));
+        let items =
+            apply(span, Op::MakeRange, [int(span, 0), length(span, list.node), int(span, 1)]);
+        Some(StmtKind::Each { label, item, items, rows: Vec::new(), body })
+    }
+}

@@ -1,0 +1,279 @@
+//! Calls and constants that are named by a path, and the default of a type.
+
+use super::super::super::intrinsics::{NAMED, WITH_DATA};
+use super::super::super::names::{Item, Namespace, Symbol};
+use super::super::super::outline::{Kind, last_name, segments};
+use super::super::super::records::{ordering, tuple_type};
+use super::super::super::types::{Storage, Ty, standard};
+use super::super::super::{builders, impls, literals, prelude};
+use super::super::calls::Method;
+use super::super::{Lowering, Typed, apply, int, nodes, null, typed};
+use super::Argument;
+use crate::languages::Syntax;
+use crate::model::*;
+
+/// Structs within structs whose defaults are followed.
+const MAX_DEPTH: usize = 6;
+
+impl Lowering<'_> {
+    /// `None` leaves it to what is known for proofs too.
+    pub(in super::super) fn call_for_runs(
+        &mut self,
+        span: Span,
+        written: Syntax,
+        args: &[Syntax],
+        hint: &Ty,
+    ) -> Option<Typed> {
+        let callee =
+            if written.kind() == "generic_function" { written.field("function")? } else { written };
+        let (name, named) = (last_name(callee), self.type_arguments(written));
+        let all: Vec<Argument> = args.iter().copied().map(Argument::Written).collect();
+        if !callee.kind().ends_with("identifier") || self.root(callee).is_some() {
+            let callee = self.expression(callee, &Ty::Unknown);
+            let args = args.iter().map(|it| self.expression(*it, &Ty::Unknown)).collect();
+            return self.call_closure(span, callee, args, hint);
+        }
+        let symbol = self.symbol(callee, Namespace::Values);
+        let value = match (&symbol, self.owner_type(callee, hint)) {
+            (Symbol::Variant(of, name), _) => {
+                let of = self.instance_of(of, hint);
+                let members = of.members(self.sources, Some(name));
+                let values = self
+                    .arguments(args, &members.iter().map(|it| it.ty.clone()).collect::<Vec<_>>());
+                Some(self.variant_with(
+                    span,
+                    &of,
+                    name,
+                    members.into_iter().map(|it| it.name).zip(values).collect(),
+                ))
+            }
+            (Symbol::Item(item), _) if item.kind == Kind::Struct => return None,
+            (Symbol::External(path), _)
+                if matches!(&*name, "Some" | "Ok" | "Err") || path.contains("Duration") =>
+            {
+                return None;
+            }
+            (_, Some(owner)) => self.associated_call(span, &owner, &name, args, &named, hint),
+            (Symbol::Item(item), _)
+                if item.owner().is_none_or(|it| !matches!(it.kind, Kind::Impl | Kind::Trait)) =>
+            {
+                self.invoke(span, vec![item.bound(Vec::new())], &all, &named, hint)
+            }
+            (Symbol::External(path), _) => match standard(path).unwrap_or(path) {
+                path if path.starts_with("intrinsic::") && self.unit.is_prelude() => {
+                    let native = NAMED.iter().find(|it| *it.name == *name)?;
+                    let operands =
+                        args.iter().map(|it| self.expression(*it, &Ty::Unknown)).collect();
+                    Some(typed(
+                        Node::apply(span, Op::Native(native), nodes(operands)),
+                        hint.clone(),
+                    ))
+                }
+                path if path.ends_with("Default::default") => Some(self.default(span, hint, 0)),
+                path if path.ends_with("From::from") || path.ends_with("Into::into") => {
+                    let value = self.expression(*args.first()?, &Ty::Unknown);
+                    self.conversion(span, value, hint)
+                }
+                path => {
+                    Some(self.invoke(span, vec![prelude::function(path)?], &all, &named, hint)?)
+                }
+            },
+            _ => None,
+        };
+        value.or_else(|| matches!(symbol, Symbol::Item(_)).then(|| self.stuck(span, Ty::Unknown)))
+    }
+
+    pub(in super::super) fn type_arguments(&self, callee: Syntax) -> Vec<Ty> {
+        let named = callee.field("type_arguments").map(Syntax::children).unwrap_or_default();
+        named
+            .into_iter()
+            .filter(|it| it.kind() != "lifetime")
+            .map(|it| self.read_type(it))
+            .collect()
+    }
+
+    /// The `T` of `T::name` or `<T as Trait>::name`.
+    fn owner_type(&self, path: Syntax, hint: &Ty) -> Option<Ty> {
+        let mut owner = path.field("path")?;
+        while matches!(owner.kind(), "bracketed_type" | "qualified_type") {
+            owner = owner.field("type").or(owner.children().pop())?;
+        }
+        let ty = Some(self.read_type(owner)).filter(|it| *it != Ty::Unknown)?;
+        Some(match (&ty, hint) {
+            (Ty::Pointer(name, inner), _) => Ty::Pointer(name, inner.or(hint.bare()).into()),
+            (Ty::Named(_), _) => ty.or(hint.payload().unwrap_or(hint)),
+            _ => ty.or(hint),
+        })
+    }
+
+    fn associated_call(
+        &mut self,
+        span: Span,
+        owner: &Ty,
+        name: &str,
+        args: &[Syntax],
+        named: &[Ty],
+        hint: &Ty,
+    ) -> Option<Typed> {
+        match (name, owner, args) {
+            ("default", _, []) => return Some(self.default(span, owner, 0)),
+            ("new" | "Borrowed" | "Owned", Ty::Pointer(pointer, inner), [value]) => {
+                let Typed { node, ty, .. } = self.given(*value, inner);
+                return Some(typed(node, Ty::Pointer(pointer, inner.or(&ty).into())));
+            }
+            ("from", _, [value]) => {
+                let value = self.expression(*value, &Ty::Unknown);
+                return self.conversion(span, value, owner);
+            }
+            (_, Ty::Pointer(..), _) if name != "clone" => return None,
+            _ => {}
+        }
+        let mut found = impls::standard(self.sources, owner, name, false);
+        if found.is_empty() && !(name == "try_from" && owner.is_scalar()) {
+            found = impls::associated(self.sources, &self.place(span), owner, name);
+        }
+        if !found.is_empty() {
+            let all: Vec<Argument> = args.iter().copied().map(Argument::Written).collect();
+            return self.invoke(span, found, &all, named, hint);
+        }
+        // `char::is_whitespace(c)` is `c.is_whitespace()`.
+        let (place, args) = args.split_first().filter(|_| name != "try_from")?;
+        let receiver = Some(self.expression(*place, owner))
+            .filter(|it| it.ty.bare().or(owner.bare()) == *owner.bare())?;
+        let method =
+            Method { span, name, place: *place, receiver, args: args.into(), hint: hint.clone() };
+        Some(self.method_for_runs(method, named))
+    }
+
+    /// A constant of a type, a const parameter, or a function as a value.
+    pub(in super::super) fn path_for_runs(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
+        let (span, name) = (syntax.span(), last_name(syntax));
+        if let Ty::Count(count) = self.read_type(syntax) {
+            return Some(typed(int(span, count as i64), Ty::USIZE));
+        }
+        let symbol = self.symbol(syntax, Namespace::Values);
+        let owner = self.owner_type(syntax, hint);
+        let is_function =
+            name.starts_with(char::is_lowercase) || matches!(&*name, "Some" | "Ok" | "Err");
+        Some(match (symbol, owner) {
+            (Symbol::Variant(of, name), _) if of.variant(&name)?.field("body").is_none() => {
+                self.variant(span, &self.instance_of(&of, hint), &name, Vec::new())
+            }
+            (Symbol::Item(item), _)
+                if item.kind == Kind::Struct && item.syntax().field("body").is_none() =>
+            {
+                return None;
+            }
+            (Symbol::Variant(..), _) => self.callable(syntax),
+            (Symbol::Item(item), _) if matches!(item.kind, Kind::Struct | Kind::Function) => {
+                self.callable(syntax)
+            }
+            (Symbol::External(_) | Symbol::Unknown, _) if is_function => self.callable(syntax),
+            (Symbol::External(_), None) if *hint == Ty::Ordering => {
+                typed(Node::constant(span, ordering().member(&name)?), Ty::Ordering)
+            }
+            (_, Some(Ty::Ordering | Ty::Duration)) => return None,
+            (Symbol::External(_), _) if &*name == "PhantomData" => {
+                self.default(span, &prelude::ty("std::PhantomData", &[], false)?, 0)
+            }
+            (_, Some(ty @ Ty::Int(Some(integer)))) if matches!(&*name, "MIN" | "MAX" | "BITS") => {
+                match &*name {
+                    "BITS" => typed(int(span, integer.width.bits.into()), Ty::primitive("u32")?),
+                    "MIN" => typed(Node::constant(span, Value::Int(integer.width.least())), ty),
+                    _ => typed(Node::constant(span, Value::Int(integer.width.greatest())), ty),
+                }
+            }
+            (_, Some(owner)) if literals::built_in(&segments(syntax).join("::")).is_none() => {
+                let [item] = &impls::associated(self.sources, &self.place(span), &owner, &name)[..]
+                else {
+                    return None;
+                };
+                self.constant(span, item)
+            }
+            (Symbol::Item(item), _) if item.kind == Kind::Constant => {
+                self.constant(span, &item.bound(Vec::new()))
+            }
+            _ => return None,
+        })
+    }
+
+    /// A struct or an enum, with the generic arguments that are asked for.
+    pub(in super::super) fn instance_of(&self, item: &Item, hint: &Ty) -> Item {
+        match hint.bare() {
+            _ if !self.is_for_runs() => item.clone(),
+            Ty::Named(asked) if asked.is(item) => asked.clone(),
+            _ => item.given(Vec::new()),
+        }
+    }
+
+    pub(in super::super) fn variant_with(
+        &mut self,
+        span: Span,
+        of: &Item,
+        name: &str,
+        fields: Vec<(Name, Typed)>,
+    ) -> Typed {
+        let (variant, mut setup) = (self.variant(span, of, name, Vec::new()), Vec::new());
+        let fields: Vec<(Name, Node)> =
+            fields.into_iter().map(|(name, it)| (name, self.keep(it, &mut setup).node)).collect();
+        let members = of.members(self.sources, Some(name));
+        let given =
+            |name: &Name| fields.iter().find(|(it, _)| it == name).map(|(_, it)| it.clone());
+        let Some(values) = members.iter().map(|it| given(&it.name)).collect::<Option<Vec<_>>>()
+        else {
+            return self.stuck(span, variant.ty);
+        };
+        let record =
+            tuple_type(members.into_iter().map(|it| Field::new(it.name, Type::Any)).collect());
+        let data = Node::apply(span, Op::MakeRecord(record), values);
+        typed(apply(span, Op::Native(&WITH_DATA), [variant.node, data]), variant.ty).after(setup)
+    }
+
+    /// `T::default()`. That of a type from elsewhere is unknown, but does no harm.
+    pub(in super::super) fn default(&mut self, span: Span, ty: &Ty, depth: usize) -> Typed {
+        let node = match ty.bare() {
+            Ty::Named(item) if depth < MAX_DEPTH => {
+                let value = self.default_of(span, item, depth).map(|it| it.node);
+                value.unwrap_or_else(|| self.stuck(span, Ty::Unknown).node)
+            }
+            Ty::Tuple(parts) if parts.is_empty() => null(span),
+            Ty::Tuple(parts) => {
+                let parts = parts.iter().map(|it| self.default(span, it, depth + 1)).collect();
+                self.tuple(span, parts).node
+            }
+            Ty::List(Storage::Array(Some(count)), item) => {
+                let one = apply(
+                    span,
+                    Op::MakeList(Shape::List),
+                    [self.default(span, item, depth + 1).node],
+                );
+                apply(span, Op::Mul, [one, int(span, *count as i64)])
+            }
+            Ty::List(Storage::Slice, _) => Node::constant(span, Value::list(Vec::new())),
+            Ty::Str => Node::constant(span, Value::text("")),
+            Ty::Char => Node::constant(span, Value::Char('\0')),
+            other => Node::constant(span, builders::default_value(other)),
+        };
+        typed(node, ty.clone())
+    }
+
+    fn default_of(&mut self, span: Span, item: &Item, depth: usize) -> Option<Typed> {
+        let ty = Ty::Named(item.clone());
+        if !item.derives("Default") {
+            let mut found = impls::standard(self.sources, &ty, "default", false);
+            found.extend(impls::associated(self.sources, &self.place(span), &ty, "default"));
+            let made = self.invoke(span, found, &[], &[], &ty)?;
+            return Some(self.held(made));
+        }
+        if item.kind == Kind::Enum {
+            let parts = item.syntax().field("body")?.children().into_iter();
+            let chosen = parts
+                .skip_while(|it| it.text() != "#[default]")
+                .find(|it| it.kind() == "enum_variant")?;
+            return Some(self.variant(span, item, chosen.field("name")?.text(), Vec::new()));
+        }
+        let members = item.members(self.sources, None).into_iter();
+        let fields = members.map(|it| (it.name, self.default(span, &it.ty, depth + 1))).collect();
+        Some(self.record(span, item, fields))
+    }
+}

@@ -1,0 +1,204 @@
+//! Reads a type as it is written.
+
+use super::super::names::{Item, Namespace, Place, Symbol};
+use super::super::outline::{Kind, segments};
+use super::super::stand_ins::{meeting, stand_in};
+use super::super::{impls, instances, lower, prelude};
+use super::{Storage, Ty, standard};
+use crate::files::Sources;
+use crate::languages::Syntax;
+use crate::model::Name;
+
+/// Types inside types, and aliases of aliases.
+const MAX_DEPTH: usize = 12;
+
+pub struct Reader<'a> {
+    pub sources: &'a Sources<'a>,
+    pub place: &'a Place,
+    /// The parameters of the alias or the instance that is being read.
+    pub arguments: Vec<(Name, Ty)>,
+    pub depth: usize,
+    pub has_stand_ins: bool,
+    pub is_for_runs: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(sources: &'a Sources, place: &'a Place, bindings: Option<&[(Name, Ty)]>) -> Self {
+        let (is_for_runs, arguments) = (bindings.is_some(), bindings.unwrap_or_default().to_vec());
+        Self { sources, place, arguments, depth: 0, has_stand_ins: false, is_for_runs }
+    }
+
+    pub fn ty(&mut self, syntax: Syntax) -> Ty {
+        self.depth += 1;
+        let ty = if self.depth > MAX_DEPTH { None } else { self.known(syntax) };
+        self.depth -= 1;
+        ty.unwrap_or(Ty::Unknown)
+    }
+
+    fn known(&mut self, syntax: Syntax) -> Option<Ty> {
+        Some(match syntax.kind() {
+            "primitive_type" => Ty::primitive(syntax.text())?,
+            "unit_type" => Ty::UNIT,
+            "tuple_type" => {
+                Ty::Tuple(syntax.children().into_iter().map(|it| self.ty(it)).collect())
+            }
+            "reference_type" => {
+                let inner = self.ty(syntax.field("type")?).into();
+                let is_mutable = syntax.child("mutable_specifier").is_some();
+                if is_mutable { Ty::RefMut(inner) } else { Ty::Ref(inner) }
+            }
+            "array_type" => {
+                let array = |length: Syntax| Storage::Array(self.length(length));
+                let storage = syntax.field("length").map_or(Storage::Slice, array);
+                Ty::list(storage, self.ty(syntax.field("element")?))
+            }
+            "abstract_type" | "bounded_type" | "dynamic_type"
+                if self.has_stand_ins && self.is_for_runs =>
+            {
+                instances::meeting_all(self.sources, self.place, &self.arguments, &[syntax])?
+            }
+            "integer_literal" if self.is_for_runs => Ty::Count(syntax.text().parse().ok()?),
+            "identifier" | "scoped_identifier" | "generic_type_with_turbofish"
+                if self.is_for_runs =>
+            {
+                Ty::primitive(syntax.text()).or_else(|| self.named(syntax))?
+            }
+            "abstract_type" | "bounded_type" if self.has_stand_ins => {
+                meeting(syntax.text().strip_prefix("impl ")?)?.0
+            }
+            "type_identifier" | "scoped_type_identifier" | "generic_type" => self.named(syntax)?,
+            _ => return None,
+        })
+    }
+
+    /// A number, or a constant that is written as one.
+    fn length(&self, written: Syntax) -> Option<usize> {
+        if let Some((_, Ty::Count(count))) = self.argument(written.text()) {
+            return Some(*count);
+        }
+        written.text().parse().ok().or_else(|| {
+            match self.place.resolve_in(
+                self.sources,
+                &segments(written),
+                Namespace::Values,
+                self.is_for_runs,
+            ) {
+                Symbol::Item(it) if self.is_for_runs => {
+                    lower::value_of(self.sources, &it.bound(Vec::new()))?.as_i64()?.try_into().ok()
+                }
+                Symbol::Item(it) if it.attribute("cfg").is_none() => {
+                    it.syntax().field("value")?.text().parse().ok()
+                }
+                _ => None,
+            }
+        })
+    }
+
+    fn argument(&self, name: &str) -> Option<&(Name, Ty)> {
+        self.arguments.iter().find(|(it, _)| **it == *name)
+    }
+
+    /// `Self::Item`, or `T::Output`.
+    fn associated(&mut self, syntax: Syntax) -> Option<Ty> {
+        let is_type = |it: &Syntax| it.text() == "Self" || self.argument(it.text()).is_some();
+        let owner = self.ty(syntax.field("path").filter(is_type)?);
+        let name = syntax.field("name")?.text();
+        if let (Ty::List(_, item), "Item") = (owner.bare(), name) {
+            return Some(Ty::clone(item));
+        }
+        // A type may have several, one for each trait. `Self` means that of this `impl`.
+        let own = self.place.impl_block().filter(|_| syntax.text().starts_with("Self"));
+        if let Some(alias) = own.and_then(|it| it.inside().items(name).next()) {
+            return Some(self.ty(alias.syntax().field("type")?));
+        }
+        let [alias] = &impls::associated(self.sources, self.place, &owner, name)[..] else {
+            return None;
+        };
+        let place = &alias.inside();
+        let mut reader = Reader::new(self.sources, place, alias.bindings.as_deref());
+        reader.depth = self.depth;
+        Some(reader.ty(alias.syntax().field("type")?))
+    }
+
+    fn named(&mut self, syntax: Syntax) -> Option<Ty> {
+        if self.is_for_runs
+            && let Some(ty) = self.associated(syntax)
+        {
+            return Some(ty);
+        }
+        if self.has_stand_ins
+            && !self.is_for_runs
+            && let Some((ty, _)) = stand_in(self.place, syntax.text())
+        {
+            return Some(ty);
+        }
+        if let Some((_, ty)) = self.argument(syntax.text()) {
+            return Some(ty.clone());
+        }
+        if syntax.text() == "Self" {
+            return Some(self.ty(self.place.impl_block()?.syntax().field("type")?));
+        }
+        let given = syntax.field("type_arguments").map(Syntax::children).unwrap_or_default();
+        // What is behind a `Box<dyn Trait>` may be replaced by any other type.
+        let has_stand_ins = self.has_stand_ins;
+        self.has_stand_ins &= !self.is_for_runs;
+        let given: Vec<Ty> =
+            given.into_iter().filter(|it| it.kind() != "lifetime").map(|it| self.ty(it)).collect();
+        self.has_stand_ins = has_stand_ins;
+        let argument = |at: usize| Box::new(given.get(at).cloned().unwrap_or(Ty::Unknown));
+        let path = segments(syntax);
+        let name =
+            match self.place.resolve_in(self.sources, &path, Namespace::Types, self.is_for_runs) {
+                Symbol::Item(item) if item.kind == Kind::Alias => return self.alias(&item, given),
+                Symbol::Item(item) if self.is_for_runs => {
+                    let is_type = matches!(item.kind, Kind::Struct | Kind::Enum);
+                    return is_type.then(|| Ty::Named(item.given(given)));
+                }
+                Symbol::Item(item) => {
+                    let are_given = |all: Vec<(Ty, String)>| all.iter().map(|it| &it.0).eq(&given);
+                    let has_stand_ins =
+                        !given.is_empty() && item.stand_ins(&item.inside()).is_some_and(are_given);
+                    return (item.kind != Kind::Trait)
+                        .then_some(Ty::Named(Item { has_stand_ins, ..item }));
+                }
+                Symbol::External(name) => name,
+                _ => path.last().filter(|it| &***it == "Result")?.to_string(),
+            };
+        let is_standard = !name.contains("::") || standard(&name).is_some();
+        if self.is_for_runs
+            && is_standard
+            && let Some(ty) = prelude::ty(&name, &given, self.place.unit.is_prelude())
+        {
+            return Some(ty);
+        }
+        let is_sized = !matches!(*argument(0), Ty::Unknown | Ty::Str | Ty::List(Storage::Slice, _));
+        Some(match name.rsplit("::").next()? {
+            "Box" if is_standard && is_sized => Ty::Pointer("Box", argument(0)),
+            "Rc" if is_standard && is_sized => Ty::Pointer("std::rc::Rc", argument(0)),
+            "Arc" if is_standard && is_sized => Ty::Pointer("std::sync::Arc", argument(0)),
+            "Ordering" if standard(&name) == Some("cmp::Ordering") => Ty::Ordering,
+            "Duration" if standard(&name) == Some("time::Duration") => Ty::Duration,
+            "Result" if name.ends_with("fmt::Result") => Ty::Result(Ty::UNIT.into(), argument(1)),
+            "Result" => Ty::Result(argument(0), argument(1)),
+            "Option" if is_standard => Ty::Option(argument(0)),
+            "Vec" if is_standard => Ty::List(Storage::Vec, argument(0)),
+            "String" if is_standard => Ty::String,
+            name @ ("Range" | "RangeInclusive")
+                if is_standard && (self.is_for_runs || argument(0).is_scalar()) =>
+            {
+                Ty::Range(name != "Range", argument(0))
+            }
+            _ => return None,
+        })
+    }
+
+    fn alias(&self, alias: &Item, given: Vec<Ty>) -> Option<Ty> {
+        let (syntax, place) = (alias.syntax(), &alias.inside());
+        let parameters = syntax.field("type_parameters").map(Syntax::children).unwrap_or_default();
+        let names = parameters.into_iter().filter(|it| it.kind() == "type_parameter");
+        let names = names.filter_map(|it| Some(it.field("name")?.text().into()));
+        let mut reader =
+            Reader { place, arguments: names.zip(given).collect(), has_stand_ins: false, ..*self };
+        Some(reader.ty(syntax.field("type")?))
+    }
+}

@@ -1,0 +1,155 @@
+//! Types as a test spells them, and the path by which it calls a function.
+
+use itertools::Itertools;
+
+use super::super::lower::parameter_types;
+use super::super::names::{Item, Namespace, Symbol};
+use super::super::outline::{Kind, segments};
+use super::super::types::{Storage, Ty};
+use super::paths::Writer;
+
+/// The variables of a written test.
+pub const VARIABLES: &str = "case cases expected actual subject";
+
+/// The function under test.
+pub struct Callee {
+    /// `fee`, `Cart::total` or `<Cart as Priced>::total`.
+    pub path: String,
+    /// Its name, if it can be called on its first argument.
+    pub method: Option<String>,
+    /// It is a `fmt`, and `path` formats its receiver with this template.
+    pub template: Option<String>,
+    pub parameters: Vec<Ty>,
+    pub result: Ty,
+}
+
+impl Callee {
+    pub fn call(&self, args: &[String]) -> String {
+        format!("{}({})", self.path, self.template.iter().chain(args).join(", "))
+    }
+}
+
+impl Writer<'_> {
+    pub fn ty(&mut self, ty: &Ty) -> Option<String> {
+        Some(match ty {
+            Ty::Bool => "bool".into(),
+            Ty::Char => "char".into(),
+            Ty::Str => "str".into(),
+            Ty::Int(Some(it)) => {
+                let bits =
+                    if it.is_pointer_sized { "size".into() } else { it.width.bits.to_string() };
+                format!("{}{bits}", if it.width.signed { 'i' } else { 'u' })
+            }
+            Ty::Float(Some(bits)) => format!("f{bits}"),
+            Ty::Count(count) => count.to_string(),
+            Ty::Callback(_) => "_".into(),
+            Ty::Ref(inner) => format!("&{}", self.ty(inner)?),
+            Ty::Option(inner) => format!("Option<{}>", self.ty(inner)?),
+            Ty::List(Storage::Slice, item) => format!("[{}]", self.ty(item)?),
+            Ty::List(Storage::Array(Some(count)), item) => format!("[{}; {count}]", self.ty(item)?),
+            Ty::Tuple(parts) => {
+                super::values::tuple(parts.iter().map(|it| self.ty(it)).collect::<Option<_>>()?)
+            }
+            Ty::String => format!("{}String", self.owned("string")),
+            Ty::List(Storage::Vec, item) => format!("{}Vec<{}>", self.owned("vec"), self.ty(item)?),
+            Ty::Named(item) if item.unit.is_prelude() && &*item.name == "PathBuf" => {
+                "std::path::PathBuf".into()
+            }
+            Ty::Named(item) if !item.unit.is_prelude() => self.instance(item)?,
+            _ => return None,
+        })
+    }
+
+    /// The way to a type that a crate without `std` does not have at hand.
+    fn owned(&self, module: &str) -> String {
+        if self.has_std { String::new() } else { format!("std::{module}::") }
+    }
+
+    /// The name of an item with the types that its generic parameters stand for.
+    pub fn instance(&mut self, item: &Item) -> Option<String> {
+        let arguments = self.turbofish(item)?;
+        Some(self.name(item)? + &arguments)
+    }
+
+    pub fn turbofish(&mut self, item: &Item) -> Option<String> {
+        let arguments = item.generics().into_iter().map(|it| self.ty(item.binding(&it)?));
+        let arguments = arguments.collect::<Option<Vec<_>>>()?;
+        Some(if arguments.is_empty() {
+            String::new()
+        } else {
+            format!("::<{}>", arguments.join(", "))
+        })
+    }
+
+    pub fn callee(&mut self, function: &Item) -> Option<Callee> {
+        let function = &function.instance(self.sources)?;
+        let mut parameters = parameter_types(self.sources, function);
+        if let Some(spec) = function.format_spec() {
+            parameters.truncate(1);
+            let (path, template) =
+                (if self.has_std { "format!" } else { "std::format!" }, format!("\"{{{spec}}}\""));
+            return Some(Callee {
+                path: path.into(),
+                method: None,
+                template: Some(template),
+                parameters,
+                result: Ty::String,
+            });
+        }
+        let result =
+            Ty::of(self.sources, &Item { has_stand_ins: false, ..function.clone() }, "return_type")
+                .unwrap_or(Ty::UNIT);
+        let (path, method) = self.path_of(function)?;
+        Some(Callee { path, method, template: None, parameters, result })
+    }
+
+    fn path_of(&mut self, function: &Item) -> Option<(String, Option<String>)> {
+        let name = format!("{}{}", function.name, self.turbofish(function)?);
+        let Some(block) = function.owner().filter(|it| it.kind != Kind::Module) else {
+            return Some(match self.instance(function)? {
+                hidden if VARIABLES.split(' ').any(|it| it == hidden) => {
+                    (format!("self::{hidden}"), None)
+                }
+                path => (path, None),
+            });
+        };
+        if block.kind == Kind::Trait {
+            return Some((
+                format!(
+                    "<{} as {}>::{name}",
+                    self.ty(function.binding("Self")?)?,
+                    self.name(&block)?
+                ),
+                None,
+            ));
+        }
+        let own = self.ty(&Ty::of(
+            self.sources,
+            &Item { has_stand_ins: false, ..block.clone() },
+            "type",
+        )?)?;
+        let Some(implemented) = block.syntax().field("trait") else {
+            self.sees(function, &function.visibility).then_some(())?;
+            let has_receiver =
+                function.syntax().field("parameters")?.child("self_parameter").is_some();
+            return Some((format!("{own}::{name}"), has_receiver.then_some(name)));
+        };
+        let of_trait =
+            match block.place().resolve(self.sources, &segments(implemented), Namespace::Types) {
+                Symbol::Item(item) => self.name(&item)?,
+                Symbol::External(path) if !path.ends_with("Drop") && !path.starts_with("alloc") => {
+                    path
+                }
+                _ => return None,
+            };
+        let written =
+            implemented.field("type_arguments").map(|it| it.children()).unwrap_or_default();
+        let arguments = written.into_iter().map(|it| match it.kind() {
+            "lifetime" => Some("'_".to_owned()),
+            _ => self.ty(&Ty::within(self.sources, &block, it)),
+        });
+        let arguments = arguments.collect::<Option<Vec<_>>>()?.join(", ");
+        let arguments = if arguments.is_empty() { arguments } else { format!("<{arguments}>") };
+        Some((format!("<{own} as {of_trait}{arguments}>::{name}"), None))
+    }
+}
