@@ -230,4 +230,4 @@ def test_a_macro_of_the_project_is_not_taken_for_its_namesake(project):
     source = "macro_rules! warn { () => { return 7 }; }\n"
     project.write("lib.rs", source + "pub fn f(n: u8) -> u8 { if n > 3 { warn!(); } 1 }\n")
     expected = {it["inputs"]["n"]: it["expected"] for it in project.gen("lib.rs")}
-    assert (expected[3], expected[4]) == ({"returns": 1}, None)
+    assert (expected[3], expected[4]) == ({"returns": 1}, {"returns": 7})
