@@ -81,9 +81,7 @@ impl Document<'_> {
                 && (is_overloaded || tests.iter().any(|it| names(it, case)))
         };
         suite.cases.retain(|case| !own.names(&case.name) || is_other(case));
-        if is_overloaded {
-            self.drop_same_rows(suite, runner);
-        }
+        self.drop_same_rows(suite, runner);
     }
 
     /// Where names do not tell, the whole text of a case does.
