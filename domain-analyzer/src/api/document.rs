@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Analyzer, Error};
 use crate::files::Sources;
-use crate::languages::{LANGUAGES, SourceFile, language_of};
+use crate::languages::{LANGUAGES, MAX_FILE_DEPTH, SourceFile, language_of};
 use crate::model::{FilePath, Place, Span};
 use crate::program::Flow;
 use crate::specs::{Editing, FORMATS, Format, Reading, format_of};
@@ -52,8 +52,9 @@ impl<'a> Document<'a> {
             .and_then(|format| Some(Content::Spec(format, read_spec(&sources, path, format)?)));
         let content =
             spec.or_else(|| SourceFile::open_as(&sources, path, language?).map(Content::Code));
-        let (text, content) =
-            sources.read(path).zip(content).ok_or(Error("the file cannot be read".into()))?;
+        let text = sources.read(path).ok_or(Error("the file cannot be read".into()))?;
+        let too_deep = || Error(format!("it is nested more than {MAX_FILE_DEPTH} levels deep"));
+        let content = content.ok_or_else(too_deep)?;
         Ok(Self { sources, path: path.clone(), text, content })
     }
 
@@ -135,10 +136,7 @@ impl<'a> Document<'a> {
         subject: usize,
         compute: impl FnOnce() -> T,
     ) -> Option<Arc<T>> {
-        self.sources.lasting(&self.path, &subject.to_string(), || {
-            self.sources.read(&self.path);
-            compute()
-        })
+        self.sources.lasting(&self.path, &subject.to_string(), compute)
     }
 
     pub(super) fn study(&self, subject: usize) -> Result<Study<'_>, Error> {

@@ -99,8 +99,16 @@ fn in_function(study: &Study, flow: &Flow) -> Vec<Finding> {
     findings
 }
 
-/// The conditions on the way that have a bearing on a test.
+/// The conditions on the way that have a bearing on a test. Of a long way only those count that
+/// are about the test's own inputs, and not the joins of earlier branches, which prove little.
 fn relevant(reach: &Expr, test: &Expr) -> Vec<Expr> {
+    const SHORT_WAY: usize = 80;
+    if reach.size() > SHORT_WAY + 4 * test.size() {
+        let is_near = |it: &&Expr| {
+            it.input_mask() & test.input_mask() != 0 && it.size() <= SHORT_WAY / 2 + 2 * test.size()
+        };
+        return reach.conjuncts().iter().filter(is_near).cloned().collect();
+    }
     let masks: Vec<u64> = reach.conjuncts().iter().map(Expr::input_mask).collect();
     let inputs = connected(test.input_mask(), &masks);
     reach.conjuncts().iter().filter(|it| it.input_mask() & inputs != 0).cloned().collect()

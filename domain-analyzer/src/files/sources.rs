@@ -141,7 +141,7 @@ impl<'a> Sources<'a> {
         memo.value.clone().downcast().ok()
     }
 
-    /// As [`Self::memo`], for a result that holds no offsets. It outlasts the edits that keep a
+    /// As [`Self::derived`], for a result that holds no offsets. It outlasts the edits that keep a
     /// file's [`Shape`], unless it has used the part that they change.
     pub fn lasting<T: Any + Send + Sync>(
         &self,
@@ -149,7 +149,7 @@ impl<'a> Sources<'a> {
         name: &str,
         compute: impl FnOnce() -> T,
     ) -> Option<Arc<T>> {
-        self.memo(path, name, || {
+        self.derived(path, name, || {
             let value = compute();
             let versions =
                 self.computing.borrow_mut().last_mut().map(|it| std::mem::take(&mut it.versions));

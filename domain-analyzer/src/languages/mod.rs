@@ -24,6 +24,7 @@ pub use layout::*;
 pub use scopes::*;
 pub use source_file::*;
 pub use syntax::*;
+pub use tree::Tree;
 
 use crate::files::Sources;
 use crate::model::{Call, Callee, FileEdit, Meaning, Name, Need, Program, Span, Suite, Value};
@@ -47,7 +48,8 @@ pub trait Language: Sync {
 
     fn extensions(&self) -> &'static [&'static str];
 
-    fn grammar(&self, path: &Path) -> tree_sitter::Language;
+    /// `None` past [`MAX_FILE_DEPTH`].
+    fn parse(&self, path: &Path, text: &str) -> Option<Tree>;
 
     /// Every function of a file that is not test code, in order, nested ones too.
     /// It runs on every edit, so it looks at as little as it can.

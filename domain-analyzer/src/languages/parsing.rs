@@ -2,12 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use tree_sitter::{Parser, Point};
-
 use super::footprint::footprint;
-use super::tree::Tree;
 use super::{Language, Site, SourceFile, Syntax};
-use crate::files::without_lone_returns;
+
 use crate::model::{FilePath, Span, is_short};
 
 /// The kinds of node, in all the grammars, that are whole with any one of their children.
@@ -38,8 +35,7 @@ impl SourceFile {
         language: &'static dyn Language,
         is_open: bool,
     ) -> Option<Self> {
-        let grammar = language.grammar(path);
-        let tree = Tree::new(parse(text, &grammar)?.root_node(), &grammar);
+        let tree = language.parse(path, text)?;
         let (path, text, functions, shape) =
             (path.clone(), text.clone(), OnceLock::new(), Arc::default());
         Some(Self { path, text, language, tree, is_open, functions, shape })
@@ -50,25 +46,18 @@ impl SourceFile {
         let edit = Difference::of(&self.text, text);
         let innermost =
             self.root().covering(Span::new(edit.old.start.checked_sub(1)?, edit.old.end));
-        let old = outward(innermost).find(|it| is_statement(*it) && edit.is_within(it.span()))?;
+        let old = innermost.outward().find(|it| is_statement(*it) && edit.is_within(it.span()))?;
         let span = edit.moved(old.span());
         let (before, after) = surroundings(old, &self.text)?;
-        let parsed = parse(
-            &format!("{before}{}{after}", span.of(text)),
-            &self.language.grammar(&self.path),
-        )?;
-        let root = parsed.root_node_with_offset(span.start - before.len(), Point::default());
-        let inner = root
-            .named_descendant_for_byte_range(span.start, span.end)
-            .filter(|_| !root.has_error())?;
-        let mut inward = std::iter::successors(Some(root), |it| {
-            (*it != inner).then(|| it.child_with_descendant(inner))?
-        });
-        let node = inward.find(|it| it.byte_range() == span.range() && it.kind() == old.kind())?;
+        let alone = format!("{before}{}{after}", span.of(text));
+        let parsed = self.language.parse(&self.path, &alone)?.moved_by(span.start - before.len());
+        let root = Some(Syntax::root(&parsed, text)).filter(|it| !it.has_error())?;
+        let around = root.covering(span).outward();
+        let node = around.filter(|it| it.span() == span && it.kind() == old.kind()).last()?;
         let mut file = Self {
             path: self.path.clone(),
             text: text.clone(),
-            tree: self.tree.with_replaced(old.at, node),
+            tree: self.tree.with_replaced(old.at, &parsed, node.at),
             functions: OnceLock::new(),
             shape: Arc::default(),
             ..*self
@@ -109,16 +98,6 @@ impl SourceFile {
     }
 }
 
-fn parse(text: &str, grammar: &tree_sitter::Language) -> Option<tree_sitter::Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(grammar).ok()?;
-    parser.parse(&*without_lone_returns(text), None)
-}
-
-fn outward(node: Syntax) -> impl Iterator<Item = Syntax> {
-    std::iter::successors(Some(node), |it| it.parent())
-}
-
 fn is_statement(node: Syntax) -> bool {
     node.parent().is_some_and(|it| SEQUENCES.contains(&it.kind()))
         && !node.kind().ends_with("comment")
@@ -134,8 +113,10 @@ fn surroundings(statement: Syntax, text: &str) -> Option<(String, String)> {
     let kept = block.and_then(|it| it.children().into_iter().find(|it| it.at > statement.at));
     let mut after =
         Span::new(statement.span().end, kept.unwrap_or(statement).span().end).of(text).to_owned();
+    // Or else it would take the comment that ends its last neighbour's line.
+    after.push('\n');
     let (mut before, mut inner) = (Vec::new(), statement.span());
-    for outer in outward(statement).skip(1) {
+    for outer in statement.outward().skip(1) {
         let items = if SEQUENCES.contains(&outer.kind()) { outer.children() } else { Vec::new() };
         let listed = items.first().zip(items.last()).map_or(inner, |(a, z)| a.span().to(z.span()));
         let whole = if outer.parent().is_some() { outer.span() } else { Span::new(0, text.len()) };
@@ -212,6 +193,12 @@ mod tests {
         assert_eq!(edit("a.py", text, "n < 5", "T.pop() < 5"), (true, false));
         assert_eq!(edit("a.py", text, "s.x", "s.y"), (true, false));
         assert_eq!(edit("a.py", text, "n < 5", "n < (5"), (false, false));
+    }
+
+    #[test]
+    fn a_comment_after_the_last_statement_stays_there() {
+        let text = "def f(n):\n  if n < 5:\n    g()\n  h()  # why\n";
+        assert_eq!(edit("a.py", text, "< 5", "<= 5"), (true, true));
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
+
 use super::tree::Tree;
 use super::{Language, Site, Syntax, language_of};
 use crate::files::{Shape, Sources};
@@ -57,11 +59,7 @@ impl SourceFile {
 
     /// Counting from 1.
     pub fn first_error_line(&self) -> Option<usize> {
-        let mut place = Some(self.root()).filter(|it| it.has_error())?;
-        while let Some(inner) = place.tokens().into_iter().find(|it| it.has_error()) {
-            place = inner;
-        }
-        Some(self.text[..place.span().start].matches('\n').count() + 1)
+        Some(self.text[..self.tree.first_error?].matches('\n').count() + 1)
     }
 
     pub fn functions(&self) -> &[Site] {
@@ -115,12 +113,14 @@ impl SourceFile {
 
     /// Makes a lasting result depend on the conditions in a function.
     pub fn use_function(&self, sources: &Sources, span: Span) {
-        if self.is_open {
-            match self.function_at(span.start) {
-                Some(at) => sources.use_part(&self.path, &self.shape, at),
-                None if self.functions().iter().all(|it| !it.span.touches(span)) => {}
-                None => sources.pin(&self.path),
+        let rely_on = |at| sources.use_part(&self.path, &self.shape, at);
+        match self.is_open.then(|| self.function_at(span.start)) {
+            Some(Some(at)) => rely_on(at),
+            // Such as the constructor that a class has without writing one.
+            Some(None) => {
+                self.functions().iter().positions(|it| it.span.touches(span)).for_each(rely_on)
             }
+            None => {}
         }
     }
 

@@ -5,6 +5,8 @@ use crate::model::Span;
 
 /// Levels of nesting beyond which a function is not analysed, to keep recursion off the stack's end.
 pub const MAX_SYNTAX_DEPTH: usize = 1000;
+/// Those beyond which a parser that recurses may refuse a whole file.
+pub const MAX_FILE_DEPTH: usize = 50_000;
 
 #[derive(Clone, Copy)]
 pub struct Syntax<'a> {
@@ -33,8 +35,12 @@ impl<'a> Syntax<'a> {
         std::iter::successors(within(self.at + 1), move |child| within(child.end()))
     }
 
+    #[inline]
     pub fn kind(self) -> &'a str {
-        self.tree.names.kind(self.node())
+        match self.tree.names.kind(self.node()) {
+            "" => self.text(),
+            kind => kind,
+        }
     }
 
     pub fn span(self) -> Span {
@@ -50,10 +56,12 @@ impl<'a> Syntax<'a> {
     }
 
     /// The field of its parent that it is under, or else "".
+    #[inline]
     pub fn role(self) -> &'a str {
         self.tree.names.field(self.node())
     }
 
+    #[inline]
     pub fn field(self, name: &str) -> Option<Self> {
         self.all_children().find(|child| child.role() == name)
     }
@@ -70,10 +78,33 @@ impl<'a> Syntax<'a> {
 
     /// All children, keywords and punctuation too, without comments.
     pub fn tokens(self) -> Vec<Self> {
-        self.all_children().filter(|child| !child.node().is_comment).collect()
+        self.all_tokens().collect()
+    }
+
+    pub(super) fn all_tokens(self) -> impl Iterator<Item = Self> {
+        self.all_children().filter(|child| !child.node().is_comment)
+    }
+
+    /// The words and signs of its text.
+    pub(super) fn leaves(self) -> impl DoubleEndedIterator<Item = Self> {
+        (self.at..self.end()).map(move |at| self.at_index(at)).filter(|it| it.is_leaf())
+    }
+
+    pub(super) fn is_named(self) -> bool {
+        self.node().is_named
+    }
+
+    /// Whether a node is this one, or inside it.
+    pub(super) fn holds(self, node: Self) -> bool {
+        (self.at..self.end()).contains(&node.at)
+    }
+
+    pub(super) fn file(self) -> Self {
+        self.at_index(0)
     }
 
     /// The first child of a kind, which may be a keyword.
+    #[inline]
     pub fn child(self, kind: &str) -> Option<Self> {
         self.all_children().find(|child| child.kind() == kind && !child.node().is_comment)
     }
@@ -91,14 +122,23 @@ impl<'a> Syntax<'a> {
         (up > 0).then(|| Self { at: self.at - up, ..self })
     }
 
+    /// This node and those around it.
+    pub fn outward(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |it| it.parent())
+    }
+
+    /// The last leaf that starts before an offset, or else this node.
+    pub(super) fn leaf_before(self, offset: usize) -> Self {
+        let inside = &self.tree.nodes[self.at + 1..self.end()];
+        self.at_index(self.at + inside.partition_point(|node| node.span().start < offset))
+    }
+
     /// The smallest named node that holds a span.
     pub fn covering(self, span: Span) -> Self {
-        let inside = &self.tree.nodes[self.at + 1..self.end()];
-        let last = self.at + inside.partition_point(|node| node.span().start <= span.start);
         let holds = |it: &Self| {
             it.node().is_named && it.span().end >= span.end && it.span().end > span.start
         };
-        let mut outward = std::iter::successors(Some(Self { at: last, ..self }), |it| it.parent());
+        let mut outward = self.leaf_before(span.start + 1).outward();
         outward.find(|it| it.at == self.at || holds(it)).unwrap_or(self)
     }
 

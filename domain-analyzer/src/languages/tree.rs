@@ -3,14 +3,17 @@
 use std::num::NonZero;
 use std::sync::{Mutex, PoisonError};
 
-use tree_sitter::{Language, Node};
+use tree_sitter::{Language, Node, Parser};
 
+use crate::files::without_lone_returns;
 use crate::model::Span;
 
 /// The nodes in the order of the text, each followed by those inside it.
 pub struct Tree {
     pub(super) nodes: Vec<Entry>,
     pub(super) names: &'static Names,
+    /// Where it starts.
+    pub(super) first_error: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,27 +31,44 @@ pub(super) struct Entry {
     pub has_error: bool,
 }
 
-/// What a grammar calls its kinds of node and its fields.
+/// What a grammar calls its kinds of node and its fields. A kind without a name is its node's text.
 pub(super) struct Names {
-    grammar: Language,
-    kinds: Vec<Box<str>>,
-    fields: Vec<Box<str>>,
+    pub kinds: Vec<&'static str>,
+    pub fields: Vec<&'static str>,
 }
 
 impl Tree {
-    pub fn new(root: Node, grammar: &Language) -> Self {
-        let mut nodes = Vec::with_capacity(root.descendant_count());
-        append(root, &mut nodes);
-        Self { nodes, names: Names::of(grammar) }
+    pub fn parse(text: &str, grammar: &Language) -> Option<Self> {
+        let mut parser = Parser::new();
+        parser.set_language(grammar).ok()?;
+        let parsed = parser.parse(&*without_lone_returns(text), None)?;
+        let mut nodes = Vec::with_capacity(parsed.root_node().descendant_count());
+        append(parsed.root_node(), &mut nodes);
+        let is_innermost = |at: &usize| {
+            !nodes[at + 1..at + nodes[*at].size as usize].iter().any(|it| it.has_error)
+        };
+        let first_error = (0..nodes.len())
+            .filter(|at| nodes[0].has_error && nodes[*at].has_error)
+            .find(is_innermost);
+        let first_error = first_error.map(|at| nodes[at].start as usize);
+        Some(Self { nodes, names: Names::of(grammar), first_error })
     }
 
-    /// This tree with another node in the place of one, and all after it moved to make room.
-    pub(super) fn with_replaced(&self, at: usize, node: Node) -> Self {
-        let old = self.nodes[at];
+    /// The tree of the same text, further on in a file.
+    pub(super) fn moved_by(mut self, bytes: usize) -> Self {
+        for node in &mut self.nodes {
+            (node.start, node.end) = (node.start + bytes as u32, node.end + bytes as u32);
+        }
+        self
+    }
+
+    /// This tree with another's node in the place of one, and all after it moved to make room.
+    pub(super) fn with_replaced(&self, at: usize, other: &Self, node: usize) -> Self {
+        let (old, new) = (self.nodes[at], &other.nodes[node..][..other.nodes[node].size as usize]);
         let (head, tail) = (&self.nodes[..at], &self.nodes[at + old.size as usize..]);
-        let mut nodes = Vec::with_capacity(head.len() + node.descendant_count() + tail.len());
+        let mut nodes = Vec::with_capacity(head.len() + new.len() + tail.len());
         nodes.extend_from_slice(head);
-        append(node, &mut nodes);
+        nodes.extend_from_slice(new);
         (nodes[at].up, nodes[at].field) = (old.up, old.field);
         let (bytes, count) =
             (nodes[at].end.wrapping_sub(old.end), nodes[at].size.wrapping_sub(old.size));
@@ -65,7 +85,14 @@ impl Tree {
             (outer.end, outer.size) =
                 (outer.end.wrapping_add(bytes), outer.size.wrapping_add(count));
         }
-        Self { nodes, names: self.names }
+        Self { nodes, ..*self }
+    }
+
+    /// Marks a node and those around it.
+    pub(super) fn mark_error(&mut self, mut at: usize) {
+        while !std::mem::replace(&mut self.nodes[at].has_error, true) {
+            at -= self.nodes[at].up as usize;
+        }
     }
 }
 
@@ -106,28 +133,26 @@ impl Entry {
 
 impl Names {
     fn of(grammar: &Language) -> &'static Self {
-        static KNOWN: Mutex<Vec<&'static Names>> = Mutex::new(Vec::new());
+        static KNOWN: Mutex<Vec<(Language, &'static Names)>> = Mutex::new(Vec::new());
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(names) = known.iter().find(|it| it.grammar == *grammar) {
+        if let Some((_, names)) = known.iter().find(|(it, _)| it == grammar) {
             return names;
         }
+        let kept = |name: Option<&str>| &*name.unwrap_or_default().to_owned().leak();
         let kinds = (0..grammar.node_kind_count() as u16).map(|id| grammar.node_kind_for_id(id));
         let fields = (0..=grammar.field_count() as u16).map(|id| grammar.field_name_for_id(id));
-        let names = Box::leak(Box::new(Self {
-            grammar: grammar.clone(),
-            kinds: kinds.map(|name| name.unwrap_or_default().into()).collect(),
-            fields: fields.map(|name| name.unwrap_or_default().into()).collect(),
-        }));
-        known.push(names);
+        let names = Self { kinds: kinds.map(kept).collect(), fields: fields.map(kept).collect() };
+        let names = Box::leak(Box::new(names));
+        known.push((grammar.clone(), names));
         names
     }
 
-    pub fn kind(&self, node: &Entry) -> &str {
+    pub fn kind(&self, node: &Entry) -> &'static str {
         self.kinds.get(usize::from(node.kind)).map_or("ERROR", |it| it)
     }
 
     /// Empty for a node that is under no field.
-    pub fn field(&self, node: &Entry) -> &str {
-        &self.fields[usize::from(node.field)]
+    pub fn field(&self, node: &Entry) -> &'static str {
+        self.fields[usize::from(node.field)]
     }
 }

@@ -66,8 +66,8 @@ impl Language for Go {
         &["go"]
     }
 
-    fn grammar(&self, _: &Path) -> tree_sitter::Language {
-        tree_sitter_go::LANGUAGE.into()
+    fn parse(&self, _: &Path, text: &str) -> Option<super::Tree> {
+        super::Tree::parse(text, &tree_sitter_go::LANGUAGE.into())
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {

@@ -77,8 +77,8 @@ impl Language for Java {
         &["java"]
     }
 
-    fn grammar(&self, _: &Path) -> tree_sitter::Language {
-        tree_sitter_java::LANGUAGE.into()
+    fn parse(&self, _: &Path, text: &str) -> Option<super::Tree> {
+        super::Tree::parse(text, &tree_sitter_java::LANGUAGE.into())
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {

@@ -2,6 +2,7 @@
 //!
 //! | part | job |
 //! |---|---|
+//! | `parse` | turns a text into a syntax tree |
 //! | `outline` | finds the functions of a file |
 //! | `names` | says what a name stands for, through imports and classes |
 //! | `types` | reads annotations and classes |
@@ -19,6 +20,7 @@ mod meaning;
 mod names;
 mod natives;
 mod outline;
+mod parse;
 mod run;
 #[cfg(test)]
 mod tests;
@@ -102,8 +104,8 @@ impl Language for Python {
         &["py"]
     }
 
-    fn grammar(&self, _: &Path) -> tree_sitter::Language {
-        tree_sitter_python::LANGUAGE.into()
+    fn parse(&self, _: &Path, text: &str) -> Option<super::Tree> {
+        parse::parse(text)
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {

@@ -21,7 +21,6 @@ const HOLDERS: &[&str] = &[
     "with_statement",
     "match_statement",
     "case_clause",
-    "ERROR",
 ];
 
 /// Whether a test runner would look into a file of this name.
@@ -114,7 +113,6 @@ pub fn callee(node: Syntax) -> Syntax {
 }
 
 pub fn is_splat(node: Syntax) -> bool {
-    // The grammar reads `*a.b` as an attribute of `*a` in some places.
     node.text().starts_with('*')
 }
 

@@ -136,9 +136,9 @@ fn a_built_in_can_be_hidden() {
 }
 
 #[test]
-fn the_slips_of_the_grammar_are_not_taken_over() {
+fn operators_bind_as_in_python() {
     gives("def f(n):\n  (x := 1 if n < 0 else 2)\n  return x", "2");
-    gives("def f(n): return 1 ^ n & 2", "?");
+    gives("def f(n): return 1 ^ n & 2", "3");
 }
 
 #[test]

@@ -75,8 +75,8 @@ impl Language for Rust {
         &["rs"]
     }
 
-    fn grammar(&self, _: &Path) -> tree_sitter::Language {
-        tree_sitter_rust::LANGUAGE.into()
+    fn parse(&self, _: &Path, text: &str) -> Option<super::Tree> {
+        super::Tree::parse(text, &tree_sitter_rust::LANGUAGE.into())
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {

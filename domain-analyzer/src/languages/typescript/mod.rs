@@ -66,12 +66,13 @@ impl Language for TypeScript {
         &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"]
     }
 
-    fn grammar(&self, path: &Path) -> tree_sitter::Language {
-        match extension(path).as_str() {
-            "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
-            "js" | "jsx" | "mjs" | "cjs" => tree_sitter_javascript::LANGUAGE.into(),
-            _ => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-        }
+    fn parse(&self, path: &Path, text: &str) -> Option<super::Tree> {
+        let grammar = match extension(path).as_str() {
+            "tsx" => tree_sitter_typescript::LANGUAGE_TSX,
+            "js" | "jsx" | "mjs" | "cjs" => tree_sitter_javascript::LANGUAGE,
+            _ => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        };
+        super::Tree::parse(text, &grammar.into())
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {

@@ -52,12 +52,7 @@ impl Lowering<'_> {
             _ => bare(target),
         };
         if SEQUENCE_TARGETS.contains(&target.kind()) {
-            return match target.children()[..] {
-                [only] if target.kind() == "tuple_pattern" && target.child(",").is_none() => {
-                    self.assign(span, only, value)
-                }
-                ref parts => self.unpack(span, parts, value),
-            };
+            return self.unpack(span, &target.children(), value);
         }
         let Some(target) = self.target(target) else {
             if let (Some(object), Some(name)) = (target.field("object"), target.field("attribute"))

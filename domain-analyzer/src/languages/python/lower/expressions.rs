@@ -226,15 +226,8 @@ impl Lowering<'_> {
         let [then, test, otherwise] = node.children()[..] else {
             return effect(node.span(), Vec::new());
         };
-        // The grammar ends `x := a if b else c` too early.
-        let walrus = then.field("value").filter(|_| then.kind() == "named_expression");
-        let parts = vec![
-            self.condition(test),
-            self.expression(walrus.unwrap_or(then)),
-            self.expression(otherwise),
-        ];
-        let chosen = Node::apply(node.span(), Op::If, parts);
-        if walrus.is_some() { self.walrus(then, chosen) } else { chosen }
+        let parts = vec![self.condition(test), self.expression(then), self.expression(otherwise)];
+        Node::apply(node.span(), Op::If, parts)
     }
 
     fn walrus(&mut self, node: Syntax, value: Node) -> Node {
@@ -254,16 +247,8 @@ impl Lowering<'_> {
     }
 
     fn binary(&mut self, node: Syntax) -> Node {
-        let symbol = |node: Syntax| node.field("operator").map(|it| it.text().to_owned());
         let (left, right) = (self.operand(node, "left"), self.operand(node, "right"));
-        let operator = symbol(node).unwrap_or_default();
-        // The grammar binds `^` tighter than `&`, and Python does not.
-        if operator == "&"
-            && node.children().into_iter().any(|it| symbol(it).as_deref() == Some("^"))
-        {
-            return unknown(node.span(), Type::Any, vec![left, right]);
-        }
-        self.arithmetic(node.span(), &operator, left, right)
+        self.arithmetic(node.span(), node.field("operator").map_or("", Syntax::text), left, right)
     }
 
     pub(super) fn arithmetic(&mut self, span: Span, symbol: &str, left: Node, right: Node) -> Node {

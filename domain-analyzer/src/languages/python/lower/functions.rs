@@ -312,7 +312,7 @@ pub fn surroundings(definition: Syntax) -> impl Iterator<Item = Syntax> {
 }
 
 fn ancestors(node: Syntax) -> impl Iterator<Item = Syntax> {
-    std::iter::successors(node.parent(), |it| it.parent())
+    node.outward().skip(1)
 }
 
 fn is_conditional(definition: Syntax) -> bool {

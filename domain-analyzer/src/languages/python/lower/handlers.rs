@@ -43,12 +43,7 @@ impl Lowering<'_> {
     }
 
     fn handler(&mut self, attempt: Syntax, clause: Syntax) -> Handler {
-        let (mut caught, mut alias) = (clause.fields("value"), clause.field("alias"));
-        if let [named] = caught[..]
-            && named.kind() == "as_pattern"
-        {
-            (caught, alias) = (first_child(named).into_iter().collect(), named.field("alias"));
-        }
+        let (caught, alias) = (clause.fields("value"), clause.field("alias"));
         let error = built_in(clause.span(), Call::CAUGHT, Type::Opaque, Vec::new(), Effect::None);
         let mut body = alias.map(|it| self.assign(it.span(), it, error)).unwrap_or_default();
         body.extend(self.block(clause.child("block")));
@@ -58,7 +53,9 @@ impl Lowering<'_> {
     /// The errors that are listed, and those raised in `attempt` that derive from them.
     fn caught(&self, attempt: Syntax, listed: &[Syntax]) -> Vec<Name> {
         let flatten = |it: &Syntax<'_>| match bare(*it).kind() {
-            "tuple" => bare(*it).children().iter().map(|it| it.text().into()).collect(),
+            "tuple" | "expression_list" => {
+                bare(*it).children().iter().map(|it| it.text().into()).collect()
+            }
             _ => vec![Name::from(bare(*it).text())],
         };
         let mut caught: Vec<Name> = listed.iter().flat_map(flatten).collect();

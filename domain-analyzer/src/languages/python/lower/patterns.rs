@@ -19,16 +19,12 @@ impl Lowering<'_> {
         let subject = self.subject(subject, &mut statements);
         let (mut arms, mut otherwise) = (Vec::new(), None);
         for case in statement.field("body").map(|it| it.fields("alternative")).unwrap_or_default() {
-            let patterns: Vec<_> =
-                case.children().into_iter().filter(|it| it.kind() == "case_pattern").collect();
+            let patterns = Vec::from_iter(case.child("case_pattern"));
             let guard = case.field("guard").and_then(first_child);
             let head =
                 patterns.iter().chain(&guard).map(|it| it.span()).reduce(Span::to).unwrap_or(span);
             let mut body = Vec::new();
-            let mut tests = vec![match patterns[..] {
-                [only] if case.child(",").is_none() => self.pattern(&[only], &subject, &mut body),
-                _ => self.sequence_pattern(head, &patterns, &subject, &mut body),
-            }];
+            let mut tests = vec![self.pattern(&patterns, &subject, &mut body)];
             tests.retain(|test| !always_holds(test));
             if let Some(guard) = guard {
                 tests.push(Node::block(
@@ -97,12 +93,7 @@ impl Lowering<'_> {
                 }
                 compare(span, subject, Cmp::Eq, value)
             }
-            ("tuple_pattern", [only]) if pattern.child(",").is_none() => {
-                self.pattern(&[*only], &subject, bindings)
-            }
-            ("tuple_pattern" | "list_pattern", _) => {
-                self.sequence_pattern(span, &parts, &subject, bindings)
-            }
+            ("list_pattern", _) => self.sequence_pattern(span, &parts, &subject, bindings),
             ("class_pattern", [class, fields @ ..]) => {
                 self.class_pattern(*pattern, *class, fields, &subject, bindings)
             }

@@ -17,6 +17,8 @@ pub struct Bindings {
     pub star_imports: Vec<Name>,
     /// Declared `global` or `nonlocal`, and so not bound here.
     pub outer: Vec<Name>,
+    /// Of a module: declared `global` somewhere in it.
+    pub assigned_by_functions: Vec<Name>,
 }
 
 #[derive(Clone)]
@@ -38,6 +40,16 @@ pub struct Import {
 }
 
 impl Bindings {
+    pub fn of_module(module: Syntax) -> Self {
+        let keywords = module.text().match_indices("global");
+        let around = keywords.map(|(at, _)| module.covering(Span::at(at)));
+        let names = around.filter(|it| it.kind() == "global_statement").flat_map(Syntax::children);
+        Self {
+            assigned_by_functions: names.map(|it| it.text().into()).collect(),
+            ..Self::of(module)
+        }
+    }
+
     pub fn of(body: Syntax) -> Self {
         let mut bindings = Self::default();
         for statement in body.children().into_iter().flat_map(unguarded) {

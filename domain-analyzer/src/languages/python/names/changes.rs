@@ -25,8 +25,6 @@ const READING_METHODS: &[&str] = &[
 /// By the last part of a name, so `a.TABLE[0] = 1` counts against every `TABLE`.
 #[derive(Default)]
 pub struct Changes {
-    /// Declared `global` in a function.
-    pub globals: HashSet<Name>,
     /// Assigned as an attribute of something.
     pub attributes: HashSet<Name>,
     /// May have its contents changed.
@@ -47,9 +45,6 @@ impl Changes {
 
     fn visit(&mut self, node: Syntax) {
         match node.kind() {
-            "global_statement" => {
-                self.globals.extend(node.children().iter().map(|name| name.text().into()));
-            }
             "assignment" | "augmented_assignment" => {
                 self.target(node.field("left"));
                 // An alias may be changed in its place.

@@ -72,10 +72,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn new(sources: &'a Sources<'a>, file: &Arc<SourceFile>) -> Self {
-        let globals = sources.memo(&file.path, "", || {
-            sources.read(&file.path);
-            Bindings::of(file.root())
-        });
+        let globals = sources.derived(&file.path, "", || Bindings::of_module(file.root()));
         let (file, globals) = (file.clone(), globals.unwrap_or_default());
         Self { sources, file, globals, class: None, trail: Rc::default() }
     }
@@ -99,6 +96,10 @@ impl<'a> Names<'a> {
     }
 
     fn in_file(&self, file: &Arc<SourceFile>) -> Self {
+        if Arc::ptr_eq(file, &self.file) {
+            self.sources.read(&file.path);
+            return Self { class: None, ..self.clone() };
+        }
         Self { trail: self.trail.clone(), ..Self::new(self.sources, file) }
     }
 
@@ -108,11 +109,7 @@ impl<'a> Names<'a> {
         of: &Definition,
         compute: impl FnOnce() -> T,
     ) -> Option<T> {
-        let kept = self.sources.lasting(&of.file.path, &of.name, || {
-            self.sources.read(&of.file.path);
-            compute()
-        });
-        kept.as_deref().cloned()
+        self.sources.lasting(&of.file.path, &of.name, compute).as_deref().cloned()
     }
 
     /// What an expression names, if it is a name with or without dots.
@@ -190,16 +187,18 @@ impl<'a> Names<'a> {
 
     /// A class and all that it derives from, in the order in which members are looked up.
     pub fn ancestry(&self, class: &Class) -> Vec<Symbol> {
+        let Definition { file, name, .. } = &class.definition;
+        let kept = self.sources.derived(&file.path, name, || self.find_ancestry(class));
+        kept.as_deref().cloned().unwrap_or(vec![Symbol::Unknown])
+    }
+
+    fn find_ancestry(&self, class: &Class) -> Vec<Symbol> {
         let around = self.in_file(&class.definition.file);
         let mut ancestry = vec![Symbol::Class(class.clone())];
         for base in Arguments::of(class.definition.syntax()).positional {
             let generic = base.field("value").filter(|_| base.kind() == "subscript");
             match around.symbol(generic.unwrap_or(base)) {
-                Symbol::Class(base) => {
-                    let inherited =
-                        around.step("base", &class.definition.name, || Some(self.ancestry(&base)));
-                    ancestry.extend(inherited.unwrap_or(vec![Symbol::Unknown]));
-                }
+                Symbol::Class(base) => ancestry.extend(self.ancestry(&base)),
                 Symbol::External(name) if name == "object" || name == "typing.Generic" => {}
                 other => ancestry.push(other),
             }
@@ -238,7 +237,7 @@ impl<'a> Names<'a> {
     }
 
     fn global(&self, name: &str) -> Option<Symbol> {
-        if self.is_assigned_by_a_function(name) {
+        if self.globals.assigned_by_functions.iter().any(|it| **it == *name) {
             return Some(Symbol::Unknown);
         }
         if let Some(binding) = self.globals.get(name) {
@@ -316,18 +315,8 @@ impl<'a> Names<'a> {
         found
     }
 
-    fn is_assigned_by_a_function(&self, name: &str) -> bool {
-        let has_globals = self.sources.lasting(&self.file.path, "global", || {
-            self.sources.read(&self.file.path).is_some_and(|text| text.contains("global"))
-        });
-        has_globals.is_some_and(|it| *it) && self.changes().globals.contains(name)
-    }
-
     fn changes(&self) -> Arc<Changes> {
-        let changes = self.sources.lasting(&self.file.path, "", || {
-            self.sources.read(&self.file.path);
-            Changes::of(self.file.root())
-        });
+        let changes = self.sources.lasting(&self.file.path, "", || Changes::of(self.file.root()));
         changes.unwrap_or_default()
     }
 }

@@ -20,10 +20,10 @@ impl Names<'_> {
         match (node.kind(), parts.as_slice()) {
             ("none", _) => Value::Null.ty().into(),
             ("string", _) => self.quoted(&self.text(node).unwrap_or_default()),
-            ("binary_operator" | "union_type", _) => {
+            ("binary_operator", _) => {
                 union(parts.iter().map(|part| self.annotation(*part)).collect())
             }
-            ("generic_type", [name, list]) => self.generic(*name, &list.children()),
+
             ("subscript", [name, arguments @ ..]) => self.generic(*name, arguments),
             ("call", _) => self.constrained(node),
             _ => self.named(self.symbol(node)),

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use tree_sitter::{Parser, Point};
-
 use super::super::outline::last_name;
 use super::super::types::{Storage, Ty};
 use super::super::{DEBUG_PANIC, ERR, IS_DEBUG_BUILD, PANIC};
@@ -28,11 +26,9 @@ impl Reparsed {
         start: usize,
         file_text: &Arc<str>,
     ) -> Option<Self> {
-        let (mut parser, grammar) = (Parser::new(), tree_sitter_rust::LANGUAGE.into());
-        parser.set_language(&grammar).ok()?;
-        let tree = parser.parse(format!("{before}{inside}\n{after};"), None)?;
-        let root = tree.root_node_with_offset(start.checked_sub(before.len())?, Point::default());
-        Some(Self(Tree::new(root, &grammar), file_text.clone()))
+        let text = format!("{before}{inside}\n{after};");
+        let tree = Tree::parse(&text, &tree_sitter_rust::LANGUAGE.into())?;
+        Some(Self(tree.moved_by(start.checked_sub(before.len())?), file_text.clone()))
     }
 
     /// Code that is in no file.
