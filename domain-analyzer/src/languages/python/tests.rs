@@ -136,6 +136,15 @@ fn a_built_in_can_be_hidden() {
 }
 
 #[test]
+fn two_classes_do_not_share_a_private_field() {
+    let base = "class A:\n  def __init__(s): s.__x = 1\n  def g(s): return s.__x\n";
+    let child = |name| format!("class B(A):\n  def set(s): s.{name} = 2\n");
+    let call = "def f(n):\n  b = B()\n  b.set()\n  return b.g()";
+    gives(&format!("{base}{}{call}", child("__y")), "1");
+    gives(&format!("{base}{}{call}", child("__x")), "?");
+}
+
+#[test]
 fn operators_bind_as_in_python() {
     gives("def f(n):\n  (x := 1 if n < 0 else 2)\n  return x", "2");
     gives("def f(n): return 1 ^ n & 2", "3");

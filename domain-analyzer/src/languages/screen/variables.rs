@@ -122,7 +122,15 @@ impl<'a> Variables<'a> {
         };
         let is_a_method =
             expression.field("arguments").is_some() && !self.may_be_a_helper(expression);
-        !is_a_method && operands(expression).into_iter().all(is_constant)
+        !is_a_method
+            && operands(expression)
+                .into_iter()
+                .all(|it| !self.has_a_variable_key(it) && is_constant(it))
+    }
+
+    fn has_a_variable_key(&self, path: Syntax<'a>) -> bool {
+        let mut keys = path.leaves().skip_while(|it| it.kind() != "[");
+        keys.any(|it| self.definitions(it.text()).next().is_some())
     }
 
     /// What an expression is computed from, also by way of locals, and without constants.

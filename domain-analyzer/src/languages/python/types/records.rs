@@ -269,6 +269,19 @@ pub fn can_be_run(names: &Names, ancestry: &[Symbol]) -> bool {
         .all(|base| base == "abc.ABC" || errors::is_built_in(base) || FIELD_BASES.contains(&base))
         && classes(ancestry).all(is_plain)
         && !is_abstract(ancestry)
+        && !shares_a_private_name(ancestry)
+}
+
+/// Python keeps the `self.__x` of two classes apart, and a run would not.
+fn shares_a_private_name(ancestry: &[Symbol]) -> bool {
+    fn private_names(class: &Class) -> impl Iterator<Item = &str> {
+        let uses = class.definition.syntax().text().split(".__").skip(1);
+        let names =
+            uses.filter_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_').next());
+        names.filter(|it| !it.ends_with("__")).unique()
+    }
+    let own = classes(ancestry).filter(|it| !is_bundled(&it.definition.file.path)).collect_vec();
+    own.len() > 1 && !own.into_iter().flat_map(private_names).all_unique()
 }
 
 /// Whether it has a method to be filled in, or one that checks its fields.
