@@ -155,6 +155,7 @@ SPLIT = {
     "from and to": (["Age from | Age to | Fee", *RANGES], AT_THE_EDGES),
     "names in code": (["min_age | max_age | fee", *RANGES], AT_THE_EDGES),
     "humps": (["minAge | maxAge | -> fee", *RANGES], AT_THE_EDGES),
+    "an open end": (["Age from | Age to | Lane", *RANGES], AT_THE_EDGES),
     "a title above": (["Age | | Fee", "From | To | ", *RANGES], AT_THE_EDGES),
     "a tax table": (
         ["Over | But not over | Rate", "0 | 100 | 1", "100 | 500 | 2", "501 | no limit | 3"],
@@ -245,6 +246,16 @@ ORDINARY = [
         "10 | 14 | fog",
         "2 | 11 | sun",
     ],
+    [
+        "From | To | Guest | Price",
+        "2024-01-01 | 2024-01-05 | Al | 9",
+        "2024-01-05 | 2024-01-09 | Bo | 8",
+    ],
+    ["From | To | Who", "09:00 | 10:00 | Al", "10:00 | 11:00 | Bo", "12:00 | 13:00 | Cy"],
+    ["From | To | Employer", "2010 | 2014 | Acme", "2014 | 2018 | Bolt", "2018 | | Core"],
+    ["From | To | Script", "1 | 2 | users", "2 | 3 | orders", "3 | 4 | index"],
+    ["from | to | cost", "1 | 2 | 5", "2 | 3 | 7", "3 | 4 | 1", "4 | 1 | 2"],
+    ["bin_min | bin_max | density", "0 | 10 | 0.4", "10 | 20 | 0.5", "20 | 30 | 0.1"],
     ["Threads | 1 | 2 | 4", "Ours | 10 | 19 | 35", "Theirs | 9 | 12 | 14"],
     [
         "id | age | smoker | income",

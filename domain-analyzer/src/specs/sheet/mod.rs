@@ -64,7 +64,7 @@ impl Sheet<'_> {
             Some(is_one) => is_one.then(|| Layout::of(self))?,
             None => Layout::of(self)
                 .filter(recognise::is_decision_table)
-                .filter(|it| self.pairs.is_empty() || !recognise::is_scattered(it)),
+                .filter(|it| self.pairs.is_empty() || recognise::are_pairs_tested(it)),
         }
     }
 

@@ -37,6 +37,8 @@ const DECIDED: [&str; 22] = [
     "shipping", "bonus", "limit", "result", "output", "outcome", "action", "decision", "expected",
     "point", "score", "dose",
 ];
+/// What a scale gives.
+const RANKS: [&str; 5] = ["grade", "band", "bracket", "tier", "rating"];
 /// What a README says that it runs on.
 const PLATFORMS: [&str; 23] = [
     "version",
@@ -138,12 +140,18 @@ fn are_understood(fields: &[Field]) -> bool {
         && 4 * odd.iter().sum::<usize>() <= all.iter().sum()
 }
 
-fn has_ranges(field: &Field) -> bool {
-    let is_open = |it: &Alternative| matches!(it, Alternative::Bound(_));
+fn has_open_end(field: &Field) -> bool {
+    field.tests().flat_map(|it| &it.alternatives).any(|it| matches!(it, Alternative::Bound(_)))
+}
+
+fn holds_years(field: &Field) -> bool {
     let is_year = |it: &Value| it.as_i64().is_some_and(|it| (1700..2100).contains(&it));
-    let is_history = field.tests().flat_map(|it| it.values()).all(is_year);
-    let is_position = (is_history || field.is_called(&POSITIONS, true))
-        && !field.tests().flat_map(|it| &it.alternatives).any(is_open);
+    field.tests().flat_map(|it| it.values()).all(is_year)
+}
+
+fn has_ranges(field: &Field) -> bool {
+    let is_position =
+        (holds_years(field) || field.is_called(&POSITIONS, true)) && !has_open_end(field);
     let enough = if field.has_wildcard() { 1 } else { 2 };
     field.ranges() >= enough && 3 * field.ranges() >= field.tests().count() && !is_position
 }
@@ -201,10 +209,29 @@ fn is_data(layout: &Layout) -> bool {
     repeats || !has_wildcard && layout.outputs.iter().any(is_measured)
 }
 
+/// Bookings, bins and the edges of a graph also have a "from" and a "to". Rules have an `any`, or
+/// two of three signs: an output that is decided, an open end, and ranges of a quantity.
+pub fn are_pairs_tested(layout: &Layout) -> bool {
+    let decides =
+        layout.outputs.iter().any(|it| it.is_called(&DECIDED, true) || it.is_called(&RANKS, true));
+    let runs_back = |it: &Alternative| match it {
+        Alternative::Range(low, high) => low.1.as_num() > high.1.as_num(),
+        _ => false,
+    };
+    let is_tested = |field: &Field| {
+        let is_quantity = field.kind() == Kind::Number
+            && !holds_years(field)
+            && !field.tests().flat_map(|it| &it.alternatives).any(runs_back);
+        let signs = [decides, has_open_end(field), is_quantity];
+        field.has_keyword() || field.ranges() > 0 && signs.into_iter().filter(|it| *it).count() > 1
+    };
+    layout.is_marked || layout.inputs.iter().any(is_tested) && !is_scattered(layout)
+}
+
 /// Lows and highs that were measured overlap all over, as the ranges of rules do not.
-pub fn is_scattered(layout: &Layout) -> bool {
+fn is_scattered(layout: &Layout) -> bool {
     const SAMPLE: usize = 60;
     let rules = layout.rules.len().min(SAMPLE);
     let meet = |[a, b]: &[usize; 2]| layout.inputs.iter().all(|it| it.may_meet(*a, *b));
-    !layout.is_marked && (0..rules).array_combinations().filter(meet).count() > rules / 2
+    (0..rules).array_combinations().filter(meet).count() > rules / 2
 }
