@@ -155,6 +155,7 @@ SPLIT = {
     "from and to": (["Age from | Age to | Fee", *RANGES], AT_THE_EDGES),
     "names in code": (["min_age | max_age | fee", *RANGES], AT_THE_EDGES),
     "humps": (["minAge | maxAge | -> fee", *RANGES], AT_THE_EDGES),
+    "a declared type": (["Age from: int in [0..120] | Age to | -> Fee", *RANGES], AT_THE_EDGES),
     "an open end": (["Age from | Age to | Lane", *RANGES], AT_THE_EDGES),
     "a title above": (["Age | | Fee", "From | To | ", *RANGES], AT_THE_EDGES),
     "a tax table": (

@@ -114,6 +114,8 @@ impl Sheet<'_> {
             let has_title = header > 0 && !title.is_empty() && !is_section(title);
             name = if has_title { title } else { "value" }.to_owned();
         }
+        let types = [at, at + 1].map(|it| name_and_type(&self.rows[header][it]).1);
+        name.push_str(types.into_iter().find(|it| !it.is_empty()).unwrap_or(""));
         for (number, row) in self.rows.iter_mut().enumerate() {
             let high = row.remove(at + 1);
             let low = &mut row[at];
@@ -174,9 +176,16 @@ fn point(text: &str, habits: Habits) -> Option<(Num, Num)> {
 
 /// The name and the ends of the pair that some headings start with.
 fn pair_of(heads: &[Entry]) -> Option<(String, [Cmp; 2])> {
-    let (name, above) = end_of(&heads[0].text).filter(|it| matches!(it.1, Cmp::Ge | Cmp::Gt))?;
-    let (other, below) = end_of(&heads[1].text).filter(|it| matches!(it.1, Cmp::Le | Cmp::Lt))?;
+    let end = |at: usize| end_of(name_and_type(&heads[at]).0);
+    let (name, above) = end(0).filter(|it| matches!(it.1, Cmp::Ge | Cmp::Gt))?;
+    let (other, below) = end(1).filter(|it| matches!(it.1, Cmp::Le | Cmp::Lt))?;
     (other.is_empty() || name.eq_ignore_ascii_case(&other)).then_some((name, [above, below]))
+}
+
+/// `Age from` and `: int in [0..120]`
+fn name_and_type<'a>(head: &'a Entry<'a>) -> (&'a str, &'a str) {
+    let is_typed = |_: &usize| Field::new(0, head, Vec::new()).heading().ty.is_some();
+    head.text.split_at(head.text.find(':').filter(is_typed).unwrap_or(head.text.len()))
 }
 
 /// `Age from`, `min_age`, `minAge` and `Age (min)` all are an end of the age.
