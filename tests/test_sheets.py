@@ -363,6 +363,20 @@ FIXES = {
         "Narrow rule 2",
         "| 10 | 20 | 2 |",
     ),
+    "after a short row": (
+        "a.md",
+        markdown("n | -> Fee | Note", "< 5 | 1 | low", "> 5 | 2") + "\nText\n",
+        "gap",
+        "Add",
+        "| > 5 | 2 |\n| 5 | ? |  |\n\nText\n",
+    ),
+    "in a short row": (
+        "a.md",
+        markdown("Fee | From | To", "1 | 0 | 9", "3 | 21", "2 | 10 | 19"),
+        "gap",
+        "Widen rule 2",
+        "| 3 | 20 |  |\n| 2 | 10 | 19 |\n",
+    ),
     "narrowing": ("a.md", markdown(*TICKETS), "overlap", "Narrow rule 3", "| [18..64] | no | 10 |"),
     "merging": (
         "a.md",

@@ -31,7 +31,12 @@ pub fn sheets<'a>(page: &'a str, name: &str) -> Vec<Sheet<'a>> {
             Event::SoftBreak | Event::HardBreak => words.push('\n'),
             Event::InlineHtml(tag) if tag.starts_with("<br") => words.push(' '),
             Event::End(TagEnd::TableCell) => {
-                let span = trimmed(page, span());
+                // The parser puts the cells that a short row lacks at the start of the next line.
+                let is_lacking = range.is_empty()
+                    && (range.start == abridged.text.len()
+                        || abridged.text[..range.start].ends_with('\n'));
+                let before = row.last().filter(|_| is_lacking).map(|it: &Entry| it.span.end);
+                let span = before.map_or_else(|| trimmed(page, span()), Span::at);
                 let text = if span.of(page) == words {
                     Cow::from(span.of(page))
                 } else {
