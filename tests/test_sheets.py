@@ -256,6 +256,8 @@ ORDINARY = [
     ["From | To | Employer", "2010 | 2014 | Acme", "2014 | 2018 | Bolt", "2018 | | Core"],
     ["From | To | Script", "1 | 2 | users", "2 | 3 | orders", "3 | 4 | index"],
     ["from | to | cost", "1 | 2 | 5", "2 | 3 | 7", "3 | 4 | 1", "4 | 1 | 2"],
+    ["min | max | expected", "0 | 10 | 5", "10 | 20 | 15", "-5 | 0 | -2"],
+    ["Result | Test | Platform", "pass | login | any", "fail | logout | any", "pass | login | ios"],
     ["bin_min | bin_max | density", "0 | 10 | 0.4", "10 | 20 | 0.5", "20 | 30 | 0.1"],
     ["Threads | 1 | 2 | 4", "Ours | 10 | 19 | 35", "Theirs | 9 | 12 | 14"],
     [

@@ -151,7 +151,10 @@ impl<'a> Screen<'a> {
         match (equation.1, equation.limit()) {
             _ if equation.0.ask == Ask::Null => false,
             (true, value) => value.and_then(|it| bound.allows(it)) != Some(true),
-            (false, value) => value == Some(0.0) && bound.limit() == Some(1.0) && is_counted(),
+            // A length that is at most 1 and not 0 is 1.
+            (false, value) => {
+                matches!(value, Some(0.0 | 1.0)) && bound.limit() == Some(1.0) && is_counted()
+            }
         }
     }
 }

@@ -42,6 +42,7 @@ fn tests_that_may_are_analysed() {
         "return 1 if small(a) or large(a) else 2",
         "return 1 if a.x and not a.x else 2",
         "return a >= len(b) and a < -len(b)",
+        "if len(a) == 0 or len(a) > 1:\n  return 1\nreturn 2 if len(a) != 1 else 3",
         "for i in range(3):\n  if a >= FLOORS[i]:\n    return i",
         "for i in range(3):\n  row = BANDS[i]\n  if row.low <= a:\n    return i",
         "n = len(a)\nreturn 1 if n < 0 else 2",

@@ -202,7 +202,9 @@ pub fn leads(field: &Field) -> bool {
 /// How many outputs stand in front, where the last field is clearly tested.
 fn leading_outputs(fields: &[Field]) -> usize {
     let outputs = fields.iter().take_while(|it| leads(it) && !it.has_keyword()).count();
-    let is_tested = |it: &Field| it.ranges() > 1 || it.has_keyword();
+    // A log of test runs also starts with a result, and may say "any".
+    let is_a_log = fields[..outputs].iter().any(|it| it.is_called(&["result", "outcome"], false));
+    let is_tested = |it: &Field| it.ranges() > 1 || it.has_keyword() && !is_a_log;
     if fields[outputs..].last().is_some_and(is_tested) { outputs } else { 0 }
 }
 

@@ -212,8 +212,10 @@ fn is_data(layout: &Layout) -> bool {
 /// Bookings, bins and the edges of a graph also have a "from" and a "to". Rules have an `any`, or
 /// two of three signs: an output that is decided, an open end, and ranges of a quantity.
 pub fn are_pairs_tested(layout: &Layout) -> bool {
-    let decides =
-        layout.outputs.iter().any(|it| it.is_called(&DECIDED, true) || it.is_called(&RANKS, true));
+    let decides = layout.outputs.iter().any(|it| {
+        (it.is_called(&DECIDED, true) || it.is_called(&RANKS, true))
+            && !it.is_called(&["expected"], true)
+    });
     let runs_back = |it: &Alternative| match it {
         Alternative::Range(low, high) => low.1.as_num() > high.1.as_num(),
         _ => false,
