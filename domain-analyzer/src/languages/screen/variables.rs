@@ -20,8 +20,15 @@ const PATHS: &[&str] = &[
     "selector_expression",
 ];
 const LOOKUPS: &[&str] = &["array_access", "index_expression", "subscript", "subscript_expression"];
-const LISTS: &[&str] =
-    &["array", "array_expression", "array_initializer", "composite_literal", "list", "tuple"];
+const LISTS: &[&str] = &[
+    "array",
+    "array_expression",
+    "array_initializer",
+    "composite_literal",
+    "dictionary",
+    "list",
+    "tuple",
+];
 
 pub struct Variables<'a>(Vec<Definition<'a>>);
 
@@ -229,7 +236,11 @@ impl<'a> Variables<'a> {
     /// count whose name is not in capitals.
     pub fn reads_a_table(&self, test: Syntax<'a>, is_lenient: bool) -> bool {
         let is_table = |list: Syntax<'a>| {
-            self.origins(list, |_| true).into_iter().any(|it| self.names_a_table(it, is_lenient))
+            // In `rows.iter()` and `rows.find(...)`, the local that it starts with.
+            let start = list.leaves().take(1);
+            let held = start.flat_map(|it| self.origins(it, |_| true).into_iter().skip(1));
+            let mut all = self.origins(list, |_| true).into_iter().chain(held);
+            all.any(|it| self.names_a_table(it, is_lenient))
         };
         let (mut seen, mut next, mut found) = (vec![test], 0, false);
         while let Some(expression) = seen.get(next).copied().filter(|_| !found && next < MAX_VALUES)
