@@ -110,9 +110,16 @@ impl<'a> Variables<'a> {
         self.is_fixed_within(expression, MAX_STEPS)
     }
 
-    /// The same, for one that is compared twice. A field of the receiver may be a constant too.
+    /// The same, for one that is compared twice. A part of the receiver may be a constant too, as
+    /// may a constant's getter, and a local that is given `Decimal("5")` once.
     pub fn is_stable(&self, expression: Syntax<'a>) -> bool {
-        self.is_fixed(expression) || is_path(expression) && RECEIVERS.contains(&root(expression))
+        let only = self.definitions(expression.text()).exactly_one().ok();
+        let value = only.filter(|it| !it.is_item).and_then(|it| it.value);
+        std::iter::once(expression).chain(value).any(|it| {
+            self.is_fixed(it)
+                || (is_path(it) || is_getter(it)) && RECEIVERS.contains(&root(it))
+                || is_getter(it) && it.leaves().any(is_shouted)
+        })
     }
 
     fn is_fixed_within(&self, expression: Syntax<'a>, steps: usize) -> bool {
@@ -292,12 +299,15 @@ fn operands(expression: Syntax) -> Vec<Syntax> {
     expression.walk(|node| {
         let is_callee =
             node.at != expression.at && matches!(node.role(), "function" | "name" | "object");
-        let is_getter = node.field("arguments").is_some_and(|it| it.text() == "()");
-        let is_operand = is_path(node) || is_getter;
+        let is_operand = is_path(node) || is_getter(node);
         found.extend((is_operand && !is_callee).then_some(node));
         !is_operand
     });
     found
+}
+
+fn is_getter(node: Syntax) -> bool {
+    node.field("arguments").is_some_and(|it| it.text() == "()")
 }
 
 fn is_path(node: Syntax) -> bool {
