@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::flow::{condition_of, is_told, may_bear_on, outcomes};
 use super::questions::{Ask, Question, is_literal, number};
+use super::variables::{is_getter, root};
 use super::{COUNTING, Screen};
 use crate::languages::Syntax;
 
@@ -39,7 +40,9 @@ impl<'a> Screen<'a> {
             match a.term.text() == b.term.text() && a.ask != Ask::Helper {
                 true => self.may_clash(a, b) || self.may_clash(b, a),
                 false => {
-                    ours.iter().any(|it| theirs.contains(it))
+                    (ours.iter().any(|it| theirs.contains(it))
+                        || may_sum_up(a, b, theirs)
+                        || may_sum_up(b, a, ours))
                         && may_bear_on(a.node, b.node)
                         && (a.is_ordering() && b.is_ordering() || self.facts(a, b).next().is_some())
                 }
@@ -157,6 +160,14 @@ impl<'a> Screen<'a> {
             }
         }
     }
+}
+
+/// Whether a test such as `text.isEmpty()` may be about the values that a bound is on.
+fn may_sum_up(test: &Question, bound: &Question, links: &[&str]) -> bool {
+    test.ask == Ask::Empty
+        && bound.is_ordering()
+        && is_getter(test.term)
+        && links.iter().any(|it| it.split('.').next() == Some(root(test.term)))
 }
 
 /// Whether the values that two equations ask for may be the same.

@@ -306,7 +306,7 @@ fn operands(expression: Syntax) -> Vec<Syntax> {
     found
 }
 
-fn is_getter(node: Syntax) -> bool {
+pub fn is_getter(node: Syntax) -> bool {
     node.field("arguments").is_some_and(|it| it.text() == "()")
 }
 
@@ -314,7 +314,7 @@ fn is_path(node: Syntax) -> bool {
     PATHS.contains(&node.kind()) || LOOKUPS.contains(&node.kind())
 }
 
-fn root(path: Syntax<'_>) -> &str {
+pub fn root(path: Syntax<'_>) -> &str {
     path.leaves().next().map_or("", Syntax::text)
 }
 
