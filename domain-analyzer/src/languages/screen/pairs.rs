@@ -54,6 +54,7 @@ impl<'a> Screen<'a> {
     fn links(&self, question: &Question<'a>) -> Vec<&'a str> {
         let is_numeric = match (question.ask, question.other) {
             (Ask::Helper, _) => self.variables.may_be_a_helper(question.term),
+            (Ask::Empty, _) => question.term.field("operator").is_some_and(|it| it.text() == "%"),
             (Ask::Equal, Some(other)) => {
                 number(other).is_some() || question.term.field("operator").is_some()
             }
