@@ -75,6 +75,7 @@ impl<'a> Screen<'a> {
             None => has(NARROW) || EXTREMES.iter().any(|it| other.text().contains(it)),
         };
         is_numeric && (limit != Some(0.0) || is_negative) && has(LIMITING)
+            || question.is_ordering() && has(&["max", "clamp", "clip"])
             || is_negative && has(COUNTING) && !marks.contains(&"-")
             || is_numeric && self.has_widths && exceeds_its_type
     }
