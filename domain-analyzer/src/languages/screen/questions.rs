@@ -75,6 +75,12 @@ impl<'a> Questions<'a> {
             "conditional_expression" => self.test(*node.children().get(1)?),
             "if_clause" | "assert_statement" => self.test(*node.children().first()?),
             "switch_case" | "expression_case" => self.case(node)?,
+            "switch_expression" | "match_expression" => {
+                let subject = bare(node.field("condition").or(node.field("value"))?).text();
+                if self.0.iter().any(|it| it.is_ordering() && it.term.text() == subject) {
+                    return None;
+                }
+            }
             "argument_list" | "arguments" => self.call(node)?,
             "range_pattern" | "case_clause" | "guard" => return None,
             "match_pattern" if node.field("condition").is_some() => return None,
