@@ -132,3 +132,18 @@ def test_the_library_agrees(project):
     assert len({case["subject"] for case in known}) >= METHODS - 4
     project.fencepost("gen", "--write", "Calls.java")
     assert run_tests(project)[0] == len(known)
+
+
+def test_an_array_that_is_assigned_twice_is_one_object(project):
+    source = """
+        public class Chain {
+            public static int first(int n) {
+                int[] a, b;
+                a = b = new int[] {1};
+                a[0] = 5;
+                return n > 3 ? b[0] : 0;
+            }
+        }
+    """
+    project.write("Chain.java", source)
+    assert {it["expected"]["returns"] for it in project.gen("Chain.java")} == {0, 5}

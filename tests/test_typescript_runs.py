@@ -94,3 +94,17 @@ def test_functions_and_dates_are_passed_and_shared_state_is_not_guessed(project)
     project.fencepost("gen", "--write", "desk.ts", "--format", "vitest")
     compile_strictly(project, "desk.test.ts")
     assert run_tests(project, "vitest", "desk.test.ts")[0] == len(known)
+
+
+def test_a_literal_that_is_assigned_and_used_is_one_object(project):
+    source = """
+        export function group(n: number) {
+          let first: number[], second: number[];
+          first = second = [];
+          first.push(1);
+          return n > 3 ? second.length : 7;
+        }
+    """
+    set_up(project)
+    project.write("group.ts", source)
+    assert {it["expected"]["returns"] for it in project.gen("group.ts")} == {1, 7}

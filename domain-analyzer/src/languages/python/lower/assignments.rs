@@ -22,6 +22,9 @@ impl Lowering<'_> {
         if let [target] = targets[..] {
             return self.assign(span, target, value);
         }
+        if value.value().is_some() {
+            value = self.scopes.share(value, &mut statements);
+        }
         value = self.kept(value, &mut statements);
         for target in targets {
             statements.extend(self.assign(span, target, value.clone()));
