@@ -177,6 +177,7 @@ def refuse(n):
 
 # Statements before ` => ` are parted by ` ; `, and `|` starts a line of a block.
 EXACT = r"""
+grid = [[0] * 2] * 2 ; grid[0][0] = a => grid
 left = right = [] ; left.append(a) => right
 list(map(str, [a, 2])), list(map(lambda x, y: x + y, [1, 2, 3], (a, a)))
 list(filter(lambda x: x % 2, range(a))), tuple(filter(None, [0, a]))

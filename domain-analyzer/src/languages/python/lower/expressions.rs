@@ -281,7 +281,15 @@ impl Lowering<'_> {
             ">>" => Op::Bits(Bitwise::ShiftRight),
             _ => return unknown(span, Type::Any, vec![left, right]),
         };
+        let has_objects = |it: &Node| match it.value() {
+            Some(Value::List(_, items)) => items.iter().any(Value::is_compound),
+            _ => false,
+        };
         match op {
+            // `[[0]] * 2` holds one list twice, which a folded constant would not.
+            Op::Mul if has_objects(&left) || has_objects(&right) => {
+                Node { span, kind: NodeKind::Apply(op, vec![left, right]) }
+            }
             Op::Native(_) => Node::apply(span, op, vec![left, right]),
             _ => Node::apply(span, op, vec![self.as_number(left), self.as_number(right)]),
         }
