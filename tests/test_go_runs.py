@@ -104,3 +104,23 @@ def test_go_agrees_on_what_is_shared(project):
     assert project.files() == written
     report = project.run(tool("go"), "test", "-v", ".").stdout
     assert report.count("    --- PASS") >= 2 * FUNCTIONS
+
+
+def test_what_rests_on_a_capacity_is_not_guessed(project):
+    source = """
+        package made
+
+        func Overwrite(n int) []int {
+            all := []int{1, 2, 3, 4}
+            head := all[:2]
+            head = append(head, n)
+            if n > 3 {
+                return all
+            }
+            return head
+        }
+    """
+    project.write("go.mod", "module example.com/made\n\ngo 1.22\n")
+    project.write("made.go", source)
+    expected = {it["inputs"]["n"]: it["expected"] for it in project.gen("made.go")}
+    assert expected[3]["returns"] == [1, 2, 3] and expected[4] is None

@@ -45,6 +45,8 @@ pub struct Observation {
     pub arguments: Vec<(Value, Value)>,
     pub missing: Option<Missing>,
     pub steps: usize,
+    /// It changed a slice that may or may not share its array with another.
+    pub has_lost_items: bool,
 }
 
 /// The last field that a literal was asked for and did not have.
@@ -167,7 +169,8 @@ impl<'a> Machine<'a> {
     fn observe(mut self, program: &Program, arguments: &[Value]) -> Observation {
         let (ending, arguments) = self.test_call(program, arguments);
         let steps = MAX_STEPS - self.steps_left;
-        Observation { ending, arguments, missing: self.missing, steps }
+        let has_lost_items = self.windows.has_lost_items;
+        Observation { ending, arguments, missing: self.missing, steps, has_lost_items }
     }
 
     /// Builds the arguments and calls the function, as a test does.

@@ -14,6 +14,15 @@ pub fn outcome(
     let completed = completed(function, arguments);
     completed.iter().all(Value::is_known).then_some(())?;
     let run = observe_closely(function, &completed, library);
+    // The function as it is lowered for the checks would not see the doubt, and give a wrong value.
+    let not_modelled = |code| Some(Expected::Todo(Todo::NotModelled(code)));
+    match &run.ending {
+        Ending::Stuck(code) if run.has_lost_items => return not_modelled(Some(code.clone())),
+        Ending::Returns(value) if run.has_lost_items && !value.is_known() => {
+            return not_modelled(None);
+        }
+        _ => {}
+    }
     let returns = |value| Expected::Returns(value, Origin::CurrentBehaviour);
     let candidates = match run.ending {
         Ending::Stuck(_) | Ending::Faults(_) => return None,

@@ -7,7 +7,11 @@ use crate::model::Value;
 const MAX_WINDOWS: usize = 2_000;
 
 #[derive(Default)]
-pub struct Windows(Vec<Window>);
+pub struct Windows {
+    all: Vec<Window>,
+    /// An item was lost, since its value rests on the capacity of a slice.
+    pub has_lost_items: bool,
+}
 
 #[derive(Clone)]
 struct Window {
@@ -20,7 +24,7 @@ struct Window {
 
 impl Windows {
     fn find(&self, list: &Value, heap: &Heap) -> Option<Window> {
-        self.0.iter().rfind(|it| heap.is_same(&it.list, list) == Some(true)).cloned()
+        self.all.iter().rfind(|it| heap.is_same(&it.list, list) == Some(true)).cloned()
     }
 
     /// `part` is `whole` from an offset on. Without one it is `whole` with more items, in place or not.
@@ -31,13 +35,13 @@ impl Windows {
         offset: Option<usize>,
         heap: &mut Heap,
     ) -> Option<()> {
-        let number = Some(self.0.len()).filter(|it| *it < MAX_WINDOWS)?;
+        let number = Some(self.all.len()).filter(|it| *it < MAX_WINDOWS)?;
         let source = self.find(whole, heap).unwrap_or_else(|| {
-            self.0.push(Window { list: whole.clone(), family: number, array: number, offset: 0 });
-            self.0[number].clone()
+            self.all.push(Window { list: whole.clone(), family: number, array: number, offset: 0 });
+            self.all[number].clone()
         });
-        let array = if offset.is_some() { source.array } else { self.0.len() };
-        self.0.push(Window {
+        let array = if offset.is_some() { source.array } else { self.all.len() };
+        self.all.push(Window {
             list: part.clone(),
             array,
             offset: source.offset + offset.unwrap_or(0),
@@ -49,19 +53,20 @@ impl Windows {
     }
 
     /// Shows a changed item in the other windows. Where they may not share it, it is unknown.
-    pub fn note_change(&self, list: &Value, at: usize, heap: &mut Heap) {
+    pub fn note_change(&mut self, list: &Value, at: usize, heap: &mut Heap) {
         let (Some(own), Value::List(_, items)) = (self.find(list, heap), heap.contents(list))
         else {
             return;
         };
         let new = items.get(at).cloned().unwrap_or(Value::Unknown);
-        for other in self.0.iter().filter(|it| it.family == own.family) {
+        for other in self.all.iter().filter(|it| it.family == own.family) {
             let at =
                 (own.offset + at).checked_sub(other.offset).filter(|it| *it < other.list.weight());
             if let Some(at) = at
                 && let Some(Value::List(_, items)) = heap.contents_mut(&other.list)
             {
                 let is_sure = other.array == own.array || !new.is_compound() && items[at] == new;
+                self.has_lost_items |= !is_sure;
                 std::sync::Arc::make_mut(items)[at] =
                     if is_sure { new.clone() } else { Value::Unknown };
             }
@@ -69,6 +74,6 @@ impl Windows {
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.all.len()
     }
 }
