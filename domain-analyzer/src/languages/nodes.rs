@@ -95,11 +95,11 @@ impl Scopes {
 
     /// A node that has this value once `setup` has run, whatever is assigned later.
     pub fn keep(&mut self, node: Node, setup: &mut Vec<Stmt>) -> Node {
-        if node.value().is_some() { node } else { self.share(node, setup) }
+        if node.value().is_some() { node } else { self.held(node, setup) }
     }
 
     /// The same, and a literal list or object is made once, as `a = b = []` needs.
-    pub fn share(&mut self, node: Node, setup: &mut Vec<Stmt>) -> Node {
+    pub fn held(&mut self, node: Node, setup: &mut Vec<Stmt>) -> Node {
         if node.value().is_some_and(|it| !it.is_compound()) {
             return node;
         }

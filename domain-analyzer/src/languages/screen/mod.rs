@@ -76,6 +76,7 @@ impl<'a> Screen<'a> {
         };
         is_numeric && (limit != Some(0.0) || is_negative) && has(LIMITING)
             || question.is_ordering() && has(&["max", "clamp", "clip"])
+            || question.is_ordering() && limit != Some(0.0) && self.variables.is_from_a_helper(term)
             || is_negative && has(COUNTING) && !marks.contains(&"-")
             || is_numeric && self.has_widths && exceeds_its_type
     }
@@ -88,8 +89,6 @@ impl<'a> Screen<'a> {
         };
         (is_about_rows || question.ask == Ask::Among && question.other.is_some_and(is_open))
             && question.node.outward().any(flow::repeats)
-            && self
-                .variables
-                .reads_a_table(question.node, question.is_ordering() || question.ask == Ask::Helper)
+            && self.variables.reads_a_table(question.node, question.ask != Ask::Equal)
     }
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::flow::{condition_of, is_told, may_bear_on, outcomes};
 use super::questions::{Ask, Question, is_literal, number};
-use super::variables::{is_getter, root};
+use super::variables::{is_getter, is_shouted, root};
 use super::{COUNTING, Screen};
 use crate::languages::Syntax;
 
@@ -41,6 +41,7 @@ impl<'a> Screen<'a> {
                 true => self.may_clash(a, b) || self.may_clash(b, a),
                 false => {
                     (ours.iter().any(|it| theirs.contains(it))
+                        || self.may_be_steps(a, b)
                         || may_sum_up(a, b, theirs)
                         || may_sum_up(b, a, ours))
                         && may_bear_on(a.node, b.node)
@@ -48,6 +49,19 @@ impl<'a> Screen<'a> {
                 }
             }
         })
+    }
+
+    /// A value has many spellings, so two bounds may make a ladder unless their terms plainly differ.
+    fn may_be_steps(&self, first: &Question<'a>, second: &Question<'a>) -> bool {
+        let bound = |it: &Question<'a>| {
+            let is_a_value = it.is_ordering() && !is_shouted(it.term);
+            it.other.filter(|it| is_a_value && self.variables.is_stable(*it))
+        };
+        let is_a_sign = |it: Syntax| number(it) == Some(0.0);
+        let is_plain = |it: &Question<'a>| self.variables.is_a_plain_parameter(it.term);
+        first.node.at != second.node.at
+            && bound(first).zip(bound(second)).is_some_and(|(a, b)| !(is_a_sign(a) && is_a_sign(b)))
+            && !(is_plain(first) && is_plain(second))
     }
 
     /// The values by which a question may bear on one about another term.
@@ -117,7 +131,12 @@ impl<'a> Screen<'a> {
 
     fn may_exclude(&self, fact: Claim<'_, 'a>, tried: Claim<'_, 'a>) -> bool {
         let [ours, theirs] = [fact, tried].map(|it| it.0.other.map(Syntax::text));
-        let is_fixed = |it: Claim<'_, 'a>| it.0.other.is_none_or(|it| self.variables.is_fixed(it));
+        let is_fixed = |it: Claim<'_, 'a>| {
+            it.0.other.is_none_or(|other| {
+                self.variables.is_fixed(other)
+                    || it.0.ask == Ask::Among && self.variables.is_stable(other)
+            })
+        };
         let is_same = ours == theirs && (ours.is_some() || fact.0.ask == tried.0.ask);
         match (fact.0.is_ordering(), tried.0.is_ordering()) {
             (false, false) if is_same => {

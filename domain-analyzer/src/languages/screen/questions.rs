@@ -88,7 +88,10 @@ impl<'a> Questions<'a> {
                 return None;
             }
             "token_tree"
-                if ["< ", "> ", "<=", ">=", ".."].iter().any(|it| node.text().contains(it)) =>
+                if node.all_tokens().any(|it| {
+                    ask_of(it.text()).is_some_and(|it| it.0 != Ask::Equal)
+                        || it.text().starts_with("..")
+                }) =>
             {
                 return None;
             }

@@ -126,7 +126,10 @@ impl<'a> Variables<'a> {
         let is_constant = |path: Syntax<'a>| match RECEIVERS.contains(&root(path)) {
             true => is_shouted(path),
             false => {
-                let mut all = self.definitions(root(path));
+                let is_declared_only = |it: &&Definition| {
+                    it.value.is_none() && it.whole.field("type").is_some() && !it.is_item
+                };
+                let mut all = self.definitions(root(path)).filter(|it| !is_declared_only(it));
                 let (Some(first), rest) = (all.next(), all.next()) else { return true };
                 let value = first.value.filter(|_| rest.is_none() && !first.is_item && steps > 0);
                 value.is_some_and(|it| {
@@ -140,6 +143,22 @@ impl<'a> Variables<'a> {
             && operands(expression)
                 .into_iter()
                 .all(|it| !self.has_a_variable_key(it) && is_constant(it))
+    }
+
+    /// One that is never assigned.
+    pub fn is_a_plain_parameter(&self, term: Syntax<'a>) -> bool {
+        self.definitions(term.text()).exactly_one().is_ok_and(|it| it.is_item && it.value.is_none())
+    }
+
+    /// Whether a value is what a helper gave, which may have clamped it.
+    pub fn is_from_a_helper(&self, term: Syntax<'a>) -> bool {
+        let is_a_call = |it: &Syntax<'a>| {
+            it.field("arguments").is_some()
+                && !is_getter(*it)
+                && root(*it) != "len"
+                && self.may_be_a_helper(*it)
+        };
+        self.origins(term, |_| true).iter().any(is_a_call)
     }
 
     fn has_a_variable_key(&self, path: Syntax<'a>) -> bool {
@@ -319,7 +338,7 @@ pub fn root(path: Syntax<'_>) -> &str {
 }
 
 /// Whether a path ends in a name in capitals.
-fn is_shouted(path: Syntax) -> bool {
+pub fn is_shouted(path: Syntax) -> bool {
     let name = path.leaves().next_back().map_or("", Syntax::text);
     name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
 }

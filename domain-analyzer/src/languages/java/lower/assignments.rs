@@ -58,7 +58,7 @@ impl Lowering<'_> {
         };
         let mut value = self.convert(value, &ty);
         if is_used && !is_postfix {
-            value = self.scopes.share(value, out);
+            value = self.scopes.held(value, out);
             current.node = value.clone();
         }
         out.push(match target {

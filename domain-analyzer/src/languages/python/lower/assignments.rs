@@ -23,7 +23,7 @@ impl Lowering<'_> {
             return self.assign(span, target, value);
         }
         if value.value().is_some() {
-            value = self.scopes.share(value, &mut statements);
+            value = self.scopes.held(value, &mut statements);
         }
         value = self.kept(value, &mut statements);
         for target in targets {

@@ -88,7 +88,7 @@ impl Lowering<'_> {
             }
         };
         if is_used {
-            value = self.scopes.share(value, out);
+            value = self.scopes.held(value, out);
             result.get_or_insert_with(|| value.clone());
         }
         match target {
