@@ -143,6 +143,33 @@ class Guard:
         self.log.append("out")
 
 
+class Cart:
+    def __init__(self, n):
+        self.n = n
+
+    @functools.cached_property
+    def total(self):
+        return self.n * 2
+
+    @functools.cache
+    def triple(self):
+        return self.n * 3
+
+    def grown(self):
+        before = self.total
+        self.n += 1
+        return before, self.total
+
+
+def merge(a, b):
+    a += b
+
+
+def unite(a, b):
+    a |= b
+    return a
+
+
 def doubled(function):
     @functools.wraps(function)
     def wrapper(*arguments, **named):
@@ -178,6 +205,13 @@ def refuse(n):
 # Statements before ` => ` are parted by ` ; `, and `|` starts a line of a block.
 EXACT = r"""
 grid = [[0] * 2] * 2 ; grid[0][0] = a => grid
+rows = [1] ; merge(rows, [a]) ; merge(rows, "b") ; merge(rows, evens(3)) ; merge(rows, rows) => rows
+left = right = [a] ; left *= 2 ; left.append(1) => right, left is right
+pair = (1,) ; merge(pair, (a,)) ; rows = [1] ; more = rows + [a] => pair, rows, more
+d = {1: 2} ; unite(d, {a: 3}) => d, sorted(unite({1}, {a}))
+cart = Cart([1]) ; rows = cart.n ; cart.n *= a => rows
+cart = Cart(a) ; first = cart.total ; cart.n = 9 => first, cart.total, Cart(a).grown(), Cart(a).triple()
+{1}.issubset([1.0, a]), "A" in Store(a=1).keys(), (1, a) in {1: 2}.items(), a in {1: 2}.keys()
 left = right = [] ; left.append(a) => right
 list(map(str, [a, 2])), list(map(lambda x, y: x + y, [1, 2, 3], (a, a)))
 list(filter(lambda x: x % 2, range(a))), tuple(filter(None, [0, a]))
@@ -257,6 +291,66 @@ try:| a = size([a]) ; except TypeError:| a = 0 => a
 SQUARES.copy().clear() ; ORDERS[a] = 1 => len(ORDERS)
 """
 
+# Each must be right, or else a to-do.
+TRAPS = r"""
+s = {1} ; unite(s, {a}) => len(s)
+s = {1} ; unite(s, {a}) => [n for n in s], a in s, bool(s)
+s = frozenset([1]) ; unite(s, {a}) => len(s)
+s = {1} => unite(s, {a}) is s
+left = right = {1, a} ; left -= {1} => sorted(right)
+rows = [a] ; rows += rows => rows
+cart = Cart(a) ; cart.triple() ; cart.n = 9 => cart.triple()
+len({1: "a", True: "c"})
+len({1, 1.0})
+len({a, 2.0}), len({0.0, -0.0})
+len({(1, a), (True, 2.0)})
+len(set([(1, a), (1.0, a)]))
+len(dict([((1, a), 1), ((True, a), 2)]))
+len({key: a for key in [1, True, 1.0]})
+d = {1: a} ; d[True] = 3 => len(d)
+try:| a = [a] in {1: 2}.keys() ; except TypeError:| a = 5 => a
+try:| a = ([a], 1) in OrderedDict(x=1).items() ; except TypeError:| a = 5 => a
+"""
+
+BYPASSED = """
+import functools
+
+try:
+    import absent_module
+
+    def fast(n: int):
+        return n > 3
+except ImportError:
+    pass
+
+
+class Plain:
+    def __new__(cls, key: int = 0):
+        return object.__new__(Keyed if key > 0 else cls)
+
+    def __init__(self, key: int = 0):
+        assert key <= 0
+
+
+class Keyed(Plain):
+    def __init__(self, key: int = 0):
+        self.key = key
+
+
+class Early:
+    def __init__(self, n: int):
+        self.n = n
+        self.n = self.sign + 100
+
+    @functools.cached_property
+    def sign(self):
+        return 1 if self.n > 0 else -1
+
+
+def double(n: int):
+    return 2 * n if n > 0 else 0
+"""
+
 
 def function(number, line):
     steps, _, result = line.rpartition(" => ")
@@ -283,6 +377,18 @@ def test_models_do_what_python_does(project):
 
 def test_a_run_stops_where_laziness_or_shared_state_would_show(project):
     assert confirmed(project, LAZY.strip().splitlines()) == []
+
+
+def test_shared_sets_caches_and_equal_keys_give_no_wrong_value(project):
+    assert confirmed(project, [*TRAPS.strip().splitlines(), "a"])[-1] == "a"
+
+
+def test_no_test_expects_a_body_that_python_would_not_run(project):
+    project.write("made.py", BYPASSED)
+    tests = project.fencepost("gen", "made.py", "--format", "pytest").stdout
+    assert "double(" in tests
+    project.write("test_made.py", tests)
+    project.pytest()
 
 
 ATOMS = r"a b . \d \w \s \W [ab] [^a] [a-c1] \. ^ $ \b (?<=a) (?<!b)".split()

@@ -39,6 +39,10 @@ impl Call {
     pub const LAZILY: &str = "(lazily)";
     /// As the last statement of a block: a run takes its `callee` for the value of the block.
     pub const IN_A_RUN: &str = "(in a run)";
+    /// Its operands become the key of a cache, so the objects among them must stay as they are.
+    pub const CACHE_KEY: &str = "(cache key)";
+    /// Takes a class. It has a meaning if calling the class does more than run its constructor.
+    pub const HAS_OWN_MAKER: &str = "(has own maker)";
     /// Gives the error that is being handled.
     pub const CAUGHT: &str = "(caught)";
     /// Gives an iterator over an object.

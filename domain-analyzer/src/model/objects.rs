@@ -26,6 +26,8 @@ pub enum Need<'a> {
     Call(&'a Call),
     /// One that gave no result for its operands.
     Operation(&'a Op),
+    /// `a += b` and its like, where `a` is a list, a set or a map.
+    InPlace(&'a Op),
     /// With the object, the key if there is one, and the new value.
     Store(&'a Step),
     /// A variable outside the function. An object that it gives stays the same during the run.

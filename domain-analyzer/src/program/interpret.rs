@@ -180,7 +180,9 @@ impl<'a> Machine<'a> {
         arguments: &[Value],
     ) -> (Ending, Vec<(Value, Value)>) {
         let is_decorated = program.wrapped && !program.is_generator;
-        if is_decorated && (program.obstacle.is_some() || !program.dialect.has_open_objects()) {
+        if is_decorated && (program.obstacle.is_some() || !program.dialect.has_open_objects())
+            || self.may_be_bypassed(program)
+        {
             return (Ending::Stuck(program.name.clone()), Vec::new());
         }
         let mut built = Vec::new();
@@ -228,6 +230,17 @@ impl<'a> Machine<'a> {
         }
         let after = shared.iter().map(|it| self.heap.snapshot(it, true));
         (ending, before.into_iter().zip(after).collect())
+    }
+
+    /// Whether it is a constructor that a call of its class may not reach as it is.
+    fn may_be_bypassed(&self, program: &Program) -> bool {
+        let is_open =
+            program.kind == FunctionKind::Constructor && program.dialect.has_open_objects();
+        program.name.rsplit_once('.').filter(|_| is_open).is_some_and(|(class, _)| {
+            let class = Value::named(Some(&program.path), class);
+            let question = Call::asking(Call::HAS_OWN_MAKER);
+            self.library.meaning(program, Need::Call(&question), &[class]).is_some()
+        })
     }
 
     /// A constructor fills in `object`, or else a new one.
@@ -429,6 +442,13 @@ impl<'a> Machine<'a> {
             args.push(self.value(part, frame)?);
         }
         self.note_gap(span, op, &args, frame.call);
+        if matches!(args[..], [Value::List(Shape::List | Shape::Set, _) | Value::Map(_), _])
+            && dialect.equality_by_value
+            && dialect.has_open_objects()
+            && is_augmented(op, parts[0].span, span, &frame.program.text)
+        {
+            return self.consult(Need::InPlace(op), &args, frame)?.ok_or_else(|| frame.stuck(span));
+        }
         self.is_approximate |= *op == Op::Pow
             && dialect.integers_are_doubles
             && args[1] != Value::int(2)
@@ -472,6 +492,14 @@ fn in_a_run(statements: &[Stmt]) -> Option<&Node> {
     }
 }
 
+/// Whether an operation is written as `a += b` is. Only a run tells that from `a = a + b`.
+fn is_augmented(op: &Op, left: Span, whole: Span, text: &str) -> bool {
+    let rest = text.get(left.end..whole.end).unwrap_or_default();
+    let rest = rest.trim_start_matches(|it: char| it.is_whitespace() || it == '\\');
+    matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Bits(_))
+        && rest.strip_prefix(['+', '-', '*', '&', '|', '^']).is_some_and(|it| it.starts_with('='))
+}
+
 /// Whether a test allows for rounding in such a result, or else has no need to.
 fn is_compared_roughly(result: &Value) -> bool {
     match result {
@@ -511,6 +539,10 @@ pub fn store(whole: &mut Value, path: &[Step], keys: &[Value], new: Value) -> Op
             let (entries, key) = (Arc::get_mut(entries)?, keys.first()?);
             match entries.iter().position(|(it, _)| it.equals(key) == Some(true)) {
                 Some(at) => (&mut entries[at].1, &keys[1..]),
+                // `True` may be the key `1`.
+                None if key.is_key() && entries.iter().any(|(it, _)| it.equals(key).is_none()) => {
+                    return None;
+                }
                 None => return rest.is_empty().then(|| entries.push((key.clone(), new))),
             }
         }

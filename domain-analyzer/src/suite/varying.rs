@@ -145,7 +145,11 @@ impl<'a> Varier<'a> {
                 );
                 match self.rng.choice(0..entries.len()).filter(|_| self.rng.bool()) {
                     Some(at) => entries[at].1 = self.changed(&entries[at].1, items),
-                    None if !key.is_key() || entries.iter().any(|it| it.0 == key) => return None,
+                    None if !key.is_key()
+                        || entries.iter().any(|it| it.0.equals(&key) != Some(false)) =>
+                    {
+                        return None;
+                    }
                     None => entries.push((key, self.another(items))),
                 }
                 Some(Value::Map(Arc::new(entries)))

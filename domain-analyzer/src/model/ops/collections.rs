@@ -36,10 +36,33 @@ fn fits(value: &Value, depth: usize, items_left: &mut usize) -> bool {
     }
 }
 
+/// The same for all values that some language takes for one key, as `1`, `1.0` and `True`.
+fn as_key(value: &Value) -> Value {
+    match value.plain() {
+        Value::List(shape, items) => {
+            Value::List(*shape, Arc::new(items.iter().map(as_key).collect()))
+        }
+        Value::Bool(truth) => Value::int((*truth).into()),
+        number @ (Value::Float(_) | Value::Decimal(..)) => {
+            match number.as_num().and_then(|it| it.to_i64()) {
+                Some(whole) => Value::int(whole),
+                None => number.as_f64().map_or(Value::Unknown, Value::Float),
+            }
+        }
+        number @ Value::Int(_) if number.as_i64().is_none() => {
+            number.as_f64().map_or(Value::Unknown, Value::Float)
+        }
+        other => other.clone(),
+    }
+}
+
 fn result(op: &Op, args: &[Value]) -> Computed {
     use Value::{List, Map, Text};
     let pair = |a: Value, b: &Value| List(Shape::Tuple, Arc::new(vec![a, b.clone()]));
     Ok(match (op, args) {
+        (Op::MakeList(Shape::Set), _) if !args.iter().unique().map(as_key).all_unique() => {
+            Value::Unknown
+        }
         (Op::MakeList(Shape::Set), _) => {
             List(Shape::Set, Arc::new(args.iter().unique().cloned().collect()))
         }
@@ -47,7 +70,7 @@ fn result(op: &Op, args: &[Value]) -> Computed {
         (Op::MakeRecord(of), _) if of.fields.len() == args.len() => {
             Value::Record(of.clone(), Arc::new(args.to_vec()))
         }
-        (Op::MakeMap, _) if args.iter().step_by(2).all_unique() => {
+        (Op::MakeMap, _) if args.iter().step_by(2).map(as_key).all_unique() => {
             Map(Arc::new(args.iter().cloned().tuples().collect()))
         }
         (Op::MakeRecord(_) | Op::MakeMap, _) => Value::Unknown,

@@ -57,6 +57,13 @@ impl Machine<'_> {
             let related = self.windows.relate(part, whole, offset, &mut self.heap);
             return related.map(|()| part.clone()).ok_or_else(|| frame.stuck(span));
         }
+        if call.is_built_in && &*call.name == Call::CACHE_KEY {
+            let objects = self.heap.reach(&operands);
+            if operands.iter().any(|it| it.class().is_some()) {
+                self.step(objects.len())?;
+                self.heap.pin(None, objects);
+            }
+        }
         let is_dispatched = call.receiver.is_some() && (is_open || call.overridable);
         operands.extend(callee);
         let cannot_fail = call.is_built_in && call.effect == Effect::None;

@@ -334,7 +334,8 @@ impl Machine<'_> {
         if !(is_asked && left.is_compound() && right.is_compound()) {
             return None;
         }
-        let same = self.heap.is_same(left, right);
+        let is_lost = operands.iter().any(|it| *self.heap.contents(it) == Value::Unknown);
+        let same = self.heap.is_same(left, right).filter(|_| !is_lost);
         match (op, self.heap.contents(left)) {
             (Op::Compare(Cmp::Ne), _) => Some(same.map(|it| !it)),
             (Op::Compare(Cmp::Eq), _) => Some(same),

@@ -185,8 +185,8 @@ class Property:
 class View:
     """What `keys`, `values` and `items` give."""
 
-    def __init__(self, read: Any) -> None:
-        self.__read = read
+    def __init__(self, read: Any, holds: Any = None) -> None:
+        self.__read, self.__holds = read, holds
 
     def __iter__(self) -> Any:
         return (item for item in self.__read())
@@ -201,15 +201,21 @@ class View:
         return _run.unmodelled()
 
     def __contains__(self, item: Any) -> Any:
-        return item in self.__read()
+        return item in self.__read() if self.__holds is None else self.__holds(item)
+
+
+def has_entry_(entries: Any, item: Any) -> Any:
+    if type(item) is not tuple or len(item) != 2:
+        return _run.unmodelled()
+    return item[0] in entries and item[1] in [entries[item[0]]]
 
 
 def view_(entries: Any, kind: Any) -> Any:
     if kind == "items":
-        return View(lambda: [item for item in entries.items()])
+        return View(lambda: [item for item in entries.items()], lambda it: has_entry_(entries, it))
     if kind == "values":
         return View(lambda: [item for item in entries.values()])
-    return View(lambda: [key for key in entries])
+    return View(lambda: [key for key in entries], lambda key: key in entries)
 
 
 class Dict:

@@ -118,13 +118,15 @@ class Mapping(Collection):
         return True
 
     def keys(self) -> Any:
-        return _run.View(lambda: [key for key in self])
+        return _run.View(lambda: [key for key in self], lambda key: key in self)
 
     def values(self) -> Any:
         return _run.View(lambda: [self[key] for key in self])
 
     def items(self) -> Any:
-        return _run.View(lambda: [(key, self[key]) for key in self])
+        return _run.View(
+            lambda: [(key, self[key]) for key in self], lambda it: _run.has_entry(self, it)
+        )
 
     def __eq__(self, other: Any) -> Any:
         if not isinstance(other, Mapping):

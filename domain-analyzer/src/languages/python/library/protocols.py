@@ -33,6 +33,12 @@ def class_attribute(instance: Any, owner: Any, variable: Any) -> Any:
     return value if get is None else get(value, instance, owner)
 
 
+def kept(instance: Any, name: Any, compute: Any) -> Any:
+    value = compute(instance)
+    setattr(instance, name, value)
+    return value
+
+
 def class_method(owner: Any, variable: Any) -> Any:
     return functools.partial(_run.value(variable), owner)
 

@@ -45,6 +45,8 @@ impl Lowering<'_> {
         {
             return vec![self.extension(span, list, operand)];
         }
+        // A run finds the operator after the target, and then changes a collection in place.
+        let old = Node { span: target.span(), ..old };
         let new = self.arithmetic(span, symbol.trim_end_matches('='), old, operand);
         self.assign(span, target, new)
     }

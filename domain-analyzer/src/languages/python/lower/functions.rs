@@ -73,6 +73,8 @@ pub fn generated_constructor(
 /// What the decorators of a function make of it.
 pub struct Decoration {
     pub is_property: bool,
+    /// A property whose first value becomes a field.
+    pub is_kept: bool,
     pub is_static: bool,
     pub takes_class: bool,
     /// Its arguments become a key.
@@ -91,6 +93,7 @@ impl Decoration {
         let unknown = all.iter().find(|(_, name)| !is_known(name.as_str()));
         Self {
             is_property: has(PROPERTY_DECORATORS),
+            is_kept: has(&["functools.cached_property"]),
             is_static: has(&["staticmethod"]),
             is_cached: has(&["functools.cache", "functools.lru_cache"]),
             takes_class: has(&["classmethod"]),
@@ -174,10 +177,13 @@ impl<'a> Lowering<'a> {
         self.is_constructor = short_name == "__init__";
         self.declare_locals(body);
         let mut body = self.block(Some(body));
-        if decoration.is_cached {
+        if decoration.is_cached || decoration.is_kept {
             let span = site.name_span;
-            let arguments = (0..params.len()).map(|it| Node::local(span, it)).collect();
-            let check = super::built_in(span, "hashable", Type::Any, arguments, Effect::MayFail);
+            let mut arguments = Vec::from_iter((0..params.len()).map(|it| Node::local(span, it)));
+            // The constructor may have read the property that a test is about.
+            arguments.extend(decoration.is_kept.then(|| super::text(span, short_name)));
+            let name = if decoration.is_kept { "not yet kept" } else { Call::CACHE_KEY };
+            let check = super::built_in(span, name, Type::Any, arguments, Effect::MayFail);
             body.insert(0, Stmt::eval(super::in_a_run(span, Vec::new(), check, super::null(span))));
         }
 
@@ -316,7 +322,8 @@ fn ancestors(node: Syntax) -> impl Iterator<Item = Syntax> {
 }
 
 fn is_conditional(definition: Syntax) -> bool {
-    ancestors(definition).any(|it| matches!(it.kind(), "if_statement" | "except_clause"))
+    ancestors(definition)
+        .any(|it| matches!(it.kind(), "if_statement" | "try_statement" | "match_statement"))
 }
 
 pub fn param_name(param: Syntax) -> Option<Syntax> {

@@ -109,6 +109,10 @@ impl Asker<'_> {
         };
         let body = Body::of(self.sources, function)?;
         match instance {
+            _ if body.decoration.is_kept => {
+                let name = Value::text(function.short_name());
+                self.protocol("kept", Args::of(&[instance?.clone(), name, function.named()]))
+            }
             _ if body.decoration.is_property => {
                 self.call_symbol(member, Args::of(&[instance?.clone()]))
             }

@@ -107,7 +107,13 @@ impl Asker<'_> {
             ("value", [Value::Named(variable)]) => self.held_by(variable),
             ("object", []) => gives(Value::opaque("object")),
             ("hash" | "id", [value]) if value.is_key() || name == "id" => gives(Value::Unknown),
-            ("hashable", _) => {
+            (Call::HAS_OWN_MAKER, [Value::Named(class)]) => {
+                Lineage::of(self.sources, class)?.has_own("__new__").then(|| Meaning::truth(true))
+            }
+            ("not yet kept", [owner, Value::Text(name)]) => {
+                gives(Value::Null).filter(|_| owner.field(name).is_none())
+            }
+            (Call::CACHE_KEY, _) => {
                 gives(Value::Null).filter(|_| operands.iter().all(|it| self.is_hashable(it)))
             }
             ("bytes", _) => texts::bytes(operands),

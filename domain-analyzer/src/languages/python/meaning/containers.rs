@@ -249,7 +249,9 @@ fn of_set(mut items: Vec<Value>, name: &str, args: &[Value]) -> Option<Meaning> 
         "copy" | "union" | "difference" => Meaning::Gives(set(items)),
         "intersection" => Meaning::Gives(set(shared)),
         "isdisjoint" => Meaning::truth(shared.is_empty()),
-        "issubset" => Meaning::truth(items.iter().all(|it| others.contains(it))),
+        "issubset" => {
+            Meaning::truth(all_of(items.iter().map(|it| Some(find(others.iter(), it)?.is_some())))?)
+        }
         "issuperset" => Meaning::truth(shared.len() == others.len()),
         _ => return None,
     })

@@ -42,6 +42,7 @@ pub fn of(sources: &Sources, caller: &Program, need: Need, operands: &[Value]) -
             asker.method(receiver, name, Args::of(arguments))
         }
         (Need::Operation(op), _) => asker.operation(op, operands),
+        (Need::InPlace(op), _) => asker.in_place(op, operands),
         _ => None,
     }
 }

@@ -82,6 +82,32 @@ impl Asker<'_> {
         }
     }
 
+    pub fn in_place(&self, op: &Op, operands: &[Value]) -> Option<Meaning> {
+        let [first, second] = operands else { return None };
+        let changed = |method| match containers::method(method, operands)? {
+            Meaning::Changes { contents, .. } => Some(contents),
+            _ => None,
+        };
+        let contents = match (op, first) {
+            // It may stand for a frozenset, so what its other names hold is not known.
+            (_, Value::List(Shape::Set, _)) => {
+                let Meaning::Gives(result) = containers::operation(op, operands)? else {
+                    return None;
+                };
+                return Some(Meaning::Changes { contents: Value::Unknown, result });
+            }
+            (Op::Add, Value::List(..)) if second.class().is_some() => {
+                let class = Lineage::of_instance(self.sources, second);
+                return class.is_none_or(|it| !it.has("__radd__")).then_some(Meaning::Iterates(1));
+            }
+            (Op::Add, Value::List(..)) => changed("extend")?,
+            (Op::Mul, Value::List(..)) => op.apply(operands).ok().filter(Value::is_compound)?,
+            (Op::Bits(Bitwise::Or), Value::Map(_)) => changed("update")?,
+            _ => return None,
+        };
+        Some(Meaning::Changes { contents, result: first.clone() })
+    }
+
     fn on_object(&self, op: &Op, first: &Value, rest: &[Value]) -> Option<Meaning> {
         let class = Lineage::of_instance(self.sources, first);
         let has = |name: &str| class.as_ref().is_some_and(|it| it.has(name));

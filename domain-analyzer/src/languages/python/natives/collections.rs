@@ -105,9 +105,8 @@ fn dict(args: &[Value]) -> Answer {
     };
     let pair = |pair: &Value| ordered(pair)?.into_iter().collect_tuple();
     let entries: Vec<(Value, Value)> = pairs.iter().map(pair).collect::<Option<_>>()?;
-    let keys = || entries.iter().map(|(key, _)| key);
-    (are_plain_keys(keys()) && keys().all_unique())
-        .then(|| Ok(Value::Map(Arc::new(entries.clone()))))
+    are_plain_keys(entries.iter().map(|(key, _)| key))
+        .then(|| Op::MakeMap.apply(&entries.into_iter().flat_map(<[Value; 2]>::from).collect_vec()))
 }
 
 fn sorted(args: &[Value]) -> Answer {
