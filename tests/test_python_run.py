@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-# The result of a call through `getattr` can only be found by running it.
-HIDE = "def hide(value):\n    return getattr([value], 'pop')()\n"
+# The result of a call through `globals` can only be found by running it.
+HIDE = "def same(it):\n    return it\ndef hide(value):\n    return globals()['same'](value)\n"
 
 
 def outcomes(project, body, imports=""):

@@ -145,6 +145,13 @@ fn two_classes_do_not_share_a_private_field() {
 }
 
 #[test]
+fn only_a_dictionary_has_get() {
+    let code = |of| format!("def g(d): return d.get('k', 3)\ndef f(n): return g({of})");
+    gives(&code("{}"), "3");
+    gives(&code("[]"), "?");
+}
+
+#[test]
 fn operators_bind_as_in_python() {
     gives("def f(n):\n  (x := 1 if n < 0 else 2)\n  return x", "2");
     gives("def f(n): return 1 ^ n & 2", "3");

@@ -78,6 +78,10 @@ impl Lowering<'_> {
         let mut setup = Vec::new();
         let [map, key, default] =
             [map, key, default].map(|it| self.scopes.repeatable(it, &mut setup));
+        // A list or a text answers `in` too, but has no `get`. This stops a run on those.
+        if self.ty(&map) == Type::Any {
+            self.scopes.held(native(span, &natives::KEYS, vec![map.clone()]), &mut setup);
+        }
         let has_key = Node::apply(span, Op::Contains, vec![map.clone(), key.clone()]);
         Node::block(
             span,
