@@ -12,6 +12,7 @@ from lsp_client import VS_CODE, Refusal
 from test_manual import blocks
 
 ENDINGS = "fence pict acts tsl md csv dmn mmd puml scxml json py".split()
+FOUND = ROOT / "tests/stress/found"
 PIECE = re.compile(r"\w+|\s+|.", re.DOTALL)
 ODD = [
     *"\"'`()[]{}<>|,;:=-+*/\\#@&~?!.\n\r\té😀\u2028",
@@ -80,6 +81,16 @@ def test_a_damaged_file_gets_answers(project, start_editor, pytestconfig, ending
         use(editor, name, rng)
         assert "bug in Fencepost" not in str(editor.received), project / name
         editor.received.clear()
+
+
+@pytest.mark.parametrize("path", sorted(FOUND.iterdir()), ids=lambda it: it.name)
+def test_what_once_made_a_panic_gets_answers(project, start_editor, path):
+    project.write(path.name, path.read_bytes())
+    editor, rng = start_editor(VS_CODE), random.Random(1)
+    editor.open(path.name)
+    for _ in range(10):
+        use(editor, path.name, rng)
+    assert "bug in Fencepost" not in str(editor.received)
 
 
 @pytest.mark.parametrize("ending", RECORDINGS)

@@ -42,7 +42,7 @@ impl Pictures {
         };
         let mut links = Vec::new();
         for &at in &states {
-            let starts = machine.starts(at).into_iter();
+            let starts = machine.starts(at).into_iter().filter(is_drawn);
             let label = if at == ROOT { "" } else { "●" };
             links.extend(starts.map(|it| Link {
                 from: place(at),
@@ -65,7 +65,8 @@ impl Pictures {
                 } else {
                     it.targets()
                 };
-                targets.iter().map(move |to| ((it.source, *to, class), it))
+                let drawn = targets.iter().filter(move |to| is_drawn(to) && is_drawn(&it.source));
+                drawn.map(move |to| ((it.source, *to, class), it))
             },
         );
         // Transitions between the same states share an arrow, if they look the same.
