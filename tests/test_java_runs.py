@@ -147,3 +147,25 @@ def test_an_array_that_is_assigned_twice_is_one_object(project):
     """
     project.write("Chain.java", source)
     assert {it["expected"]["returns"] for it in project.gen("Chain.java")} == {0, 5}
+
+
+def test_an_unmodifiable_collection_is_not_changed(project):
+    bodies = {
+        "constant": "List<Integer> a = List.of(1); a.add(2);",
+        "computed": "List<Integer> a = List.of(n); a.clear(); a.add(1);",
+        "fixed": "List<Integer> a = Arrays.asList(n, 2); a.remove(0);",
+        "view": "List<Integer> a = Collections.unmodifiableList(new ArrayList<>()); a.add(n);",
+        "copy": "List<Integer> a = List.copyOf(new ArrayList<>(List.of(n))); a.add(n);",
+        "set": 'Set<String> a = Set.of("a"); a.add("b");',
+        "map": 'Map<String, Integer> a = Map.of("a", 1); a.putIfAbsent("a", 2);',
+        "named": "List<Integer> a = ONE; a.add(2);",
+        "thawed": "List<Integer> a = new ArrayList<>(ONE); a.add(2);",
+        "source": "List<Integer> a = new ArrayList<>(List.of(n)); List.copyOf(a); a.add(2);",
+    }
+    code = "import java.util.*;\nclass Fixed {\nstatic final List<Integer> ONE = List.of(1);\n"
+    for name, body in bodies.items():
+        code += f"static int {name}(int n) {{ if (n < 3) return 0; {body} return a.size(); }}\n"
+    project.write("Fixed.java", code + "}\n")
+    known = [it for it in project.gen("Fixed.java") if (it["expected"] or {}).get("returns")]
+    results = {(it["subject"], it["expected"]["returns"]) for it in known}
+    assert results == {("Fixed.thawed", 2), ("Fixed.source", 2)}

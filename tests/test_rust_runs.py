@@ -70,3 +70,32 @@ def test_each_kind_of_function_gets_a_test_that_passes(project):
     write_twice(project, "lib.rs")
     passed, _ = rustc_tests(project, "lib.rs", "-Dwarnings", "-Adead_code")
     assert passed >= len(known)
+
+
+def test_no_run_skips_a_drop_or_a_clone_that_is_written_by_hand(project):
+    code = """
+        use std::cell::Cell;
+        struct Guard<'a>(&'a Cell<i32>);
+        impl Drop for Guard<'_> { fn drop(&mut self) { self.0.set(7); } }
+        struct W(i32);
+        impl Clone for W { fn clone(&self) -> Self { W(self.0 + 1) } }
+        #[derive(Clone)]
+        struct Outer(W);
+        #[derive(Clone)]
+        struct Plain(i32);
+    """
+    bodies = {
+        "dropped": "let cell = Cell::new(1); { let _g = Guard(&cell); } cell.get()",
+        "repeated": "vec![W(1); 2][0].0",
+        "nested": "Outer(W(1)).clone().0 .0",
+        "listed": "vec![W(1)].to_vec()[0].0",
+        "resized": "let mut all: Vec<W> = Vec::new(); all.resize(2, W(1)); all[0].0",
+        "direct": "W(1).clone().0",
+        "derived": "vec![Plain(1); 2].clone()[0].0",
+    }
+    for name, body in bodies.items():
+        code += f"pub fn {name}(n: u8) -> i32 {{ if n < 3 {{ return 0; }} {body} }}\n"
+    project.write("lib.rs", code)
+    known = [it for it in project.gen("lib.rs") if (it["expected"] or {}).get("returns")]
+    results = {(it["subject"], it["expected"]["returns"]) for it in known}
+    assert results == {("direct", 2), ("derived", 1)}

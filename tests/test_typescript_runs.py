@@ -108,3 +108,27 @@ def test_a_literal_that_is_assigned_and_used_is_one_object(project):
     set_up(project)
     project.write("group.ts", source)
     assert {it["expected"]["returns"] for it in project.gen("group.ts")} == {1, 7}
+
+
+def test_shared_and_frozen_objects_are_not_changed_and_a_spread_comes_in_order(project):
+    bodies = {
+        "shared": "const o = { ...DEF }; o.tags.push(n); return o.tags.length;",
+        "folded": "const o = { all: DEF.tags }; o.all.push(n); return o.all.length;",
+        "listed": "const [o] = [DEF]; o.size += 1; return o.size;",
+        "defaulted": "return grow();",
+        "frozen": "const o = Object.freeze({ a: 1 }); o.a = 2; return o.a;",
+        "later": "const o = [n]; Object.freeze(o); o.push(2); return o.length;",
+        "copied": "const o = { ...DEF, tags: [...DEF.tags] }; o.size++; return o.tags.push(n);",
+        "thawed": "const o = { ...Object.freeze({ a: n }) }; o.a = 2; return o.a;",
+        "popped": "const a = [1, n]; return [...a, a.pop()].length;",
+        "counted": "const o = { a: 1, n }; return { ...o, b: o.a++ }.a;",
+    }
+    code = "const DEF = { tags: [1], size: 1 };\nfunction grow(o = DEF) { return ++o.size; }\n"
+    for name, body in bodies.items():
+        code += f"export function {name}(n) {{ if (n < 3) return 0; {body} }}\n"
+    project.write("state.js", code)
+    results = {
+        (it["subject"], (it["expected"] or {}).get("returns")) for it in project.gen("state.js")
+    }
+    known = {it for it in results if it[1]}
+    assert known == {("copied", 2), ("thawed", 2), ("popped", 3), ("counted", 1)}

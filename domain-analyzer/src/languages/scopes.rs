@@ -1,6 +1,6 @@
 //! The names that are in scope while a function is lowered.
 
-use crate::model::{Label, Local, LocalId, Name, Type};
+use crate::model::{Label, Local, LocalId, Name, Node, Sealed, Type};
 
 #[derive(Default)]
 pub struct Scopes {
@@ -11,6 +11,7 @@ pub struct Scopes {
     /// The statements that a `break` can leave, innermost last.
     exits: Vec<Exit>,
     labels: usize,
+    sealed: Sealed,
 }
 
 struct Exit {
@@ -63,6 +64,19 @@ impl Scopes {
 
     pub fn ty(&self, local: LocalId) -> &Type {
         &self.locals[local].ty
+    }
+
+    /// Notes that a run must not change the object that a node gives.
+    pub fn seal(&mut self, node: Node) -> Node {
+        match node.value() {
+            Some(value) => self.sealed.constants.extend(value.is_compound().then(|| value.clone())),
+            None => self.sealed.results.push(node.span),
+        }
+        node
+    }
+
+    pub fn sealed(&self) -> Sealed {
+        self.sealed.clone()
     }
 
     /// Notes that any call may assign a local.

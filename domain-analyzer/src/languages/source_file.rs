@@ -157,6 +157,7 @@ impl SourceFile {
             obstacle: None,
             wrapped: false,
             is_generator: false,
+            sealed: Default::default(),
             dialect,
         }
     }

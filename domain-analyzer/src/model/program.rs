@@ -36,7 +36,17 @@ pub struct Program {
     pub wrapped: bool,
     /// It is wrapped only as a generator, so a test gathers its items in a list.
     pub is_generator: bool,
+    pub sealed: Sealed,
     pub dialect: &'static Dialect,
+}
+
+/// Objects that refuse a change, or that would keep it for the next test. A run stops at one.
+#[derive(Clone, Debug, Default)]
+pub struct Sealed {
+    /// With all their parts. They are known by address, which folding into a larger one keeps.
+    pub constants: Vec<Value>,
+    /// The nodes that give such an object.
+    pub results: Vec<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -187,7 +187,8 @@ impl<'a> Machine<'a> {
         }
         let mut built = Vec::new();
         for (param, argument) in std::iter::zip(&program.params, arguments) {
-            match self.admit(argument, param.default.as_ref() == Some(argument), program.dialect) {
+            let default = param.default.as_ref().filter(|it| *it == argument);
+            match self.admit(default.unwrap_or(argument), default.is_some(), program.dialect) {
                 Ok(value) => built.push(value),
                 Err(Stop::Stuck(code)) => return (Ending::Stuck(code), Vec::new()),
                 Err(_) => return (Ending::Stuck(format!("building {}", param.name)), Vec::new()),
@@ -250,6 +251,7 @@ impl<'a> Machine<'a> {
         arguments: Vec<Value>,
         object: Option<Value>,
     ) -> Result<Option<Value>, Stop> {
+        self.heap.seal_constants(&program.sealed.constants);
         let received =
             std::iter::zip(&program.params, arguments).map(|(param, it)| param.receives(it));
         let mut frame = self.frame(program, received.map(Some).collect());
@@ -373,6 +375,14 @@ impl<'a> Machine<'a> {
     }
 
     fn value(&mut self, node: &Node, frame: &mut Frame) -> Result<Value, Stop> {
+        let value = self.evaluate(node, frame)?;
+        if value.is_compound() && frame.program.sealed.results.contains(&node.span) {
+            self.heap.seal(&value);
+        }
+        Ok(value)
+    }
+
+    fn evaluate(&mut self, node: &Node, frame: &mut Frame) -> Result<Value, Stop> {
         match &node.kind {
             NodeKind::Const(value) => match self.whole_table(node, frame) {
                 Some(table) => Ok(table),

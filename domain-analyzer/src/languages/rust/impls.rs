@@ -149,6 +149,48 @@ pub fn implementors(sources: &Sources, of: &Item) -> Vec<(Ty, Item)> {
     typed.filter(|(ty, _)| *ty.bare() != Ty::Unknown).collect()
 }
 
+/// Whether a type implements a trait by hand: in its own file, or else anywhere in its crate.
+pub fn has_own(sources: &Sources, of: &Item, name: &str, looks_far: bool) -> bool {
+    let is_it = |block: Item| {
+        let (implemented, ty) = (block.syntax().field("trait"), block.syntax().field("type"));
+        implemented.is_some_and(|it| *last_name(it) == *name)
+            && ty.is_some_and(|it| has_word(it.text(), &of.name))
+    };
+    let far = || mentioning(sources, &of.unit, name, &[format!("{name} for ")]);
+    !of.unit.is_prelude()
+        && (blocks(&of.unit).any(is_it) || looks_far && far().iter().flat_map(blocks).any(is_it))
+}
+
+/// Whether cloning a value runs a `clone` that is written by hand.
+pub fn clones_by_hand(sources: &Sources, ty: &Ty) -> bool {
+    let (mut pending, mut seen) = (vec![ty.clone()], Vec::<Item>::new());
+    while let Some(ty) = pending.pop() {
+        match ty {
+            Ty::Pointer(name, _) if !name.ends_with("Box") => {}
+            Ty::Ref(it) | Ty::RefMut(it) | Ty::Pointer(_, it) => pending.push(*it),
+            Ty::List(_, it) | Ty::Option(it) => pending.push(*it),
+            Ty::Result(value, error) => pending.extend([*value, *error]),
+            Ty::Tuple(parts) => pending.extend(parts),
+            Ty::Named(item) => {
+                if !item.derives("Clone") && has_own(sources, &item, "Clone", true) {
+                    return true;
+                }
+                pending
+                    .extend(item.bindings.iter().flat_map(|it| it.iter()).map(|it| it.1.clone()));
+                if !seen.iter().any(|it| it.is(&item)) {
+                    let variants = item.variants().into_iter().filter_map(|it| it.field("name"));
+                    let holders = variants.map(|it| Some(it.text())).chain([None]);
+                    pending
+                        .extend(holders.flat_map(|it| item.members(sources, it)).map(|it| it.ty));
+                    seen.push(item);
+                }
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
 /// The files of a crate that hold a word, and one of some phrases.
 pub fn mentioning(
     sources: &Sources,

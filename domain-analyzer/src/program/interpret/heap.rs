@@ -23,6 +23,12 @@ pub struct Heap {
     /// The object that each snapshot was taken of.
     snapshots: HashMap<Address, (Value, Address)>,
     constants: Objects,
+    /// The constant that each object was made from.
+    origins: HashMap<Address, (Value, Value)>,
+    sealed: Objects,
+    /// Sealed constants, and those of them whose parts are not yet in `sealed`.
+    tables: Objects,
+    unread_tables: Vec<Value>,
     /// Objects that must not change: until an iterator has come to its end, or for good.
     pins: Vec<(Option<Value>, Objects)>,
 }
@@ -74,6 +80,30 @@ impl Heap {
         self.constants.extend(address(value).map(|it| (it, value.clone())));
     }
 
+    pub fn note_origin(&mut self, new: &Value, constant: &Value) {
+        self.origins.extend(address(new).map(|it| (it, (new.clone(), constant.clone()))));
+    }
+
+    pub fn seal(&mut self, object: &Value) {
+        self.sealed.extend(self.identity(object).map(|it| (it, object.clone())));
+    }
+
+    /// Also seals their parts, and all that is made from them.
+    pub fn seal_constants(&mut self, constants: &[Value]) {
+        for table in constants {
+            if address(table).is_some_and(|it| self.tables.insert(it, table.clone()).is_none()) {
+                self.unread_tables.push(table.clone());
+            }
+        }
+    }
+
+    fn is_sealed(&mut self, identity: Address) -> bool {
+        let tables = std::mem::take(&mut self.unread_tables);
+        self.sealed.extend(self.reach(&tables));
+        let origin = self.origins.get(&identity).and_then(|(_, it)| address(it));
+        [identity].into_iter().chain(origin).any(|it| self.sealed.contains_key(&it))
+    }
+
     /// What an object holds now. It is for reading a part, and must not be kept.
     pub fn contents<'a>(&'a self, value: &'a Value) -> &'a Value {
         self.identity(value).and_then(|it| self.changed.get(&it)).map_or(value, |(_, now)| now)
@@ -109,9 +139,12 @@ impl Heap {
         self.contents(iterator).field(Value::ITEMS) != Some(&Value::Null)
     }
 
-    /// The contents of an object, which nothing else shares. `None` if it is pinned.
+    /// The contents of an object, which nothing else shares. `None` if it is pinned or sealed.
     pub fn contents_mut(&mut self, value: &Value) -> Option<&mut Value> {
         let identity = self.identity(value)?;
+        if self.is_sealed(identity) {
+            return None;
+        }
         let mut pins = self.pins.iter().filter(|(_, objects)| objects.contains_key(&identity));
         if pins.any(|(iterator, _)| iterator.as_ref().is_none_or(|it| self.is_pending(it))) {
             return None;

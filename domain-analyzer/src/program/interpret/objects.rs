@@ -27,6 +27,10 @@ impl Machine<'_> {
         let new = self.build(new, dialect)?;
         if is_constant && dialect.shares_objects {
             self.heap.note_constant(&new);
+            // What a closed class builds has a life of its own.
+            if dialect.has_open_objects() || !matches!(new, Value::Record(..)) {
+                self.heap.note_origin(&new, value);
+            }
         }
         Ok(new)
     }

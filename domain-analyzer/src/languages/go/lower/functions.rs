@@ -81,6 +81,7 @@ impl<'a> Lowering<'a> {
             is_async: false,
             obstacle: obstacle.map(String::from),
             is_generator: false,
+            sealed: Default::default(),
             wrapped: self.is_wrapped,
             dialect: if self.is_for_runs { &DIALECT_FOR_RUNS } else { &DIALECT },
         })

@@ -45,9 +45,10 @@ pub fn initializers(sources: &Sources, class: &Class, calls_super: bool) -> Opti
             }
         }
         let site = Site { name: class.name.to_string(), span, name_span: span };
+        let sealed = lowering.scopes.sealed();
         let program =
             class.unit.file.plain_program(&site, lowering.scopes.into_locals(), body, &DIALECT);
-        Some(Arc::new(Program { params: params.into(), ..program }))
+        Some(Arc::new(Program { params: params.into(), sealed, ..program }))
     };
     Option::clone(&*sources.derived(
         class.path(),

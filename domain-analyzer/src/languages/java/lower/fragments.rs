@@ -69,7 +69,8 @@ impl Lowering<'_> {
         let site = Site { name: name.into(), span, name_span: Span::at(span.start) };
         let body = vec![Stmt::new(span, StmtKind::Return(Some(value)))];
         let file = &self.names.class.unit.file;
+        let sealed = self.scopes.sealed();
         let program = file.plain_program(&site, self.scopes.into_locals(), body, &DIALECT);
-        Program { params: vec![Param::new("given", span, Type::Any); arity], ..program }
+        Program { params: vec![Param::new("given", span, Type::Any); arity], sealed, ..program }
     }
 }

@@ -44,7 +44,8 @@ pub fn lambda(sources: &Sources, unit: &Arc<Unit>, site: &Site) -> Option<Progra
         "block" => lowering.statement(code, &mut body),
         _ => lowering.deliver(code.span(), code, Sink::Return, &mut body),
     }
+    let sealed = lowering.scopes.sealed();
     let program = unit.file.plain_program(site, lowering.scopes.into_locals(), body, &DIALECT);
     let obstacle = Some("it is a lambda".into());
-    (!lowering.is_too_deep).then_some(Program { params, obstacle, ..program })
+    (!lowering.is_too_deep).then_some(Program { params, obstacle, sealed, ..program })
 }

@@ -156,6 +156,7 @@ impl Lowering<'_> {
             obstacle: obstacle(method).map(String::from),
             is_generator: false,
             wrapped: class.constant_overrides(&method.name),
+            sealed: self.scopes.sealed(),
             locals: self.scopes.into_locals(),
             dialect: &DIALECT,
         }

@@ -139,7 +139,7 @@ impl Lowering<'_> {
             return value;
         }
         if let Some(table) = owner.ty.as_enum().and_then(|it| self.by_constant(it, field)) {
-            let parts = vec![Node::constant(span, table), owner.node];
+            let parts = vec![self.scopes.seal(Node::constant(span, table)), owner.node];
             return Typed::new(Node::apply(span, Op::Index(Lookup::Strict), parts), ty);
         }
         if field.modifiers.is_static || owner.ty.as_enum().is_some() {
@@ -163,7 +163,9 @@ impl Lowering<'_> {
         };
         let key = format!("{} {} {depth}", field.class.key(), field.name);
         match sources.derived(field.class.path(), &key, read).filter(|it| **it != Value::Unknown) {
-            Some(value) => Typed::constant(span, Value::clone(&value), ty),
+            Some(value) => {
+                Typed::new(self.scopes.seal(Node::constant(span, Value::clone(&value))), ty)
+            }
             None if field.modifiers.is_volatile => self.unknown(span, ty, Vec::new(), Effect::None),
             None => self.outside(span, &name, ty.instantiated()),
         }

@@ -128,9 +128,9 @@ pub fn of_map(entries: &[(Value, Value)], name: &str, args: &[Value]) -> Option<
         ("keySet", []) => return gives(Value::list(entries.into_iter().map(|it| it.0).collect())),
         ("values", []) => return gives(Value::list(entries.into_iter().map(|it| it.1).collect())),
         ("entrySet", []) => return gives(Value::list(entries.into_iter().map(entry).collect())),
-        ("putIfAbsent", [_, _]) if old != Null => {
-            return Some(old).filter(|it| *it != Value::Unknown).and_then(gives);
-        }
+        ("putIfAbsent", [_, _]) if old == Value::Unknown => return None,
+        // It counts as a change, which an unmodifiable map refuses.
+        ("putIfAbsent", [_, _]) if old != Null => {}
         ("put" | "putIfAbsent", [key, value]) if key.is_key() && *value != Null => {
             at.map(|at| entries.remove(at));
             entries.push((key.clone(), value.clone()));

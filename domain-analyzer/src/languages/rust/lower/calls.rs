@@ -1,5 +1,6 @@
 //! Calls of functions and methods.
 
+use super::super::impls;
 use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::{Kind, last_name};
 use super::super::stand_ins::DEFAULT;
@@ -135,10 +136,24 @@ impl Lowering<'_> {
             if passes_on { Ty::Result(inner.into(), Ty::Unknown.into()) } else { Ty::Unknown };
         let receiver = self.expression(place, &asked);
         let method = Method { span, name, place, receiver, args, hint };
-        Some(match self.is_for_runs() {
+        let skips_clone = self.skips_clone(name, &method.receiver.ty);
+        let value = match self.is_for_runs() {
             true => self.method_for_runs(method, &self.type_arguments(written)),
             false => self.dispatch(method),
-        })
+        };
+        Some(self.stopping_if(skips_clone, value))
+    }
+
+    /// Whether the model of a method copies a value where the real one calls the project's `clone`.
+    pub(super) fn skips_clone(&self, method: &str, receiver: &Ty) -> bool {
+        const CLONING: &str = "clone cloned clone_from clone_from_slice to_vec to_owned concat \
+            extend_from_slice extend_from_within cycle";
+        let calls_own =
+            matches!(receiver.bare(), Ty::Named(it) if !it.derives("Clone")) && method == "clone";
+        CLONING.split(' ').any(|it| it == method)
+            && !calls_own
+            && !self.unit.is_prelude()
+            && impls::clones_by_hand(self.sources, receiver)
     }
 
     pub(super) fn modelled_method(&mut self, method: &Method) -> Option<Typed> {

@@ -314,7 +314,8 @@ impl Lowering<'_> {
                 if of.unit.is_prelude() { Build::Impossible } else { Build::Literal },
             )
         };
-        typed(Node::apply(span, Op::MakeRecord(record.into()), nodes(values)), ty).after(setup)
+        let node = Node::apply(span, Op::MakeRecord(record.into()), nodes(values));
+        self.made(of, typed(node, ty)).after(setup)
     }
 
     /// With the generic arguments that its fields show.
@@ -336,6 +337,7 @@ impl Lowering<'_> {
             Some(member) => typed(Node::constant(span, member), ty),
             None => self.any(span, ty),
         };
-        value.after(data.into_iter().filter(|it| it.value().is_none()).map(Stmt::eval).collect())
+        self.made(of, value)
+            .after(data.into_iter().filter(|it| it.value().is_none()).map(Stmt::eval).collect())
     }
 }

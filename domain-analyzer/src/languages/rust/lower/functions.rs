@@ -122,6 +122,7 @@ impl Lowering<'_> {
                 .flatten()
                 .map(String::from),
             is_generator: false,
+            sealed: Default::default(),
             wrapped: !item.is_test && !is_plain(item),
             dialect: &DIALECT,
         })

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::super::impls;
 use super::super::outline::last_name;
 use super::super::types::{Storage, Ty};
 use super::super::{DEBUG_PANIC, ERR, IS_DEBUG_BUILD, PANIC};
@@ -154,7 +155,10 @@ impl Lowering<'_> {
         let args = list.children();
         let fails = match (name.trim_start_matches("debug_"), args.as_slice()) {
             ("vec", _) => {
+                let is_repeated = list.field("length").is_some();
                 let list = self.array(list, hint)?;
+                let clones = is_repeated && impls::clones_by_hand(self.sources, &list.ty);
+                let list = self.stopping_if(clones, list);
                 return Some(
                     Typed { ty: Ty::list(Storage::Vec, list.ty.item().clone()), ..list }.at(span),
                 );

@@ -188,6 +188,18 @@ impl<'a> Lowering<'a> {
         typed(Node::unknown(span, self.model(&ty), parts, effect), ty)
     }
 
+    /// The same value for the analysis, but a run stops before it if it skips the project's code.
+    fn stopping_if(&self, skips_code: bool, value: Typed) -> Typed {
+        let stop = || Node::unknown(value.node.span, Type::Any, Vec::new(), Effect::MayFail);
+        let setup = Vec::from_iter(skips_code.then(stop).map(Stmt::eval));
+        value.after(setup)
+    }
+
+    /// A new value of a type. No run knows when it is dropped.
+    fn made(&self, of: &Item, value: Typed) -> Typed {
+        self.stopping_if(super::impls::has_own(self.sources, of, "Drop", self.is_for_runs()), value)
+    }
+
     /// A value that is not known, but is harmless to compute.
     fn any(&self, span: Span, ty: Ty) -> Typed {
         self.unknown(span, ty, Vec::new(), Effect::None)

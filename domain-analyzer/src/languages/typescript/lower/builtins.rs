@@ -74,7 +74,10 @@ impl Lowering<'_> {
             ("String", [_]) => Op::ToText,
             ("Array.isArray", [_]) => Op::Is(Kind::List(Shape::List)),
             ("Boolean", [value]) => return Some(self.condition(*value)),
-            ("Object.freeze", [value]) => return Some(self.expression(*value)),
+            ("Object.freeze", [value]) => {
+                let object = self.expression(*value);
+                return Some(self.scopes.seal(object));
+            }
             ("Number" | "parseFloat" | "Number.parseFloat", [text]) => {
                 let text = self.expression(*text);
                 return Some(self.number(span, text, Numeral::Float, name == "Number"));

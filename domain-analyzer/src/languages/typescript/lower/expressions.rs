@@ -94,7 +94,7 @@ impl Lowering<'_> {
             }
             _ => None,
         };
-        value.map(|it| Node::constant(name.span(), it))
+        value.map(|it| self.scopes.seal(Node::constant(name.span(), it)))
     }
 
     fn chain(&mut self, node: Syntax) -> Node {
@@ -222,11 +222,11 @@ impl Lowering<'_> {
         if elements(array).len() != written.len() {
             return unknown(span, Type::list(Type::Any), self.expressions(&written));
         }
-        for item in written {
+        for (at, &item) in written.iter().enumerate() {
             let spread = first_child(item).filter(|_| item.kind() == "spread_element");
             let value = self.expression(spread.unwrap_or(item));
             parts.push(if spread.is_some() {
-                value.clone()
+                spread_before(&written[at + 1..], "joined array", value.clone())
             } else {
                 apply(value.span, Op::MakeList(Shape::List), vec![value.clone()])
             });
@@ -241,7 +241,18 @@ impl Lowering<'_> {
             }
         }
         match is_known {
-            true => apply(span, Op::MakeList(Shape::List), with_the_same_fields(items)),
+            true => {
+                let mut rows = with_the_same_fields(items.clone());
+                // A row that was written elsewhere has been copied.
+                for (row, item) in std::iter::zip(&mut rows, items) {
+                    if item.value().is_some_and(Value::is_compound)
+                        && !item.span.of(&self.names.file().text).starts_with(['{', '['])
+                    {
+                        *row = self.scopes.seal(row.clone());
+                    }
+                }
+                apply(span, Op::MakeList(Shape::List), rows)
+            }
             false => built_in(span, "joined array", Type::list(Type::Any), parts, Effect::MayFail),
         }
     }
@@ -249,14 +260,16 @@ impl Lowering<'_> {
     fn object(&mut self, object: Syntax) -> Node {
         // Each has a key, but for what is spread.
         let mut entries: Vec<(Option<Node>, Node)> = Vec::new();
-        for member in object.children() {
+        let members = object.children();
+        for (at, &member) in members.iter().enumerate() {
             let (span, written) =
                 (member.span(), member.field("key").or(member.field("name")).unwrap_or(member));
             let is_accessor = member.child("get").or(member.child("set")).is_some();
             entries.push(match (first_child(written), key(written)) {
-                (Some(whole), _) if member.kind() == "spread_element" => {
-                    (None, self.expression(whole))
-                }
+                (Some(whole), _) if member.kind() == "spread_element" => (
+                    None,
+                    spread_before(&members[at + 1..], "joined object", self.expression(whole)),
+                ),
                 _ if is_accessor => (None, harmless(span, Type::Any, Vec::new())),
                 (computed, name) => {
                     let name = match (name, computed) {
@@ -311,6 +324,18 @@ impl Lowering<'_> {
             !is_hole
         });
         harmless(element.span(), Type::Opaque, self.expressions(&holes))
+    }
+}
+
+/// What is spread is copied at once, if the code after it may change it.
+fn spread_before(later: &[Syntax], joining: &str, whole: Node) -> Node {
+    let may_change = later.iter().any(|it| {
+        let code = it.text();
+        code.contains(['(', '=', '`']) || ["++", "--", "delete"].iter().any(|it| code.contains(it))
+    });
+    match may_change && whole.value().is_none() {
+        true => built_in(whole.span, joining, Type::Any, vec![whole], Effect::MayFail),
+        false => whole,
     }
 }
 

@@ -134,7 +134,8 @@ impl Lowering<'_> {
     /// A plain function without parameters.
     pub(super) fn into_program(mut self, site: &Site, body: Vec<Stmt>) -> Program {
         self.hoisted.extend(body);
-        self.names.file().plain_program(site, self.scopes.into_locals(), self.hoisted, &DIALECT)
+        let (sealed, locals) = (self.scopes.sealed(), self.scopes.into_locals());
+        Program { sealed, ..self.names.file().plain_program(site, locals, self.hoisted, &DIALECT) }
     }
 
     /// `spelled` is set only if the compiler accepts every value that the model allows.

@@ -110,5 +110,5 @@ fn named_constant(names: &Names, name: &str, at: Span) -> Option<Meaning> {
             .find(|it| is_set_once && it.field("left").is_some_and(|it| it.text() == target))?
             .field("right")?
     };
-    Some(Meaning::runs(lower::evaluation(&names, value)?.into()))
+    Some(Meaning::Global(lower::evaluation(&names, value)?.into(), |it| it))
 }

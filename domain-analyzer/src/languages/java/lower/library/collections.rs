@@ -20,7 +20,7 @@ impl Lowering<'_> {
         if args.iter().any(|it| it.ty.is("Optional")) {
             return None;
         }
-        match (class.jdk_name(), call.name, args) {
+        let made = match (class.jdk_name(), call.name, args) {
             (_, "of" | "asList", [Typed { ty: Ty::Array(_) | Ty::Unknown | Ty::Null, .. }])
                 if !class.is("Optional") =>
             {
@@ -44,7 +44,7 @@ impl Lowering<'_> {
             | ("List" | "Set" | "Map", "copyOf", [inner]) => {
                 let is_alike = class.is("Collections") || class.shape() == inner.ty.shape();
                 let node = match call.name {
-                    "copyOf" => self.copied(inner),
+                    "copyOf" => self.copied(span, inner),
                     _ => self.dereferenced(inner.node.clone()),
                 };
                 is_alike.then(|| Typed::new(node, inner.ty.clone()))
@@ -62,7 +62,10 @@ impl Lowering<'_> {
                 Some(Typed::new(node, of("Optional", &[value.ty.boxed()])))
             }
             _ => None,
-        }
+        }?;
+        // `Arrays.asList` allows `set`, and what is behind a view may change: both are given up.
+        let is_sealed = !class.is("Optional") && !class.is("EnumSet");
+        Some(if is_sealed { Typed::new(self.scopes.seal(made.node), made.ty) } else { made })
     }
 
     pub(super) fn new_collection(&mut self, ty: &Ty, call: &Invocation) -> Option<Node> {
@@ -79,7 +82,7 @@ impl Lowering<'_> {
                     && items.ty.shape() == ty.shape()
                     && !items.ty.is("Collection") =>
             {
-                Some(self.copied(items))
+                Some(self.copied(call.span, items))
             }
             _ => None,
         }

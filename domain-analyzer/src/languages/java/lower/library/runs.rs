@@ -176,12 +176,14 @@ impl Lowering<'_> {
     }
 
     /// A list or a set with the items of another.
-    pub(super) fn copied(&mut self, items: &Typed) -> Node {
+    pub(super) fn copied(&mut self, span: Span, items: &Typed) -> Node {
         let node = self.dereferenced(items.node.clone());
-        if node.value().is_some() {
-            node
-        } else {
-            self.passed_on(calls::COPY, vec![node], &items.ty)
+        match node.value() {
+            Some(Value::List(shape, all)) => {
+                Node::constant(span, Value::List(*shape, all.to_vec().into()))
+            }
+            Some(Value::Map(all)) => Node::constant(span, Value::Map(all.to_vec().into())),
+            _ => Node { span, ..self.passed_on(calls::COPY, vec![node], &items.ty) },
         }
     }
 }

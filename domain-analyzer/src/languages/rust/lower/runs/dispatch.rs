@@ -86,6 +86,7 @@ impl Lowering<'_> {
         let with = |receiver: Typed| [&[Argument::Ready(receiver)], args].concat();
         match (name, &ty) {
             (_, Ty::Unknown) => return None,
+            _ if self.skips_clone(name, &receiver.ty) => return None,
             ("into", _) => return self.conversion(span, receiver, hint),
             ("clone" | "to_owned", Ty::Named(item)) if item.derives("Clone") => {
                 return Some(typed(receiver.node, ty));
