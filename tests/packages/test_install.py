@@ -10,8 +10,8 @@ import pytest
 from conftest import ROOT, Project, run, tool
 from samples import OVERLAP, TRIAGE
 
-# An optimised build takes many minutes and installs no differently, so these share the
-# dependencies of the checkout's debug build.
+# A clone cannot share the checkout's release build, but it can share the dependencies of the debug
+# build. The wheel shows that a release build works.
 DEBUG_BUILD = {
     "CARGO_TARGET_DIR": str(ROOT / "target"),
     # Another setting than the checkout's, or Cargo would take the clone's crates for its own.
@@ -37,8 +37,7 @@ def folder(tmp_path):
 def test_pip_install(tmp_path, folder):
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     programs = tmp_path / "venv" / "bin"
-    env = {"MATURIN_PEP517_ARGS": DEBUG_BUILD["MATURIN_PEP517_ARGS"]}
-    run(programs / "pip", "install", ".", cwd=ROOT, env=env, timeout=None)
+    run(programs / "pip", "install", ".", cwd=ROOT, timeout=None)
     do_the_main_job(Project(folder, programs / "fencepost"))
 
 
