@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::bindings::Pair;
 use super::page::{Focus, Page};
 use super::{Block, Document, Preview};
+use crate::languages::line_start;
 use crate::model::*;
 
 impl Document<'_> {
@@ -106,8 +107,4 @@ impl Document<'_> {
             .concat(),
         }
     }
-}
-
-fn line_start(text: &str, offset: usize) -> usize {
-    text[..offset].rfind(['\n', '\r']).map_or(0, |end| end + 1)
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
+use crate::languages::{has_word, letters};
 use crate::model::{Case, FileEdit, Suite};
 
 /// Whether each line that an edit would add for a case is already in a test of its function.
@@ -26,13 +27,11 @@ pub fn is_written(case: &Case, suite: &Suite, edits: &[FileEdit]) -> bool {
 
 /// The lines of the paragraphs that name the function, as a call or the name of a test does.
 fn lines_about<'a>(suite: &Suite, text: &'a str) -> Vec<&'a str> {
-    let letters = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
     let function = &suite.function;
     let titles =
         [&*function.name, function.called_as()].map(|it| letters(&format!("{it}{}", suite.topic)));
     let is_about = |line: &&str| {
-        crate::languages::has_word(line, function.called_as())
-            || titles.iter().any(|it| letters(line).contains(it))
+        has_word(line, function.called_as()) || titles.iter().any(|it| letters(line).contains(it))
     };
     let lines = text.lines().collect_vec();
     let paragraphs = lines.split(|it| it.trim().is_empty());

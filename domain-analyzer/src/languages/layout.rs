@@ -52,6 +52,16 @@ pub fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
+/// Where the line that holds an offset starts.
+pub fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind(['\n', '\r']).map_or(0, |end| end + 1)
+}
+
+/// A name without what differs between its spellings in camel case and in snake case.
+pub fn letters(text: &str) -> String {
+    text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "")
+}
+
 /// The first of `name`, `name{separator}2`, ... that is not a word of the text.
 pub fn unused_name(text: &str, name: &str, separator: &str) -> String {
     let numbered = (2..).map(|number| format!("{name}{separator}{number}"));

@@ -48,7 +48,8 @@ impl Tree {
             !nodes[at + 1..at + nodes[*at].size as usize].iter().any(|it| it.has_error)
         };
         let first_error = (0..nodes.len())
-            .filter(|at| nodes[0].has_error && nodes[*at].has_error)
+            .take_while(|_| nodes[0].has_error)
+            .filter(|at| nodes[*at].has_error)
             .find(is_innermost);
         let first_error = first_error.map(|at| nodes[at].start as usize);
         Some(Self { nodes, names: Names::of(grammar), first_error })

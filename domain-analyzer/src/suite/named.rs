@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::files::Sources;
-use crate::languages::{SourceFile, has_word};
+use crate::languages::{SourceFile, has_word, letters};
 use crate::model::{Program, Span};
 
 /// Test code, without what differs between the ways in which languages spell a string.
@@ -24,7 +24,6 @@ impl Wording {
 
     /// The tests that are named for a function and call it, each with what stands above it.
     pub fn of_tests(sources: &Sources, file: &Arc<SourceFile>, function: &Program) -> Self {
-        let letters = |it: &str| it.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
         let class = letters(function.name.rsplit('.').nth(1).unwrap_or_default());
         let (mut code, mut start) = (String::new(), 0);
         for test in file.language.tests(sources, file).iter().sorted_by_key(|it| it.span.end) {

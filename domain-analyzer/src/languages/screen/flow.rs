@@ -171,10 +171,9 @@ pub fn is_of_java(function: Syntax) -> bool {
     kinds.iter().any(|it| function.kind().ends_with(it))
 }
 
-/// Where a compiler does not see to that.
 pub fn may_fall_off(function: Syntax, orderings: usize) -> bool {
     let Some(body) = function.field("body") else { return false };
-    let is_checked = function.file().kind() == "source_file" || is_of_java(function);
+
     let is_block = matches!(body.kind(), "block" | "statement_block");
     let promised = function.field("return_type").map(|it| it.text().trim_start_matches([':', ' ']));
     let gives_a_value = |last: &Syntax| {
@@ -185,7 +184,7 @@ pub fn may_fall_off(function: Syntax, orderings: usize) -> bool {
         Some(ty) => !matches!(ty, "None" | "void" | "Promise<void>"),
         None => orderings >= 2 && body.children().last().is_some_and(gives_a_value),
     };
-    !is_checked && is_block && is_expected && !ends(body, 0)
+    is_block && is_expected && !ends(body, 0)
 }
 
 fn is_bare(statement: Syntax) -> bool {

@@ -31,7 +31,8 @@ pub fn may_be_faulty(function: Syntax) -> bool {
     }
     let screen = Screen::new(function, &questions);
     let orderings = questions.iter().filter(|it| it.is_ordering()).count();
-    flow::may_fall_off(function, orderings)
+    // The compilers of the languages with widths see to it that a value is returned.
+    !screen.has_widths && flow::may_fall_off(function, orderings)
         || questions.iter().any(|it| screen.may_be_settled(it) || screen.asks_a_row(it))
         || screen.has_a_clash()
 }
@@ -62,9 +63,8 @@ impl<'a> Screen<'a> {
             marks.iter().any(|mark| words.iter().any(|it| it.eq_ignore_ascii_case(mark)))
         };
         if term.text() == other.text() || !self.variables.is_fixed(other) {
-            let is_bounded_by_it = || self.variables.paths(term).contains(&other.text());
-            return is_bounded_by_it()
-                && (has(&["min", "max"]) || self.variables.paths(term).len() == 1);
+            let paths = self.variables.paths(term);
+            return paths.contains(&other.text()) && (has(&["min", "max"]) || paths.len() == 1);
         }
         let is_negative =
             limit.is_some_and(|it| it < 0.0 || it == 0.0 && question.ask == Ask::Below);

@@ -165,7 +165,7 @@ pub fn first_child(node: Syntax) -> Option<Syntax> {
 }
 
 pub fn ancestors(node: Syntax) -> impl Iterator<Item = Syntax> {
-    std::iter::successors(node.parent(), |it| it.parent())
+    node.outward().skip(1)
 }
 
 pub fn arguments(call: Syntax) -> Vec<Syntax> {

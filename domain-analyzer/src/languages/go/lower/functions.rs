@@ -127,7 +127,7 @@ impl<'a> Lowering<'a> {
 
     /// Notes the names that the code around a function literal declares.
     fn capture(&mut self, literal: Syntax<'a>) {
-        let mut around = std::iter::successors(literal.parent(), |it| it.parent());
+        let mut around = literal.outward().skip(1);
         let Some(outer) = around.find(|it| it.parent().is_some_and(|up| up.parent().is_none()))
         else {
             return;

@@ -14,9 +14,7 @@ const MAX_INLINED: usize = 6;
 pub fn tests(names: &Names) -> Vec<Program> {
     let programs = sites(&names.outline.file).into_iter().filter_map(|site| {
         let node = names.outline.node(site.span);
-        let is_in_function = || {
-            std::iter::successors(node.parent(), |it| it.parent()).any(|it| it.kind() == "block")
-        };
+        let is_in_function = || node.outward().skip(1).any(|it| it.kind() == "block");
         let is_own = node.kind() != "func_literal" || !is_in_function();
         (is_own && !node.is_too_deep())
             .then(|| Lowering::new(names, Role::Test).program(node, &site))?

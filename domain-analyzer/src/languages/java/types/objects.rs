@@ -66,7 +66,6 @@ pub fn enumeration(class: &Class) -> Arc<EnumType> {
 fn decimal_places(names: &Names) -> u32 {
     let file = &names.class.unit.file;
     let finest = || {
-        names.sources.read(&file.path);
         let starts = ["BigDecimal(", "BigDecimal.valueOf("];
         let numbers = starts.iter().flat_map(|start| file.text.split(start).skip(1));
         let places = numbers.filter_map(|it| {

@@ -5,9 +5,8 @@ use ruff_python_ast::token::{Token, TokenKind};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::kinds::{Field, Kind, NAMES};
-use super::line_start;
-use crate::languages::MAX_SYNTAX_DEPTH;
 use crate::languages::tree::{Entry, Tree};
+use crate::languages::{MAX_SYNTAX_DEPTH, line_start};
 
 pub struct Builder<'a> {
     text: &'a str,

@@ -57,10 +57,6 @@ pub fn parse(written: &str) -> Option<Tree> {
     Some(tree)
 }
 
-fn line_start(text: &str, offset: usize) -> usize {
-    text[..offset].rfind(['\n', '\r']).map_or(0, |at| at + 1)
-}
-
 /// Each bracket and each operator may open a level, which lasts until a comma or the line's end.
 fn is_too_deep(text: &str) -> bool {
     use TokenKind::*;

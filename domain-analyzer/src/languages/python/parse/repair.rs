@@ -5,8 +5,7 @@ use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_parser::ParseError;
 use ruff_text_size::Ranged;
 
-use super::line_start;
-use crate::languages::Syntax;
+use crate::languages::{Syntax, indentation, line_start};
 use crate::model::Span;
 
 /// What is said of a part that is only missing, which leads the parser nowhere wrong.
@@ -43,8 +42,9 @@ pub fn statement_at(text: &str, tokens: &[Token], error: usize) -> Span {
     let start = line_start(text, start);
     let mut lines = text[start..].split_inclusive(['\n', '\r']);
     let first = lines.next().unwrap_or_default();
-    let inner = lines.take_while(|it| it.trim().is_empty() || indent(it) > indent(first));
-    Span::new(start + indent(first), start + first.len() + inner.map(str::len).sum::<usize>())
+    let indent = indentation(first).len();
+    let inner = lines.take_while(|it| it.trim().is_empty() || indentation(it).len() > indent);
+    Span::new(start + indent, start + first.len() + inner.map(str::len).sum::<usize>())
 }
 
 pub fn blank_out(text: &mut String, span: Span) {
@@ -60,8 +60,4 @@ pub fn owner(root: Syntax, statement: usize) -> Syntax {
         it.kind().ends_with("_definition") && column(it.span().start) < column(statement)
     };
     root.leaf_before(statement).outward().find(is_owner).unwrap_or(root)
-}
-
-fn indent(line: &str) -> usize {
-    line.len() - line.trim_start_matches([' ', '\t']).len()
 }
