@@ -139,6 +139,12 @@ def test_an_infeasible_path_names_its_conflict_and_takes_its_pairs_along(project
     assert conflict in project.fencepost("gen", "fee.py", "--technique", "paths").stderr
 
 
+def test_a_special_value_counts_though_it_equals_nothing(project):
+    project.write("a.py", "def f(x: float):\n    return x < 3\n")
+    project.fencepost("gen", "a.py", "--technique=special", "--write")
+    assert "NaN" not in project.fencepost("coverage", "a.py", "--technique=special").stdout
+
+
 def test_the_loop_bound_sets_the_paths(project):
     project.write("capped.py", CAPPED["capped.py"])
     for bound, count in enumerate([1, 3, 7, 15]):

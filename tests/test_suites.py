@@ -96,6 +96,13 @@ def test_an_acceptance_test_takes_any_kind_of_result(project, result, holds, fai
         project.fencepost("compare", "a.fence", status=status)
 
 
+def test_no_difference_is_claimed_where_nothing_was_compared(project):
+    project.write("a.py", "def f(xs: list[int]): xs.append(1)\ndef g(xs: list[int]): xs.append(2)")
+    assert "changes is not compared" in project.fencepost("compare", "a.py::f", "a.py::g").stdout
+    project.write("a.fence", 'spec f for "a.py" {\ninput xs: list<int>\n}')
+    assert "states no outcome" in project.fencepost("compare", "a.fence", status=2).stderr
+
+
 TRIAGE = """
     LIMIT = 100
 
@@ -175,6 +182,35 @@ def test_regress_tries_fractions_for_untyped_numbers(clinic):
     clinic.write("ward.py", source.format(0.6))
     [found] = report(clinic, "regress", "ward.py::tone", status=1)
     assert 0.5 < sum(found["differences"][0]["inputs"].values()) / 2 <= 0.6
+
+
+def test_regress_sees_a_change_of_a_handler_a_type_or_a_default(clinic):
+    python = "def f(s: str):\n try: return int(s)\n except {}: return 0\ndef g(n={}): return n\n"
+    java = "class A {{ static long h({} n) {{ return n * n; }} }}"
+    clinic.write("ward.py", python.format("ValueError", 3))
+    clinic.write("test_ward.py", "from ward import g\ndef test_g():\n    assert g() + g(1) == 4\n")
+    clinic.write("A.java", java.format("int"))
+    clinic.run(tool("git"), "add", ".")
+    clinic.run(tool("git"), "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m.")
+    clinic.write("ward.py", python.format("KeyError", 9))
+    clinic.write("A.java", java.format("long"))
+    found = {it["subject"]: it for it in report(clinic, "regress", status=1)}
+    assert found["f"]["differences"] and found["A.h"]["differences"]
+    assert by_call(found["g"]["tests"]) == {"g(9)": "may-reach"}
+
+
+def test_a_reduced_spec_keeps_the_branches_of_its_function_and_its_set_ups(project):
+    project.write("a.py", "def f(n: int):\n    return 1 if n < 3 else 2\n")
+    classes = "input n: int {\nlow: < 3 -> 1\nhigh: >= 3 -> 2\n}\nenvironment full: bool"
+    project.write("a.fence", f'spec f for "a.py" {{\n{classes}\n}}')
+    options = ["--technique=boundary3,classes", "--reduce=branch"]
+    cases = [it["inputs"] for it in project.gen("a.fence", *options)]
+    assert [it["n"] for it in cases if not it["full"]] == [2, 3]
+    usual, _ = project.fencepost("gen", "a.fence", *options).stdout.split("def test_f_cases")
+    assert usual.count("pytest.param(") == 2
+
+    project.write("a.pict", "a: 1, 2, 3\nb: x, y\n")
+    assert len(project.gen("a.pict", "--reduce=classes")) == 6
 
 
 def test_reduce_lists_what_adds_nothing_and_deletes_nothing(clinic):

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bindings::Pair;
 use super::document::Content;
-use super::{Document, EdgeCount, Error, Options};
+use super::{Document, Error, Options};
 use crate::checks::table::missing_rules;
 use crate::model::*;
 use crate::program::Flow;
@@ -90,28 +90,24 @@ pub struct Change {
 
 impl Document<'_> {
     pub fn lenses(&self) -> Vec<Lens> {
-        let lens = |subject| {
-            let kept = Option::clone(&*self.kept(subject, || self.lens(subject))?)?;
-            Some(match &self.content {
-                Content::Code(file) => Lens { span: file.functions()[subject].name_span, ..kept },
-                Content::Spec(..) => kept,
-            })
+        let headings = self.headings();
+        let lens = |subject: usize| {
+            let span = headings[subject].name_span;
+            let kept = Option::clone(&*self.kept(subject, || self.lens(subject, span))?)?;
+            Some(Lens { span, ..kept })
         };
         self.subjects().filter_map(lens).collect()
     }
 
-    fn lens(&self, subject: usize) -> Option<Lens> {
+    fn lens(&self, subject: usize, span: Span) -> Option<Lens> {
         if let Some(machine) = self.machine(subject) {
             return Some(self.machine_lens(subject, machine));
         }
-        let (pair, _) = self.pair(self.study_if_conditional(subject)?);
-        let (study, span) = (&pair.own, pair.own.subject.name_span);
-        let tests = if pair.is_callable() { self.tests(&pair) } else { Vec::new() };
-        let edges = EdgeCount::of(study, &tests);
+        let (edges, is_callable) = self.edge_count(subject)?;
         if edges.all == 0 {
             return None;
         }
-        if !pair.is_callable() {
+        if !is_callable {
             return Some(Lens { span, title: counted(edges.all, "edge"), action: None });
         }
         let (title, is_open) = (edges.to_string(), edges.tested + edges.todo < edges.all);

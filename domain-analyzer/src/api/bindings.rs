@@ -30,6 +30,22 @@ impl<'a> Pair<'a> {
         self.other.as_ref().map(|(_, link)| link)
     }
 
+    /// The subject's inputs in a call of the function.
+    pub fn inputs(&self, arguments: &[Value]) -> Vec<Value> {
+        self.link_of_spec().map_or_else(|| arguments.to_vec(), |it| it.inputs(arguments))
+    }
+
+    /// The function's arguments for the subject's inputs.
+    pub fn arguments(&self, inputs: &[Value]) -> Vec<Value> {
+        self.link_of_spec()
+            .map_or_else(|| inputs[..self.own.arity()].to_vec(), |it| it.arguments(inputs))
+    }
+
+    /// The link, if the subject is the spec.
+    pub fn link_of_spec(&self) -> Option<&Link> {
+        self.link().filter(|_| self.own.flow.is_none())
+    }
+
     /// Whether there is a function that a test can call.
     pub fn is_callable(&self) -> bool {
         self.function().and_then(Study::program).is_some_and(|it| it.obstacle.is_none())
@@ -66,44 +82,66 @@ impl Document<'_> {
     /// The error says why a spec's binding does not hold.
     pub(super) fn pair<'s>(&'s self, own: Study<'s>) -> (Pair<'s>, Option<String>) {
         let other = match (&own.subject.binding, own.program()) {
-            (Some(binding), _) => self.bound_function(binding).and_then(|program| {
+            (Some(binding), _) => self.bound_function(&own.subject, binding).and_then(|program| {
                 let function = Study::of_function(&program, &self.sources);
                 Link::new(&own, &function).map(|link| Some((function, link)))
             }),
-            (_, Some(program)) => {
-                Ok(self.bound_spec(&program.path, &program.name).and_then(|subject| {
-                    let spec = Study::of_spec(subject, &self.sources);
-                    Link::new(&spec, &own).ok().map(|link| (spec, link))
-                }))
-            }
+            (_, Some(program)) => Ok(self.bound_spec(program).and_then(|subject| {
+                let spec = Study::of_spec(subject, &self.sources);
+                Link::new(&spec, &own).ok().map(|link| (spec, link))
+            })),
             _ => Ok(None),
         };
         let problem = other.as_ref().err().cloned();
         (Pair { own, other: other.unwrap_or_default() }, problem)
     }
 
-    pub(super) fn bound_function(&self, binding: &Binding) -> Result<Arc<Program>, String> {
+    /// Of several overloads, the shortest that takes the spec's inputs.
+    pub(super) fn bound_function(
+        &self,
+        spec: &Subject,
+        binding: &Binding,
+    ) -> Result<Arc<Program>, String> {
         let name = relative(self.path.parent().unwrap_or(&self.path), &binding.path);
-        let file =
-            SourceFile::open(&self.sources, &binding.path).ok_or_else(|| {
-                match language_of(&binding.path) {
-                    Some(_) => format!("the file {name} cannot be read"),
-                    None => format!("{name} is in none of the languages that can be read"),
-                }
-            })?;
-        let sites = file.functions().iter();
-        let site = sites
-            .clone()
-            .find(|it| it.name == binding.function)
-            .or_else(|| sites.clone().find(|it| names(binding, &it.name)));
-        let site = site.ok_or_else(|| {
-            format!("in {name} {}", no_such(&binding.function, sites.map(|it| it.name.as_str())))
+        let file = match &self.content {
+            Content::Code(own) => Some(own.clone()),
+            Content::Spec(..) => SourceFile::open(&self.sources, &binding.path),
+        };
+        let file = file.ok_or_else(|| match language_of(&binding.path) {
+            Some(_) => format!("the file {name} cannot be read"),
+            None => format!("{name} is in none of the languages that can be read"),
         })?;
-        file.lower(&self.sources, site)
-            .ok_or_else(|| format!("`{}` in {name} has a syntax error or no body", site.name))
+        let known = || file.functions().iter().map(|it| it.name.as_str());
+        let function = known().find(|it| *it == binding.function);
+        let function = function.or_else(|| known().find(|it| names(binding, it)));
+        let function =
+            function.ok_or_else(|| format!("in {name} {}", no_such(&binding.function, known())))?;
+        let sites = file.functions().iter().filter(|it| it.name == function);
+        let mut overloads = Vec::from_iter(sites.filter_map(|it| file.lower(&self.sources, it)));
+        overloads.sort_by_cached_key(|it| {
+            let spec = Study::of_kept_spec(spec, &self.sources);
+            (Link::new(&spec, &Study::of_function(it, &self.sources)).is_err(), it.params.len())
+        });
+        let first = overloads.into_iter().next();
+        first.ok_or_else(|| format!("`{function}` in {name} has a syntax error or no body"))
     }
 
-    fn bound_spec(&self, path: &FilePath, function: &str) -> Option<Subject> {
+    fn bound_spec(&self, function: &Program) -> Option<Subject> {
+        // The name may fit a method of another class too, or an overload.
+        let is_it =
+            |it: Arc<Program>| it.name == function.name && it.params.len() == function.params.len();
+        self.find_in_specs(&function.path, &function.name, |spec, binding| {
+            self.bound_function(spec, binding).is_ok_and(is_it).then(|| spec.clone())
+        })
+    }
+
+    /// Looks at each spec whose binding fits a function's name.
+    fn find_in_specs<T>(
+        &self,
+        path: &FilePath,
+        function: &str,
+        look: impl Fn(&Subject, &Binding) -> Option<T>,
+    ) -> Option<T> {
         let root = self.sources.root(&self.path);
         let read = |paths: &[FilePath], vicinity: Vicinity| {
             let each = paths.iter().filter_map(|path| {
@@ -120,13 +158,11 @@ impl Document<'_> {
         let beside = self.sources.memo(&folder, "bound sheets", || {
             read(&self.sources.list(&folder), Vicinity::Folder)
         })?;
-        let is_for_it = |it: &Binding| names(it, function) && it.path == *path;
-        specs
-            .iter()
-            .chain(beside.iter())
-            .flat_map(|it| &it.subjects)
-            .find(|it| it.machine.is_none() && it.binding.as_ref().is_some_and(is_for_it))
-            .cloned()
+        let is_for_it = |it: &&Binding| names(it, function) && it.path == *path;
+        let subjects = specs.iter().chain(beside.iter()).flat_map(|it| &it.subjects);
+        subjects
+            .filter(|it| it.machine.is_none())
+            .find_map(|it| look(it, it.binding.as_ref().filter(is_for_it)?))
     }
 
     pub(super) fn language_of(&self, function: &Program) -> Option<&'static dyn Language> {
@@ -145,7 +181,7 @@ impl Document<'_> {
     /// It goes by names alone, and so does not need the function to be lowered.
     pub(super) fn may_have_spec_or_tests(&self, file: &SourceFile, site: &Site) -> bool {
         is_mentioned(&self.sources, file.language, &file.path, &site.name)
-            || self.bound_spec(&file.path, &site.name).is_some()
+            || self.find_in_specs(&file.path, &site.name, |_, _| Some(())).is_some()
     }
 
     /// Whether a test file has the function's name in it.
@@ -161,7 +197,7 @@ impl Document<'_> {
             .and_then(Study::program)
             .map(|it| self.calls_of(it))
             .unwrap_or_default();
-        if let Some(link) = pair.link().filter(|_| pair.own.flow.is_none()) {
+        if let Some(link) = pair.link_of_spec() {
             cases.iter_mut().for_each(|case| case.inputs = link.inputs(&case.inputs));
         }
         cases

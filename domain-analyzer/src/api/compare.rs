@@ -13,13 +13,15 @@ use crate::suite::contest::{Contest, Party, Round};
 
 #[derive(Debug)]
 pub struct Comparison {
-    /// The inputs for which every function's outcome is known, and the others.
+    /// The inputs for which every function's outcome is known and could be compared, and the others.
     pub tried: usize,
     pub undecided: usize,
     /// The simplest first, and one for each way in which the sides are divided.
     pub differences: Vec<Difference>,
-    /// What would settle the undecided inputs.
+    /// Why inputs are undecided.
     pub advice: Option<String>,
+    /// They return nothing, so what they are for is not compared.
+    pub are_procedures: bool,
 }
 
 #[derive(Debug)]
@@ -88,20 +90,33 @@ impl Comparison {
             contest.play(given.into_iter().chain(contest.suspects(options.seed))).map_err(Error)?;
         let tried = rounds.iter().filter(|it| contest.is_decided(it)).count();
         let differences = contest.differences(&rounds, kind).map_err(Error)?;
-        let unrun = || (!options.run).then(|| "that takes running the code".to_owned());
+        let advice = match rounds.iter().any(|it| contest.awaits_function(it)) {
+            true => (!options.run).then_some("that takes running the code"),
+            false => Some("the spec states no outcome for them"),
+        };
+        let mut results = rounds
+            .iter()
+            .flat_map(|it| it.outcomes.iter().flatten())
+            .filter_map(|it| if let Outcome::Returns(value) = it { Some(value) } else { None })
+            .peekable();
         Ok(Self {
             tried,
             undecided: rounds.len() - tried,
             differences: differences.iter().map(|it| Difference::of(contest, it)).collect(),
-            advice: rounds.iter().find_map(|it| it.withheld.clone()).or_else(unrun),
+            advice: rounds.iter().find_map(|it| it.withheld.clone()).or(advice.map(String::from)),
+            are_procedures: results.peek().is_some() && results.all(Value::is_absent),
         })
     }
 
     /// That not all is known, if so.
     pub fn reservation(&self) -> Option<String> {
         let advice = self.advice.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
-        (self.undecided > 0)
-            .then(|| format!("{} could not be compared{advice}", counted(self.undecided, "input")))
+        let undecided = (self.undecided > 0)
+            .then(|| format!("{} could not be compared{advice}", counted(self.undecided, "input")));
+        let effects = self
+            .are_procedures
+            .then(|| "Nothing is returned, and what a call changes is not compared".into());
+        undecided.into_iter().chain(effects).reduce(|first, second| format!("{first}\n{second}"))
     }
 }
 

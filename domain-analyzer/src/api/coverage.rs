@@ -8,11 +8,11 @@ use super::bindings::Pair;
 use super::document::no_such;
 use super::{Block, Document, Error, Preview};
 use crate::criteria::{CRITERIA, Criterion, Function, Goal, Goals, LOOP_BOUND, criterion};
-use crate::model::{ExistingCase, Obligation};
+use crate::model::ExistingCase;
 use crate::program::one_line;
 use crate::program::structure::loops;
 use crate::study::{Study, counted};
-use crate::suite::{Status, holds_pair, status};
+use crate::suite::is_met;
 use crate::techniques::{TECHNIQUES, Technique};
 
 /// Beyond these, a hover leaves the figures to the command.
@@ -59,10 +59,47 @@ impl Figure {
         }
         self.total = self.met + self.missing.len();
     }
+
+    fn row(&self) -> Vec<String> {
+        let percent = (100 * self.met).checked_div(self.total).map(|it| format!("{it}%"));
+        let infeasible = (!self.infeasible.is_empty()).then(|| self.infeasible.len().to_string());
+        vec![
+            self.name.to_owned(),
+            format!("{} of {}", self.met, self.total),
+            percent.unwrap_or_default(),
+            infeasible.unwrap_or_default(),
+            self.missing.first().map(|it| one_line(it)).unwrap_or_default(),
+        ]
+    }
+
+    /// A list of what is missing, and one of what is infeasible.
+    fn shortfalls(&self) -> Vec<Block> {
+        let (missing, infeasible) = (self.missing.iter(), self.infeasible.iter());
+        let lists: [(_, Vec<String>); 2] = match self.name {
+            "mutation" => [
+                ("Survivors", missing.map(|it| format!("no test {it}")).collect()),
+                (
+                    "Equivalent mutants",
+                    infeasible.map(|it| format!("no input {}", it.label)).collect(),
+                ),
+            ],
+            _ => [
+                ("Missing", missing.cloned().collect()),
+                (
+                    "Infeasible",
+                    infeasible.map(|it| format!("{}, since {}", it.label, it.reason)).collect(),
+                ),
+            ],
+        };
+        let blocks = lists
+            .into_iter()
+            .flat_map(|(title, lines)| Block::notes(format!("{title} ({})", self.name), lines));
+        blocks.collect()
+    }
 }
 
 impl Coverage {
-    /// The names that [`Document::coverage`] takes.
+    /// The names that [`Document::coverage`] and [`Document::reduction`] take.
     pub fn names() -> Vec<&'static str> {
         CRITERIA
             .iter()
@@ -75,55 +112,11 @@ impl Coverage {
     /// With `in_full`, each obligation that is not met is listed.
     pub fn preview(&self, in_full: bool) -> Preview {
         let header = ["criterion", "met", "", "infeasible", "first missing"].map(String::from);
-        let row = |it: &Figure| {
-            vec![
-                it.name.to_owned(),
-                format!("{} of {}", it.met, it.total),
-                (100 * it.met).checked_div(it.total).map(|it| format!("{it}%")).unwrap_or_default(),
-                if it.infeasible.is_empty() {
-                    String::new()
-                } else {
-                    it.infeasible.len().to_string()
-                },
-                it.missing.first().map(|it| one_line(it)).unwrap_or_default(),
-            ]
-        };
-        let mut blocks = vec![
-            Block::Heading(format!(
-                "Coverage of {} by {}",
-                self.subject,
-                counted(self.cases, "test case")
-            )),
-            Block::Table(
-                [header.into()].into_iter().chain(self.criteria.iter().map(row)).collect(),
-            ),
-        ];
+        let rows = std::iter::once(header.into()).chain(self.criteria.iter().map(Figure::row));
+        let title = format!("Coverage of {} by {}", self.subject, counted(self.cases, "test case"));
+        let mut blocks = vec![Block::Heading(title), Block::Table(rows.collect())];
         blocks.extend(self.notes.iter().cloned().map(Block::Note));
-        for figure in self.criteria.iter().filter(|_| in_full) {
-            let is_mutation = figure.name == "mutation";
-            let missing = figure
-                .missing
-                .iter()
-                .map(|it| if is_mutation { format!("no test {it}") } else { it.clone() });
-            let infeasible = figure.infeasible.iter().map(|it| match is_mutation {
-                true => format!("no input {}", it.label),
-                false => format!("{}, since {}", it.label, it.reason),
-            });
-            let titles = if is_mutation {
-                ["Survivors", "Equivalent mutants"]
-            } else {
-                ["Missing", "Infeasible"]
-            };
-            for (title, lines) in
-                titles.into_iter().zip([missing.collect_vec(), infeasible.collect()])
-            {
-                blocks.extend(
-                    (!lines.is_empty())
-                        .then(|| Block::Heading(format!("{title} ({})", figure.name))),
-                );
-                blocks.extend(lines.into_iter().map(Block::Note));
-            }
-        }
+        blocks.extend(self.criteria.iter().filter(|_| in_full).flat_map(Figure::shortfalls));
         Preview { blocks }
     }
 }
@@ -149,7 +142,7 @@ impl Document<'_> {
 
     /// For the hover of a function that has tests.
     pub(super) fn coverage_blocks(&self, pair: &Pair, tests: &[ExistingCase]) -> Vec<Block> {
-        let has_tests = tests.iter().any(|it| it.is_sure && !it.skipped);
+        let has_tests = tests.iter().any(ExistingCase::is_run);
         let Some((mut function, flow)) =
             Function::of(&pair.own).zip(pair.own.flow.as_ref()).filter(|_| has_tests)
         else {
@@ -173,8 +166,8 @@ impl Document<'_> {
         mut function: Function,
         names: &[String],
     ) -> Result<Coverage, Error> {
-        let is_run = |it: &ExistingCase| it.is_sure && !it.skipped;
-        let calls = self.calls_of(function.program).into_iter().filter(is_run).collect_vec();
+        let calls =
+            self.calls_of(function.program).into_iter().filter(ExistingCase::is_run).collect_vec();
         function.tested = calls.iter().map(|it| it.inputs.clone()).unique().collect();
         let mut notes = Vec::from_iter(unfollowed(&function));
         let (mut criteria, mut goals) = (Vec::new(), function.goals(&[]));
@@ -234,28 +227,24 @@ fn of_runs(criterion: &Criterion, goals: &mut Goals) -> Figure {
 
 fn independence(function: &Function) -> Figure {
     let (mut figure, runs) = (Figure::new("mcdc"), function.tested_runs());
-    let is_met = |goal: &Goal| runs.iter().any(|it| goal.mark.is_in(it));
+    let is_shown = |goal: &Goal| runs.iter().any(|it| goal.mark.is_in(it));
     for (label, pairs) in function.independence_pairs() {
         let is_barred =
             || pairs.iter().all(|pair| pair.iter().any(|it| function.obstacle(it).is_some()));
         let obstacle = || is_barred().then(|| "no two inputs differ in it alone".into());
-        figure.count(&label, pairs.iter().any(|it| it.iter().all(is_met)), obstacle);
+        figure.count(&label, pairs.iter().any(|it| it.iter().all(is_shown)), obstacle);
     }
     figure
 }
 
 fn of_inputs(technique: &Technique, study: &Study, tests: &[ExistingCase]) -> Figure {
-    let is_met = |it: &Obligation| match &it.pair {
-        Some(pair) => holds_pair(study, pair, tests),
-        None => status(study, &it.met_by, tests) == Status::Tested,
-    };
     let mut figure = Figure::new(technique.name);
     study.solver.renew();
     for obligation in (technique.obligations)(study) {
         let obstacle = || {
             study.solver.is_impossible(&obligation.met_by).then(|| "no input leads there".into())
         };
-        figure.count(&obligation.label, is_met(&obligation), obstacle);
+        figure.count(&obligation.label, is_met(study, &obligation, tests), obstacle);
     }
     figure
 }

@@ -27,6 +27,7 @@ pub(super) enum Content {
 pub(super) struct Heading<'a> {
     pub name: &'a str,
     pub span: Span,
+    pub name_span: Span,
 }
 
 impl<'a> Document<'a> {
@@ -97,9 +98,10 @@ impl<'a> Document<'a> {
     /// Where the name at an offset is defined: in a spec, or the function that a spec is for.
     pub fn definition(&self, offset: usize) -> Option<Place> {
         let Content::Spec(_, reading) = &self.content else { return None };
-        let mut bindings = reading.subjects.iter().filter_map(|subject| subject.binding.as_ref());
-        if let Some(binding) = bindings.find(|binding| binding.span.touches(Span::at(offset))) {
-            let function = self.bound_function(binding).ok()?;
+        let mut bindings =
+            reading.subjects.iter().filter_map(|it| Some((it, it.binding.as_ref()?)));
+        if let Some((spec, binding)) = bindings.find(|it| it.1.span.touches(Span::at(offset))) {
+            let function = self.bound_function(spec, binding).ok()?;
             return Some(Place { path: function.path.clone(), span: function.name_span });
         }
         let span = self.editing()?.occurrences(&self.text, offset)?.definition;
@@ -115,12 +117,12 @@ impl<'a> Document<'a> {
             Content::Spec(_, reading) => reading
                 .subjects
                 .iter()
-                .map(|it| Heading { name: &it.name, span: it.span })
+                .map(|it| Heading { name: &it.name, span: it.span, name_span: it.name_span })
                 .collect(),
             Content::Code(file) => file
                 .functions()
                 .iter()
-                .map(|it| Heading { name: &it.name, span: it.span })
+                .map(|it| Heading { name: &it.name, span: it.span, name_span: it.name_span })
                 .collect(),
         }
     }

@@ -4,9 +4,10 @@ use itertools::Itertools;
 
 use super::bindings::Pair;
 use super::page::{Focus, Page};
-use super::{Block, Document, Preview};
+use super::{Block, Document, Preview, left_open, pairs};
 use crate::languages::line_start;
 use crate::model::*;
+use crate::study::Study;
 
 impl Document<'_> {
     pub fn preview(&self, subject: usize) -> Preview {
@@ -29,43 +30,7 @@ impl Document<'_> {
             self.editing().and_then(|editing| editing.occurrences(self.text(), offset));
         let (here, defined) =
             occurrences.map_or((None, Span::at(offset)), |it| (Some(it.here), it.definition));
-        let subject = &study.subject;
-        let inputs = subject.inputs[..study.arity()]
-            .iter()
-            .enumerate()
-            .map(|(at, it)| (it.span, Focus::Input(at)));
-        let classes = subject.partitions.iter().enumerate().flat_map(|(partition, it)| {
-            it.classes
-                .iter()
-                .enumerate()
-                .map(move |(class, it)| (it.span, Focus::Class { partition, class }))
-        });
-        let first_line = Span::new(
-            subject.span.start.max(line_start(self.text(), subject.name_span.start)),
-            subject.name_span.end,
-        );
-        let wholes = [subject.name_span, first_line]
-            .into_iter()
-            .chain(subject.tables.iter().map(|it| it.span))
-            .chain(subject.partitions.iter().map(|it| it.span))
-            .chain(
-                subject
-                    .graph
-                    .vertices
-                    .iter()
-                    .map(|it| it.span)
-                    .filter(|_| subject.graph.outcome.is_some()),
-            );
-        let conditions = study.flow.iter().flat_map(|flow| &flow.conditions).filter_map(|it| {
-            let input =
-                study.solver.with_guesses(&it.test).inputs().into_iter().exactly_one().ok()?;
-            (input < study.arity() && subject.span.contains(it.span))
-                .then_some((it.span, Focus::Input(input)))
-        });
-        let mut targets =
-            inputs.chain(classes).chain(wholes.map(|span| (span, Focus::Whole))).chain(conditions);
-        let (span, focus) = targets.find(|(span, _)| span.touches(defined))?;
-        drop(targets);
+        let (span, focus) = self.targets(&study).find(|(span, _)| span.touches(defined))?;
         let preview = self.preview_of(&self.pair(study).0, focus);
         (preview.blocks.len() > 1).then_some((here.unwrap_or(span), preview))
     }
@@ -88,23 +53,42 @@ impl Document<'_> {
         let pictures = self.pictures(&pair.own, tests.as_deref(), input).to_text().into_iter();
         let pictures =
             pictures.flat_map(|(title, text)| [Block::Heading(title), Block::Picture(text)]);
-        let pairs = matches!(focus, Focus::Whole)
-            .then(|| super::pairs::blocks(&pair.own, tests.as_deref()));
-        let coverage = tests.as_deref().filter(|_| matches!(focus, Focus::Whole));
-        let coverage = coverage.map(|tests| self.coverage_blocks(pair, tests));
-        let page = Page { study: &pair.own, tests, focus };
-        Preview {
-            blocks: [
-                page.title(),
-                pictures.collect(),
-                page.partitions(),
-                page.edges(),
-                page.tables(),
-                pairs.unwrap_or_default(),
-                coverage.unwrap_or_default(),
-                page.left_open(),
-            ]
-            .concat(),
+        let is_whole = matches!(focus, Focus::Whole);
+        let page = Page { study: &pair.own, tests: tests.as_deref(), focus };
+        let mut blocks =
+            [page.title(), pictures.collect(), page.partitions(), page.edges()].concat();
+        if is_whole {
+            blocks.extend(page.tables());
+            blocks.extend(pairs::blocks(&pair.own, page.tests));
+            blocks.extend(page.tests.iter().flat_map(|it| self.coverage_blocks(pair, it)));
+            blocks.extend(left_open::blocks(&pair.own));
         }
+        Preview { blocks }
+    }
+
+    /// The places of a subject that have a hover. The first that fits counts.
+    fn targets(&self, study: &Study) -> impl Iterator<Item = (Span, Focus)> {
+        let subject = &study.subject;
+        let inputs = subject.inputs[..study.arity()].iter().enumerate();
+        let inputs = inputs.map(|(at, it)| (it.span, Focus::Input(at)));
+        let classes = subject.partitions.iter().enumerate().flat_map(|(partition, it)| {
+            let classes = it.classes.iter().enumerate();
+            classes.map(move |(class, it)| (it.span, Focus::Class { partition, class }))
+        });
+        let start = subject.span.start.max(line_start(self.text(), subject.name_span.start));
+        let vertices = subject.graph.vertices.iter().filter(|_| subject.graph.outcome.is_some());
+        let wholes = itertools::chain!(
+            [subject.name_span, Span::new(start, subject.name_span.end)],
+            subject.tables.iter().map(|it| it.span),
+            subject.partitions.iter().map(|it| it.span),
+            vertices.map(|it| it.span),
+        );
+        let conditions = study.flow.iter().flat_map(|flow| &flow.conditions).filter_map(|it| {
+            let input =
+                study.solver.with_guesses(&it.test).inputs().into_iter().exactly_one().ok()?;
+            (input < study.arity() && subject.span.contains(it.span))
+                .then_some((it.span, Focus::Input(input)))
+        });
+        inputs.chain(classes).chain(wholes.map(|span| (span, Focus::Whole))).chain(conditions)
     }
 }

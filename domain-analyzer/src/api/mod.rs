@@ -12,6 +12,7 @@ mod generate;
 mod hover;
 mod inquiries;
 mod insert;
+mod left_open;
 mod listed_tests;
 mod machines;
 mod page;

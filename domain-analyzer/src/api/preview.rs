@@ -18,6 +18,26 @@ pub enum Block {
     Table(Vec<Vec<String>>),
 }
 
+impl Block {
+    /// Notes under a heading, or nothing if there are none.
+    pub(super) fn notes(heading: String, notes: impl IntoIterator<Item = String>) -> Vec<Self> {
+        let mut notes = notes.into_iter().map(Self::Note).peekable();
+        notes.peek().map(|_| Self::Heading(heading)).into_iter().chain(notes).collect()
+    }
+
+    /// A table of up to `most` rows, with a note of how many more there are. Those are never made.
+    pub(super) fn table(
+        header: Vec<String>,
+        rows: impl ExactSizeIterator<Item = Vec<String>>,
+        most: usize,
+    ) -> Vec<Self> {
+        let unlisted = rows.len().saturating_sub(most);
+        let table = Self::Table(std::iter::once(header).chain(rows.take(most)).collect());
+        let rest = (unlisted > 0).then(|| Self::Note(format!("and {unlisted} more")));
+        std::iter::once(table).chain(rest).collect()
+    }
+}
+
 impl Preview {
     pub fn to_markdown(&self) -> String {
         let block = |block: &Block| match block {

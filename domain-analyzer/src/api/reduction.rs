@@ -1,17 +1,19 @@
 //! Makes a suite smaller without losing an obligation: a generated one, or the user's own.
 
 use std::fmt;
+use std::sync::Arc;
 
-use foldhash::HashSet;
 use itertools::Itertools;
 
+use super::bindings::Pair;
 use super::document::no_such;
 use super::listed_tests::ListedTest;
-use super::{Document, Error, Generated};
-use crate::criteria::{CRITERIA, Function, Goals, Mark, criterion};
+use super::{Coverage, Document, Error, Generated};
+use crate::criteria::{Function, Goals, Mark, criterion};
 use crate::model::*;
 use crate::program::Ending;
 use crate::study::{Study, counted, listed};
+use crate::suite::has_given;
 pub use crate::suite::reduce::Part;
 use crate::suite::reduce::{Candidate, Need, reduce};
 use crate::techniques::TECHNIQUES;
@@ -34,6 +36,16 @@ pub struct Reduction {
     pub tests: Vec<(ListedTest, Part)>,
 }
 
+/// A case to judge.
+struct Trial {
+    /// Of the subject.
+    inputs: Vec<Value>,
+    /// Of its function, if it has one.
+    arguments: Vec<Value>,
+    /// It is skipped, so it stays and meets nothing.
+    is_todo: bool,
+}
+
 struct Judged {
     parts: Vec<Part>,
     obligations: usize,
@@ -47,16 +59,16 @@ impl Document<'_> {
         let unbound = || {
             Error(problem.unwrap_or(format!("`{}` is bound to no function", pair.own.subject.name)))
         };
-        let (study, function) =
-            pair.function().and_then(|it| Some((it, it.program()?))).ok_or_else(unbound)?;
+        let function = pair.function().and_then(Study::program).ok_or_else(unbound)?;
         self.sources.host.progress(&format!("Weighing the tests of {}", function.name));
-        let tests = self
-            .calls_of(function)
-            .into_iter()
-            .filter(|it| it.is_sure && !it.skipped)
-            .collect_vec();
-        let calls = tests.iter().map(|it| it.inputs.clone()).collect_vec();
-        let Judged { parts, obligations, mutants } = judge(study, &calls, &[], kept)?;
+        let tests = self.calls_of(function).into_iter().filter(ExistingCase::is_run).collect_vec();
+        let call = |test: &ExistingCase| Trial {
+            inputs: pair.inputs(&test.inputs),
+            arguments: test.inputs.clone(),
+            is_todo: false,
+        };
+        let Judged { parts, obligations, mutants } =
+            judge(&pair, &tests.iter().map(call).collect_vec(), kept)?;
         let tests = tests.iter().map(|it| self.listed(function, it)).zip(parts).collect();
         Ok(Reduction {
             subject: function.name.clone(),
@@ -74,105 +86,155 @@ impl Document<'_> {
         generated: &mut Generated,
         kept: &[String],
     ) -> Result<(), Error> {
-        let calls = generated.cases.iter().map(|it| it.inputs.clone()).collect_vec();
-        let study = self.study(subject)?;
-        let is_open = |it: &Case| study.flow.is_some() && matches!(it.expected, Expected::Todo(_));
-        let open = generated.cases.iter().positions(is_open).collect_vec();
-        let parts = judge(&study, &calls, &open, kept)?.parts;
-        for cases in
-            generated.suite.iter_mut().map(|it| &mut it.cases).chain([&mut generated.cases])
-        {
-            let mut parts = parts.iter();
-            cases.retain(|_| parts.next() != Some(&Part::Redundant));
+        let (pair, _) = self.pair(self.study(subject)?.composed());
+        if let Some(why) = why_not_reduced(&pair, kept) {
+            generated.notes.push(Note::Remark(format!("It is not reduced, since {why}")));
+            return Ok(());
         }
+        let call = |(at, case): (usize, &Case)| {
+            let needs_set_up = generated.set_ups.get(at).is_some_and(Option::is_some);
+            let is_skipped = needs_set_up || matches!(case.expected, Expected::Todo(_));
+            Trial {
+                inputs: case.inputs.clone(),
+                arguments: pair.arguments(&case.inputs),
+                is_todo: is_skipped && pair.function().is_some(),
+            }
+        };
+        let parts =
+            judge(&pair, &generated.cases.iter().enumerate().map(call).collect_vec(), kept)?.parts;
+        drop_redundant(&mut generated.cases, &parts);
+        drop_redundant(&mut generated.set_ups, &parts);
+        generated.suite.iter_mut().for_each(|it| drop_redundant(&mut it.cases, &parts));
         Ok(())
     }
 }
 
-/// The names that [`Document::reduction`] takes.
-pub fn keepable() -> Vec<&'static str> {
-    CRITERIA.iter().map(|it| it.name).chain(TECHNIQUES.iter().map(|it| it.name)).unique().collect()
+fn why_not_reduced(pair: &Pair, kept: &[String]) -> Option<String> {
+    if pair.own.subject.machine.is_some() || pair.own.subject.model.is_some() {
+        return Some("its cases are made together, as few as can be found".into());
+    }
+    let lacks_code = pair.function().is_none() && kept.iter().all(|it| criterion(it).is_some());
+    lacks_code
+        .then(|| format!("it is bound to no function, whose code {} would be about", listed(kept)))
 }
 
-/// The `open` calls are to-dos: they stay, and meet nothing.
-fn judge(
-    study: &Study,
-    calls: &[Vec<Value>],
-    open: &[usize],
-    kept: &[String],
-) -> Result<Judged, Error> {
-    if let Some(name) = kept.iter().find(|it| !keepable().contains(&it.as_str())) {
-        return Err(Error(format!(
-            "among the techniques {}",
-            no_such(name, keepable().into_iter())
-        )));
+fn drop_redundant<T>(each_case: &mut Vec<T>, parts: &[Part]) {
+    let mut parts = parts.iter();
+    each_case.retain(|_| parts.next() != Some(&Part::Redundant));
+}
+
+/// Criteria are judged on the function, and the other techniques on the subject itself.
+fn judge(pair: &Pair, calls: &[Trial], kept: &[String]) -> Result<Judged, Error> {
+    if let Some(name) = kept.iter().find(|it| !Coverage::names().contains(&it.as_str())) {
+        let known = Coverage::names().into_iter();
+        return Err(Error(format!("among the techniques {}", no_such(name, known))));
     }
     let goals = |names: &[&str]| {
-        let criteria = names.iter().filter_map(|it| criterion(it)).collect_vec();
-        let mut function = Function::of(study)?;
-        function.tested = calls.to_vec();
-        Some(function.goals(&criteria))
+        let mut function = Function::of(pair.function()?)?;
+        function.tested = calls.iter().map(|it| it.arguments.clone()).collect();
+        Some(function.goals(&names.iter().filter_map(|it| criterion(it)).collect_vec()))
     };
     let names = kept.iter().map(String::as_str).collect_vec();
-    let (required, merits) = (goals(&names), goals(&MERITS));
-    let weigh = |(at, call): (usize, &Vec<Value>)| match &merits {
-        _ if open.contains(&at) => Candidate { is_kept_anyway: true, ..Candidate::default() },
-        Some(merits) => candidate(merits, call),
+    let merits = goals(&MERITS);
+    let weigh = |call: &Trial| match &merits {
+        _ if call.is_todo => Candidate { is_kept_anyway: true, ..Candidate::default() },
+        Some(merits) => candidate(merits, &call.arguments),
         None => Candidate { cost: 1, ..Candidate::default() },
     };
-    let candidates = calls.iter().enumerate().map(weigh).collect_vec();
-    // A case that cannot be followed takes the place of no other.
-    let judged = candidates.iter().positions(|it| !it.is_kept_anyway).collect_vec();
-
-    let mut needs: Vec<Need> = vec![Vec::new(); required.as_ref().map_or(0, |it| it.list.len())];
-    for (goals, &at) in required.iter().cartesian_product(&judged) {
-        let seen = goals.observe_all(&calls[at]);
-        seen.met.iter().chain(&seen.likely).for_each(|goal| needs[*goal].push(vec![at]));
-    }
-    let is_wanted =
-        |name: &str| names.contains(&name) && (required.is_none() || criterion(name).is_none());
-    let values = judged.iter().map(|at| study.solver.as_in_a_test(&calls[*at])).collect_vec();
-    let obligations =
-        TECHNIQUES.iter().filter(|it| is_wanted(it.name)).flat_map(|it| (it.obligations)(study));
-    let mut pairs_seen = HashSet::default();
-    for obligation in obligations {
-        let pairs = obligation
-            .pair
-            .as_ref()
-            .map(|it| (it, it.pairs(&values)))
-            .filter(|it| !it.1.is_empty());
-        let singles = values.iter().positions(|it| obligation.met_by.holds(it) == Some(true));
-        needs.push(match pairs {
-            // Both halves of a pair are one obligation.
-            Some((pair, _))
-                if !pairs_seen
-                    .insert((std::sync::Arc::as_ptr(&pair.predicate), pair.condition)) =>
-            {
-                continue;
-            }
-            Some((_, pairs)) => {
-                pairs.into_iter().map(|(a, b)| vec![judged[a], judged[b]]).collect()
-            }
-            None => singles.map(|at| vec![judged[at]]).collect(),
-        });
-    }
+    let candidates = calls.iter().map(weigh).collect_vec();
+    let demands = Demands::of(&pair.own, goals(&names), &names);
+    let mut needs = demands.needs(calls, &candidates);
     let obligations = needs.iter().filter(|it| !it.is_empty()).count();
     // Some test must stay, even of a function that decides nothing.
-    needs.push(judged.iter().map(|at| vec![*at]).collect());
+    needs.push(candidates.iter().positions(|it| !it.is_kept_anyway).map(|at| vec![at]).collect());
 
     let parts = reduce(&candidates, &needs);
     let killed = |by: fn(&Part) -> bool| {
-        std::iter::zip(&candidates, &parts)
-            .filter(|it| by(it.1))
-            .flat_map(|it| &it.0.kills)
-            .unique()
-            .count()
+        let counted = std::iter::zip(&candidates, &parts).filter(|it| by(it.1));
+        counted.flat_map(|it| &it.0.kills).unique().count()
     };
-    Ok(Judged {
-        obligations,
-        mutants: (killed(|it| *it != Part::Redundant), killed(|_| true)),
-        parts,
-    })
+    let mutants = (killed(|it| *it != Part::Redundant), killed(|_| true));
+    Ok(Judged { obligations, mutants, parts })
+}
+
+/// What the kept techniques ask for.
+struct Demands<'a> {
+    study: &'a Study<'a>,
+    goals: Option<Goals<'a>>,
+    obligations: Vec<Obligation>,
+}
+
+/// All that the demands see of a case.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Profile {
+    goals: Vec<usize>,
+    /// For each obligation.
+    meets: Vec<bool>,
+    /// For each that is a pair, how the conditions of its decision come out.
+    truths: Vec<Option<Vec<Option<bool>>>>,
+}
+
+impl<'a> Demands<'a> {
+    fn of(study: &'a Study<'a>, goals: Option<Goals<'a>>, names: &[&str]) -> Self {
+        let techniques =
+            TECHNIQUES.iter().filter(|it| names.contains(&it.name) && criterion(it.name).is_none());
+        let obligations = techniques.flat_map(|it| (it.obligations)(study)).collect();
+        Self { study, goals, obligations }
+    }
+
+    fn profile(&self, call: &Trial) -> Profile {
+        let seen = self.goals.iter().map(|it| it.observe_all(&call.arguments));
+        let values = self.study.solver.as_in_a_test(&call.inputs);
+        let meets =
+            |it: &Obligation| it.met_by.holds(&values) == Some(true) || has_given(it, &call.inputs);
+        let pairs = self.obligations.iter().flat_map(|it| &it.pair);
+        Profile {
+            goals: seen.flat_map(|it| [it.met, it.likely].concat()).collect(),
+            meets: self.obligations.iter().map(meets).collect(),
+            truths: pairs.map(|it| it.predicate.truths(&values)).collect(),
+        }
+    }
+
+    fn needs(&self, calls: &[Trial], candidates: &[Candidate]) -> Vec<Need> {
+        // A case that cannot be followed takes the place of no other.
+        let judged = candidates.iter().positions(|it| !it.is_kept_anyway);
+        let mut judged = judged.map(|at| (at, self.profile(&calls[at]))).collect_vec();
+        // Of cases that are alike, a second shows that the first is not essential. More would only
+        // multiply the pairs.
+        let mut counts = foldhash::HashMap::<_, usize>::default();
+        judged.retain(|(at, profile)| {
+            *counts
+                .entry((&candidates[*at], profile.clone()))
+                .and_modify(|it| *it += 1)
+                .or_insert(1)
+                <= 2
+        });
+
+        let mut needs = vec![Need::new(); self.goals.as_ref().map_or(0, |it| it.list.len())];
+        for (at, profile) in &judged {
+            profile.goals.iter().for_each(|goal| needs[*goal].push(vec![*at]));
+        }
+        let values = judged
+            .iter()
+            .map(|it| self.study.solver.as_in_a_test(&calls[it.0].inputs))
+            .collect_vec();
+        let mut paired = foldhash::HashSet::default();
+        for (number, obligation) in self.obligations.iter().enumerate() {
+            let pairs = obligation.pair.as_ref().map(|it| (it, it.pairs(&values)));
+            match pairs.filter(|it| !it.1.is_empty()) {
+                // Both halves of a pair are one obligation.
+                Some((it, _)) if !paired.insert((Arc::as_ptr(&it.predicate), it.condition)) => {}
+                Some((_, pairs)) => {
+                    needs.push(pairs.iter().map(|&(a, b)| vec![judged[a].0, judged[b].0]).collect())
+                }
+                None => {
+                    let singles = judged.iter().filter(|it| it.1.meets[number]);
+                    needs.push(singles.map(|it| vec![it.0]).collect());
+                }
+            }
+        }
+        needs
+    }
 }
 
 fn candidate(merits: &Goals, call: &[Value]) -> Candidate {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::listed_tests::ListedTest;
 use super::{Comparison, Document, Error, Options};
 use crate::model::*;
-use crate::study::counted;
+use crate::study::{counted, shown};
 use crate::suite::contest::{Contest, Round};
 use crate::suite::footsteps::Footsteps;
 
@@ -16,7 +16,18 @@ pub struct Regression {
     pub subject: String,
     /// Each difference has the earlier answer, and then the present one.
     pub comparison: Comparison,
+    /// The comparison does not show these, since it passes every argument.
+    pub defaults: Vec<NewDefault>,
     pub tests: Vec<(ListedTest, Reach)>,
+}
+
+/// A parameter whose default has changed.
+#[derive(Debug)]
+pub struct NewDefault {
+    position: usize,
+    pub name: Name,
+    pub before: Value,
+    pub now: Value,
 }
 
 /// How far a test is touched by a change.
@@ -52,6 +63,7 @@ impl Document<'_> {
         let is_whole = |inputs: &Vec<Value>| inputs.iter().all(Value::is_known);
         let tested = tests.iter().map(shared).filter(is_whole).collect_vec();
         let rounds = contest.play(tested.clone()).map_err(Error)?;
+        let defaults = new_defaults(&old, &new);
         let reach = |test: &ExistingCase| {
             let inputs = shared(test);
             let (before, is_sure) = steps[0].along(&contest.links[0].arguments(&inputs));
@@ -62,7 +74,12 @@ impl Document<'_> {
             match is_sure && is_also_sure {
                 _ if !test.is_sure => Some(Reach::MayReach),
                 _ if rounds.iter().any(differs) => Some(Reach::ChangesResult),
-                true => (before != now).then_some(Reach::Reaches),
+                true if before != now => Some(Reach::Reaches),
+                // It cannot be told whether the argument is written or left out.
+                true => defaults
+                    .iter()
+                    .any(|it| test.inputs[it.position] == it.now)
+                    .then_some(Reach::MayReach),
                 false => Some(if parts { Reach::Reaches } else { Reach::MayReach }),
             }
         };
@@ -83,6 +100,7 @@ impl Document<'_> {
             subject: new.name.clone(),
             tests: reaching.sorted_by_key(|it| it.1).collect(),
             comparison: Comparison::of(&contest, tested, options, exits)?,
+            defaults,
         }))
     }
 
@@ -99,15 +117,24 @@ impl Document<'_> {
         (0..self.headings().len()).collect()
     }
 
-    fn lowered(&self, subject: usize) -> Option<std::sync::Arc<Program>> {
+    pub(super) fn lowered(&self, subject: usize) -> Option<std::sync::Arc<Program>> {
         let super::document::Content::Code(file) = &self.content else { return None };
         file.lower(&self.sources, file.functions().get(subject)?)
     }
 }
 
+fn new_defaults(old: &Program, new: &Program) -> Vec<NewDefault> {
+    let changed = new.params.iter().enumerate().filter_map(|(position, param)| {
+        let before = old.params.iter().find(|it| it.name == param.name)?.default.clone()?;
+        let now = param.default.clone().filter(|it| *it != before)?;
+        Some(NewDefault { position, name: param.name.clone(), before, now })
+    });
+    changed.collect()
+}
+
 impl fmt::Display for Regression {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { subject, comparison, tests } = self;
+        let Self { subject, comparison, defaults, tests } = self;
         match comparison.differences.is_empty() {
             true if comparison.tried == 0 => writeln!(f, "{subject} has changed")?,
             true => writeln!(
@@ -121,6 +148,9 @@ impl fmt::Display for Regression {
             let answers =
                 difference.answers.iter().map(|it| format!("{} it {}", it.name, it.outcome));
             writeln!(f, "  for {}: {}", difference.example(), answers.format(", "))?;
+        }
+        for NewDefault { name, before, now, .. } in defaults {
+            writeln!(f, "The default of {name} was {}, and is now {}", shown(before), shown(now))?;
         }
         comparison.reservation().iter().try_for_each(|it| writeln!(f, "{it}"))?;
         writeln!(

@@ -5,13 +5,14 @@ use std::iter::Sum;
 use itertools::Itertools;
 
 use super::bindings::Pair;
+use super::document::Heading;
 use super::{Document, Options};
 use crate::checks::{Flaw, flaws};
 use crate::model::*;
 use crate::pictures::{Pictures, Scene};
 use crate::program::one_line;
 use crate::study::{Study, in_words, shown};
-use crate::suite::{Status, status};
+use crate::suite::{Status, status_by};
 
 /// The edges that a test can reach by its arguments.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -62,9 +63,8 @@ pub enum CaseSource {
 }
 
 impl EdgeCount {
-    pub(super) fn of(study: &Study, tests: &[ExistingCase]) -> Self {
-        let edges = study.edges().iter().filter(|edge| edge.is_settable);
-        let statuses = edges.map(|edge| status(study, &edge.met_by(study), tests)).collect_vec();
+    fn of(edges: &[Expr], tests: &[ExistingCase]) -> Self {
+        let statuses = edges.iter().map(|it| status_by(it, tests, Expr::clone)).collect_vec();
         let count = |wanted: Status| statuses.iter().filter(|it| **it == wanted).count();
         Self {
             all: statuses.len(),
@@ -104,15 +104,36 @@ impl Sum for EdgeCount {
 }
 
 impl Document<'_> {
+    /// With whether a test can call the subject's function. `None` for one that tests nothing.
+    pub(super) fn edge_count(&self, subject: usize) -> Option<(EdgeCount, bool)> {
+        // They are kept apart from the count, so that an edit of the tests does not solve them again.
+        let edges = self
+            .kept(subject, || self.study_if_conditional(subject).map(|it| settable_edges(&it)))?;
+        let edges = Option::as_ref(&edges)?;
+        let tests = match self.lowered(subject) {
+            Some(function) => function.obstacle.is_none().then(|| self.calls_of(&function)),
+            None => {
+                let (pair, _) = self.pair(self.study(subject).ok()?);
+                pair.is_callable().then(|| self.tests(&pair))
+            }
+        };
+        Some((EdgeCount::of(edges, tests.as_deref().unwrap_or_default()), tests.is_some()))
+    }
+
     /// One for each spec, and for each function that tests something.
     pub fn summaries(&self) -> Vec<Summary> {
-        let summary = |subject: usize| {
-            let (pair, _) = self.pair(self.study_if_conditional(subject)?);
-            let edges = pair.is_callable().then(|| EdgeCount::of(&pair.own, &self.tests(&pair)));
-            let Subject { ref name, span, name_span, .. } = *pair.own.subject;
-            Some(Summary { subject, name: name.clone(), span, name_span, edges })
+        let summary = |(subject, heading): (usize, Heading)| {
+            let (edges, is_callable) = self.edge_count(subject)?;
+            let Heading { name, span, name_span } = heading;
+            Some(Summary {
+                subject,
+                name: name.into(),
+                span,
+                name_span,
+                edges: is_callable.then_some(edges),
+            })
         };
-        (0..self.headings().len()).filter_map(summary).collect()
+        self.headings().into_iter().enumerate().filter_map(summary).collect()
     }
 
     /// The name and the pictures of the subject around an offset, if it has any.
@@ -181,6 +202,12 @@ impl Document<'_> {
         flaws.retain(|flaw| is_reported(&flaw.finding));
         flaws
     }
+}
+
+/// What a test of each edge must satisfy, in terms of its arguments alone.
+fn settable_edges(study: &Study) -> Vec<Expr> {
+    let edges = study.edges().iter().filter(|edge| edge.is_settable);
+    edges.map(|edge| study.solver.as_a_test_sees(&edge.met_by(study))).collect()
 }
 
 fn listed_rules(study: &Study) -> Vec<ListedRule> {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::bindings::Pair;
 use super::{Document, Error, Options};
-use crate::criteria::{CRITERIA, Criterion, Function, Goals, LOOP_BOUND, Mark, criterion};
+use crate::criteria::{CRITERIA, Criterion, Function, Goal, Goals, LOOP_BOUND, Mark, criterion};
 use crate::model::*;
 use crate::program::Event;
 use crate::search::{Find, Hunt, Variation};
@@ -91,24 +91,20 @@ impl Document<'_> {
         };
         function.loop_bound = options.loop_bound.unwrap_or(LOOP_BOUND);
         let (study, goals) = (function.study, function.goals(&criteria));
-        let link = pair.link().filter(|_| own.flow.is_none());
-        let arguments = |inputs: &[Value]| {
-            link.map_or_else(|| inputs[..arity].to_vec(), |it| it.arguments(inputs))
-        };
-        let inputs = |arguments: &[Value]| {
-            link.map_or_else(|| arguments.to_vec(), |it| it.inputs(arguments))
-        };
+
         let flawed = [oracle.flawed(study), oracle.flawed(own)];
         let admits = |tried: &[Value]| {
             is_allowed(study, &flawed[0], tried)
                 && !oracle.is_stray_null(tried)
-                && link.is_none_or(|it| is_allowed(own, &flawed[1], &it.inputs(tried)))
+                && pair
+                    .link_of_spec()
+                    .is_none_or(|it| is_allowed(own, &flawed[1], &it.inputs(tried)))
         };
-        let is_given = |pick: &Pick| pick.is_settable && admits(&arguments(&pick.values));
+        let is_given = |pick: &Pick| pick.is_settable && admits(&pair.arguments(&pick.values));
         let kept = draft.picks.iter().positions(is_given).collect_vec();
-        let given = kept.iter().map(|at| arguments(&draft.picks[*at].values)).collect_vec();
+        let given = kept.iter().map(|at| pair.arguments(&draft.picks[*at].values)).collect_vec();
         let plain = study.solver.witness(&Expr::truth(true)).map(|it| it[..study.arity()].to_vec());
-        let seeds = draft.picks.iter().map(|it| arguments(&it.values)).chain(plain).collect();
+        let seeds = draft.picks.iter().map(|it| pair.arguments(&it.values)).chain(plain).collect();
         let is_named = !options.techniques.is_empty();
         let is_thorough = is_named || options.run;
         let runs = options.run && !options.allow_effects;
@@ -125,44 +121,25 @@ impl Document<'_> {
 
         let tests = if options.only_missing { tests() } else { Vec::new() };
         let tested: HashSet<usize> =
-            tests.iter().flat_map(|it| goals.met_by(&arguments(&it.inputs))).collect();
-        let is_branch =
-            |at: &usize| matches!(goals.list[*at].mark, Mark::Event(Event::Decision(..)));
-        let mut oblige = |at: &usize| {
-            draft.obligations.push(Obligation::new(
-                goals.list[*at].label.clone(),
-                Expr::truth(tested.contains(at)),
-            ));
-            draft.obligations.len() - 1
-        };
-        let is_settled = |it: &Find| it.is_sure && (it.is_exact || options.run);
-        let reached = finds
-            .iter()
-            .filter(|it| is_settled(it))
-            .flat_map(|it| &it.goals)
-            .filter(|it| is_branch(it))
-            .count();
-        let is_whole = (reached == (0..goals.list.len()).filter(is_branch).count()
-            && finds.iter().all(is_settled))
-            || (options.run && finds.iter().any(is_settled) && finds.iter().all(|it| it.is_exact));
+            tests.iter().flat_map(|it| goals.met_by(&pair.arguments(&it.inputs))).collect();
+        let is_whole = settles_all(&goals, &finds, options.run);
         let new = finds.split_off(given.len().min(finds.len()));
+        let oblige = |at: &usize| {
+            Obligation::new(goals.list[*at].label.clone(), Expr::truth(tested.contains(at)))
+        };
         let mut idle = Vec::new();
         for (at, find) in std::iter::zip(kept, finds) {
             idle.extend(find.goals.is_empty().then_some(at));
-            draft.picks[at]
-                .meets
-                .extend(find.goals.iter().filter(|it| !is_branch(it)).map(&mut oblige));
+            let others = find.goals.iter().filter(|it| !is_branch(&goals.list[**it]));
+            let meets = draft.add_obligations(others.map(oblige));
+            draft.picks[at].meets.extend(meets);
         }
-        for find in new.into_iter().filter(|it| is_thorough || is_settled(it)) {
-            let meets = find.goals.iter().map(&mut oblige).collect_vec();
-            let values = own.solver.as_in_a_test(&inputs(&find.arguments));
-            let same = draft.picks.iter().position(|it| it.values[..arity] == values[..arity]);
-            match same.map(|at| &mut draft.picks[at]) {
-                _ if meets.is_empty() => {}
-                Some(pick) if pick.is_settable => pick.meets.extend(meets),
-                Some(pick) => *pick = Pick { values, meets, is_settable: true },
-                None => draft.picks.push(Pick { values, meets, is_settable: true }),
-            }
+        let is_wanted =
+            |it: &Find| !it.goals.is_empty() && (is_thorough || it.is_settled(options.run));
+        for find in new.into_iter().filter(is_wanted) {
+            let meets = draft.add_obligations(find.goals.iter().map(oblige));
+            let values = own.solver.as_in_a_test(&pair.inputs(&find.arguments));
+            draft.add_pick(Pick { values, meets, is_settable: true }, arity);
         }
         if options.run && !is_named {
             draft.drop_idle(idle, own.edges().len());
@@ -175,7 +152,36 @@ impl Document<'_> {
     }
 }
 
+fn is_branch(goal: &Goal) -> bool {
+    matches!(goal.mark, Mark::Event(Event::Decision(..)))
+}
+
+/// Whether the finds leave nothing for a case with an opaque value to do.
+fn settles_all(goals: &Goals, finds: &[Find], will_run: bool) -> bool {
+    let is_settled = |it: &Find| it.is_settled(will_run);
+    let met = finds.iter().flat_map(|it| &it.goals).filter(|at| is_branch(&goals.list[**at]));
+    let has_every_branch = met.count() == goals.list.iter().filter(|it| is_branch(it)).count();
+    (has_every_branch && finds.iter().all(is_settled))
+        || (will_run && finds.iter().any(is_settled) && finds.iter().all(|it| it.is_exact))
+}
+
 impl Draft {
+    /// Gives their numbers.
+    fn add_obligations(&mut self, new: impl IntoIterator<Item = Obligation>) -> Vec<usize> {
+        let first = self.obligations.len();
+        self.obligations.extend(new);
+        (first..self.obligations.len()).collect()
+    }
+
+    /// It joins a pick with the same arguments, or replaces one that needs an opaque value.
+    fn add_pick(&mut self, new: Pick, arity: usize) {
+        match self.picks.iter_mut().find(|it| it.values[..arity] == new.values[..arity]) {
+            Some(same) if same.is_settable => same.meets.extend(new.meets),
+            Some(same) => *same = new,
+            None => self.picks.push(new),
+        }
+    }
+
     /// The first obligations are the edges.
     fn drop_idle(&mut self, idle: Vec<usize>, edges: usize) {
         for at in idle.into_iter().rev() {
@@ -200,30 +206,29 @@ fn add_random(study: &Study, oracle: &Oracle, seed: u64, draft: &mut Draft) {
     let drawn = std::iter::repeat_with(|| variation.fresh_arguments()).take(MAX_DRAWS);
     let valid = drawn.filter(|it| is_allowed(study, &flawed, it) && !oracle.is_stray_null(it));
     for (number, inputs) in (1..=RANDOM_CASES).zip(valid.unique()) {
+        let label = format!("random input {number} of seed {seed}");
+        let meets = draft.add_obligations([Obligation::new(label, Expr::truth(false))]);
         let values = study.solver.as_in_a_test(&inputs);
-        draft.picks.push(Pick { values, meets: vec![draft.obligations.len()], is_settable: true });
-        draft.obligations.push(Obligation::new(
-            format!("random input {number} of seed {seed}"),
-            Expr::truth(false),
-        ));
+        draft.picks.push(Pick { values, meets, is_settable: true });
     }
 }
 
 /// The goals that no find meets: those that are proved impossible, and the others.
 fn left_open(goals: &Goals, finds: &[Find]) -> Vec<Note> {
     let met: HashSet<usize> = finds.iter().flat_map(|it| it.goals.iter().copied()).collect();
-    let (mut lists, mut undecided): ([Vec<String>; 3], _) = (Default::default(), Vec::new());
+    let [mut survivors, mut equivalent, mut infeasible, mut undecided]: [Vec<String>; 4] =
+        Default::default();
     for (_, goal) in goals.list.iter().enumerate().filter(|it| !met.contains(&it.0)) {
         match (goals.function.obstacle(goal), &goal.mark) {
-            (None, Mark::Kills(_)) => lists[0].push(format!("Survivor: no case {}", goal.label)),
+            (None, Mark::Kills(_)) => survivors.push(format!("Survivor: no case {}", goal.label)),
             (Some(_), Mark::Kills(_)) => {
-                lists[1].push(format!("Equivalent mutant: no input {}", goal.label))
+                equivalent.push(format!("Equivalent mutant: no input {}", goal.label))
             }
-            (Some(why), _) => lists[2].push(format!("Infeasible: {}, since {why}", goal.label)),
+            (Some(why), _) => infeasible.push(format!("Infeasible: {}, since {why}", goal.label)),
             (None, _) => undecided.push(crate::program::one_line(&goal.label)),
         }
     }
-    let cut = lists.into_iter().flat_map(|list| {
+    let cut = [survivors, equivalent, infeasible].into_iter().flat_map(|list| {
         let more = (list.len() > MAX_LISTED)
             .then(|| format!("And {} of that kind", counted(list.len() - MAX_LISTED, "other")));
         list.into_iter().take(MAX_LISTED).chain(more)

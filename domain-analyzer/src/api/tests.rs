@@ -1,6 +1,6 @@
 //! The main job, as an editor drives it.
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, cases};
 use crate::model::{Expected, Span};
 
 const TRIAGE: &str = "//- clinic.py
@@ -155,4 +155,58 @@ fn kept_findings_move_with_their_function_and_follow_its_helpers() {
     assert_eq!(fixture.findings(), [dead, guard]);
     fixture.write("a.py", &code("2"));
     assert_eq!(fixture.findings(), [guard]);
+}
+
+const LOW_AND_HIGH: &str = "input n: int {\nlow: < 5 -> 1\nhigh: >= 5 -> 2\n}";
+
+fn mismatches(project: &str) -> usize {
+    Fixture::new(project).findings().iter().filter(|it| it.starts_with("spec-mismatch")).count()
+}
+
+#[test]
+fn a_spec_describes_no_namesake_of_its_function() {
+    let method = "class Cart:\n  def f(self, n: int): return 7 if n < 9 else 8\ndef f(n: int): return 1 if n < 5 else 2";
+    let overload = "class A {\nstatic int f(int n, int m) { return n < m ? 7 : 8; }\nstatic int f(int n) { return n < 5 ? 1 : 2; }\n}";
+    for (file, code) in [("a.py", method), ("A.java", overload)] {
+        let spec = format!("//- a.fence\nspec a for \"{file}\"::f {{\n{LOW_AND_HIGH}\n}}\n");
+        let code = format!("//- {file}\n{code}\n");
+        for project in [format!("{spec}{code}"), format!("{code}{spec}")] {
+            assert_eq!(mismatches(&project), 0, "{project}");
+            assert_eq!(
+                mismatches(&project.replace("? 1", "? 3").replace("return 1", "return 3")),
+                1
+            );
+        }
+    }
+}
+
+#[test]
+fn names_that_differ_by_a_sign_or_their_case_stay_apart() {
+    let of = |inputs: &str, code: &str| {
+        mismatches(&format!("//- a.fence\nspec f for \"a.py\" {{\n{inputs}\n}}\n//- a.py\n{code}"))
+    };
+    let signs = "from enum import Enum\nclass S(Enum):\n  UP = 1\n  DOWN = -1\ndef f(n: int) -> S: return S.DOWN if n < 5 else S.UP";
+    assert_eq!(of("input n: int {\nlow: < 5 -> -1\nhigh: >= 5 -> 1\n}", signs), 0);
+    let cases = "def f(N: int, n: int): return 1 if n < 5 else 2";
+    assert_eq!(of(&format!("input N: int\n{LOW_AND_HIGH}"), cases), 0);
+}
+
+#[test]
+fn records_with_other_fields_are_other_results() {
+    let code = "//- a.js\nexport function f(n) { return n > 5 ? { a: 1 } : { b: 1 } }";
+    assert_eq!(cases(code, "table"), "6 -> {a: 1}; 5 -> {b: 1}");
+    assert!(!cases(code, "mutation").is_empty());
+}
+
+#[test]
+fn a_lens_follows_its_function_and_its_tests() {
+    let mut project = Fixture::new(TRIAGE);
+    assert_eq!(lens(&project), "1 of 4 edges tested");
+    project.write(
+        "test_clinic.py",
+        &format!("{}    triage(99, True)\n", project.text("test_clinic.py")),
+    );
+    assert_eq!(lens(&project), "2 of 4 edges tested");
+    project.write("clinic.py", &project.text("clinic.py").replace("100", "200"));
+    assert_eq!(lens(&project), "1 of 4 edges tested");
 }

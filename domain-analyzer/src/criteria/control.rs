@@ -108,7 +108,7 @@ fn hint(function: &Function, span: Span, truth: bool) -> Option<Expr> {
     let decided = flow.decisions.iter().map(|it| (it.span, &it.reach, &it.test));
     let tested = flow.conditions.iter().map(|it| (it.span, &it.reach, &it.test));
     let (_, reach, test) = decided.chain(tested).find(|it| it.0 == span)?;
-    Some(reach.and(&if truth { test.clone() } else { test.not() }))
+    Some(reach.and(&test.to_be(truth)))
 }
 
 /// Each way to evaluate a test from left to right, with its result.

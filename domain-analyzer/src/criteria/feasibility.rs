@@ -70,13 +70,7 @@ impl Function<'_> {
         let is_looped =
             crate::program::structure::loops(self.program).iter().any(|it| it.span.contains(*span));
         let only = flow.decisions.iter().filter(|it| it.span == *span && !is_looped).exactly_one();
-        only.is_ok_and(|it| {
-            self.study.solver.is_impossible(&it.reach.and(&if *truth {
-                it.test.clone()
-            } else {
-                it.test.not()
-            }))
-        })
+        only.is_ok_and(|it| self.study.solver.is_impossible(&it.reach.and(&it.test.to_be(*truth))))
     }
 
     fn explain(&self, conflict: &Conflict) -> String {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Criterion, Function, Mark, Observation};
-use crate::model::{Cmp, Expr, Program, Span, Value, all_of};
+use crate::model::{Expr, Program, Span, Value, all_of};
 use crate::program::{Changes, Ending, ExitKind, Flow, Mutant, Source, Watch, mutants, trace};
 use crate::study::same_result;
 
@@ -92,10 +92,11 @@ fn looks_the_same(a: &Value, b: &Value) -> Option<bool> {
             }
             _ => a.equals(b),
         },
-        (Value::List(_, a), Value::List(_, b)) | (Value::Record(_, a), Value::Record(_, b)) => {
-            each(a, b)
-        }
-        (Value::Map(_), Value::Map(_)) if a.is_known() && b.is_known() => {
+        (Value::List(_, a), Value::List(_, b)) => each(a, b),
+        (Value::Record(of, a), Value::Record(other, b)) if of.is_shaped_like(other) => each(a, b),
+        (Value::Map(_), Value::Map(_)) | (Value::Record(..), Value::Record(..))
+            if a.is_known() && b.is_known() =>
+        {
             Some(a.to_json() == b.to_json())
         }
         _ => same_result(a, b),
@@ -128,7 +129,7 @@ impl Function<'_> {
                 is_sure.then(|| (found.reach.clone(), found.test.clone()))
             };
             let ((reach, before), (_, after)) = (only(flow)?, only(&changed)?);
-            Some(reach.and(&before.and(&after.not()).or(&after.and(&before.not()))))
+            Some(reach.and(&before.xor(&after)))
         };
         exits.into_iter().chain(infection()).reduce(|a, b| b.and(&a))
     }
@@ -137,10 +138,7 @@ impl Function<'_> {
 fn unlike(a: &ExitKind, b: &ExitKind) -> Expr {
     match (a, b) {
         _ if a == b => Expr::truth(false),
-        (ExitKind::Returns(a), ExitKind::Returns(b)) if a.is_test() && b.is_test() => {
-            a.and(&b.not()).or(&b.and(&a.not()))
-        }
-        (ExitKind::Returns(a), ExitKind::Returns(b)) => a.compare(Cmp::Ne, b),
+        (ExitKind::Returns(a), ExitKind::Returns(b)) => a.differs_from(b),
         _ => Expr::truth(true),
     }
 }

@@ -84,7 +84,7 @@ impl Value {
     pub const ITEMS: &str = "(items)";
     /// The scope around a scope.
     pub const OUTER: &str = "(outer)";
-    pub const STUB: &str = "stub";
+    const STUB: &str = "stub";
 
     pub fn named(home: Option<&FilePath>, name: impl Into<Name>) -> Self {
         Self::Named(Arc::new(Named { home: home.cloned(), name: name.into() }))

@@ -75,6 +75,21 @@ impl Case {
     }
 }
 
+impl Suite {
+    /// Calls that are only to be run.
+    pub fn of_calls(function: &Arc<Program>, calls: impl IntoIterator<Item = Vec<Value>>) -> Self {
+        let (function, cases) = (function.clone(), calls.into_iter().map(Case::open).collect());
+        Self { function, topic: String::new(), set_up: None, cases, failure: None }
+    }
+}
+
+impl ExistingCase {
+    /// Whether the runner is sure to make this call.
+    pub fn is_run(&self) -> bool {
+        self.is_sure && !self.skipped
+    }
+}
+
 impl Expected {
     /// A to-do that only the user can settle.
     pub fn todo(reason: impl Into<String>) -> Self {

@@ -174,6 +174,25 @@ impl Expr {
         Self::apply(Op::Not, vec![self.clone()])
     }
 
+    /// That exactly one of two tests holds.
+    pub fn xor(&self, other: &Self) -> Self {
+        self.and(&other.not()).or(&other.and(&self.not()))
+    }
+
+    /// That a test comes out as `truth`.
+    pub fn to_be(&self, truth: bool) -> Self {
+        if truth { self.clone() } else { self.not() }
+    }
+
+    /// As `!=`, in a form that the solver can take apart if both are tests.
+    pub fn differs_from(&self, other: &Self) -> Self {
+        if self.is_test() && other.is_test() {
+            self.xor(other)
+        } else {
+            self.compare(Cmp::Ne, other)
+        }
+    }
+
     pub fn choose(test: Self, then: Self, otherwise: Self) -> Self {
         Self::apply(Op::If, vec![test, then, otherwise])
     }
@@ -371,6 +390,11 @@ impl Expr {
 
     pub fn holds(&self, inputs: &[Value]) -> Option<bool> {
         self.eval(inputs).as_bool()
+    }
+
+    /// Whether a test of `Expr::item(0)` is sure to hold of a value.
+    pub fn allows(&self, item: &Value) -> bool {
+        self.substitute(&Self::item(0), &Self::constant(item.clone())).holds(&[]) == Some(true)
     }
 
     /// Without the conversions that a reader of the source never sees.

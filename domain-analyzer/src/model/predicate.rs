@@ -165,9 +165,13 @@ impl Circuit {
 impl Predicate {
     /// `None` for a case that may not reach the decision, or whose result is not known.
     pub fn evaluate(&self, values: &[Value]) -> Option<Evaluation> {
+        self.circuit.evaluate(self.truths(values)?, self.short_circuits)
+    }
+
+    /// How its conditions come out, which is all that it sees of a case that reaches it.
+    pub fn truths(&self, values: &[Value]) -> Option<Vec<Option<bool>>> {
         self.reach.holds(values).filter(|is_reached| *is_reached)?;
-        let truths = self.conditions.iter().map(|(_, test)| test.holds(values)).collect();
-        self.circuit.evaluate(truths, self.short_circuits)
+        Some(self.conditions.iter().map(|(_, test)| test.holds(values)).collect())
     }
 
     /// What a sentence calls it. Code would not read as one thing there.
@@ -181,8 +185,7 @@ impl Predicate {
     }
 
     pub fn literal(&self, (condition, truth): (usize, bool)) -> Expr {
-        let test = &self.conditions[condition].1;
-        if truth { test.clone() } else { test.not() }
+        self.conditions[condition].1.to_be(truth)
     }
 
     /// That the decision is made, with these values of its conditions.

@@ -322,9 +322,13 @@ impl RecordType {
 
     /// Whether a record of this type is sure to be built without an error.
     pub fn accepts(&self, record: &Value) -> bool {
-        let about_it =
-            |test: &Expr| test.substitute(&Expr::item(0), &Expr::constant(record.clone()));
-        self.allowed.as_ref().is_none_or(|test| about_it(test).holds(&[]) == Some(true))
+        self.allowed.as_ref().is_none_or(|test| test.allows(record))
+    }
+
+    /// Whether the values of both stand for the same fields. Without a name, only the fields tell.
+    pub fn is_shaped_like(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|of| of.fields.iter().map(|it| &it.name));
+        self.name == other.name && (!self.name.is_empty() || ours.eq(theirs))
     }
 
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {

@@ -337,7 +337,7 @@ impl PartialEq for Value {
                 (start, stop, step) == (a, b, c)
             }
             (Map(a), Map(b)) => a == b,
-            (Record(k, a), Record(l, b)) => (&k.name, a) == (&l.name, b),
+            (Record(k, a), Record(l, b)) => k.is_shaped_like(l) && a == b,
             _ => false,
         }
     }

@@ -149,7 +149,7 @@ impl Map {
         let edges =
             |side: &Side| side.axis.edges(scene.study).into_iter().map(|it| it.0).collect_vec();
         let (x_edges, y_edges) = (edges(&plane.x), edges(&plane.y));
-        for test in scene.tests.into_iter().flatten().filter(|it| it.is_sure && !it.skipped) {
+        for test in scene.tests.into_iter().flatten().filter(|it| it.is_run()) {
             let values = scene.study.solver.as_in_a_test(&test.inputs);
             let place = |side: &Side, edges: &[Num]| {
                 let value = Some(side.axis.term.eval(&values)).filter(Value::is_known)?;

@@ -23,6 +23,13 @@ pub struct Find {
     pub is_exact: bool,
 }
 
+impl Find {
+    /// Whether it makes a case with an expected value.
+    pub fn is_settled(&self, will_run: bool) -> bool {
+        self.is_sure && (self.is_exact || will_run)
+    }
+}
+
 fn all_met(seen: &Observation) -> impl Iterator<Item = usize> {
     seen.met.iter().chain(&seen.likely).copied()
 }

@@ -61,19 +61,7 @@ impl Bench for Real<'_> {
         let wanted = |trial: &Trial| {
             trial.goals.iter().copied().filter(|at| mutants[*at].is_some()).collect()
         };
-        let case = |trial: &Trial| Case {
-            name: String::new(),
-            inputs: trial.arguments.clone(),
-            expected: Expected::Todo(Todo::NotModelled(None)),
-            covers: Vec::new(),
-        };
-        let suite = Suite {
-            set_up: None,
-            function: function.clone(),
-            topic: String::new(),
-            failure: None,
-            cases: trials.iter().map(case).collect(),
-        };
+        let suite = Suite::of_calls(function, trials.iter().map(|it| it.arguments.clone()));
         let plan = Plan {
             path: &function.path,
             name: &function.name,

@@ -290,7 +290,7 @@ impl Finder<'_> {
         })
     }
 
-    /// A float's step is one digit finer than the limits on the same term.
+    /// A float's step is one digit finer than the limits on the same term, if a float can tell that.
     fn with_readable_steps(mut self) -> Vec<Limit> {
         const MAX_PLACES: u32 = 12;
         let places =
@@ -304,7 +304,9 @@ impl Finder<'_> {
         for limit in self.limits.iter_mut().filter(|it| it.is_dense) {
             let own = places(limit).unwrap_or(0);
             let places = if finest[&limit.left] > MAX_PLACES { own } else { finest[&limit.left] };
-            limit.step = Num::power_of_ten(-1 - places as i32);
+            let size = limit.right.value().and_then(Value::as_f64).map_or(0.0, f64::abs);
+            let last_digit = (size.log10().floor() - f64::from(f64::DIGITS - 1)) as i32;
+            limit.step = Num::power_of_ten(last_digit.max(-1 - places as i32));
         }
         self.limits
     }

@@ -12,6 +12,8 @@ pub struct Link {
     places: Vec<Option<(usize, Option<Name>)>>,
     spec: Vec<Input>,
     params: Vec<Input>,
+    /// Each parameter in terms of the spec's inputs.
+    parameters: Vec<Expr>,
 }
 
 impl Link {
@@ -21,21 +23,21 @@ impl Link {
         let by_name = |input: &Input| {
             let as_field = |(at, param): (usize, &Input)| {
                 let Type::Record(record) = param.ty.present() else { return None };
-                let field = record
-                    .fields
-                    .iter()
-                    .find(|it| it.is_settable() && alike(&it.name, &input.name))?;
-                Some((at, Some(field.name.clone())))
+                let settable = record.fields.iter().filter(|it| it.is_settable());
+                Some((
+                    at,
+                    Some(named(&input.name, settable.map(|it| (&it.name, &it.name)))?.clone()),
+                ))
             };
-            let whole = params.iter().position(|param| alike(&param.name, &input.name));
+            let whole = named(&input.name, params.iter().map(|it| &it.name).zip(0..));
             whole.map(|at| (at, None)).or_else(|| params.iter().enumerate().find_map(as_field))
         };
-        let named: Vec<_> = (spec.subject.inputs.iter())
+        let matched: Vec<_> = (spec.subject.inputs.iter())
             .map(|it| by_name(it).filter(|_| !it.is_environment))
             .collect();
         let first = usize::from(function.program().is_some_and(|it| it.has_receiver()));
         let mut free =
-            (first..params.len()).filter(|at| named.iter().flatten().all(|it| it.0 != *at));
+            (first..params.len()).filter(|at| matched.iter().flatten().all(|it| it.0 != *at));
         let place = |(input, place): (&Input, &Option<(usize, Option<Name>)>)| {
             if input.is_environment {
                 return Ok(None);
@@ -50,8 +52,10 @@ impl Link {
             })
         };
         let places =
-            std::iter::zip(&spec.subject.inputs, &named).map(place).collect::<Result<_, _>>()?;
-        let link = Self { places, spec: spec.subject.inputs.clone(), params: params.to_vec() };
+            std::iter::zip(&spec.subject.inputs, &matched).map(place).collect::<Result<_, _>>()?;
+        let (spec, params) = (spec.subject.inputs.clone(), params.to_vec());
+        let mut link = Self { places, spec, params, parameters: Vec::new() };
+        link.parameters = link.worked_out_parameters();
         function.program().and_then(|it| link.misfit(it)).map_or(Ok(link), Err)
     }
 
@@ -77,7 +81,11 @@ impl Link {
     }
 
     /// Each parameter in terms of the spec's inputs.
-    pub fn parameters(&self) -> Vec<Expr> {
+    pub fn parameters(&self) -> &[Expr] {
+        &self.parameters
+    }
+
+    fn worked_out_parameters(&self) -> Vec<Expr> {
         let source = |param: usize, field: Option<&Name>, ty: &Type| {
             let input = self.places.iter().position(|it| *it == Some((param, field.cloned())))?;
             let term = Expr::input(input, self.spec[input].name.clone());
@@ -110,7 +118,7 @@ impl Link {
     }
 
     pub fn arguments(&self, inputs: &[Value]) -> Vec<Value> {
-        std::iter::zip(self.parameters(), &self.params)
+        std::iter::zip(&self.parameters, &self.params)
             .map(|(it, param)| convert(&it.eval(inputs), &param.ty))
             .collect()
     }
@@ -148,13 +156,11 @@ pub fn convert(value: &Value, ty: &Type) -> Value {
             _ => Some(Value::Null),
         },
         (Value::Member(..) | Value::Text(_) | Value::Int(_), Type::Enum(of)) => {
-            let by_name = of.values().find(|member| alike(&member.unquoted(), &value.unquoted()));
-            let stands_for = |it: &(Name, Value)| {
-                it.1 != Value::Unknown && alike(&it.1.unquoted(), &value.unquoted())
-            };
-            by_name.or_else(|| {
-                Some(Value::Member(of.clone(), of.members.iter().position(stands_for)?))
-            })
+            let members = of.members.iter().enumerate();
+            let names = members.clone().map(|(at, it)| (it.0.to_string(), at));
+            let values = members.filter(|it| it.1.1 != Value::Unknown);
+            let values = values.map(|(at, it)| (it.1.unquoted(), at));
+            named(&value.unquoted(), names.chain(values)).map(|at| Value::Member(of.clone(), at))
         }
         (Value::Member(of, _), _) if of.name.is_empty() => Some(Value::text(value.unquoted())),
         (Value::Text(text), Type::Char) => {
@@ -212,19 +218,25 @@ fn record(value: &Value, of: &Arc<RecordType>) -> Option<Value> {
 fn part(whole: &Value, name: &str) -> Option<Value> {
     match whole {
         Value::Record(of, fields) => {
-            fields.get(of.fields.iter().position(|it| alike(&it.name, name))?).cloned()
+            named(name, of.fields.iter().map(|it| &it.name).zip(fields.iter())).cloned()
         }
         Value::Map(entries) => {
-            entries.iter().find(|it| alike(&it.0.unquoted(), name)).map(|it| it.1.clone())
+            named(name, entries.iter().map(|(key, it)| (key.unquoted(), it))).cloned()
         }
         _ => None,
     }
 }
 
-/// `max_age`, `maxAge` and `MAX_AGE` are one name.
-fn alike(a: &str, b: &str) -> bool {
-    let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
-    letters(a) == letters(b)
+/// The item of this very name, or else of another spelling of it.
+fn named<T>(name: &str, items: impl Iterator<Item = (impl AsRef<str>, T)> + Clone) -> Option<T> {
+    let exact = items.clone().find(|it| it.0.as_ref() == name);
+    let alike = || items.into_iter().find(|it| spelling(it.0.as_ref()) == spelling(name));
+    exact.or_else(alike).map(|it| it.1)
+}
+
+/// `max_age`, `maxAge` and `max-age` are one name. The sign of `-1` or `A-` is a part of it.
+fn spelling(name: &str) -> (bool, String, bool) {
+    (name.starts_with('-'), name.to_lowercase().replace(['_', '-', ' '], ""), name.ends_with('-'))
 }
 
 /// Whether two results are the same but for rounding. `None` if they cannot be compared.
@@ -245,7 +257,7 @@ pub fn same_result(a: &Value, b: &Value) -> Option<bool> {
             Value::List(Shape::List | Shape::Tuple, b),
             _,
         ) => all(a, b),
-        (Value::Record(of, a), Value::Record(other, b), _) if of.name == other.name => all(a, b),
+        (Value::Record(of, a), Value::Record(other, b), _) if of.is_shaped_like(other) => all(a, b),
         (Value::Map(a), Value::Map(b), _) if a.len() == b.len() => {
             let same = |(key, value): &(Value, Value)| {
                 same_result(value, &b.iter().find(|it| it.0 == *key)?.1)

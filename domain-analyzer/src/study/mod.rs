@@ -369,5 +369,5 @@ pub fn conditions(test: &Expr) -> Vec<&Expr> {
 pub fn decides(condition: &Expr, test: &Expr) -> Expr {
     let [with, without] =
         [true, false].map(|truth| test.substitute(condition, &Expr::truth(truth)));
-    with.and(&without.not()).or(&without.and(&with.not()))
+    with.xor(&without)
 }

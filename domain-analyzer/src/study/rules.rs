@@ -56,7 +56,7 @@ fn way(study: &Study, flow: &Flow, path: &Path) -> Way {
 }
 
 fn literal((test, holds): &(Expr, bool)) -> Expr {
-    if *holds { test.clone() } else { test.not() }
+    test.to_be(*holds)
 }
 
 /// The ways for a test of several terms to come out, which exclude one another.

@@ -62,8 +62,14 @@ impl<'a> Footsteps<'a> {
             .params
             .iter()
             .map(|it| format!("{} {:?}", it.name, it.default.as_ref().map(Value::to_string)));
+        let caught = all_statements(self.function).filter_map(|it| match &it.kind {
+            StmtKind::Try { handlers, .. } => {
+                Some(handlers.iter().map(|it| it.errors.join(",")).join(";"))
+            }
+            _ => None,
+        });
         let meanings = self.meanings.iter().sorted().map(|it| it.1.clone());
-        itertools::chain!(defaults, shape, depths, meanings).collect()
+        itertools::chain!(defaults, shape, depths, caught, meanings).collect()
     }
 
     /// The steps of a call as far as they are sure, and whether that is to its end.
@@ -100,33 +106,36 @@ fn own_text(function: &Program, span: Span, sorted: &[Span]) -> String {
     (text + Span::new(from, span.end).of(&function.text)).split_whitespace().collect()
 }
 
-/// What a node means that its text may not show: a constant's value, or the functions it leads to.
+/// What a node means that its text may not show, with all the functions that it leads to.
 fn behind(node: &Node, function: &Program, library: &dyn Library) -> Option<String> {
-    let first = match &node.kind {
-        NodeKind::Const(value) => return Some(value.to_string()),
-        NodeKind::Call(call) => library.function(call).filter(|it| !it.is(function))?,
-        _ => return None,
+    let callee = |node: &Node| match &node.kind {
+        NodeKind::Call(call) => library.function(call).filter(|it| !it.is(function)),
+        _ => None,
     };
+    let Some(first) = callee(node) else { return unwritten(node) };
     let (mut helpers, mut meaning, mut next) = (vec![first], String::new(), 0);
     while let Some(helper) = helpers.get(next).cloned() {
         next += 1;
         meaning.extend(helper.span.of(&helper.text).split_whitespace());
         for part in walk(&helper.body) {
-            match part {
-                Part::Node(Node { kind: NodeKind::Const(value), .. }) => {
-                    meaning += &value.to_string()
-                }
-                Part::Node(Node { kind: NodeKind::Call(call), .. })
-                    if helpers.len() < MAX_HELPERS =>
-                {
-                    let callee = library.function(call);
-                    let new = callee
-                        .filter(|new| !new.is(function) && !helpers.iter().any(|it| it.is(new)));
-                    helpers.extend(new);
-                }
-                _ => {}
+            let Part::Node(node) = part else { continue };
+            meaning.extend(unwritten(node));
+            if helpers.len() < MAX_HELPERS {
+                helpers.extend(callee(node).filter(|new| !helpers.iter().any(|it| it.is(new))));
             }
         }
     }
     Some(meaning)
+}
+
+/// A constant's value, a pattern, or the kind of arithmetic that the declared types ask for.
+fn unwritten(node: &Node) -> Option<String> {
+    use Op::*;
+    match &node.kind {
+        NodeKind::Const(value) => Some(value.plain().to_string()),
+        NodeKind::Apply(op @ (Matches(_) | Wrap(_) | Fit(_) | Quotient(_) | FloatDiv), _) => {
+            Some(format!("{op:?}"))
+        }
+        _ => None,
+    }
 }

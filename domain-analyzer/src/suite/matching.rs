@@ -2,8 +2,10 @@
 
 use std::cell::OnceCell;
 
+use itertools::Itertools;
+
 use crate::model::predicate::Independence;
-use crate::model::{ExistingCase, Expr, Value, all_of};
+use crate::model::{ExistingCase, Expr, Obligation, Value, all_of};
 use crate::study::{Study, same_result};
 
 /// The best comes last.
@@ -18,13 +20,17 @@ pub enum Status {
 }
 
 pub fn status(study: &Study, goal: &Expr, tests: &[ExistingCase]) -> Status {
+    status_by(goal, tests, |part| study.solver.as_a_test_sees(part))
+}
+
+/// As [`status`], given what a test sees of each part of the goal.
+pub fn status_by(goal: &Expr, tests: &[ExistingCase], see: impl Fn(&Expr) -> Expr) -> Status {
     let mut best = Status::Untested;
     // The last part of a goal is its own, and rules out the most tests.
     let parts: Vec<_> = goal.conjuncts().iter().rev().map(|it| (it, OnceCell::new())).collect();
     for test in tests {
-        let truths = parts.iter().map(|(part, seen)| {
-            seen.get_or_init(|| study.solver.as_a_test_sees(part)).holds(&test.inputs)
-        });
+        let truths =
+            parts.iter().map(|(part, seen)| seen.get_or_init(|| see(part)).holds(&test.inputs));
         best = best.max(match all_of(truths) {
             Some(true) if test.skipped => Status::Todo,
             Some(true) if test.is_sure => return Status::Tested,
@@ -37,9 +43,28 @@ pub fn status(study: &Study, goal: &Expr, tests: &[ExistingCase]) -> Status {
 
 /// Whether two tests that run show a condition to affect its decision.
 pub fn holds_pair(study: &Study, pair: &Independence, tests: &[ExistingCase]) -> bool {
-    let run = tests.iter().filter(|it| it.is_sure && !it.skipped);
-    let cases: Vec<_> = run.map(|it| study.solver.as_in_a_test(&it.inputs)).collect();
-    !pair.pairs(&cases).is_empty()
+    let cases =
+        tests.iter().filter(|it| it.is_run()).map(|it| study.solver.as_in_a_test(&it.inputs));
+    let unlike = cases.unique_by(|it| pair.predicate.truths(it));
+    !pair.pairs(&unlike.collect_vec()).is_empty()
+}
+
+/// Whether the tests that run are sure to meet an obligation.
+pub fn is_met(study: &Study, obligation: &Obligation, tests: &[ExistingCase]) -> bool {
+    match &obligation.pair {
+        Some(pair) => holds_pair(study, pair, tests),
+        None => {
+            status(study, &obligation.met_by, tests) == Status::Tested
+                || tests.iter().any(|it| it.is_run() && has_given(obligation, &it.inputs))
+        }
+    }
+}
+
+/// Whether a case has the values that an obligation gives. Some, such as NaN, equal nothing.
+pub fn has_given(obligation: &Obligation, inputs: &[Value]) -> bool {
+    let slack = Slack { is_todo: false, is_named: false };
+    !obligation.given.is_empty()
+        && obligation.given.iter().all(|(at, it)| is_same(it, &inputs[*at], slack))
 }
 
 /// Whether the tests hold a case with these very arguments. Where a row has the case's name, it

@@ -21,7 +21,7 @@ mod varying;
 pub use existing::{existing_cases, is_mentioned};
 pub use expect::{Oracle, stated};
 pub use explore::explore;
-pub use matching::{Status, holds_pair, is_present, status};
+pub use matching::{Status, has_given, holds_pair, is_met, is_present, status, status_by};
 pub use named::Wording;
 pub use outcomes::blank_doubtful_objects;
 pub use sampling::Sampler;

@@ -10,7 +10,7 @@ const MAX_TRIES: usize = 20_000;
 /// The sets of cases that would each meet one obligation: single cases, or pairs for MC/DC.
 pub type Need = Vec<Vec<usize>>;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Candidate {
     pub cost: usize,
     /// The mutants that it kills.

@@ -111,9 +111,7 @@ impl<'a> Sampler<'a> {
     /// How far a run gets, and what is expected of it if that is known.
     fn outcome(&mut self, arguments: &mut [Value]) -> (usize, Option<Expected>) {
         let is_refused = |(param, value): (&Param, &Value)| {
-            let about_it =
-                |it: &Expr| it.substitute(&Expr::item(0), &Expr::constant(value.clone()));
-            param.allowed.as_ref().is_some_and(|it| about_it(it).holds(&[]) != Some(true))
+            param.allowed.as_ref().is_some_and(|it| !it.allows(value))
         };
         if self.steps > MAX_STEPS
             || std::iter::zip(&self.function.params, &*arguments).any(is_refused)

@@ -115,24 +115,27 @@ struct Selector<'a> {
     habits: Vec<Expr>,
     /// Of the obligations.
     hulls: Vec<Hull>,
-    /// Of the picks.
-    points: Vec<Point>,
+    /// Of the picks, each with its values as a test of it has them.
+    points: Vec<(Point, Vec<Value>)>,
     /// For each obligation, how many of the picks are known not to serve it.
     tried: Vec<usize>,
 }
 
 impl Selector<'_> {
     fn first_serving(&mut self, at: usize, picks: &[Pick]) -> Option<usize> {
-        self.points.extend(picks[self.points.len()..].iter().map(|it| Point::of(&it.values)));
+        let seen = |it: &Pick| (Point::of(&it.values), self.study.solver.as_in_a_test(&it.values));
+        self.points.extend(picks[self.points.len()..].iter().map(seen));
         let (hull, obligation) = (&self.hulls[at], &self.obligations[at]);
-        let found = (self.tried[at]..picks.len())
-            .find(|it| !hull.excludes(&self.points[*it]) && self.serves(&picks[*it], obligation));
+        let found = (self.tried[at]..picks.len()).find(|it| {
+            let (point, as_tested) = &self.points[*it];
+            !hull.excludes(point) && self.serves(&picks[*it], as_tested, obligation)
+        });
         self.tried[at] = found.unwrap_or(picks.len());
         found
     }
 
     /// An invalid value may hide all else in its case, so that serves only what needs such a value.
-    fn serves(&self, pick: &Pick, obligation: &Obligation) -> bool {
+    fn serves(&self, pick: &Pick, as_tested: &[Value], obligation: &Obligation) -> bool {
         // The last part of a goal is its own, and quickly rules out most picks.
         if obligation
             .goal
@@ -142,10 +145,9 @@ impl Selector<'_> {
         {
             return false;
         }
-        let values = self.study.solver.as_in_a_test(&pick.values);
         obligation.given.is_empty()
-            && obligation.goal.holds(&values) == Some(true)
-            && (self.valid.holds(&values) != Some(false)
+            && obligation.goal.holds(as_tested) == Some(true)
+            && (self.valid.holds(as_tested) != Some(false)
                 || self.study.solver.witness(&obligation.goal.and(&self.valid)).is_none())
     }
 
@@ -153,8 +155,9 @@ impl Selector<'_> {
         let (solver, obligation) = (&self.study.solver, &self.obligations[at]);
         let goal =
             if obligation.given.is_empty() { obligation.goal.clone() } else { Expr::truth(true) };
-        let mut draft =
-            Draft { values: solver.witness(&goal)?, hull: hull(self.study, &goal), goal };
+        let values = solver.witness(&goal)?;
+        let as_tested = solver.as_in_a_test(&values);
+        let mut draft = Draft { values, as_tested, hull: hull(self.study, &goal), goal };
         let mut meets = vec![at];
         self.validity.iter().for_each(|wish| _ = self.grant(&mut draft, wish));
         for (hull, wish) in &self.avoided {
@@ -175,7 +178,7 @@ impl Selector<'_> {
         }
         let wishes = meets.iter().flat_map(|at| &self.obligations[*at].wishes);
         wishes.chain(&self.habits).for_each(|wish| _ = self.grant(&mut draft, wish));
-        let is_settable = self.is_settable(&draft.goal, &draft.values);
+        let is_settable = draft.is_settable(&draft.goal);
         for (input, value) in &obligation.given {
             draft.values[*input] = value.clone();
         }
@@ -187,7 +190,7 @@ impl Selector<'_> {
         let both = draft.goal.and(wish);
         let holds = wish.holds(&draft.values) == Some(true);
         // Most wishes hold already, and the goal is too long to evaluate again for each of them.
-        if holds && self.is_settable(wish, &draft.values) {
+        if holds && draft.is_settable(wish) {
             self.adopt(draft, wish, both);
             return true;
         }
@@ -195,11 +198,12 @@ impl Selector<'_> {
         let found = found
             .or_else(|| self.with_number(draft, wish, &both))
             .or_else(|| self.study.solver.witness(&both));
-        let found = found.filter(|values| {
-            self.is_settable(&both, values) || !self.is_settable(&draft.goal, &draft.values)
-        });
         let Some(values) = found else { return false };
-        draft.values = values;
+        let as_tested = self.study.solver.as_in_a_test(&values);
+        if both.holds(&as_tested) != Some(true) && draft.is_settable(&draft.goal) {
+            return false;
+        }
+        (draft.values, draft.as_tested) = (values, as_tested);
         self.adopt(draft, wish, both);
         true
     }
@@ -223,14 +227,19 @@ impl Selector<'_> {
         values[input] = number.clone();
         (both.holds(&values) == Some(true) && self.study.solver.admits(&values)).then_some(values)
     }
-
-    fn is_settable(&self, goal: &Expr, values: &[Value]) -> bool {
-        goal.holds(&self.study.solver.as_in_a_test(values)) == Some(true)
-    }
 }
 
 struct Draft {
     goal: Expr,
     hull: Hull,
     values: Vec<Value>,
+    /// The values as a test of them has them.
+    as_tested: Vec<Value>,
+}
+
+impl Draft {
+    /// Whether its arguments alone make a test hold.
+    fn is_settable(&self, test: &Expr) -> bool {
+        test.holds(&self.as_tested) == Some(true)
+    }
 }

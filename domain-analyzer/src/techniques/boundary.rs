@@ -69,6 +69,17 @@ mod tests {
     }
 
     #[test]
+    fn a_float_has_a_neighbour_however_many_digits_it_has() {
+        let of =
+            |test: &str| cases(&format!("//- a.py\ndef f(x: float): return {test}"), "boundary");
+        assert_eq!(
+            of("x < 3.141592653589793"),
+            "3.141592653589783 -> true; 3.141592653589793 -> false"
+        );
+        assert_eq!(of("x > 1e20"), "1e20 -> false; 1.00000000000001e20 -> true");
+    }
+
+    #[test]
     fn a_javascript_parse_gives_whole_neighbours() {
         let code = "//- a.js\nexport function f(s) { return parseInt(s, 10) > 99 }";
         assert_eq!(cases(code, "boundary"), "\"99\" -> false; \"100\" -> true");

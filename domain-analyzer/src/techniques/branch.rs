@@ -21,8 +21,11 @@ fn obligations(study: &Study) -> Vec<Obligation> {
         } else {
             in_words(&study.likely(&decision.test))
         };
-        [(true, decision.test.clone()), (false, decision.test.not())].map(|(truth, test)| {
-            Obligation::new(format!("{code} is {truth}"), decision.reach.and(&test))
+        [true, false].map(|truth| {
+            Obligation::new(
+                format!("{code} is {truth}"),
+                decision.reach.and(&decision.test.to_be(truth)),
+            )
         })
     });
     both_ways.collect()

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser};
 use fencepost_analyzer::model::Sequences;
-use fencepost_analyzer::{Analyzer, Document, Generated, Options, keepable};
+use fencepost_analyzer::{Analyzer, Coverage, Document, Generated, Options};
 
 use super::target::Target;
 use super::{Status, cases, print, tell};
@@ -31,7 +31,7 @@ pub struct Generate {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Keep only the cases that the obligations of these techniques need
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(keepable()))]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(Coverage::names()))]
     reduce: Vec<String>,
     /// Leave out what the project's tests already cover
     #[arg(long)]

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use fencepost_analyzer::{ListedTest, Part, Reduction, USUALLY_KEPT, keepable};
+use fencepost_analyzer::{Coverage, ListedTest, Part, Reduction, USUALLY_KEPT};
 use serde_json::{Value as Json, json};
 
 use super::Status;
@@ -15,7 +15,7 @@ pub struct Reduce {
     target: Target,
     /// The techniques of which no obligation may be lost
     #[arg(long, value_name = "NAME", value_delimiter = ',', default_values = USUALLY_KEPT)]
-    #[arg(value_parser = PossibleValuesParser::new(keepable()))]
+    #[arg(value_parser = PossibleValuesParser::new(Coverage::names()))]
     keep: Vec<String>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,

@@ -8,7 +8,7 @@ use crate::api::actions::insert;
 use crate::api::{
     Action, Block, CaseSource, Document, Lens, Offer, Options, Preview, Review, TracedCase,
 };
-use crate::languages::Layout;
+use crate::languages::{Layout, line_start};
 use crate::machines::draft;
 use crate::model::machine::ROOT;
 use crate::model::*;
@@ -41,10 +41,8 @@ impl Document<'_> {
         let named = self.editing().and_then(|it| it.occurrences(self.text(), offset));
         let (here, defined) = named.map_or((None, cursor), |it| (Some(it.here), it.definition));
         let states = machine.states.iter().enumerate().map(|(at, it)| (it.span, at));
-        let head = Span::new(
-            self.text()[..subject.name_span.start].rfind('\n').map_or(0, |it| it + 1),
-            subject.name_span.end,
-        );
+        let head =
+            Span::new(line_start(self.text(), subject.name_span.start), subject.name_span.end);
         let wholes = machine
             .events
             .iter()
@@ -70,19 +68,10 @@ impl Document<'_> {
             ),
             _ => format!("{}, a state of {}", machine.states[focus].id, subject.name),
         })];
-        let mut table = |mut rows: Vec<Vec<String>>| {
-            let unlisted = rows.len().saturating_sub(most.saturating_add(1));
-            rows.truncate(rows.len() - unlisted);
-            [Block::Table(rows)]
-                .into_iter()
-                .chain((unlisted > 0).then(|| Block::Note(format!("and {unlisted} more"))))
-                .collect_vec()
-        };
-        blocks.extend(table(rows(machine, &states)));
+        let mut rows = rows(machine, &states).into_iter();
+        blocks.extend(Block::table(rows.next().unwrap_or_default(), rows, most));
         if focus == ROOT {
-            blocks.extend(
-                self.explore(subject, self.own_recorded(subject), |it| tested(it, &mut table)),
-            );
+            blocks.extend(self.explore(subject, self.own_recorded(subject), |it| tested(it, most)));
         }
         Preview { blocks }
     }
@@ -173,10 +162,7 @@ impl Document<'_> {
 }
 
 /// What the tests and recordings leave out, and what the analysis does.
-fn tested(
-    explored: &Explored,
-    table: &mut dyn FnMut(Vec<Vec<String>>) -> Vec<Block>,
-) -> Vec<Block> {
+fn tested(explored: &Explored, most: usize) -> Vec<Block> {
     const MAX_NAMED: usize = 10;
     let mut blocks = Vec::new();
     if explored.is_tested() {
@@ -185,7 +171,7 @@ fn tested(
         let open =
             coverage.transitions.into_iter().filter(|it| !it.1).map(|it| vec![it.0]).collect_vec();
         if !open.is_empty() {
-            blocks.extend(table([vec![vec!["not covered".into()]], open].concat()));
+            blocks.extend(Block::table(vec!["not covered".into()], open.into_iter(), most));
         }
         let redundant = coverage
             .redundant
@@ -199,8 +185,8 @@ fn tested(
     }
     if !explored.graph.is_exact() {
         let note = "Not every value of the variables was tried, so there may be more to find.";
-        blocks.extend([Block::Heading("Left open".into()), Block::Note(note.into())]);
-        blocks.extend(explored.graph.left_open().map(Block::Note));
+        let notes = std::iter::once(note.into()).chain(explored.graph.left_open());
+        blocks.extend(Block::notes("Left open".into(), notes));
     }
     blocks
 }

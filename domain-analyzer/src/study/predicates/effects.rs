@@ -29,8 +29,7 @@ pub fn derived_table(study: &Study) -> Option<Table> {
     });
     let span = graph.effects().map(|it| it.1.span).min()?;
     let cell = |(cause, truth): (&&Vertex, bool)| {
-        let test = if truth { cause.test.clone() } else { cause.test.not() };
-        Cell::new(cause.span, &truth.to_string(), test)
+        Cell::new(cause.span, &truth.to_string(), cause.test.to_be(truth))
     };
     let rule = |(number, (results, row)): (usize, (Vec<bool>, Vec<bool>))| Rule {
         number,

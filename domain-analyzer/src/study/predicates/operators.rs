@@ -136,8 +136,7 @@ impl Builder<'_> {
             Circuit::Join(gate, parts) => {
                 let passes = |part: &Circuit| {
                     let test = part.to_test(&|at| self.predicate.literal((at, true)));
-                    gate.neutral()
-                        .map_or(Expr::truth(true), |it| if it { test } else { test.not() })
+                    gate.neutral().map_or(Expr::truth(true), |it| test.to_be(it))
                 };
                 let passes = parts.iter().map(passes).collect_vec();
                 let operands = parts.iter().enumerate().map(|(at, part)| {

@@ -118,14 +118,7 @@ impl<'a> Contest<'a> {
         if let Some(why) = function.obstacle.as_ref().filter(|_| !open.is_empty()) {
             return Err(format!("`{}` cannot be run: {why}", function.name));
         }
-        let case = |at: &usize| Case::open(arguments[*at].to_vec());
-        let suite = Suite {
-            function: function.clone(),
-            topic: String::new(),
-            failure: None,
-            set_up: None,
-            cases: open.iter().map(case).collect(),
-        };
+        let suite = Suite::of_calls(function, open.iter().map(|at| arguments[*at].to_vec()));
         for (at, outcome) in std::iter::zip(open, observe(party.sources, &suite, rules)?.outcomes) {
             let round = &mut rounds[at];
             round.was_run = true;

@@ -125,8 +125,7 @@ fn exits(party: &Party, link: &Link) -> Vec<Exit> {
 fn unlike(a: &Option<Expr>, b: &Option<Expr>) -> Expr {
     match (a, b) {
         _ if a == b => Expr::truth(false),
-        (Some(a), Some(b)) if a.is_test() && b.is_test() => a.and(&b.not()).or(&b.and(&a.not())),
-        (Some(a), Some(b)) => a.compare(Cmp::Ne, b),
+        (Some(a), Some(b)) => a.differs_from(b),
         _ => Expr::truth(true),
     }
 }

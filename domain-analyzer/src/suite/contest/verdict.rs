@@ -24,8 +24,6 @@ impl Contest<'_> {
         let known = known.collect_vec();
         let is_spec = |at: usize| self.parties[at].study.flow.is_none();
         let specs = (0..self.parties.len()).filter(|at| is_spec(*at)).collect_vec();
-        let has_judge =
-            specs.iter().any(|at| !self.parties[*at].study.subject.acceptance.is_empty());
         let sides =
             known.iter().map(|one| known.iter().filter(|it| self.agree(*one, **it)).count());
         let majority = sides.max().filter(|most| 2 * most > known.len());
@@ -36,7 +34,7 @@ impl Contest<'_> {
                 return against
                     .or_else(|| self.rejection(&specs, round, own.1).filter(|_| !is_spec(at)));
             }
-            if has_judge {
+            if self.has_judge() {
                 return self.rejection(&specs, round, own.1);
             }
             let side = known.iter().filter(|it| self.agree(own, **it)).count();
@@ -47,8 +45,18 @@ impl Contest<'_> {
 
     /// Whether enough is known of a round for it to count as a test.
     pub fn is_decided(&self, round: &Round) -> bool {
+        let opinions = round.outcomes.iter().flatten().count() + usize::from(self.has_judge());
+        opinions > 1 && !self.awaits_function(round)
+    }
+
+    /// Whether the outcome of some function is not known.
+    pub fn awaits_function(&self, round: &Round) -> bool {
         let mut parties = std::iter::zip(self.parties, &round.outcomes);
-        parties.all(|(party, outcome)| outcome.is_some() || party.study.flow.is_none())
+        parties.any(|(party, outcome)| outcome.is_none() && party.study.flow.is_some())
+    }
+
+    fn has_judge(&self) -> bool {
+        self.parties.iter().any(|it| !it.study.subject.acceptance.is_empty())
     }
 
     fn rejection(&self, specs: &[usize], round: &Round, outcome: &Outcome) -> Option<Blame> {
