@@ -94,17 +94,12 @@ impl Comparison {
             true => (!options.run).then_some("that takes running the code"),
             false => Some("the spec states no outcome for them"),
         };
-        let mut results = rounds
-            .iter()
-            .flat_map(|it| it.outcomes.iter().flatten())
-            .filter_map(|it| if let Outcome::Returns(value) = it { Some(value) } else { None })
-            .peekable();
         Ok(Self {
             tried,
             undecided: rounds.len() - tried,
             differences: differences.iter().map(|it| Difference::of(contest, it)).collect(),
             advice: rounds.iter().find_map(|it| it.withheld.clone()).or(advice.map(String::from)),
-            are_procedures: results.peek().is_some() && results.all(Value::is_absent),
+            are_procedures: contest.parties.iter().all(|it| it.study.is_procedure()),
         })
     }
 

@@ -195,6 +195,13 @@ impl Document<'_> {
                 }
             });
         }
+        let has_survivors =
+            criteria.iter().any(|it| it.name == "mutation" && !it.missing.is_empty());
+        if has_survivors && goals.function.study.is_procedure() {
+            notes.push(
+                "It returns nothing, and mutants are not told by what a call changes.".into(),
+            );
+        }
         notes.extend(goals.function.caveat());
         Ok(Coverage { subject: pair.own.subject.name.clone(), cases: calls.len(), criteria, notes })
     }

@@ -47,7 +47,8 @@ pub static MULTIPLE_CONDITION: Criterion = Criterion {
     topic: "combined conditions",
     goals: |function| {
         let goals = predicates(function.program).into_iter().flat_map(|test| {
-            evaluations(test).into_iter().map(|(outcomes, _)| {
+            // A constant may settle a test before any condition is read.
+            evaluations(test).into_iter().filter(|it| !it.0.is_empty()).map(|(outcomes, _)| {
                 let words = outcomes
                     .iter()
                     .map(|(span, it)| format!("{} is {it}", function.code(*span)))

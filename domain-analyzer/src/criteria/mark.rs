@@ -48,19 +48,24 @@ impl Mark {
             Self::Event(event) => events.contains(event),
             Self::Combination(wanted) => {
                 let own = events.iter().filter_map(|event| match *event {
-                    Event::Condition(span, truth) if wanted.iter().any(|it| it.0 == span) => Some((span, truth)),
+                    Event::Condition(span, truth) => Some((span, truth)),
                     _ => None,
                 });
+                let own = own.filter(|(span, _)| wanted.iter().any(|it| it.0 == *span));
                 own.collect::<Vec<_>>().windows(wanted.len()).any(|it| it == wanted)
             }
-            Self::Rounds(span, least, most) => events.iter().any(|event| {
-                matches!(event, Event::Rounds(at, rounds) if at == span && (least..=most).contains(&rounds))
+            Self::Rounds(span, least, most) => events.iter().any(|event| match event {
+                Event::Rounds(at, rounds) => at == span && (least..=most).contains(&rounds),
+                _ => false,
             }),
             Self::Path(wanted) => decisions(events).eq(wanted.iter().copied()),
             Self::Pair(pair) => has_pair(events, pair),
             Self::Used(local, defined) => {
-                let pair = Pair { local: *local, defined: *defined, used: Span::new(0, usize::MAX), outcome: None };
-                has_pair(events, &pair)
+                let anywhere = Span::new(0, usize::MAX);
+                has_pair(
+                    events,
+                    &Pair { local: *local, defined: *defined, used: anywhere, outcome: None },
+                )
             }
             Self::Returns(..) | Self::Raises(_) | Self::Kills(_) => false,
         }

@@ -21,29 +21,7 @@ impl Machine {
                 part.as_input().map(|it| Expr::input(inputs[it], piece.inputs[it].name.clone()))
             })
         };
-        let is_about_new = |test: &Expr| test.inputs().iter().any(|it| is_new[*it]);
-        for (at, input) in piece.inputs.iter().enumerate().filter(|(at, _)| is_new[*at]) {
-            subject.inputs[inputs[at]].domain = input.domain.as_ref().map(moved);
-        }
-        let constraints = piece.constraints.iter().filter(|it| is_about_new(&it.test));
-        subject
-            .constraints
-            .extend(constraints.map(|it| Constraint { test: moved(&it.test), span: it.span }));
-        for partition in
-            piece.partitions.iter().filter(|it| it.classes.iter().any(|it| is_about_new(&it.test)))
-        {
-            let classes = partition
-                .classes
-                .iter()
-                .map(|it| Class { test: moved(&it.test), ..it.clone() })
-                .collect();
-            subject.partitions.push(Partition {
-                input: partition.input.map(|it| inputs[it]),
-                classes,
-                ..partition.clone()
-            });
-        }
-
+        subject.adopt_tests(piece, &inputs, &is_new, moved);
         let events = machine.events.iter().map(|event| {
             self.event_named(&event.name).unwrap_or_else(|| {
                 let args =
@@ -159,5 +137,38 @@ impl Machine {
 
     fn event_named(&self, name: &Name) -> Option<usize> {
         self.events.iter().position(|it| it.name == *name)
+    }
+}
+
+impl Subject {
+    /// Takes over the ranges, constraints and classes of those inputs of a piece that are new here.
+    fn adopt_tests(
+        &mut self,
+        piece: &Self,
+        inputs: &[usize],
+        is_new: &[bool],
+        moved: impl Fn(&Expr) -> Expr,
+    ) {
+        let is_about_new = |test: &Expr| test.inputs().iter().any(|it| is_new[*it]);
+        for (at, input) in piece.inputs.iter().enumerate().filter(|(at, _)| is_new[*at]) {
+            self.inputs[inputs[at]].domain = input.domain.as_ref().map(&moved);
+        }
+        let constraints = piece.constraints.iter().filter(|it| is_about_new(&it.test));
+        self.constraints
+            .extend(constraints.map(|it| Constraint { test: moved(&it.test), span: it.span }));
+        for partition in
+            piece.partitions.iter().filter(|it| it.classes.iter().any(|it| is_about_new(&it.test)))
+        {
+            let classes = partition
+                .classes
+                .iter()
+                .map(|it| Class { test: moved(&it.test), ..it.clone() })
+                .collect();
+            self.partitions.push(Partition {
+                input: partition.input.map(|it| inputs[it]),
+                classes,
+                ..partition.clone()
+            });
+        }
     }
 }

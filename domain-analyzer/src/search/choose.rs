@@ -50,28 +50,7 @@ impl Search<'_> {
         let seen = self.bench.observe(&trials, false);
         let ends_well = |at: usize| seen[at].ends_well(self.goals.function.program);
 
-        let mut open: HashSet<usize> = reached.iter().copied().collect();
-        let mut chosen = (0..given.len().min(seen.len())).collect_vec();
-        for at in chosen.iter().filter(|at| ends_well(**at)) {
-            all_met(&seen[*at]).for_each(|goal| _ = open.remove(&goal));
-        }
-        let rank = |at: usize, open: &HashSet<usize>| {
-            let gain = all_met(&seen[at]).filter(|it| open.contains(it)).count();
-            (gain > 0).then(|| (ends_well(at), seen[at].trace.is_exact(), gain, Reverse(at)))
-        };
-        while let Some((.., Reverse(best))) = (0..seen.len()).filter_map(|at| rank(at, &open)).max()
-        {
-            all_met(&seen[best]).for_each(|goal| _ = open.remove(&goal));
-            chosen.extend((!chosen.contains(&best)).then_some(best));
-        }
-        // An early choice may have been made needless by the later ones.
-        for at in chosen.clone().into_iter().filter(|at| *at >= given.len()).rev() {
-            let others = chosen.iter().filter(|it| **it != at && ends_well(**it));
-            let rest: HashSet<usize> = others.flat_map(|it| all_met(&seen[*it])).collect();
-            if all_met(&seen[at]).all(|goal| rest.contains(&goal)) {
-                chosen.retain(|it| *it != at);
-            }
-        }
+        let chosen = few_that_meet(&reached, &seen, given.len(), ends_well);
         let mut claimed = HashSet::default();
         let find = |at: usize| {
             let goals = all_met(&seen[at]).filter(|it| {
@@ -127,4 +106,35 @@ impl Search<'_> {
             }
         }
     }
+}
+
+/// The first `given` of the runs, and then greedily those that meet the most of what is left.
+fn few_that_meet(
+    goals: &[usize],
+    seen: &[Observation],
+    given: usize,
+    ends_well: impl Fn(usize) -> bool,
+) -> Vec<usize> {
+    let mut open: HashSet<usize> = goals.iter().copied().collect();
+    let mut chosen = (0..given.min(seen.len())).collect_vec();
+    for at in chosen.iter().filter(|at| ends_well(**at)) {
+        all_met(&seen[*at]).for_each(|goal| _ = open.remove(&goal));
+    }
+    let rank = |at: usize, open: &HashSet<usize>| {
+        let gain = all_met(&seen[at]).filter(|it| open.contains(it)).count();
+        (gain > 0).then(|| (ends_well(at), seen[at].trace.is_exact(), gain, Reverse(at)))
+    };
+    while let Some((.., Reverse(best))) = (0..seen.len()).filter_map(|at| rank(at, &open)).max() {
+        all_met(&seen[best]).for_each(|goal| _ = open.remove(&goal));
+        chosen.extend((!chosen.contains(&best)).then_some(best));
+    }
+    // An early choice may have been made needless by the later ones.
+    for at in chosen.clone().into_iter().filter(|at| *at >= given).rev() {
+        let others = chosen.iter().filter(|it| **it != at && ends_well(**it));
+        let rest: HashSet<usize> = others.flat_map(|it| all_met(&seen[*it])).collect();
+        if all_met(&seen[at]).all(|goal| rest.contains(&goal)) {
+            chosen.retain(|it| *it != at);
+        }
+    }
+    chosen
 }

@@ -4,6 +4,7 @@
 mod archive;
 mod choose;
 mod hunt;
+mod numbers;
 mod plainness;
 mod pool;
 mod real;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Variation;
-use super::vary::{fits, list, number};
+use super::numbers::number;
+use super::vary::{fits, list};
 use crate::logic::plain_value;
 use crate::model::*;
 

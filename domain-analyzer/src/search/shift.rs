@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::numbers::number;
 use super::plainness::replaced;
-use super::vary::{list, number};
+use super::vary::list;
 use crate::model::*;
 
 /// Places of a text or a list that are moved.

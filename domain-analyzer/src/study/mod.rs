@@ -2,6 +2,7 @@
 //! function's classes, rules and edges are derived from its flow, when they are first needed.
 
 mod acceptance;
+mod claims;
 mod classes;
 mod edges;
 mod limits;
@@ -14,13 +15,14 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+pub use claims::Claim;
 pub use edges::Edge;
 pub use limits::Limit;
 pub use link::{Link, convert, same_result};
 pub use words::*;
 
 use crate::logic::grid::Grid;
-use crate::logic::{Bound, Hull, Solver, ValueSet};
+use crate::logic::{Bound, Solver, ValueSet};
 pub use crate::model::counted;
 use crate::model::*;
 use crate::program::{ExitKind, Flow};
@@ -38,17 +40,6 @@ pub struct Study<'a> {
     grids: OnceCell<Vec<Grid>>,
     /// What each multi-hit table gives.
     collected: OnceCell<Vec<Outcome>>,
-}
-
-/// What a spec says of some inputs.
-pub struct Claim<'a> {
-    pub region: Expr,
-    pub hull: Hull,
-    pub outcome: &'a Outcome,
-    pub outputs: &'a [Name],
-    /// "rule 4", "the class adult"
-    pub name: String,
-    pub span: Span,
 }
 
 impl<'a> Study<'a> {
@@ -226,6 +217,15 @@ impl<'a> Study<'a> {
         raises.map(|exit| exit.reach.not()).collect()
     }
 
+    /// Whether it is a function that never gives a value.
+    pub fn is_procedure(&self) -> bool {
+        let Some(Flow { program, exits, .. }) = &self.flow else { return false };
+        let gives = |kind: &ExitKind| matches!(kind, ExitKind::Returns(it) if it.value() != Some(&program.dialect.nothing.0));
+        program.kind != FunctionKind::Constructor
+            && !program.is_generator
+            && !exits.iter().any(|it| gives(&it.kind))
+    }
+
     /// That a function would end differently if one of its conditions came out the other way.
     pub fn shows(&self, condition: &Expr) -> Option<Expr> {
         const MAX_SIZE: usize = 400;
@@ -241,55 +241,6 @@ impl<'a> Study<'a> {
         let [with, without] =
             [true, false].map(|truth| ending.substitute(condition, &Expr::truth(truth)));
         (with != without).then(|| with.compare(Cmp::Ne, &without))
-    }
-
-    /// All that a spec says of outcomes. Its effects hold wherever no rule or class says otherwise.
-    pub fn claims(&self) -> Vec<Claim<'_>> {
-        let (mut claims, graph) = (self.stated_claims(), &self.subject.graph);
-        if let Some(((outputs, outcome), (_, first))) =
-            graph.outcome.as_ref().zip(graph.effects().next())
-        {
-            let region = Expr::all(claims.iter().map(|it| it.region.not()));
-            let name = "the cause-effect graph".into();
-            claims.push(Claim::new(region, outcome, outputs, name, first.span));
-        }
-        claims
-    }
-
-    /// The rules and classes of a spec that state an outcome.
-    fn stated_claims(&self) -> Vec<Claim<'_>> {
-        let tables = || self.subject.tables.iter();
-        let is_whole = |it: &&Table| !it.policy.is_single_hit() || it.has_unknown_ranks();
-        let results =
-            || tables().filter(is_whole).map(|it| Outcome::Returns(vec![it.result()])).collect();
-        let wholes = tables().filter(is_whole).zip(self.collected.get_or_init(results)).map(
-            |(table, outcome)| {
-                Claim::new(Expr::truth(true), outcome, &[], "the table".into(), table.span)
-            },
-        );
-        let rules = tables().filter(|it| !is_whole(it)).flat_map(|table| {
-            let claim = |region, outcome, name, span| {
-                Claim::new(region, outcome, &table.outputs, name, span)
-            };
-            let default = table.default.iter().map(move |it| {
-                claim(table.unmatched(), it, "the default output".into(), table.span)
-            });
-            let rules = table.rules.iter().enumerate().map(move |(at, rule)| {
-                claim(
-                    self.region(table, at),
-                    &rule.outcome,
-                    format!("rule {}", rule.number),
-                    rule.span,
-                )
-            });
-            rules.chain(default)
-        });
-        let classes =
-            self.subject.partitions.iter().flat_map(|it| &it.classes).filter_map(|class| {
-                let (region, name) = (class.test.clone(), format!("the class {}", class.name));
-                Some(Claim::new(region, class.outcome.as_ref()?, &[], name, class.span))
-            });
-        rules.chain(wholes).chain(classes).collect()
     }
 
     /// A witness as findings carry it: every input of a case, and the opaque ones that matter.
@@ -309,37 +260,6 @@ impl<'a> Study<'a> {
         let shown =
             inputs.iter().map(|at| format!("{} = {}", self.subject.inputs[*at].name, values[*at]));
         shown.map(|it| crate::program::one_line(&it)).collect::<Vec<_>>().join(", ")
-    }
-}
-
-impl<'a> Claim<'a> {
-    fn new(
-        region: Expr,
-        outcome: &'a Outcome,
-        outputs: &'a [Name],
-        name: String,
-        span: Span,
-    ) -> Self {
-        Self { hull: Hull::of(&region), region, outcome, outputs, name, span }
-    }
-
-    /// Several outputs make a record. `None` while the outcome is open.
-    pub fn expected(&self, values: &[Value]) -> Option<Expected> {
-        let result = match self.outcome {
-            Outcome::Open => return None,
-            Outcome::Raises(error) => return Some(Expected::Raises(error.clone(), Origin::Spec)),
-            Outcome::Returns(only) if only.len() == 1 => only[0].eval(values),
-            Outcome::Returns(several) => {
-                let results: Vec<Value> = several.iter().map(|it| it.eval(values)).collect();
-                let fields = std::iter::zip(self.outputs, &results)
-                    .map(|(name, it)| Field::new(name.clone(), it.ty()));
-                Value::Record(
-                    Arc::new(RecordType::anonymous(fields.collect(), Build::Literal)),
-                    Arc::new(results),
-                )
-            }
-        };
-        result.is_known().then_some(Expected::Returns(result, Origin::Spec))
     }
 }
 

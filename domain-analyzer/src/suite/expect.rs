@@ -216,15 +216,11 @@ fn observed(function: &Study, program: &Program, arguments: &mut [Value]) -> Opt
             _ => outcomes::with_stand_ins(it),
         });
     let filled: Vec<Value> = filled.collect();
-    let (run, nothing) = (observe(program, &filled, function.library), &program.dialect.nothing.0);
+    let run = observe(program, &filled, function.library);
     let exits = || function.flow.iter().flat_map(|it| &it.exits).map(|it| &it.kind);
-    let gives =
-        |kind: &ExitKind| matches!(kind, ExitKind::Returns(it) if it.value() != Some(nothing));
-    let is_procedure =
-        program.kind != FunctionKind::Constructor && !program.is_generator && !exits().any(gives);
     let expected = match run.ending {
         Ending::Stuck(_) | Ending::Faults(_) => return None,
-        Ending::Returns(_) | Ending::FallsOff if is_procedure => {
+        Ending::Returns(_) | Ending::FallsOff if function.is_procedure() => {
             match outcomes::change(program, &run.arguments) {
                 Some(change) => change,
                 None if exits().any(|it| matches!(it, ExitKind::Raises(_))) => {

@@ -1,7 +1,7 @@
 //! Decision tables: a case for each feasible rule.
 
 use super::Technique;
-use crate::model::{Expr, Obligation, Table};
+use crate::model::{Expr, Obligation, Rule, Table};
 use crate::study::{Study, in_words};
 use crate::suite::typical;
 
@@ -13,48 +13,40 @@ pub static TABLE: Technique = Technique {
 };
 
 fn obligations(study: &Study) -> Vec<Obligation> {
-    let tables = || study.tables().iter().enumerate();
-    let rules =
-        tables().flat_map(|it| it.1.rules.iter().enumerate().map(move |(at, rule)| (it, at, rule)));
+    let tables = study.tables().iter();
+    let rules = tables.clone().enumerate().flat_map(|(index, table)| {
+        (0..table.rules.len()).map(move |rule| of_rule(study, index, rule))
+    });
     let answers_rest = |it: &&Table| it.default.is_some() || !it.policy.is_single_hit();
-    let rests = study
-        .tables()
-        .iter()
-        .filter(answers_rest)
-        .map(|it| Obligation::new("no rule".into(), it.unmatched()));
-    rules
-        .map(|((index, table), at, rule)| {
-            let cells = std::iter::zip(&table.columns, &rule.cells)
-                .filter(|(_, cell)| cell.test().value().is_none());
-            let words: Vec<String> = cells
-                .map(|(column, cell)| {
-                    match cell.text().chars().all(|it| it.is_alphabetic() || "_, ".contains(it)) {
-                        true if study.flow.is_none() => format!("{} {}", column.name, cell.text()),
-                        _ if column.term.is_test() && study.flow.is_some() => {
-                            format!("{} is {}", column.name, cell.text())
-                        }
-                        _ => in_words(cell.test()),
-                    }
-                })
-                .collect();
-            let label = format!(
-                "rule {}{}{}",
-                rule.number,
-                if words.is_empty() { "" } else { ": " },
-                words.join(", ")
-            );
-            let rivals = || study.grid(index).rivals(at, |_| true).into_iter();
-            // The rules of a derived table exclude one another.
-            let alone = (index < study.subject.tables.len())
-                .then(|| Expr::all(rivals().map(|it| table.rules[it].test().not())));
-            let wishes = alone
-                .into_iter()
-                .chain(rule.cells.iter().filter_map(|cell| typical(study, cell.test())))
-                .collect();
-            Obligation { wishes, ..Obligation::new(label, study.region(table, at)) }
-        })
-        .chain(rests)
-        .collect()
+    let rests =
+        tables.filter(answers_rest).map(|it| Obligation::new("no rule".into(), it.unmatched()));
+    rules.chain(rests).collect()
+}
+
+/// Where it can, the case is one that no other rule matches, with typical values.
+fn of_rule(study: &Study, index: usize, at: usize) -> Obligation {
+    let table = &study.tables()[index];
+    let rule = &table.rules[at];
+    let rivals = || study.grid(index).rivals(at, |_| true).into_iter();
+    // The rules of a derived table exclude one another.
+    let alone = (index < study.subject.tables.len())
+        .then(|| Expr::all(rivals().map(|it| table.rules[it].test().not())));
+    let round = rule.cells.iter().filter_map(|cell| typical(study, cell.test()));
+    let wishes = alone.into_iter().chain(round).collect();
+    Obligation { wishes, ..Obligation::new(label(study, table, rule), study.region(table, at)) }
+}
+
+fn label(study: &Study, table: &Table, rule: &Rule) -> String {
+    let is_words = |text: &str| text.chars().all(|it| it.is_alphabetic() || "_, ".contains(it));
+    let cells = std::iter::zip(&table.columns, &rule.cells)
+        .filter(|(_, cell)| cell.test().value().is_none());
+    let words = cells.map(|(column, cell)| match study.flow {
+        None if is_words(cell.text()) => format!("{} {}", column.name, cell.text()),
+        Some(_) if column.term.is_test() => format!("{} is {}", column.name, cell.text()),
+        _ => in_words(cell.test()),
+    });
+    let words = Vec::from_iter(words).join(", ");
+    format!("rule {}{}{words}", rule.number, if words.is_empty() { "" } else { ": " })
 }
 
 #[cfg(test)]

@@ -52,6 +52,8 @@ impl Document<'_> {
         Some((at, self.machine(at)?))
     }
 
+    /// `None` without a binding. The outer error says why that does not hold, and the inner one why
+    /// tests need an adapter.
     fn class(&self, subject: &Subject) -> Option<Result<Result<Class, String>, String>> {
         Some(Class::bound(&self.sources, subject, subject.binding.as_ref()?))
     }
@@ -65,10 +67,8 @@ impl Document<'_> {
         let study = Study::of_spec(self.within_parameters(subject), &self.sources);
         let mut graph = Graph::explore(subject.as_machine(), &study);
         let mut follow = |runs: Vec<RecordedRun>| {
-            runs.into_iter()
-                .map(|run| (graph.follow(&run), run))
-                .map(|(it, run)| (run, it))
-                .collect_vec()
+            let followed = runs.iter().map(|run| graph.follow(run)).collect_vec();
+            std::iter::zip(runs, followed).collect_vec()
         };
         let (tests, recorded) = (follow(written_runs(&self.sources, subject)), follow(recorded));
         ask(&Explored { graph, tests, recorded })

@@ -62,23 +62,7 @@ impl<'a> Contest<'a> {
         let leader =
             parties.iter().min_by_key(|it| (it.study.flow.is_some(), it.own_inputs().len()));
         let leader = leader.ok_or("there is nothing to compare")?;
-        let mut subject = leader.study.subject.clone().into_owned();
-        if let Some(function) = leader.study.program() {
-            let is_shared =
-                |it: &Input| parties.iter().all(|other| other.receiver() == Some(&it.name));
-            let receiver = subject.inputs.first().filter(|it| is_shared(it));
-            let inputs = receiver.into_iter().chain(leader.own_inputs());
-            subject = Subject {
-                inputs: inputs.map(|it| Input { domain: None, ..it.clone() }).collect(),
-                ..Subject::new(
-                    subject.name.clone(),
-                    function.path.clone(),
-                    function.span,
-                    function.name_span,
-                )
-            };
-        }
-        let shared = Study::of_spec(subject, leader.sources);
+        let shared = Study::of_spec(leader.shared_with(parties), leader.sources);
         let links = parties.iter().map(|it| Link::new(&shared, &it.study)).try_collect()?;
         let rules = run.then_some(Rules { allows_effects, max_lost: MAX_LOST });
         Ok(Self { parties, shared, links, rules })
@@ -169,6 +153,21 @@ impl Round {
 }
 
 impl Party<'_> {
+    /// A spec as it is. For a function its parameters, and its receiver if all the parties have it.
+    fn shared_with(&self, parties: &[Party]) -> Subject {
+        let own = &*self.study.subject;
+        if self.study.flow.is_none() {
+            return own.clone();
+        }
+        let is_shared =
+            |it: &&Input| parties.iter().all(|other| other.receiver() == Some(&it.name));
+        let inputs = own.inputs.first().filter(is_shared).into_iter().chain(self.own_inputs());
+        Subject {
+            inputs: inputs.map(|it| Input { domain: None, ..it.clone() }).collect(),
+            ..Subject::new(own.name.clone(), own.path.clone(), own.span, own.name_span)
+        }
+    }
+
     fn receiver(&self) -> Option<&Name> {
         self.study.program().filter(|it| it.has_receiver()).map(|it| &it.params[0].name)
     }
