@@ -149,6 +149,8 @@ def test_scxml(project):
     }
     project.write("job.scxml", SCXML.replace('target="fine"', 'target="fin"'))
     assert ("syntax", "error", 11) in findings(project, "job.scxml")
+    project.write("job.scxml", "<!DOCTYPE scxml>" + SCXML.strip())
+    assert findings(project, "job.scxml") == [("unsupported", "information", 5)]
 
 
 def test_graphwalker_guards_are_kept(project):

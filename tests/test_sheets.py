@@ -36,6 +36,19 @@ CELLS = {
     "markup": (["`< 5`", "**5**", "&gt; 6"], [("gap", 6)]),
     "per cent": (["0-49%", "50-100%"], []),
     "otherwise": (["1-5", "7-9", "otherwise"], []),
+    "capitals": (["Under 5", "5 To 9", "11 And Over"], [("gap", 10)]),
+    "or equal to": (["less than or equal to 5", "greater than or equal to 5"], [("overlap", 5)]),
+    "but not over": (["Not over $10", "Over $10 but not over $20", "Over $21"], [("gap", 21)]),
+    "German": (["bis 9,99 €", "10,00 € - 20,00 €", "ab 20,00 €"], [("overlap", "20.00")]),
+    "a currency's code": (["USD 0 - USD 9", "USD 11+"], [("gap", 10)]),
+    "fractions": (["0 - 0.5", "0.6 - 1"], []),
+    "downwards": (["100 to 90", "89 to 80", "80 to 0"], [("overlap", 80)]),
+    "steps up to": (["up to 1 kg", "up to 2 kg", "up to 5 kg", "over 6 kg"], [("gap", 6)]),
+    "steps from": (["1+", "10+", "100+"], []),
+    "two starts are no steps": (["under 18", "18+", "65+"], [("overlap", 65)]),
+    "shifts": (["06:00-14:00", "14:00-22:00", "22:00-05:00"], [("gap", "05:59:59")]),
+    "a last minute": (["06:00-17:59", "18:00-05:59"], []),
+    "thousands at one end": (["under 10k", "10-50k", "50k-90k", "over 90k"], [("unsupported",)]),
     "not understood": (["< 1", "1-5", "6-8", "9-12", "ask sales"], [("unsupported",)]),
 }
 
@@ -149,6 +162,28 @@ def test_a_grade_may_come_before_its_scores(project):
     assert found(project, "a.md", markdown(*rows)) == [("gap", 79)]
 
 
+SAVED = {
+    "groups.csv": "Zone,kg,Fee\nhome,0-5,1\n,6+,2\nabroad,0-5,3\n,5+,4\n",
+    "footnotes.csv": "kg,Fee\n0-5,1\n5+,2\n* with VAT,\n(c) Acme,\n",
+    "zones.md": markdown("kg | Zone 1 | Zone 2", "0-5 | 1 | 2", "5+ | 3 | 4"),
+    "bands.md": markdown("Band | kg | Fee", "Letter | 0-5 | 1", "Parcel | 5+ | 2"),
+    "tabs.md": "| kg\t| Fee\t|\n|---\t|---\t|\n| 0-5\t| 1\t|\n| 5+\t| 2\t|\n",
+    "either.md": markdown("kg | Gift | Fee", "0-5 | yes/no | 1", "5+ | yes | 2", "6+ | no | 3"),
+}
+
+
+def test_tables_as_people_save_them(project):
+    for name, text in SAVED.items():
+        project.write(name, text)
+    findings = [(it["path"], it["code"], it["witness"]["kg"]) for it in project.check()]
+    assert findings == [(name, "overlap", 5) for name in sorted(SAVED)]
+
+
+def test_short_rows_below_a_rule_of_dashes_are_filled(project):
+    page = "a | b | -> c\n---|---|---\n| - | - |\n| 1 | 2 |\n| 3 | 4 |\n"
+    assert found(project, "a.md", page) == [("overlap", 1, 2), ("overlap", 3, 4)]
+
+
 RANGES = ["0 | 17 | 5", "18 | 65 | 10", "65 | 79 | 6", "81 | | 0"]
 AT_THE_EDGES = [("overlap", 65), ("gap", 80)]
 SPLIT = {
@@ -156,6 +191,10 @@ SPLIT = {
     "names in code": (["min_age | max_age | fee", *RANGES], AT_THE_EDGES),
     "humps": (["minAge | maxAge | -> fee", *RANGES], AT_THE_EDGES),
     "a declared type": (["Age from: int in [0..120] | Age to | -> Fee", *RANGES], AT_THE_EDGES),
+    "to and from": (
+        ["Age to | Age from | Fee", "17 | 0 | 5", "65 | 18 | 10", "79 | 65 | 6", " | 81 | 0"],
+        AT_THE_EDGES,
+    ),
     "an open end": (["Age from | Age to | Lane", *RANGES], AT_THE_EDGES),
     "a title above": (["Age | | Fee", "From | To | ", *RANGES], AT_THE_EDGES),
     "a tax table": (
@@ -358,6 +397,7 @@ FIXES = {
     "a column": ("a.md", markdown(*CLASSIC), "gap", "Add", "| Admin | Y | N | N | Y |\n"),
     "a CSV column": ("a.csv", as_csv(CLASSIC), "gap", "Add", "Logged in,Y,Y,N,N\r\n"),
     "two columns": ("a.csv", "From,To,Fee\n0,9,1\n10,19,2\n30,,3\n", "gap", "Add", "\n20,29,?\n"),
+    "to and from": ("a.csv", "To,From,Fee\n9,0,1\n19,10,2\n,30,3\n", "gap", "Add", "\n29,20,?\n"),
     "one of two columns": (
         "a.md",
         markdown("At least | Below | Fee", "0 | 10 | 1", "10 | 21 | 2", "20 | | 3"),

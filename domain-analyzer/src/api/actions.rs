@@ -235,8 +235,8 @@ impl Document<'_> {
             (&Repair::FillGaps { table }, _) => {
                 self.edits(study, &Repair::AddRules { table, rows: missing_rules(study?, table) })
             }
-            (repair, Content::Spec(format, _)) => {
-                format.repair(self.text(), &study?.subject, repair)
+            (repair, Content::Spec(format, reading)) => {
+                reading.repair(*format, self.text(), &study?.subject, repair)
             }
             _ => None,
         }

@@ -7,7 +7,7 @@ use crate::files::Sources;
 use crate::languages::{LANGUAGES, MAX_FILE_DEPTH, SourceFile, language_of};
 use crate::model::{FilePath, Place, Span};
 use crate::program::Flow;
-use crate::specs::{Editing, FORMATS, Format, Reading, format_of};
+use crate::specs::{Editing, Format, Reading, format_named, format_of};
 use crate::study::{Study, listed};
 
 pub struct Document<'a> {
@@ -37,10 +37,9 @@ impl<'a> Document<'a> {
         from: Option<&str>,
     ) -> Result<Self, Error> {
         let (format, language) = match from {
-            Some(name) => (
-                FORMATS.iter().copied().find(|it| it.name() == name),
-                LANGUAGES.iter().copied().find(|it| it.name() == name),
-            ),
+            Some(name) => {
+                (format_named(name), LANGUAGES.iter().copied().find(|it| it.name() == name))
+            }
             None => (format_of(path), language_of(path)),
         };
         if format.is_none() && language.is_none() {

@@ -6,7 +6,7 @@ use super::document::Content;
 use super::{Analyzer, Change, Document, Error};
 use crate::model::*;
 use crate::specs::given::{self, Evaluation, Given};
-use crate::specs::{FORMATS, Format};
+use crate::specs::{self, FORMATS, Format};
 use crate::study::listed;
 use crate::suite::stated;
 
@@ -18,11 +18,7 @@ impl Analyzer {
 }
 
 fn format_named(name: &str) -> Result<&'static dyn Format, Error> {
-    FORMATS
-        .iter()
-        .copied()
-        .find(|it| it.name() == name)
-        .ok_or(Error(format!("there is no format `{name}`")))
+    specs::format_named(name).ok_or(Error(format!("there is no format `{name}`")))
 }
 
 impl Document<'_> {

@@ -25,10 +25,14 @@ pub fn binding(path: &FilePath, notes: &[Note]) -> Option<Binding> {
     orders(notes).find_map(|(order, span)| {
         let target = order.strip_prefix("for ").or_else(|| Some(order.split_once(" for ")?.1))?;
         let (file, function) = target.split_once("::")?;
-        let file = file.trim().trim_matches(['"', '\'', '“', '”']).replace('\\', "/");
-        let path = normalize(&path.parent().unwrap_or(Path::new("")).join(file));
+        let path = named_by(path, file.trim().trim_matches(['"', '\'', '“', '”']));
         Some(Binding { path, function: function.trim().replace("::", "."), span })
     })
+}
+
+/// The file or folder that a spec names by a path from its own folder, with either kind of slash.
+pub fn named_by(spec: &Path, written: &str) -> FilePath {
+    normalize(&spec.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/")))
 }
 
 /// From an order, or from words such as "Hit policy: first".

@@ -10,6 +10,7 @@ mod editing;
 mod feel;
 mod fence;
 pub mod given;
+mod lines;
 mod markdown;
 mod pict;
 mod recordings;
@@ -19,6 +20,7 @@ mod sheet;
 mod term;
 mod tsl;
 mod unary;
+mod xml;
 
 use std::path::Path;
 
@@ -74,8 +76,8 @@ pub trait Format: Sync {
     }
 
     /// A quick look: false if no subject of the file is bound to a function.
-    fn may_bind(&self, _text: &str) -> bool {
-        true
+    fn may_bind(&self, text: &str) -> bool {
+        text.contains(directive::MARK)
     }
 
     /// Whether a subject's findings follow from its own text alone.
@@ -134,6 +136,10 @@ pub enum Vicinity {
 pub struct Reading {
     pub subjects: Vec<Subject>,
     pub findings: Vec<Finding>,
+}
+
+pub fn format_named(name: &str) -> Option<&'static dyn Format> {
+    FORMATS.iter().copied().find(|it| it.name() == name)
 }
 
 pub fn format_of(path: &Path) -> Option<&'static dyn Format> {

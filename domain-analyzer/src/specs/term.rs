@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::model::{Cmp, Expr, Op, Pattern, Type, Value};
+use crate::model::{Cmp, EnumType, Expr, Name, Op, Pattern, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Term {
@@ -101,4 +101,10 @@ impl Term {
 /// As [`Expr::all`], without the repeats that the guards of several tests bring.
 pub fn conjunction(tests: impl IntoIterator<Item = Expr>) -> Expr {
     Expr::all(Expr::all(tests).conjuncts().iter().unique().cloned())
+}
+
+/// An enum that a spec declares in place, and so has no name.
+pub fn enum_of(members: impl IntoIterator<Item = Name>) -> Arc<EnumType> {
+    let members = members.into_iter().map(|it| (it, Value::Unknown)).collect();
+    Arc::new(EnumType { name: Name::default(), home: None, members, transparent: false })
 }

@@ -7,8 +7,9 @@ use fencepost_analyzer::languages::running::Outcome;
 use fencepost_analyzer::{Answer, Blame, Comparison, Difference, Options, compare};
 use serde_json::{Value as Json, json};
 
+use super::Status;
+use super::output::Format;
 use super::target::{Session, split};
-use super::{Status, print};
 use crate::contain_panic;
 
 #[derive(clap::Args)]
@@ -36,13 +37,6 @@ pub struct Trial {
     pub format: Format,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
 impl Trial {
     pub fn options(&self) -> Options {
         Options {
@@ -51,15 +45,6 @@ impl Trial {
             seed: self.seed,
             ..Options::default()
         }
-    }
-}
-
-impl Format {
-    pub fn print(self, text: String, json: Json) -> Result<()> {
-        print(&match self {
-            Self::Text => text,
-            Self::Json => format!("{json:#}\n"),
-        })
     }
 }
 

@@ -4,8 +4,9 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
 use fencepost_analyzer::Coverage;
 
+use super::Status;
+use super::output::Format;
 use super::target::Target;
-use super::{Status, print};
 
 #[derive(clap::Args)]
 pub struct Measure {
@@ -17,8 +18,8 @@ pub struct Measure {
     /// How many rounds of a loop a path may have [default: 2]
     #[arg(long, value_name = "N", value_parser = loop_bounds())]
     loop_bound: Option<usize>,
-    #[arg(long, default_value = "text", value_parser = ["text", "json"])]
-    format: String,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 }
 
 impl Measure {
@@ -27,10 +28,8 @@ impl Measure {
             let measure = |at: &usize| document.coverage(*at, &self.technique, self.loop_bound);
             let all = subjects.iter().map(measure).collect::<Result<Vec<_>, _>>()?;
             let text = |it: &Coverage| it.preview(!self.technique.is_empty()).to_text();
-            print(&match self.format.as_str() {
-                "json" => serde_json::to_string_pretty(&all)? + "\n",
-                _ => all.iter().map(text).collect::<Vec<_>>().join("\n"),
-            })
+            let text = all.iter().map(text).collect::<Vec<_>>().join("\n");
+            self.format.print(text, serde_json::to_value(&all)?)
         })
     }
 }

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod coverage;
 mod generate;
+mod output;
 mod page;
 mod pict;
 mod progress;
@@ -17,12 +18,12 @@ mod tables;
 mod target;
 
 use std::fmt::Display;
-use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser};
 
+use self::output::{print, print_to, tell};
 use crate::manual;
 
 /// Finds the overlaps, gaps and untested edges in specs and source code, and writes the tests.
@@ -130,27 +131,6 @@ fn completions(shell: clap_complete::Shell) -> Result<Status> {
     clap_complete::generate(shell, &mut Command::command(), "fencepost", &mut script);
     print(&String::from_utf8(script)?)?;
     Ok(Status::Clean)
-}
-
-fn print(text: &str) -> Result<()> {
-    print_to(io::stdout(), text)
-}
-
-/// A reader that has seen enough, as `head` has, is no error.
-fn print_to(mut output: impl Write, text: &str) -> Result<()> {
-    progress::clear();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(anyhow::Error::new(error).context("cannot write the output"))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// A line on standard error. Unlike `eprintln!` it survives a closed pipe.
-fn tell(message: impl Display) {
-    progress::clear();
-    _ = writeln!(io::stderr(), "{message}");
 }
 
 pub fn fail(reason: impl Display) -> Status {

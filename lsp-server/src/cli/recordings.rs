@@ -9,6 +9,7 @@ use fencepost_analyzer::model::{FilePath, Place};
 use fencepost_analyzer::{Replay, ReplayedRun};
 use serde_json::json;
 
+use super::output::Format;
 use super::target::{Session, Target};
 use super::{Status, print};
 
@@ -20,8 +21,8 @@ pub struct Compare {
     #[arg(value_name = "RECORDING")]
     recordings: Vec<PathBuf>,
     /// How to print the result
-    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
-    format: String,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 }
 
 #[derive(clap::Args)]
@@ -52,13 +53,8 @@ impl Compare {
             if replays.iter().flat_map(|it| &it.runs).any(|it| it.departure.is_some()) {
                 status.set(Status::Unclean);
             }
-            print(&match self.format.as_str() {
-                "json" => format!(
-                    "{:#}\n",
-                    replays.iter().map(|it| as_json(&session, it)).collect::<serde_json::Value>()
-                ),
-                _ => replays.iter().map(|it| as_text(&session, it)).collect(),
-            })
+            let text = replays.iter().map(|it| as_text(&session, it)).collect();
+            self.format.print(text, replays.iter().map(|it| as_json(&session, it)).collect())
         })?;
         Ok(status.get())
     }

@@ -6,7 +6,7 @@ use fencepost_analyzer::{Coverage, ListedTest, Part, Reduction, USUALLY_KEPT};
 use serde_json::{Value as Json, json};
 
 use super::Status;
-use super::compare::Format;
+use super::output::Format;
 use super::target::Target;
 
 #[derive(clap::Args)]

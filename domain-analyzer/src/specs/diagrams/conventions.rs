@@ -8,7 +8,7 @@ use super::notation::is_else;
 use super::script;
 use super::statements::{BORDER, Drawing};
 use crate::model::Name;
-use crate::model::machine::{ROOT, Rigour, StateKind};
+use crate::model::machine::{Machine, ROOT, Rigour, StateKind};
 use crate::specs::Reading;
 
 /// The arrows that one choice may be spelled out into.
@@ -28,44 +28,35 @@ impl Drawing<'_> {
         self.drop_descriptions();
         self.start_all();
         self.take_parameters();
-        let (machine, arrows) = (&mut self.diagram.machine, &mut self.diagram.arrows);
-        for default in
-            arrows.extract_if(.., |it| machine.states[it.source].is_history()).collect_vec()
-        {
-            machine.states[default.source].initial = default.targets;
-        }
-        let key = |it: &Arrow| {
-            if let Trigger::Event(name) = &it.trigger {
-                Some((it.source, name.clone()))
-            } else {
-                None
-            }
-        };
-        let guarded: HashSet<_> =
-            arrows.iter().filter(|it| !it.is_bare()).filter_map(key).collect();
-        for arrow in arrows.iter_mut() {
-            arrow.is_otherwise |=
-                arrow.is_bare() && key(arrow).is_some_and(|it| guarded.contains(&it));
-            let ends = |it: usize| {
-                machine.states[it].is_final
-                    || machine.substates(it).any(|it| machine.states[it].is_final)
-            };
-            let (mut inner, is_parallel) = (
-                machine.substates(arrow.source),
-                machine.states[arrow.source].kind == StateKind::Parallel,
-            );
-            let can_end = if is_parallel {
-                inner.all(ends)
-            } else {
-                inner.any(|it| machine.states[it].is_final)
-            };
-            arrow.awaits_end = arrow.trigger == Trigger::Unnamed && arrow.is_bare() && can_end;
-        }
-        if arrows.iter().filter_map(key).any(|(_, name)| !script::is_name(&name.replace('-', "_")))
-        {
-            machine.rigour = Rigour::Sketch;
+        self.take_history_defaults();
+        self.settle_bare_arrows();
+
+        let mut events = self.diagram.arrows.iter().filter_map(occasion);
+        if events.any(|(_, name)| !script::is_name(&name.replace('-', "_"))) {
+            self.diagram.machine.rigour = Rigour::Sketch;
         }
         self.diagram.finish(self.text, reading);
+    }
+
+    /// An arrow out of a history says where it leads while there is nothing to remember.
+    fn take_history_defaults(&mut self) {
+        let (machine, arrows) = (&mut self.diagram.machine, &mut self.diagram.arrows);
+        let defaults = arrows.extract_if(.., |it| machine.states[it.source].is_history());
+        for default in defaults.collect_vec() {
+            machine.states[default.source].initial = default.targets;
+        }
+    }
+
+    /// An arrow without a guard takes what the guards on its event leave. Without an event, too,
+    /// it waits for the end of its state.
+    fn settle_bare_arrows(&mut self) {
+        let (machine, arrows) = (&self.diagram.machine, &mut self.diagram.arrows);
+        let guarded: HashSet<_> =
+            arrows.iter().filter(|it| !it.is_bare()).filter_map(occasion).collect();
+        for arrow in arrows.iter_mut().filter(|it| it.is_bare()) {
+            arrow.is_otherwise |= occasion(arrow).is_some_and(|it| guarded.contains(&it));
+            arrow.awaits_end = arrow.trigger == Trigger::Unnamed && can_end(machine, arrow.source);
+        }
     }
 
     /// Joins each arrow into a choice with each arrow out of it, whose label is a guard.
@@ -235,5 +226,20 @@ impl Drawing<'_> {
                     .splice(..0, arrows.into_iter().map(|it| Arrow { source, ..it }));
             }
         }
+    }
+}
+
+/// The state and the named event that an arrow answers.
+fn occasion(arrow: &Arrow) -> Option<(usize, Name)> {
+    let Trigger::Event(name) = &arrow.trigger else { return None };
+    Some((arrow.source, name.clone()))
+}
+
+fn can_end(machine: &Machine, state: usize) -> bool {
+    let is_final = |it: usize| machine.states[it].is_final;
+    let mut inner = machine.substates(state);
+    match machine.states[state].kind {
+        StateKind::Parallel => inner.all(|it| is_final(it) || machine.substates(it).any(is_final)),
+        _ => inner.any(is_final),
     }
 }

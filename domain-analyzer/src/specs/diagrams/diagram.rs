@@ -6,7 +6,6 @@ use foldhash::HashMap;
 
 use super::data::Data;
 use super::{lines, span_in};
-use crate::files::normalize;
 use crate::model::machine::*;
 use crate::model::*;
 use crate::specs::Reading;
@@ -87,6 +86,60 @@ impl Arrow {
     pub fn is_bare(&self) -> bool {
         self.guards.is_empty() && self.unless.is_empty()
     }
+
+    fn transition(
+        &self,
+        machine: &mut Machine,
+        data: &mut Data,
+        events: &mut Events,
+    ) -> Transition {
+        let mut guard = data.guard(self);
+        let is_settled = !matches!(&guard, Guard::If(test, _) if !data.given(test).is_empty());
+        let trigger = match (&self.trigger, &guard) {
+            (Trigger::Event(name), _) => Some((name.clone(), EventSource::Outside)),
+            (Trigger::Automatic, _) if is_settled => None,
+            // It is for the outside to bring the condition about.
+            (_, Guard::If(_, text)) if !is_settled => {
+                let name = format!("[{text}]").into();
+                guard = Guard::Always;
+                Some((name, EventSource::Unnamed))
+            }
+            _ => Some((format!("to {}", machine.ids(&self.targets)).into(), EventSource::Unnamed)),
+        };
+        let on = trigger.map(|(name, source)| events.number(machine, name, self.span, source));
+        if let (Some(on), Guard::If(test, _)) = (on, &guard) {
+            self.add_arguments(&mut machine.events[on].args, data.given(test));
+        }
+        let mut raise =
+            |name: &Name| events.number(machine, name.clone(), self.span, EventSource::Outside);
+        let actions = self.deeds.iter().filter_map(|it| data.action(it, &mut raise)).collect();
+        let bare = Transition::new(self.span, self.source, on, Reply::Go(self.targets.clone()));
+        Transition { guard, actions, awaits_end: self.awaits_end, ..bare }
+    }
+
+    /// Its own parameters come first, in their order.
+    fn add_arguments(&self, args: &mut Vec<(Name, usize)>, mut more: Vec<(Name, usize)>) {
+        more.retain(|it| !args.contains(it));
+        args.append(&mut more);
+        let place = |name: &Name| self.parameters.iter().position(|it| it == name);
+        args.sort_by_key(|(name, _)| place(name).unwrap_or(usize::MAX));
+    }
+}
+
+#[derive(Default)]
+struct Events(HashMap<Name, usize>);
+
+impl Events {
+    /// The event is added when it is first named.
+    fn number(
+        &mut self,
+        machine: &mut Machine,
+        name: Name,
+        span: Span,
+        source: EventSource,
+    ) -> usize {
+        *self.0.entry(name).or_insert_with_key(|name| machine.add_event(name.clone(), span, source))
+    }
 }
 
 impl Deed {
@@ -138,55 +191,15 @@ impl Diagram {
     pub fn finish(mut self, text: &str, reading: &mut Reading) {
         self.read_directives(text);
         let mut data = Data::of(&self.arrows, &self.hooks, self.owns_its_data, &self.ids);
-        let mut events = HashMap::default();
-        let mut event = |machine: &mut Machine, name: Name, span: Span, source: EventSource| {
-            *events
-                .entry(name)
-                .or_insert_with_key(|name| machine.add_event(name.clone(), span, source))
-        };
-        let machine = &mut self.machine;
+        let (machine, mut events) = (&mut self.machine, Events::default());
         for arrow in &self.arrows {
-            let mut guard = data.guard(arrow);
-            let is_settled = !matches!(&guard, Guard::If(test, _) if !data.given(test).is_empty());
-            let trigger = match (&arrow.trigger, &guard) {
-                (Trigger::Event(name), _) => Some((name.clone(), EventSource::Outside)),
-                (Trigger::Automatic, _) if is_settled => None,
-                // It is for the outside to bring the condition about.
-                (_, Guard::If(_, text)) if !is_settled => {
-                    let name = format!("[{text}]").into();
-                    guard = Guard::Always;
-                    Some((name, EventSource::Unnamed))
-                }
-                _ => Some((
-                    format!("to {}", machine.ids(&arrow.targets)).into(),
-                    EventSource::Unnamed,
-                )),
-            };
-            let on = trigger.map(|(name, source)| event(machine, name, arrow.span, source));
-            if let (Some(on), Guard::If(test, _)) = (on, &guard) {
-                let args = &mut machine.events[on].args;
-                let new: Vec<_> =
-                    data.given(test).into_iter().filter(|it| !args.contains(it)).collect();
-                args.extend(new);
-                let place = |name: &Name| arrow.parameters.iter().position(|it| it == name);
-                args.sort_by_key(|(name, _)| place(name).unwrap_or(usize::MAX));
-            }
-            let mut raise =
-                |name: &Name| event(machine, name.clone(), arrow.span, EventSource::Outside);
-            let actions = arrow.deeds.iter().filter_map(|it| data.action(it, &mut raise)).collect();
-            let bare =
-                Transition::new(arrow.span, arrow.source, on, Reply::Go(arrow.targets.clone()));
-            machine.transitions.push(Transition {
-                guard,
-                actions,
-                awaits_end: arrow.awaits_end,
-                ..bare
-            });
+            let transition = arrow.transition(machine, &mut data, &mut events);
+            machine.transitions.push(transition);
         }
         for hook in &self.hooks {
             let span = machine.states[hook.state].span;
             let action = data.action(&hook.deed, &mut |name| {
-                event(machine, name.clone(), span, EventSource::Outside)
+                events.number(machine, name.clone(), span, EventSource::Outside)
             });
             let state = &mut machine.states[hook.state];
             if hook.is_entry { &mut state.entry } else { &mut state.exit }.extend(action);
@@ -209,7 +222,7 @@ impl Diagram {
         for (order, span) in directive::orders(&notes) {
             let file =
                 order.strip_prefix("recordings ").map(|it| it.trim_matches([' ', '"', '\'']));
-            let path = file.map(|it| normalize(&self.subject.path.with_file_name(it)));
+            let path = file.map(|it| directive::named_by(&self.subject.path, it));
             self.machine.recordings.extend(path.map(|path| Place { path, span }));
         }
     }

@@ -6,8 +6,8 @@ use petgraph::unionfind::UnionFind;
 use serde::Deserialize;
 
 use super::diagram::{Arrow, Deed, Diagram, Hook, Trigger};
+use super::span_in;
 use super::statements::BORDER;
-use super::{line_at, span_in};
 use crate::model::machine::{Choice, ROOT};
 use crate::model::{Code, FilePath, Finding, Span};
 use crate::specs::{Format, Reading, Vicinity};
@@ -60,10 +60,6 @@ impl Format for GraphWalker {
 
     fn is_incidental(&self) -> bool {
         true
-    }
-
-    fn may_bind(&self, _: &str) -> bool {
-        false
     }
 
     fn read(&self, path: &FilePath, text: &str) -> Reading {
@@ -201,4 +197,10 @@ impl<'a> Reader<'a> {
 /// Any assignment declares its name, since only the model's own scripts run.
 fn deeds(actions: &[String], span: Span) -> impl Iterator<Item = Deed> {
     actions.iter().flat_map(move |it| Deed::statements(it, span)).map(Deed::declaring)
+}
+
+/// The line of a number, which counts from 1.
+fn line_at(text: &str, number: usize) -> Span {
+    let line = text.lines().take(number).last();
+    line.map_or(Span::default(), |line| span_in(text, line))
 }

@@ -5,7 +5,7 @@ use super::statements::Drawing;
 use super::{lines, span_in};
 use crate::model::machine::Choice;
 use crate::model::{FilePath, Span};
-use crate::specs::{Format, Reading};
+use crate::specs::{Format, Reading, Vicinity};
 
 /// The first words of lines that only say how the diagram looks.
 const LOOKS: &[&str] = &[
@@ -33,8 +33,8 @@ impl Format for Mermaid {
         &["mmd", "mermaid"]
     }
 
-    fn may_bind(&self, _: &str) -> bool {
-        false
+    fn sought_in(&self) -> Vicinity {
+        Vicinity::Nowhere
     }
 
     fn read(&self, path: &FilePath, text: &str) -> Reading {

@@ -42,9 +42,3 @@ fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
         .map(|it| it.trim_start_matches('\u{feff}').trim())
         .filter(|it| !it.is_empty())
 }
-
-/// The line of a number, which counts from 1.
-fn line_at(text: &str, number: usize) -> Span {
-    let line = text.lines().take(number).last();
-    line.map_or(Span::default(), |line| span_in(text, line))
-}

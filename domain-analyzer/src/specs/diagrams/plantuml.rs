@@ -7,7 +7,7 @@ use super::statements::{BORDER, Drawing};
 use super::{lines, span_in};
 use crate::model::FilePath;
 use crate::model::machine::Choice;
-use crate::specs::{Format, Reading};
+use crate::specs::{Format, Reading, Vicinity};
 
 /// The first words of lines that only say how the diagram looks.
 const LOOKS: &[&str] = &[
@@ -44,8 +44,8 @@ impl Format for PlantUml {
         &["puml", "plantuml", "pu", "iuml", "wsd"]
     }
 
-    fn may_bind(&self, _: &str) -> bool {
-        false
+    fn sought_in(&self) -> Vicinity {
+        Vicinity::Nowhere
     }
 
     fn read(&self, path: &FilePath, text: &str) -> Reading {

@@ -1,13 +1,13 @@
 //! The W3C's State Chart XML.
 
 use itertools::Itertools;
-use roxmltree::{Document, Node};
+use roxmltree::Node;
 
 use super::MAX_DEPTH;
 use super::diagram::{Arrow, Deed, Diagram, Hook, Trigger};
 use crate::model::machine::{Choice, ROOT, StateKind};
-use crate::model::{Code, FilePath, Finding, Name, Span};
-use crate::specs::{Format, Reading};
+use crate::model::{FilePath, Name, Span};
+use crate::specs::{Format, Reading, Vicinity, xml};
 
 pub struct Scxml;
 
@@ -20,23 +20,15 @@ impl Format for Scxml {
         &["scxml"]
     }
 
-    fn may_bind(&self, _: &str) -> bool {
-        false
+    fn sought_in(&self) -> Vicinity {
+        Vicinity::Nowhere
     }
 
     fn read(&self, path: &FilePath, text: &str) -> Reading {
         let mut reading = Reading::default();
-        let document = match Document::parse(text) {
+        let document = match xml::parse(text) {
             Ok(document) => document,
-            Err(error) => {
-                let span = super::line_at(text, error.pos().row as usize);
-                reading.findings.push(Finding::new(
-                    Code::Syntax,
-                    span,
-                    format!("This is not XML: {error}"),
-                ));
-                return reading;
-            }
+            Err(finding) => return Reading { findings: vec![*finding], ..reading },
         };
         let root = document.root_element();
         let name = root.attribute("name").unwrap_or_default();

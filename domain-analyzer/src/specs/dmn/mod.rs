@@ -44,10 +44,6 @@ impl Format for Dmn {
         read(Some(sources), path, text)
     }
 
-    fn may_bind(&self, text: &str) -> bool {
-        text.contains(directive::MARK)
-    }
-
     fn evaluate(
         &self,
         sources: &Sources,

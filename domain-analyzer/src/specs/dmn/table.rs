@@ -18,17 +18,7 @@ impl<'a> Lowering<'a> {
         let span = source.span(xml::start_tag(node));
         let mut fault =
             |span, message: String| findings.push(Finding::new(Code::Syntax, span, message));
-        let policy = match (
-            node.attribute("hitPolicy").unwrap_or("UNIQUE"),
-            node.attribute("aggregation"),
-        ) {
-            ("COLLECT", Some(aggregation)) => format!("COLLECT {aggregation}"),
-            (policy, _) => policy.to_owned(),
-        };
-        let Some(policy) = Policy::named(&policy) else {
-            fault(span, format!("`{policy}` is not a hit policy"));
-            return None;
-        };
+        let policy = policy(node).map_err(|message| fault(span, message)).ok()?;
         let (inputs, outputs) =
             (children(node, "input").collect_vec(), children(node, "output").collect_vec());
         let mut table = Table { span, policy, marks_cells: true, ..Table::default() };
@@ -56,10 +46,7 @@ impl<'a> Lowering<'a> {
         for (rule, row) in std::iter::zip(&mut table.rules, &rows) {
             rule.outcome = self.outcome((0..outputs.len()).map(|at| row.outputs().get(at)));
         }
-        let default = |it: &Node<'a>| Some(source.entry(child(*it, "defaultOutputEntry")?));
-        let defaults = outputs.iter().map(default).collect_vec();
-        let default = self.outcome(defaults.iter().map(Option::as_ref));
-        table.default = defaults.iter().flatten().any(|it| !it.text.is_empty()).then_some(default);
+        table.default = self.default_outcome(&outputs);
         table.outputs = outputs
             .iter()
             .map(|it| it.attribute("name").or(it.attribute("label")).unwrap_or("result").into())
@@ -72,24 +59,30 @@ impl<'a> Lowering<'a> {
     pub fn table_result(&mut self, node: Node<'a>) -> Option<Expr> {
         let mut table = self.table(node, &mut Vec::new()).filter(|it| !it.incomplete)?;
         // Where no rules clash, the first that matches is the result, which is easier to solve.
-        if matches!((self.mode, table.policy), (Mode::Composed, Policy::Unique | Policy::Any)) {
-            let mut subject = Subject::new(
-                String::new(),
-                std::path::Path::new("").into(),
-                table.span,
-                table.span,
-            );
-            subject.inputs = self.typed_inputs();
-            let (grid, rules) = (Grid::new(&subject, &table), &table.rules);
-            let clash = |a: usize, b: usize| {
-                table.policy == Policy::Unique || rules[a].outcome != rules[b].outcome
-            };
-            if (0..rules.len()).all(|rule| grid.rivals(rule, |other| clash(rule, other)).is_empty())
-            {
-                table.policy = Policy::First;
-            }
+        let may_clash = matches!(table.policy, Policy::Unique | Policy::Any);
+        if matches!(self.mode, Mode::Composed) && may_clash && !self.has_clashes(&table) {
+            table.policy = Policy::First;
         }
         Some(table.result())
+    }
+
+    fn has_clashes(&self, table: &Table) -> bool {
+        let nameless =
+            Subject::new(String::new(), std::path::Path::new("").into(), table.span, table.span);
+        let subject = Subject { inputs: self.typed_inputs(), ..nameless };
+        let (grid, rules) = (Grid::new(&subject, table), &table.rules);
+        let clash = |a: usize, b: usize| {
+            table.policy == Policy::Unique || rules[a].outcome != rules[b].outcome
+        };
+        (0..rules.len()).any(|rule| !grid.rivals(rule, |other| clash(rule, other)).is_empty())
+    }
+
+    fn default_outcome(&mut self, outputs: &[Node<'a>]) -> Option<Outcome> {
+        let entry =
+            |it: &Node<'a>| Some(self.model.source.entry(child(*it, "defaultOutputEntry")?));
+        let entries = outputs.iter().map(entry).collect_vec();
+        let is_stated = entries.iter().flatten().any(|it| !it.text.is_empty());
+        is_stated.then(|| self.outcome(entries.iter().map(Option::as_ref)))
     }
 
     /// An input that nothing gives a type is text.
@@ -286,6 +279,15 @@ impl<'a> Lowering<'a> {
         let lists = child(output, "outputValues").into_iter().chain(of_type);
         lists.filter_map(|it| feel::constants(&xml::text(it))).find(|it| !it.is_empty())
     }
+}
+
+fn policy(table: Node) -> Result<Policy, String> {
+    let name =
+        match (table.attribute("hitPolicy").unwrap_or("UNIQUE"), table.attribute("aggregation")) {
+            ("COLLECT", Some(aggregation)) => format!("COLLECT {aggregation}"),
+            (name, _) => name.to_owned(),
+        };
+    Policy::named(&name).ok_or_else(|| format!("`{name}` is not a hit policy"))
 }
 
 fn retype(input: &mut Input, ty: Type) {

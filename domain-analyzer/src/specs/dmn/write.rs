@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::xml::{self, children, escaped};
 use crate::model::*;
 use crate::specs::feel::write::{self as feel, Written};
-use crate::specs::fence::line_end;
+use crate::specs::lines::line_end;
 
 const NAMESPACES: &str =
     "xmlns=\"https://www.omg.org/spec/DMN/20191111/MODEL/\" namespace=\"urn:fencepost:tables\"";

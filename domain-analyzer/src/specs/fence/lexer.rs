@@ -3,6 +3,7 @@
 use unicode_width::UnicodeWidthChar;
 
 use crate::model::Span;
+use crate::specs::lines::is_line_end;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -98,7 +99,9 @@ fn foldable_row(rest: &str) -> Option<usize> {
     let row = rest[..end].trim_end();
     let may_be_separator = row.bytes().all(|it| b"|-: \t".contains(&it));
     let is_plain = memchr::memchr3(b'{', b'}', b'/', row.as_bytes()).is_none();
-    (row.ends_with('|') && is_plain && !may_be_separator).then_some(row.len())
+    // By itself a row that starts with `||` would start with an "or".
+    (row.ends_with('|') && !row.starts_with("||") && is_plain && !may_be_separator)
+        .then_some(row.len())
 }
 
 pub fn tokens_in(tokens: &[Token], span: Span) -> &[Token] {
@@ -190,10 +193,6 @@ fn starts_with_date(text: &str) -> bool {
 
 fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
     text.find(|c| !belongs(c)).unwrap_or(text.len())
-}
-
-pub fn is_line_end(character: char) -> bool {
-    matches!(character, '\n' | '\r')
 }
 
 fn is_blank(character: char) -> bool {

@@ -16,7 +16,6 @@ mod write;
 
 use std::path::Path;
 
-pub(super) use self::editing::line_end;
 use self::index::Index;
 use self::lexer::Rules;
 use self::parser::Parsed;
@@ -43,6 +42,10 @@ impl Format for Fence {
 
     fn read(&self, path: &FilePath, text: &str) -> Reading {
         Analysis::at(path, text, Rules::Folded).reading
+    }
+
+    fn may_bind(&self, text: &str) -> bool {
+        text.contains("for")
     }
 
     fn stands_alone(&self, subject: &Subject) -> bool {

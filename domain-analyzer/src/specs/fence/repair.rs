@@ -3,14 +3,18 @@
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::editing::{lay_out_row, line_end};
-use super::lexer::{Kind, is_line_end};
+use super::editing::lay_out_row;
+use super::lexer::{Kind, Rules};
 use super::write::{self, Printer};
 use super::{Analysis, ast};
 use crate::model::*;
+use crate::specs::lines::{is_line_end, line_end};
 
 pub fn edits(text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>> {
-    let analysis = Analysis::of(text);
+    // Only new rules are laid out like all the others.
+    let rules =
+        if matches!(repair, Repair::AddRules { .. }) { Rules::Spelled } else { Rules::Folded };
+    let analysis = Analysis::at(&subject.path, text, rules);
     let spec = analysis.parsed.specs.iter().find(|spec| spec.name.span == subject.name_span)?;
     let repairer = Repairer { text, subject, analysis: &analysis, spec };
     let edits = match repair {
@@ -33,7 +37,7 @@ pub fn edits(text: &str, subject: &Subject, repair: &Repair) -> Option<Vec<Edit>
         }
         Repair::SetTest { span, term, test } => vec![repairer.set_test(*span, term, test)?],
     };
-    let after = Analysis::of(&super::edited(text, &edits));
+    let after = Analysis::at(&subject.path, &super::edited(text, &edits), Rules::Folded);
     (after.reading.findings.len() <= analysis.reading.findings.len()).then_some(edits)
 }
 

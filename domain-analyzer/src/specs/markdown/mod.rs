@@ -9,7 +9,7 @@ use super::diagrams::{Mermaid, PlantUml};
 use super::sheet::file_name;
 use super::sheet::repair::{self, Notation};
 use super::sheet::write::{self, padded, without_markup};
-use super::{Format, Reading, directive};
+use super::{Format, Reading};
 use crate::files::without_lone_returns;
 use crate::model::{Edit, FilePath, Repair, Span, Subject};
 
@@ -34,10 +34,6 @@ impl Format for Markdown {
 
     fn is_incidental(&self) -> bool {
         true
-    }
-
-    fn may_bind(&self, text: &str) -> bool {
-        text.contains(directive::MARK)
     }
 
     /// The notes of a table lie between it and its heading, if it has one of its own.

@@ -13,10 +13,9 @@ pub fn plain_rows(page: &str) -> Vec<Span> {
     for span in lines(page, Span::new(0, page.len())) {
         let line = span.of(page).trim_ascii_end();
         let is_row = line.starts_with('|') && line[1..].ends_with('|');
-        let is_dashes = || line.contains('-') && line.bytes().all(|it| b"|-: \t".contains(&it));
         match table {
             _ if !is_row => table = None,
-            None => table = is_dashes().then(|| (bars(line), false)),
+            None => table = is_dashes(line).then(|| (bars(line), false)),
             Some((width, true))
                 if bars(line) == width
                     && is_plain(line.as_bytes())
@@ -31,6 +30,11 @@ pub fn plain_rows(page: &str) -> Vec<Span> {
         }
     }
     runs
+}
+
+/// Whether a line looks like the one below a header.
+pub fn is_dashes(line: &str) -> bool {
+    line.contains('-') && line.bytes().all(|it| b"|-: \t".contains(&it))
 }
 
 /// Each with its end.

@@ -1,12 +1,12 @@
 //! A cell as people type it: `18-64`, `65+`, `≥ 10`, `under 5 kg`, `gold or silver`, `any`.
 
 use super::values::Habits;
-use crate::model::{Cmp, Value, WholeRange};
+use crate::model::{Cmp, Num, TimeKind, Value, WholeRange};
 use crate::specs::feel;
 use crate::specs::unary::{Alternative, Bound};
 
 const DASHES: [&str; 7] = ["", "-", "--", "–", "—", "−", "_"];
-const ANYTHING: [&str; 11] = [
+const ANYTHING: [&str; 13] = [
     "*",
     "any",
     "all",
@@ -14,6 +14,8 @@ const ANYTHING: [&str; 11] = [
     "any value",
     "either",
     "both",
+    "yes/no",
+    "y/n",
     "n/a",
     "don't care",
     "don’t care",
@@ -36,14 +38,16 @@ const SIGNS: [(char, &str); 11] = [
     ('\u{202f}', " "),
 ];
 /// Each comes before its prefixes.
-const BEFORE: [(Cmp, &[&str]); 5] = [
+const BEFORE: [(Cmp, &[&str]); 7] = [
+    (Cmp::Le, &["<=", "=<", "less than or equal to", "up to and including", "up to", "at most"]),
+    (Cmp::Le, &["no more than", "not more than", "not over", "until", "max", "bis"]),
+    (Cmp::Ge, &[">=", "=>", "greater than or equal to", "more than or equal to"]),
+    (Cmp::Ge, &["at least", "from", "since", "between", "min", "ab", "von"]),
     (
-        Cmp::Le,
-        &["<=", "=<", "up to and including", "up to", "at most", "no more than", "until", "max"],
+        Cmp::Lt,
+        &["<", "under", "below", "less than", "fewer than", "younger than", "before", "unter"],
     ),
-    (Cmp::Ge, &[">=", "=>", "at least", "from", "since", "between", "min"]),
-    (Cmp::Lt, &["<", "under", "below", "less than", "fewer than", "younger than", "before"]),
-    (Cmp::Gt, &[">", "over", "above", "more than", "greater than", "older than", "after"]),
+    (Cmp::Gt, &[">", "over", "above", "more than", "greater than", "older than", "after", "über"]),
     (Cmp::Eq, &["==", "="]),
 ];
 /// After "or" or "and".
@@ -51,7 +55,8 @@ const AFTER: [(Cmp, &[&str]); 2] = [
     (Cmp::Ge, &["more", "over", "above", "up", "older", "higher", "greater", "later"]),
     (Cmp::Le, &["less", "under", "below", "fewer", "younger", "lower", "earlier"]),
 ];
-const BETWEEN: [&str; 8] = ["...", "..", " to ", "-", " and ", " through ", " bis ", ","];
+const BETWEEN: [&str; 10] =
+    ["...", "..", " to ", "-", "~", " and ", " but ", " through ", " bis ", ","];
 /// Longer cells are prose, or lists that FEEL reads.
 const MAX_LENGTH: usize = 400;
 
@@ -117,6 +122,28 @@ fn after<'a>(text: &'a str, start: &str) -> Option<&'a str> {
     (head.eq_ignore_ascii_case(start) && !goes_on).then(|| rest.trim())
 }
 
+/// What lies between the separators of a list, which do not count within quotes.
+fn listed(text: &str, habits: Habits) -> Vec<&str> {
+    const SEPARATORS: [&str; 8] = ["; ", ";", ", or ", ", ", " or ", " / ", "|", ","];
+    let (mut parts, mut start, mut is_quoted, mut is_escaped) = (Vec::new(), 0, false, false);
+    for (at, character) in text.char_indices() {
+        is_quoted ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        let rest = &text[at..];
+        let is_decimal_comma =
+            habits.decimal_comma && matches!(rest.as_bytes(), [b',', b'0'..=b'9', ..]);
+        let separator = SEPARATORS.iter().find(|it| rest.starts_with(**it));
+        if let Some(separator) =
+            separator.filter(|_| !is_quoted && !is_decimal_comma && at >= start)
+        {
+            parts.push(text[start..at].trim());
+            start = at + separator.len();
+        }
+    }
+    parts.push(text[start..].trim());
+    parts
+}
+
 struct Reader {
     habits: Habits,
     test: Test,
@@ -127,22 +154,7 @@ impl Reader {
         if let Some(only) = (text.len() <= MAX_LENGTH).then(|| self.alternative(text)).flatten() {
             return Some(vec![only]);
         }
-        let (mut parts, mut start, mut is_quoted, mut is_escaped) = (Vec::new(), 0, false, false);
-        for (at, character) in text.char_indices() {
-            is_quoted ^= character == '"' && !is_escaped;
-            is_escaped = character == '\\' && !is_escaped;
-            let is_decimal = self.habits.decimal_comma
-                && text[at..].chars().nth(1).is_some_and(|it| it.is_ascii_digit());
-            let separator = ["; ", ";", ", or ", ", ", " or ", " / ", "|"]
-                .into_iter()
-                .chain((!is_decimal).then_some(","))
-                .find(|it| text[at..].starts_with(it));
-            if let Some(separator) = separator.filter(|_| !is_quoted && at >= start) {
-                parts.push(&text[start..at]);
-                start = at + separator.len();
-            }
-        }
-        let parts = parts.into_iter().chain([&text[start..]]).map(str::trim);
+        let parts = listed(text, self.habits).into_iter();
         parts
             .map(|it| {
                 (it.len() <= MAX_LENGTH).then(|| self.alternative(it).or_else(|| word(it)))?
@@ -202,7 +214,10 @@ impl Reader {
         {
             return Some((Cmp::Ge, self.point(&format!("{number}{unit}"))?));
         }
-        let (number, word) = [" or ", " and ", " & "].iter().find_map(|it| text.rsplit_once(it))?;
+        let (before, word) = text.rsplit_once(' ')?;
+        let (number, _) = before.rsplit_once(' ').filter(|(_, link)| {
+            ["or", "and", "&"].iter().any(|it| it.eq_ignore_ascii_case(link))
+        })?;
         let (cmp, _) =
             AFTER.iter().find(|(_, words)| words.iter().any(|it| it.eq_ignore_ascii_case(word)))?;
         Some((*cmp, self.point(number)?))
@@ -224,25 +239,30 @@ impl Reader {
 
     /// `18-64`, `-5 - -1`, `over 2 to 5`, `>= 1 and < 5`
     fn range(&mut self, text: &str) -> Option<Alternative> {
-        let mut splits = BETWEEN.iter().chain(&[" "]).flat_map(|it| text.match_indices(it));
+        let lower_case = text.to_ascii_lowercase();
+        let mut splits = BETWEEN.iter().chain(&[" "]).flat_map(|it| lower_case.match_indices(it));
         splits.find_map(|(at, between)| {
             let (low, high) = (&text[..at], &text[at + between.len()..]);
             let (lower, upper) = (self.bound(low), self.bound(high));
+            let has_thousands = |it: &str| it.trim_end().ends_with('k');
+            let scales_one_end = has_thousands(high) && !has_thousands(low);
             let is_list = match between {
-                " and " => lower.is_none(),
+                " and " | " but " => lower.is_none(),
                 // `< 1, > 5` is a list, and so is `> 1, < 5` in DMN. A person means both by that.
                 "," | " " => lower.is_none() || upper.is_none(),
                 _ => false,
             };
-            let low = lower
-                .or_else(|| Some((Cmp::Ge, self.point(low)?)))
-                .filter(|it| matches!(it.0, Cmp::Gt | Cmp::Ge))?;
+            let low =
+                lower.or_else(|| Some((Cmp::Ge, self.point(low)?))).filter(|it| is_low(it.0))?;
             let high = upper
                 .or_else(|| Some((Cmp::Le, self.point(high)?)))
                 .filter(|it| matches!(it.0, Cmp::Lt | Cmp::Le))?;
-            let is_reversed = low.1.order(&high.1)?.is_gt();
-            (!is_list && (!is_reversed || between.trim().len() > 1))
-                .then_some(Alternative::Range(low, high))
+            // `10-50k` may start at 10 or at 10,000.
+            let (start, end) = (low.1.as_num()?, high.1.as_num()?);
+            let is_unclear = scales_one_end && start > Num::ONE && &start * &Num::from(1000) < end;
+            // `2-1` is rather a score, but `22:00-06:00` is a night.
+            let is_score = start > end && between.trim().len() < 2 && !is_clock(&low.1);
+            (!is_list && !is_unclear && !is_score).then_some(Alternative::Range(low, high))
         })
     }
 
@@ -270,6 +290,15 @@ impl Reader {
         self.test.is_quoted |= matches!(value, Some(Value::Text(_)));
         value.or_else(|| self.habits.time(text))
     }
+}
+
+/// Whether a bound is the low end of a range.
+pub fn is_low(cmp: Cmp) -> bool {
+    matches!(cmp, Cmp::Gt | Cmp::Ge)
+}
+
+pub fn is_clock(value: &Value) -> bool {
+    matches!(value, Value::Time(TimeKind::TimeOfDay, _))
 }
 
 fn is_name(text: &str) -> bool {

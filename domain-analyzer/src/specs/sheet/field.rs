@@ -7,6 +7,7 @@ use super::Entry;
 use super::cells::{self, Test, Typed};
 use super::values::{Habits, truth};
 use crate::model::{Cmp, TimeKind, Type, Value};
+use crate::specs::term::enum_of;
 use crate::specs::unary::Alternative;
 
 pub const ARROWS: [&str; 4] = ["->", "→", "=>", "⇒"];
@@ -21,6 +22,8 @@ pub struct Field<'a> {
     pub ids: Vec<usize>,
     pub texts: Vec<&'a str>,
     pub typed: Vec<Typed>,
+    /// Its empty cells stand for the one above them.
+    pub has_groups: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +52,30 @@ impl<'a> Field<'a> {
             })
         };
         let ids = entries.iter().map(id).collect();
-        Self { place, head, entries, ids, texts, typed: Vec::new() }
+        Self { place, head, entries, ids, texts, typed: Vec::new(), has_groups: false }
+    }
+
+    /// Merged cells that were saved as text leave each name at the top of its group of rules. That
+    /// shows in the `next` field, which starts anew with the second name.
+    pub fn fill_groups(&mut self, next: &Field) {
+        let ([first, "", second, ..], false) = (&self.texts[..], next.texts.contains(&"")) else {
+            return;
+        };
+        let are_names = [first, second].iter().all(|it| it.starts_with(char::is_alphabetic));
+        let runs = self.ids.iter().copied().dedup_with_count().next_array();
+        if let Some([(1, 0), (blanks, 1), (1, 2), (_, 1)]) = runs
+            && are_names
+            && next.ids[0] == next.ids[1 + blanks]
+        {
+            let mut name = self.entries[0];
+            let name_of = |entry: &&'a Entry<'a>| {
+                name = if entry.text.is_empty() { name } else { entry };
+                name
+            };
+            let filled =
+                Self::new(self.place, self.head, self.entries.iter().map(name_of).collect());
+            (self.ids, self.texts, self.has_groups) = (filled.ids, filled.texts, true);
+        }
     }
 
     pub fn read_cells(&mut self, habits: Habits) {
@@ -102,9 +128,7 @@ impl<'a> Field<'a> {
 
     /// The distinct cells that hold a range or a comparison.
     pub fn ranges(&self) -> usize {
-        self.tests()
-            .filter(|it| it.alternatives.iter().any(|it| !matches!(it, Alternative::Is(_))))
-            .count()
+        self.typed.iter().filter(|it| it.has_range()).count()
     }
 
     pub fn has_wildcard(&self) -> bool {
@@ -164,6 +188,13 @@ pub fn is_tick(text: &str) -> bool {
     ["x", "X", "×", "✓", "✔", "✔\u{fe0f}", "✅", "•"].contains(&text)
 }
 
+impl Typed {
+    /// Or a comparison.
+    pub fn has_range(&self) -> bool {
+        matches!(self, Self::Test(test) if test.alternatives.iter().any(|it| !matches!(it, Alternative::Is(_))))
+    }
+}
+
 impl Test {
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.alternatives.iter().flat_map(Alternative::values).filter(|it| !it.is_absent())
@@ -202,7 +233,7 @@ fn named_type(text: &str) -> Option<Type> {
         let words = || members.split(',').map(|it| it.trim().into()).collect_vec();
         let quoted = crate::specs::feel::constants(members)
             .map(|all| all.iter().map(|it| it.unquoted().into()).collect());
-        return Some(super::inputs::enum_of(quoted.unwrap_or_else(words)));
+        return Some(Type::Enum(enum_of(quoted.unwrap_or_else(words))));
     }
     let times = [Date, TimeOfDay, Duration, DateTime, Months].map(Type::Time);
     let mut plain = [Type::INT, Type::Float, Type::Bool, Type::Text].into_iter().chain(times);

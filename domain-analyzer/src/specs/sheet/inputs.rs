@@ -1,27 +1,16 @@
 //! The inputs of a sheet: their types, the values that they must answer, and their cells' tests.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::cells::{self, Test, Typed};
+use super::cells::{self, Test, Typed, is_low};
 use super::field::{Field, Kind};
 use super::values::{Habits, truth};
 use crate::logic::ValueSet;
 use crate::model::*;
 use crate::specs::feel;
+use crate::specs::term::enum_of;
 use crate::specs::unary::Alternative;
-
-pub fn enum_of(members: Vec<Name>) -> Type {
-    let members = members.into_iter().map(|it| (it, Value::Unknown)).collect();
-    Type::Enum(Arc::new(EnumType {
-        name: Name::default(),
-        home: None,
-        members,
-        transparent: false,
-    }))
-}
 
 /// Reads the cells of one input.
 pub struct Reader<'a> {
@@ -50,7 +39,7 @@ impl<'a> Reader<'a> {
         let ty = declared.unwrap_or_else(|| match kind {
             Kind::Truth => Type::Bool,
             Kind::Word if asks_for_others || words.len() < 2 => Type::Text,
-            Kind::Word => enum_of(words.iter().map(|it| it.as_str().into()).collect()),
+            Kind::Word => Type::Enum(enum_of(words.iter().map(|it| it.as_str().into()))),
             _ => field
                 .tests()
                 .filter(is_own)
@@ -159,8 +148,7 @@ impl<'a> Reader<'a> {
             (_, Type::Float) => value.as_f64().map(Value::Float),
             _ => Some(value.clone()),
         };
-        let present = matches!(self.ty, Type::Optional(..))
-            .then(|| self.term.compare_to(Cmp::Ne, Value::Null));
+        let present = self.is_present();
         let bound = |(cmp, bound): &(Cmp, Value)| {
             Some(self.term.compare_to(*cmp, value(bound).filter(|_| kind > Kind::Truth)?))
         };
@@ -185,104 +173,57 @@ impl<'a> Reader<'a> {
             .any(|word| test.values().any(|it| it.unquoted().eq_ignore_ascii_case(&word)))
     }
 
-    /// What a table that declares no type leaves unsaid: that ranges from 0 or 1 start where the
-    /// values do, that those up to 100 end there, and that it has named all the words and codes.
+    fn is_present(&self) -> Option<Expr> {
+        matches!(self.ty, Type::Optional(..)).then(|| self.term.compare_to(Cmp::Ne, Value::Null))
+    }
+
+    /// What a table that declares no type leaves unsaid about the values that it must answer.
     pub fn expects(&self) -> Vec<Expr> {
-        let present = matches!(self.ty, Type::Optional(..))
-            .then(|| self.term.compare_to(Cmp::Ne, Value::Null));
-        let mut expects = Vec::from_iter(present);
-        let all = || self.field.tests().flat_map(|it| &it.alternatives);
-        if self.field.heading().ty.is_some()
-            || self.field.tests().any(|it| it.negated || it.is_quoted)
-        {
-            return expects;
-        }
-        let names_rest = self.field.typed.iter().any(|it| matches!(it, Typed::Otherwise));
-        if *self.ty.present() == Type::Text && self.words.len() > 1 && !names_rest {
-            let words = self.words.values().sorted_by_key(|it| it.unquoted());
-            expects.push(Expr::any(words.map(|it| self.term.compare_to(Cmp::Eq, it.clone()))));
-        }
-        let numbers = all().flat_map(Alternative::values).filter_map(Value::as_num);
-        let Some((least, most)) =
-            numbers.minmax().into_option().filter(|_| Kind::of(&self.ty) == Kind::Number)
-        else {
-            return expects;
-        };
-        let are_codes = self.field.ranges() == 0 && least != most;
-        let is_open = |ways: [Cmp; 2]| {
-            all().any(|it| matches!(it, Alternative::Bound((cmp, _)) if ways.contains(cmp)))
-        };
-        let excludes = |it: &Alternative| matches!(it, Alternative::Bound((Cmp::Gt, at)) | Alternative::Range((Cmp::Gt, at), _) if at.as_num().as_ref() == Some(&least));
-        let is_ladder = self.field.tests().count() > 1;
-        let ends = [
-            (
-                Cmp::Ge,
-                &least,
-                [Num::ZERO, Num::ONE].contains(&least) && !is_open([Cmp::Lt, Cmp::Le]),
-            ),
-            (Cmp::Le, &most, most == Num::from(100) && !is_open([Cmp::Gt, Cmp::Ge])),
-        ];
-        for (cmp, end, _) in ends.into_iter().filter(|it| are_codes || it.2 && is_ladder) {
-            let cmp = if cmp == Cmp::Ge
-                && all().any(excludes)
-                && !all().any(|it| matches!(it, Alternative::Is(_)))
-            {
-                Cmp::Gt
-            } else {
-                cmp
-            };
-            expects.push(self.term.compare_to(cmp, self.ty.present().value_at(end)));
+        let mut expects = Vec::from_iter(self.is_present());
+        let is_exact = |it: &Test| it.negated || it.is_quoted;
+        if self.field.heading().ty.is_none() && !self.field.tests().any(is_exact) {
+            expects.extend(self.named_words());
+            expects.extend(self.implied_ends().into_iter().flatten().flatten());
         }
         expects
     }
-}
 
-/// Conditions such as "age < 18" and "age >= 65" cannot be true and false in every combination.
-pub fn ties(inputs: &[Input], habits: Habits) -> Vec<Constraint> {
-    let quantity = Expr::item(0);
-    let conditions =
-        inputs.iter().enumerate().filter(|it| it.1.ty == Type::Bool).filter_map(|(at, input)| {
-            let name = input.name.trim_end_matches('?');
-            let (subject, test) =
-                name.split_at(name.find(|it: char| it.is_ascii_digit() || "<>=≤≥".contains(it))?);
-            let Typed::Test(test) = cells::read(test.trim(), habits) else { return None };
-            let bounds = match test.alternatives.iter().exactly_one().ok()? {
-                Alternative::Bound(only) => vec![only],
-                Alternative::Range(low, high) => vec![low, high],
-                _ => return None,
-            };
-            let set = ValueSet::as_written(
-                &Expr::all(bounds.iter().map(|it| quantity.compare_to(it.0, it.1.clone()))),
-                &quantity,
-            )?;
-            let ty = test.values().map(Value::ty).reduce(|a, b| a.join(&b))?;
-            Some(((subject.trim().to_lowercase(), test.unit.clone()), (at, set.numbers, ty)))
-        });
-    let groups = conditions
-        .into_group_map()
-        .into_values()
-        .filter(|it| it.len() > 1)
-        .sorted_by_key(|it| it[0].0);
-    let tie = |group: Vec<(usize, crate::logic::Intervals, Type)>| {
-        let step =
-            group.iter().map(|it| it.2.clone()).reduce(|a, b| a.join(&b)).and_then(|it| it.step());
-        let mut ways = vec![(Expr::truth(true), crate::logic::Intervals::all())];
-        for (at, set, _) in &group {
-            let is = |truth| {
-                Expr::input(*at, inputs[*at].name.clone()).compare_to(Cmp::Eq, Value::Bool(truth))
-            };
-            let split = ways.iter().flat_map(|(way, values)| {
-                [
-                    (way.and(&is(true)), values.intersect(set)),
-                    (way.and(&is(false)), values.minus(set)),
-                ]
-            });
-            ways = split.filter(|it| !it.1.on_grid(step.as_ref()).is_empty()).collect();
-        }
-        Constraint {
-            test: Expr::any(ways.into_iter().map(|it| it.0)),
-            span: inputs[group[0].0].span,
-        }
-    };
-    groups.map(tie).collect()
+    /// It has named all the words that there are.
+    fn named_words(&self) -> Option<Expr> {
+        let names_rest = self.field.typed.iter().any(|it| matches!(it, Typed::Otherwise));
+        (*self.ty.present() == Type::Text && self.words.len() > 1 && !names_rest).then_some(())?;
+        let words = self.words.values().sorted_by_key(|it| it.unquoted());
+        Some(Expr::any(words.map(|it| self.term.compare_to(Cmp::Eq, it.clone()))))
+    }
+
+    /// Ranges from 0 or 1 start where the values do, and those up to 100, or fractions up to 1,
+    /// end there. Single numbers are codes, and there are none beyond them.
+    fn implied_ends(&self) -> Option<[Option<Expr>; 2]> {
+        (Kind::of(&self.ty) == Kind::Number).then_some(())?;
+        let all = || self.field.tests().flat_map(|it| &it.alternatives);
+        let numbers = all().flat_map(Alternative::values).filter_map(Value::as_num);
+        let (least, most) = numbers.minmax().into_option()?;
+        let are_codes = self.field.ranges() == 0 && least != most;
+        let is_closed = |below: bool| {
+            let is_open = |it: &Alternative| matches!(it, Alternative::Bound((cmp, _)) if is_low(*cmp) != below);
+            self.field.tests().count() > 1 && !all().any(is_open)
+        };
+        let has_fractions = matches!(self.ty.present(), Type::Decimal(_));
+        let starts = [Num::ZERO, Num::ONE].contains(&least) && is_closed(true);
+        let ends =
+            (most == Num::from(100) || has_fractions && most == Num::ONE) && is_closed(false);
+
+        let starts_above = |it: &Alternative| match it {
+            Alternative::Bound((Cmp::Gt, at)) | Alternative::Range((Cmp::Gt, at), _) => {
+                at.as_num().as_ref() == Some(&least)
+            }
+            _ => false,
+        };
+        let is_above = all().any(starts_above) && !all().any(|it| matches!(it, Alternative::Is(_)));
+        let bound = |cmp, end| self.term.compare_to(cmp, self.ty.present().value_at(end));
+        Some([
+            (are_codes || starts).then(|| bound(if is_above { Cmp::Gt } else { Cmp::Ge }, &least)),
+            (are_codes || ends).then(|| bound(Cmp::Le, &most)),
+        ])
+    }
 }

@@ -2,37 +2,20 @@
 
 use itertools::Itertools;
 
-use super::field::{ARROWS, Field, Kind, is_tick};
+use super::cells::{self, is_dash};
+use super::field::{ARROWS, Field, is_tick};
 use super::values::{Habits, truth};
 use super::{Entry, Sheet};
 use crate::model::{Policy, Span};
 
 const CONDITIONS: [&str; 5] = ["condition", "input", "if", "when", "cause"];
-const ACTIONS: [&str; 7] = ["action", "output", "then", "effect", "result", "outcome", "expected"];
+pub const ACTIONS: [&str; 7] =
+    ["action", "output", "then", "effect", "result", "outcome", "expected"];
 const RULES: [&str; 9] = ["rule", "#", "no", "nr", "id", "case", "row", "number", "name"];
-const NOTES: [&str; 9] = [
-    "note",
-    "comment",
-    "description",
-    "remark",
-    "annotation",
-    "meaning",
-    "explanation",
-    "example",
-    "rationale",
-];
-
-/// Outputs that people also put in front: "Grade | Score".
-const LEADING: [&str; 10] = [
-    "grade", "price", "fee", "fare", "postage", "discount", "rate", "result", "outcome", "decision",
-];
 const UNITS: [&str; 26] = [
     "$", "€", "£", "¥", "%", "°c", "°f", "eur", "usd", "gbp", "chf", "kg", "g", "lb", "km", "m",
     "cm", "mm", "mile", "year", "month", "week", "day", "hour", "minute", "second",
 ];
-
-/// The rules that are compared to tell inputs from outputs.
-const SAMPLE: usize = 60;
 
 pub struct Layout<'a> {
     pub inputs: Vec<Field<'a>>,
@@ -102,27 +85,23 @@ impl<'a> Layout<'a> {
     fn by_rows(rows: &[&'a [Entry<'a>]]) -> Option<Self> {
         let (header, body) = rows.split_first()?;
         let body = body.split_first().filter(|it| holds_units(it.0)).map_or(body, |it| it.1);
-        // A row with nothing but a word is a subheading, and a header may be repeated.
-        let is_heading = |row: &[Entry]| {
-            let first = filled(row).next().map_or("", |it| &it.text);
-            let is_title = first.starts_with(|it: char| it.is_alphabetic() || "#`".contains(it));
-            is_title && filled(row).count() == 1 || is_word(first, &["total", "sum"])
-        };
-        let is_header = |row: &[Entry]| std::iter::zip(row, *header).all(|(a, b)| a.text == b.text);
+        let repeats_header =
+            |row: &[Entry]| std::iter::zip(row, *header).all(|(a, b)| a.text == b.text);
         let body =
-            body.iter().copied().filter(|it| !is_heading(it) && !is_header(it)).collect_vec();
+            body.iter().copied().filter(|it| !is_remark(it) && !repeats_header(it)).collect_vec();
         let field = |(at, head)| Field::new(at, head, body.iter().map(|row| &row[at]).collect());
         let mut fields = header.iter().enumerate().map(field).collect_vec();
         fields.retain(|it| !it.head.text.is_empty() || it.texts != [""]);
-        let policy = Policy::named(&fields.first()?.head.text)
-            .filter(|_| counts_up(fields[0].texts.iter().copied()) || fields[0].texts == [""]);
-        let is_key = fields[0].texts.len() == body.len() && fields[0].is_called(&RULES, false);
-        let is_labelled = policy.is_some()
-            || is_key
-                && (counts_up(fields[0].texts.iter().copied())
-                    || fields[0].is_called(&["rule", "case"], true));
+
+        let first = fields.first()?;
+        let is_numbered = counts_up(first.texts.iter().copied());
+        let policy = Policy::named(&first.head.text).filter(|_| is_numbered || first.texts == [""]);
+        let is_labelled = policy.is_some() || names_rules(first, is_numbered);
         let labels = is_labelled.then(|| fields.remove(0));
         fields.retain(|it| !it.head.text.is_empty());
+        if let [first, second, ..] = &mut fields[..] {
+            first.fill_groups(second);
+        }
         let rules = body.iter().filter_map(|row| extent(row)).collect();
         Some(Self { labels, policy, ..Self::new(fields, [&[*header], &body[..]].concat(), rules)? })
     }
@@ -161,51 +140,27 @@ impl<'a> Layout<'a> {
         };
         Some((layout, rows.iter().position(starts_actions)))
     }
-
-    /// Moves the outputs out of the inputs.
-    fn split(mut self, stated: Option<usize>, first_input: Option<usize>) -> Option<Self> {
-        let fields = &mut self.inputs;
-        let arrow = fields.iter().position(|it| it.heading().is_output);
-        fields.retain(|it| {
-            it.heading().is_output || it.heading().ty.is_some() || !it.is_called(&NOTES, false)
-        });
-        let is_marked = |it: &Field| match arrow {
-            Some(_) => it.heading().is_output,
-            None => stated.is_some_and(|place| it.place >= place),
-        };
-        let mut marked = fields.iter().position(is_marked);
-        if marked == Some(0) {
-            let is_output =
-                |it: &&Field| is_marked(it) && first_input.is_none_or(|at| it.place < at);
-            let outputs = fields.iter().take_while(is_output).count();
-            fields.rotate_left(outputs);
-            marked = Some(fields.len() - outputs).filter(|_| outputs > 0);
-        }
-        self.is_marked = marked.is_some() || self.policy.is_some();
-        let read = marked.unwrap_or(fields.len());
-        fields[..read].iter_mut().for_each(|it| it.read_cells(self.habits));
-        if marked.is_none() {
-            let outputs = leading_outputs(fields);
-            fields.rotate_left(outputs);
-            marked = (outputs > 0).then_some(fields.len() - outputs);
-        }
-        let first = marked.or_else(|| first_output(fields))?;
-        self.outputs = fields.split_off(first);
-        (!self.rules.is_empty()).then_some(self)
-    }
 }
 
-pub fn leads(field: &Field) -> bool {
-    field.ranges() == 0 && field.is_called(&LEADING, false)
+/// A subheading, a footnote or a total, and no rule.
+fn is_remark(row: &[Entry]) -> bool {
+    let first = filled(row).next().map_or("", |it| &it.text);
+    let is_prose = || {
+        first.starts_with(|it: char| it.is_alphabetic() || "#`".contains(it))
+            || first.starts_with(['*', '†', '©', '('])
+                && first.contains(char::is_alphabetic)
+                && !first.contains("..")
+    };
+    filled(row).count() == 1 && is_prose() || is_word(first, &["total", "sum"])
 }
 
-/// How many outputs stand in front, where the last field is clearly tested.
-fn leading_outputs(fields: &[Field]) -> usize {
-    let outputs = fields.iter().take_while(|it| leads(it) && !it.has_keyword()).count();
-    // A log of test runs also starts with a result, and may say "any".
-    let is_a_log = fields[..outputs].iter().any(|it| it.is_called(&["result", "outcome"], false));
-    let is_tested = |it: &Field| it.ranges() > 1 || it.has_keyword() && !is_a_log;
-    if fields[outputs..].last().is_some_and(is_tested) { outputs } else { 0 }
+/// Whether a field only gives each rule a number, or a name such as "Basic rate".
+fn names_rules(field: &Field, is_numbered: bool) -> bool {
+    let are_words = || field.texts.iter().all(|it| !it.contains(|it: char| it.is_ascii_digit()));
+    let is_named_so = field.is_called(&RULES, false)
+        && (is_numbered || field.is_called(&["rule", "case"], true))
+        || field.is_called(&["band", "bracket"], true) && are_words();
+    field.texts.len() == field.ids.len() && is_named_so
 }
 
 /// Whether the first row of a header has one title for several of the names below it.
@@ -236,99 +191,67 @@ fn holds_units(row: &[Entry]) -> bool {
     })
 }
 
-/// After the last field that is surely tested come those that tell rules apart, then the outputs.
-fn first_output(fields: &[Field]) -> Option<usize> {
-    let last = fields.len().checked_sub(1).filter(|it| *it > 0)?;
-    let is_tested = |it: &Field| {
-        it.ranges() > 0
-            || it.has_keyword()
-            || it.has_wildcard() && it.kind() == Kind::Truth && !it.is_ticked()
-    };
-    let tested = fields[..last].iter().rposition(is_tested).unwrap_or(0);
-    let rules = fields[0].ids.len();
-    // The pairs of rules that would overlap without a field. One pair alone may be a fault.
-    let parted = |at: usize| {
-        let pairs = (0..rules.min(SAMPLE))
-            .array_combinations()
-            .map(|[a, b]| (a, b))
-            .filter(|&(a, b)| !fields[at].may_meet(a, b));
-        let pairs = pairs.filter(|&(a, b)| fields[..at].iter().all(|it| it.may_meet(a, b)));
-        let is_same = |(a, b): (usize, usize)| fields[..at].iter().all(|it| it.ids[a] == it.ids[b]);
-        pairs.map(|pair| 1 + usize::from(is_same(pair))).sum::<usize>()
-    };
-    let is_input = |at: usize| {
-        let kind = fields[at].kind();
-        let repeats = fields[at].texts.len() * if kind == Kind::Number { 2 } else { 1 } <= rules;
-        let is_flag = kind == Kind::Truth && fields[last].kind() != Kind::Truth;
-        let is_skipped =
-            fields[at].has_wildcard() && (kind == Kind::Word || repeats) && at == tested + 1;
-        is_flag || is_skipped || repeats && parted(at) > 1
-    };
-    // A field that adds nothing is still an input if a later one is.
-    let before_actions = (tested + 1..last)
-        .take_while(|at| !fields[*at].is_ticked() && !fields[*at].is_called(&ACTIONS, true));
-    let inputs = before_actions.filter(|at| {
-        is_input(*at)
-            && (fields[*at].kind() != Kind::Number || *at == tested + 1 || is_input(at - 1))
-    });
-    Some(inputs.last().unwrap_or(tested) + 1)
-}
-
 /// Where rules are columns, the column that names the conditions and the actions.
 fn stub_column(rows: &[&[Entry]]) -> Option<usize> {
     let header = rows.first()?;
-    let is_arrow = |it: &Entry| {
-        ARROWS
-            .iter()
-            .any(|arrow| it.text.starts_with(arrow) && it.text.contains(char::is_alphabetic))
-    };
-    if header.iter().any(is_arrow) {
+    if header.iter().any(names_output) {
         return None;
     }
-    (0..header.len().saturating_sub(2).min(3)).rev().find(|&stub| {
-        let rules = |row: &'_ &[Entry]| {
-            filled(&row[stub + 1..]).map(|it| it.text.to_string()).collect_vec()
-        };
-        let is_condition = |row| {
-            rules(row)
-                .iter()
-                .filter(|it| !super::cells::is_dash(it))
-                .map(|it| truth(it).is_some())
-                .all_equal_value()
-                .is_ok_and(|it| it)
-        };
-        let is_action =
-            |row| rules(row).iter().map(|it| is_tick(it)).all_equal_value().is_ok_and(|it| it);
-        let mut stubs =
-            rows[1..].iter().map(|row| &row[stub]).filter(|it| !it.text.is_empty()).peekable();
-        let are_names = stubs.peek().is_some()
-            && stubs.clone().map(|it| &it.text).all_unique()
-            && stubs.clone().all(|it| {
-                it.text.chars().count() > 1 || !is_tick(&it.text) && truth(&it.text).is_none()
-            });
-        let is_numbered = || {
-            counts_up(rules(header).iter().map(String::as_str))
-                && (header[stub].text.is_empty()
-                    || !counts_up(filled(&header[stub..]).map(|it| &*it.text)))
-        };
-        are_names
-            && (is_numbered()
-                || stubs.any(is_arrow) && !header[stub + 1].text.is_empty()
-                || is_condition(header)
-                    && rows.iter().any(is_action)
-                    && truth(&header[stub].text).is_none())
-    })
+    (0..header.len().saturating_sub(2).min(3)).rev().find(|stub| is_stub(rows, *stub))
+}
+
+fn is_stub(rows: &[&[Entry]], stub: usize) -> bool {
+    fn rules<'r>(row: &'r [Entry], stub: usize) -> impl Iterator<Item = &'r str> {
+        filled(&row[stub + 1..]).map(|it| &*it.text)
+    }
+    let is_condition = |row: &[Entry]| {
+        let mut said = rules(row, stub).filter(|it| !is_dash(it)).peekable();
+        said.peek().is_some() && said.all(|it| truth(it).is_some())
+    };
+    let is_action =
+        |row: &[Entry]| rules(row, stub).next().is_some() && rules(row, stub).all(is_tick);
+    let is_name =
+        |it: &Entry| it.text.chars().count() > 1 || !is_tick(&it.text) && truth(&it.text).is_none();
+
+    let (header, stubs) =
+        (rows[0], || rows[1..].iter().map(|row| &row[stub]).filter(|it| !it.text.is_empty()));
+    let are_names =
+        stubs().next().is_some() && stubs().map(|it| &it.text).all_unique() && stubs().all(is_name);
+    // "Zone 1 | Zone 2" beside ranges of weights are outputs.
+    let is_matrix = || {
+        stubs().all(|it| cells::read(&it.text, Habits::default()).has_range())
+            && !rows.iter().any(|it| is_condition(it))
+    };
+    let is_numbered = || {
+        counts_up(rules(header, stub))
+            && (header[stub].text.is_empty()
+                || !counts_up(filled(&header[stub..]).map(|it| &*it.text)))
+            && !is_matrix()
+    };
+    let has_arrow = || stubs().any(names_output) && !header[stub + 1].text.is_empty();
+    let is_classic = || {
+        is_condition(header)
+            && rows.iter().any(|it| is_action(it))
+            && truth(&header[stub].text).is_none()
+    };
+    are_names && (is_numbered() || has_arrow() || is_classic())
+}
+
+fn names_output(entry: &Entry) -> bool {
+    ARROWS.iter().any(|arrow| entry.text.starts_with(arrow))
+        && entry.text.contains(char::is_alphabetic)
 }
 
 /// `1, 2, 3`, `R1, R2`, `Rule 1, Rule 3`: one prefix, and small numbers that differ and start at 1.
 fn counts_up<'t>(labels: impl Iterator<Item = &'t str>) -> bool {
-    let parts = labels
-        .map(|it| it.trim_end_matches('.'))
-        .map(|it| it.split_at(it.trim_end_matches(|it: char| it.is_ascii_digit()).len()))
-        .collect_vec();
+    let parts = labels.map(|it| prefix_and_number(it.trim_end_matches('.'))).collect_vec();
     let numbers: Option<Vec<usize>> = parts.iter().map(|it| it.1.parse().ok()).collect();
     parts.iter().map(|it| it.0).all_equal()
         && numbers.is_some_and(|it| it.len() > 1 && it.contains(&1) && it.iter().all_unique())
+}
+
+pub fn prefix_and_number(label: &str) -> (&str, &str) {
+    label.split_at(label.trim_end_matches(|it: char| it.is_ascii_digit()).len())
 }
 
 fn is_word(text: &str, words: &[&str]) -> bool {

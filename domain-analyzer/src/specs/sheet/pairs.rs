@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::cells::{self, Typed};
+use super::cells::{self, Typed, is_low};
 use super::field::Field;
-use super::layout::{is_section, leads};
+use super::layout::is_section;
+use super::roles::leads;
 use super::values::Habits;
 use super::{Entry, Sheet};
 use crate::logic::{Cut, Intervals};
@@ -50,7 +51,7 @@ pub struct Pair {
 }
 
 impl Sheet<'_> {
-    pub fn with_pairs_joined(mut self) -> Self {
+    pub(super) fn with_pairs_joined(mut self) -> Self {
         let has_pair = |row: &Vec<Entry>| {
             row.len() <= MAX_COLUMNS && row.windows(2).any(|it| pair_of(it).is_some())
         };
@@ -58,7 +59,7 @@ impl Sheet<'_> {
         let mut column = 0;
         while column + 1 < self.rows[header].len() {
             if let Some((name, ends)) = pair_of(&self.rows[header][column..])
-                && self.is_input(header, column)
+                && self.is_input(header, Pair { column, ends })
             {
                 self.join(header, name, Pair { column, ends });
             }
@@ -77,7 +78,7 @@ impl Sheet<'_> {
     }
 
     /// Without an arrow: its ranges join up, and it is how this table writes ranges.
-    fn is_input(&self, header: usize, column: usize) -> bool {
+    fn is_input(&self, header: usize, pair @ Pair { column, .. }: Pair) -> bool {
         let (names, rules) = (&self.rows[header], &self.rows[header + 1..]);
         let rules = &rules[..rules.len().min(SAMPLE)];
         let field = |at: usize| Field::new(at, &names[at], Vec::new());
@@ -98,7 +99,7 @@ impl Sheet<'_> {
         let before = (0..column).filter(|at| self.pairs.iter().all(|it| it.column != *at));
         let mut before = before.cartesian_product(rules).map(|(at, row)| &row[at]);
         let [starts, stops] =
-            [column, column + 1].map(|at| ends(at).sorted().dedup().collect_vec());
+            pair.in_order([column, column + 1]).map(|at| ends(at).sorted().dedup().collect_vec());
         let joins = |(start, step): &&(Num, Num)| {
             stops.iter().any(|(stop, _)| stop <= start && *start <= stop + step)
         };
@@ -117,13 +118,13 @@ impl Sheet<'_> {
         let types = [at, at + 1].map(|it| name_and_type(&self.rows[header][it]).1);
         name.push_str(types.into_iter().find(|it| !it.is_empty()).unwrap_or(""));
         for (number, row) in self.rows.iter_mut().enumerate() {
-            let high = row.remove(at + 1);
-            let low = &mut row[at];
-            low.span = low.span.to(high.span);
-            if low.text == heads[0] && high.text == heads[1] {
-                low.text = name.clone().into();
+            let second = row.remove(at + 1);
+            let first = &mut row[at];
+            first.span = first.span.to(second.span);
+            if first.text == heads[0] && second.text == heads[1] {
+                first.text = name.clone().into();
             } else if number > header {
-                low.text = pair.as_one(&low.text, &high.text).into();
+                first.text = pair.as_one(&first.text, &second.text).into();
             }
         }
         self.pairs.push(pair);
@@ -131,13 +132,19 @@ impl Sheet<'_> {
 }
 
 impl Pair {
-    fn as_one(self, low: &str, high: &str) -> String {
+    /// From the order of the columns to the low end first, or back.
+    fn in_order<T>(self, [first, second]: [T; 2]) -> [T; 2] {
+        if is_low(self.ends[0]) { [first, second] } else { [second, first] }
+    }
+
+    fn as_one(self, first: &str, second: &str) -> String {
         let has_digits = |text: &str| text.contains(|it: char| it.is_ascii_digit());
         // A subheading, a row of units, or a rule for all or for the rest.
-        if !has_digits(low) && (high.is_empty() || high == low) {
-            return low.to_owned();
+        if !has_digits(first) && (second.is_empty() || second == first) {
+            return first.to_owned();
         }
-        let ends = std::iter::zip(self.ends, [low.trim_end_matches('+'), high]);
+        let [low, high] = self.in_order([first, second]);
+        let ends = std::iter::zip(self.in_order(self.ends), [low.trim_end_matches('+'), high]);
         let bounds =
             ends.filter(|it| !is_open(it.1)).map(|(cmp, it)| format!("{} {it}", cmp.symbol()));
         Some(bounds.format(" and ").to_string()).filter(|it| !it.is_empty()).unwrap_or("-".into())
@@ -157,7 +164,8 @@ impl Pair {
             };
             Some(Some(ty.value_at(&number)))
         };
-        Some([cell(start, self.ends[0])?, cell(end, self.ends[1])?])
+        let [first, second] = self.in_order([start, end]);
+        Some([cell(first, self.ends[0])?, cell(second, self.ends[1])?])
     }
 }
 
@@ -177,9 +185,9 @@ fn point(text: &str, habits: Habits) -> Option<(Num, Num)> {
 /// The name and the ends of the pair that some headings start with.
 fn pair_of(heads: &[Entry]) -> Option<(String, [Cmp; 2])> {
     let end = |at: usize| end_of(name_and_type(&heads[at]).0);
-    let (name, above) = end(0).filter(|it| matches!(it.1, Cmp::Ge | Cmp::Gt))?;
-    let (other, below) = end(1).filter(|it| matches!(it.1, Cmp::Le | Cmp::Lt))?;
-    (other.is_empty() || name.eq_ignore_ascii_case(&other)).then_some((name, [above, below]))
+    let ((name, first), (other, second)) = (end(0)?, end(1)?);
+    let are_one = other.is_empty() || name.eq_ignore_ascii_case(&other);
+    (are_one && is_low(first) != is_low(second)).then_some((name, [first, second]))
 }
 
 /// `Age from` and `: int in [0..120]`

@@ -2,14 +2,15 @@
 
 use itertools::Itertools;
 
+use super::cells::{self, Typed};
 use super::field::Field;
-use super::layout::Layout;
+use super::layout::{Layout, prefix_and_number};
 use super::values::{TRUTHS, truth};
 use super::write::cell_text;
 use super::{Entry, Sheet};
 use crate::logic::ValueSet;
 use crate::model::{Edit, Expr, Repair, Span, Subject, Value};
-use crate::specs::fence::line_end;
+use crate::specs::lines::{line_end, line_of};
 
 /// How a format writes a row.
 pub struct Notation<'a> {
@@ -29,68 +30,79 @@ pub fn edits(
     let holds_it =
         |sheet: &&Sheet| sheet.rows.iter().flatten().any(|it| it.span.start == table.span.start);
     let sheet = sheets.iter().find(holds_it)?;
-    let layout = sheet.layout()?;
-    let cell = |column: usize, test: &Expr| {
-        let field = &layout.inputs[column];
-        if let Some(pair) = sheet.pairs.iter().find(|it| it.column == field.place) {
-            let set = ValueSet::as_written(test, &table.columns[column].term)?;
-            let ends = pair.cells(&set.numbers, subject.inputs[column].ty.present())?;
-            let written = |it: Value| {
-                (notation.cell)(&spelled(&it, field, &layout).unwrap_or(it.to_string()))
-            };
-            return Some(
-                ends.map(|it| it.map(written).unwrap_or_default()).join(notation.separator),
-            );
-        }
-        let written = cell_text(test, &table.columns[column].term, &subject.inputs, &|it| {
-            spelled(it, field, &layout)
-        })
-        .ok()?;
-        let is_wildcard = |it: &&&str| {
-            matches!(super::cells::read(it, layout.habits), super::cells::Typed::Any { .. })
-        };
-        let usual = layout
-            .inputs
-            .iter()
-            .flat_map(|it| &it.texts)
-            .find(is_wildcard)
-            .filter(|it| !it.is_empty());
-        Some((notation.cell)(if written == "-" { usual.unwrap_or(&"any") } else { &written }))
-    };
+    let layout = &sheet.layout()?;
+    let writer = Writer { sheet, layout, subject, notation };
     match repair {
-        Repair::SetTest { span, test, .. } => {
+        Repair::SetTest { span, test, .. } if !span.range().is_empty() => {
             let column =
                 layout.inputs.iter().position(|it| it.entries.iter().any(|it| it.span == *span))?;
-            (!span.range().is_empty()).then_some(vec![Edit::replace(*span, cell(column, test)?)])
+            // The rules below would change with the name of their group.
+            (!layout.inputs[column].has_groups).then_some(())?;
+            Some(vec![Edit::replace(*span, writer.cell(column, test)?)])
         }
         Repair::RemoveRule { rule, .. } if !layout.rules_are_columns => {
+            let names_group = |it: &Field| it.has_groups && !it.entries[*rule].text.is_empty();
             let line = line_of(text, *layout.rules.get(*rule)?);
-            Some(vec![Edit::remove_line(text, line)])
+            (!layout.inputs.iter().any(names_group)).then(|| vec![Edit::remove_line(text, line)])
         }
         Repair::AddRules { rows, .. } => {
-            let size =
-                if layout.rules_are_columns { layout.rows.len() } else { layout.rows[0].len() };
-            let rule = |(at, tests): (usize, &Vec<Expr>)| {
-                let mut cells = vec![String::new(); size];
-                layout
-                    .labels
-                    .iter()
-                    .for_each(|it| cells[it.place] = (notation.cell)(&next_label(it, at)));
-                layout.outputs.iter().for_each(|it| cells[it.place] = "?".into());
-                for (column, test) in tests.iter().enumerate() {
-                    cells[layout.inputs[column].place] = cell(column, test)?;
-                }
-                Some(cells)
-            };
-            let rules: Vec<Vec<String>> =
-                rows.iter().enumerate().map(rule).collect::<Option<_>>()?;
-            Some(if layout.rules_are_columns {
-                as_columns(text, &layout, &rules, notation)
-            } else {
-                vec![as_rows(text, &layout, &rules, notation)?]
+            let rules = rows.iter().enumerate().map(|(at, tests)| writer.rule(at, tests));
+            let rules: Vec<Vec<String>> = rules.collect::<Option<_>>()?;
+            Some(match layout.rules_are_columns {
+                true => as_columns(text, layout, &rules, notation),
+                false => vec![as_rows(text, layout, &rules, notation)?],
             })
         }
         _ => None,
+    }
+}
+
+struct Writer<'a> {
+    sheet: &'a Sheet<'a>,
+    layout: &'a Layout<'a>,
+    subject: &'a Subject,
+    notation: &'a Notation<'a>,
+}
+
+impl Writer<'_> {
+    /// The cells of a new rule, after so many other new ones.
+    fn rule(&self, added: usize, tests: &[Expr]) -> Option<Vec<String>> {
+        let Layout { rows, labels, inputs, outputs, rules_are_columns, .. } = self.layout;
+        let mut cells =
+            vec![String::new(); if *rules_are_columns { rows.len() } else { rows[0].len() }];
+        labels.iter().for_each(|it| cells[it.place] = (self.notation.cell)(&next_label(it, added)));
+        outputs.iter().for_each(|it| cells[it.place] = "?".into());
+        for (column, test) in tests.iter().enumerate() {
+            cells[inputs[column].place] = self.cell(column, test)?;
+        }
+        Some(cells)
+    }
+
+    /// Two cells, where a range takes two columns.
+    fn cell(&self, column: usize, test: &Expr) -> Option<String> {
+        let (field, term) =
+            (&self.layout.inputs[column], &self.subject.tables[0].columns[column].term);
+        let spelled = |it: &Value| spelled(it, field, self.layout);
+        let Some(pair) = self.sheet.pairs.iter().find(|it| it.column == field.place) else {
+            let written = cell_text(test, term, &self.subject.inputs, &spelled).ok()?;
+            return Some((self.notation.cell)(if written == "-" {
+                self.wildcard()
+            } else {
+                &written
+            }));
+        };
+        let numbers = ValueSet::as_written(test, term)?.numbers;
+        let ends = pair.cells(&numbers, self.subject.inputs[column].ty.present())?;
+        let written = |it: Value| (self.notation.cell)(&spelled(&it).unwrap_or(it.to_string()));
+        Some(ends.map(|it| it.map(written).unwrap_or_default()).join(self.notation.separator))
+    }
+
+    /// How the table says "anything".
+    fn wildcard(&self) -> &str {
+        let is_wildcard =
+            |it: &&str| matches!(cells::read(it, self.layout.habits), Typed::Any { .. });
+        let mut texts = self.layout.inputs.iter().flat_map(|it| &it.texts).copied();
+        texts.find(is_wildcard).filter(|it| !it.is_empty()).unwrap_or("any")
     }
 }
 
@@ -151,16 +163,8 @@ fn as_columns(
     rows.chain(dashes).collect()
 }
 
-fn line_of(text: &str, span: Span) -> Span {
-    let start = text[..span.start].rfind(['\r', '\n']).map_or(0, |at| at + 1);
-    Span::new(start, text[span.end..].find(['\r', '\n']).map_or(text.len(), |at| span.end + at))
-}
-
 fn next_label(labels: &Field, added: usize) -> String {
-    let split = labels
-        .texts
-        .iter()
-        .map(|it| it.split_at(it.trim_end_matches(|it: char| it.is_ascii_digit()).len()));
+    let split = labels.texts.iter().map(|it| prefix_and_number(it));
     let last =
         split.filter_map(|(prefix, number)| Some((number.parse::<usize>().ok()?, prefix))).max();
     let (number, prefix) = last.unwrap_or((labels.ids.len(), "rule "));

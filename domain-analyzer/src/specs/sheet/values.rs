@@ -6,6 +6,7 @@ use crate::model::{Num, TimeKind, Value, WholeRange};
 use crate::specs::feel;
 
 const CURRENCIES: [char; 7] = ['$', '€', '£', '¥', '₹', '₩', '₽'];
+const CURRENCY_CODES: [&str; 4] = ["USD", "EUR", "GBP", "CHF"];
 const GROUPERS: [char; 4] = [' ', '\'', '’', '_'];
 /// Each word for yes, with its word for no.
 pub const TRUTHS: [[&str; 2]; 11] = [
@@ -77,6 +78,7 @@ impl Habits {
             return Some((Value::int(small), ""));
         }
         let is_money = |it: char| CURRENCIES.contains(&it) || it == ' ';
+        let text = CURRENCY_CODES.iter().find_map(|it| text.strip_prefix(it)).unwrap_or(text);
         let text = text.trim_matches(is_money);
         let (is_negative, text) =
             text.strip_prefix('-').map_or((false, text.trim_start_matches('+')), |it| (true, it));

@@ -7,7 +7,8 @@ use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Dimensions, ExcelDateTime, Reader};
 
-use super::csv::{Rows, sheets};
+use super::blocks::sheets;
+use super::rows::Rows;
 use crate::model::FilePath;
 use crate::specs::{Format, Reading, Vicinity};
 

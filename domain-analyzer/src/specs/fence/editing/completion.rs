@@ -5,10 +5,11 @@ use itertools::Itertools;
 use crate::model::{Span, Type};
 use crate::specs::fence::ast::{LetKind, POLICIES, Partition, STATEMENTS, Spec, Table};
 use crate::specs::fence::index::Declaration;
-use crate::specs::fence::lexer::{self, Kind, Token, is_line_end};
+use crate::specs::fence::lexer::{self, Kind, Token};
 use crate::specs::fence::lower::{FUNCTIONS, RESULT};
 use crate::specs::fence::parser::TYPES;
 use crate::specs::fence::{Analysis, write};
+use crate::specs::lines::is_line_end;
 use crate::specs::term::Term;
 use crate::specs::{Completion, TokenKind};
 

@@ -7,9 +7,10 @@ use unicode_width::UnicodeWidthStr;
 use crate::model::Span;
 use crate::specs::TokenKind;
 use crate::specs::fence::ast::{LetKind, Output, Partition, Table, Word};
-use crate::specs::fence::lexer::{self, Kind, Token, is_line_end};
+use crate::specs::fence::lexer::{self, Kind, Token};
 use crate::specs::fence::machine_ast::{Arrow, Reply};
 use crate::specs::fence::parser::{self, Parsed};
+use crate::specs::lines::{is_line_end, line_end};
 
 const INDENT: &str = "  ";
 /// A wider cell or class name stands out of line, so that it does not push all others aside.
@@ -43,14 +44,6 @@ pub fn format(text: &str) -> String {
         }
     }
     layout.lines()
-}
-
-pub fn line_end(text: &str) -> &'static str {
-    match text.find(is_line_end).map(|at| &text[at..]) {
-        Some(rest) if rest.starts_with("\r\n") => "\r\n",
-        Some(rest) if rest.starts_with('\r') => "\r",
-        _ => "\n",
-    }
 }
 
 pub fn lay_out_row(cells: &[String], widths: &[usize], separator: bool) -> String {

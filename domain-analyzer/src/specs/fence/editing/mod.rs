@@ -7,7 +7,7 @@ mod machines;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-pub use self::format::{format, lay_out_row, line_end};
+pub use self::format::{format, lay_out_row};
 use super::ast::{self, RESERVED, STATEMENTS};
 use super::lexer::{self, Kind};
 use super::problems::excerpt;

@@ -8,7 +8,7 @@ use super::{Definition, Lowering};
 use crate::model::*;
 use crate::specs::TokenKind;
 use crate::specs::fence::ast::{self, TypeKind};
-use crate::specs::term::{Term, conjunction};
+use crate::specs::term::{Term, conjunction, enum_of};
 
 impl Lowering<'_> {
     pub(super) fn declare_inputs(&mut self) {
@@ -36,14 +36,7 @@ impl Lowering<'_> {
             TypeKind::Enum(words) => {
                 self.problems.refuse_repeats(words.iter(), "member");
                 let words = words.iter().unique_by(|word| &word.name).collect_vec();
-                let members =
-                    words.iter().map(|word| (word.name.clone(), Value::Unknown)).collect();
-                let of = Arc::new(EnumType {
-                    name: Name::default(),
-                    home: None,
-                    members,
-                    transparent: false,
-                });
+                let of = enum_of(words.iter().map(|word| word.name.clone()));
                 for (at, word) in words.into_iter().enumerate() {
                     self.index.declare(word, TokenKind::Member, None);
                     self.parts.insert((Arc::as_ptr(&of).cast(), at), word.span);

@@ -15,7 +15,6 @@ mod tables;
 mod unary_tests;
 mod values;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -27,9 +26,9 @@ pub use self::functions::FUNCTIONS;
 use super::ast::{self, Node, Word};
 use super::index::Index;
 use super::problems::{Problems, excerpt};
-use crate::files::normalize;
 use crate::model::*;
 use crate::specs::TokenKind;
+use crate::specs::directive::named_by;
 use crate::specs::term::Term;
 
 pub fn subject(
@@ -96,8 +95,7 @@ impl<'a> Lowering<'a> {
         self.subject.incomplete = spec.incomplete;
         self.subject.lacks_constraint = spec.lacks_constraint;
         self.subject.binding = spec.binding.as_ref().map(|binding| {
-            let folder = self.subject.path.parent().unwrap_or(Path::new(""));
-            let path = normalize(&folder.join(binding.file.replace('\\', "/")));
+            let path = named_by(&self.subject.path, &binding.file);
             Binding { path, function: binding.function.clone(), span: binding.span }
         });
         self.declare();

@@ -270,3 +270,11 @@ fn the_reference_reads_and_names_every_function() {
         assert!(page.contains(&format!("`{name}")), "{name}");
     }
 }
+
+#[test]
+fn folded_rules_read_as_spelled_ones_do() {
+    let rows = ["||true|1|", "| [1..5] | | 07 |", "|[1..5]|-|+7|", "| 1 | true | \"a|b\" | # c |"];
+    let text = with_inputs(&format!("table {{\n|n|ok|-> r|\n{}\n}}", rows.repeat(2).join("\n")));
+    let spelled = crate::specs::fence::Analysis::of(&text).reading;
+    assert_eq!(meaning(&subject(&text)), meaning(&spelled.subjects[0]));
+}

@@ -14,6 +14,7 @@ use super::literals::write_text;
 use super::{Analysis, editing, lexer};
 use crate::files::relative;
 use crate::model::*;
+use crate::specs::lines::is_line_end;
 
 /// The error says what the language cannot express.
 pub type Written = Result<String, String>;
@@ -201,6 +202,6 @@ pub fn name(name: &str) -> String {
 pub fn label(name: &str) -> String {
     match lexer::is_word(name) {
         true => name.to_owned(),
-        false => format!("`{}`", name.replace('`', "'").replace(lexer::is_line_end, " ")),
+        false => format!("`{}`", name.replace('`', "'").replace(is_line_end, " ")),
     }
 }

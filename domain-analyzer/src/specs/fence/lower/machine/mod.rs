@@ -9,10 +9,10 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::{Definition, Lowering};
-use crate::files::normalize;
 use crate::model::machine::*;
 use crate::model::*;
 use crate::specs::TokenKind;
+use crate::specs::directive::named_by;
 use crate::specs::fence::ast::{Node, Word};
 use crate::specs::fence::machine_ast as written;
 use crate::specs::fence::problems::excerpt;
@@ -50,9 +50,8 @@ impl<'a> Lowering<'a> {
         if written.is_system {
             machine.connect();
         }
-        let folder = self.subject.path.parent().unwrap_or(&self.subject.path);
         let place = |(path, span): &(String, Span)| Place {
-            path: normalize(&folder.join(path.replace('\\', "/"))),
+            path: named_by(&self.subject.path, path),
             span: *span,
         };
         machine.recordings = written.recordings.iter().map(place).collect();
