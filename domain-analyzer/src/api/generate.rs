@@ -61,7 +61,23 @@ impl Document<'_> {
         if let Some(machine) = self.machine(subject) {
             return self.sequences(machine, options);
         }
-        let (pair, problem) = self.pair(self.study(subject)?.composed());
+        let study = self.study(subject)?.composed();
+        let function = study.program().cloned();
+        let (generated, is_settled) = self.generate_for(study, options)?;
+        let detached = function
+            .filter(|_| !is_settled)
+            .and_then(|it| self.language_of(&it)?.detached(&self.sources, &it));
+        let Some(method) = detached else { return Ok(generated) };
+        let study = Study::of_function(&method.into(), &self.sources);
+        Ok(match self.generate_for(study, &Options { run: false, ..options.clone() })? {
+            (on_stand_ins, true) => on_stand_ins,
+            _ => generated,
+        })
+    }
+
+    /// The flag is false for a default suite in which no case has an outcome or awaits a run.
+    fn generate_for(&self, study: Study, options: &Options) -> Result<(Generated, bool), Error> {
+        let (pair, problem) = self.pair(study);
         let study = &pair.own;
         if study.subject.has_broken_parts() {
             return Err(Error(format!(
@@ -72,7 +88,7 @@ impl Document<'_> {
         if let Some(model) =
             study.subject.model.as_ref().filter(|_| !options.names_other_techniques())
         {
-            return combine::cases(&study.subject, model, options);
+            return Ok((combine::cases(&study.subject, model, options)?, true));
         }
         let techniques = techniques(study, options)?;
         let (mut obligations, mut notes) =
@@ -95,9 +111,10 @@ impl Document<'_> {
         let mut draft = Draft { obligations, picks };
         notes.extend(self.search(&pair, &oracle, options, &|| tests.clone(), &mut draft)?);
         let Draft { mut obligations, mut picks } = draft;
-        if options.techniques.is_empty() && study.flow.is_some() {
-            add_runnable(study, &oracle, options.run, &mut obligations, &mut picks);
-        }
+        let is_settled = !options.techniques.is_empty()
+            || study.flow.is_none()
+            || add_runnable(study, &oracle, options.run, &mut obligations, &mut picks)
+            || pair.other.is_some();
         if options.only_missing {
             picks.retain(|pick| {
                 pick.meets.iter().map(|at| &obligations[*at]).any(|it| {
@@ -139,7 +156,7 @@ impl Document<'_> {
         suite.iter_mut().for_each(|suite| name_uniquely(&mut suite.cases));
         let inputs =
             study.subject.inputs[..study.arity()].iter().map(|input| input.name.clone()).collect();
-        Ok(Generated {
+        let generated = Generated {
             set_ups: cases.iter().map(|it| set_up(&study.subject, &it.inputs)).collect(),
             subject: study.subject.name.clone(),
             inputs,
@@ -147,7 +164,8 @@ impl Document<'_> {
             suite,
             sequences: None,
             notes,
-        })
+        };
+        Ok((generated, is_settled))
     }
 }
 
@@ -191,13 +209,14 @@ fn disagreements(pair: &Pair) -> impl Iterator<Item = Obligation> {
 }
 
 /// A suite of nothing but to-dos gets a few plain or special values whose outcome is known.
+/// False if it still has none, and none that a run will settle.
 fn add_runnable(
     study: &Study,
     oracle: &Oracle,
     will_run: bool,
     obligations: &mut Vec<Obligation>,
     picks: &mut Vec<Pick>,
-) {
+) -> bool {
     const MAX_ADDED: usize = 2;
     let arguments = |pick: &Pick| pick.values[..study.arity()].to_vec();
     let is_runnable = |pick: &Pick| {
@@ -209,6 +228,8 @@ fn add_runnable(
     for pick in picks.iter_mut().filter(|it| it.is_settable && !is_runnable(it)) {
         sampler.iter_mut().for_each(|it| it.complete(pick, obligations));
     }
+    let open = picks.iter_mut().filter(|it| it.is_settable && !is_runnable(it));
+    crate::suite::complete(study, oracle, obligations, open);
     if picks.iter().any(is_runnable) {
         // Cases that all pass null have hardly begun.
         let has_null = |it: &Vec<Value>| it.contains(&Value::Null);
@@ -216,7 +237,7 @@ fn add_runnable(
             let others = sampler.take().map(|it| it.explore(&[])).unwrap_or_default();
             add_plain(study, others.into_iter().filter(|it| !has_null(it)), obligations, picks);
         }
-        return;
+        return true;
     }
     let spare = spare_obligations(study);
     // Arguments that may not lead where they were meant to still lead somewhere.
@@ -255,8 +276,11 @@ fn add_runnable(
                 select(study, &spare[..1], &[]).0.iter().filter(|it| awaits_run(it)).map(arguments),
             );
         }
+        let is_settled = !others.is_empty() || will_run && picks.iter().any(awaits_run);
         add_plain(study, others.into_iter(), obligations, picks);
+        return is_settled;
     }
+    true
 }
 
 /// Adds cases that were chosen for no obligation.

@@ -63,6 +63,11 @@ pub trait Language: Sync {
         None
     }
 
+    /// A method lowered as [`Program::is_detached`] says, if a test can call it so.
+    fn detached(&self, _sources: &Sources, _method: &Program) -> Option<Program> {
+        None
+    }
+
     /// See [`crate::model::Library::can_test`].
     fn can_test(&self, _: &Sources, _: &Program, _: &[Value], _: &crate::model::Expected) -> bool {
         true

@@ -84,7 +84,13 @@ impl Value {
     pub const ITEMS: &str = "(items)";
     /// The scope around a scope.
     pub const OUTER: &str = "(outer)";
-    const STUB: &str = "stub";
+    pub const STUB: &str = "stub";
+    /// A stub that counts its calls, and keeps the arguments of the last.
+    pub const SPY: &str = "spy";
+    pub const CALL_COUNT: &str = "call_count";
+    pub const LAST_CALL: &str = "call_args.args";
+    /// A stub that is not called but entered, as by Python's `with`.
+    pub const MANAGER: &str = "manager";
 
     pub fn named(home: Option<&FilePath>, name: impl Into<Name>) -> Self {
         Self::Named(Arc::new(Named { home: home.cloned(), name: name.into() }))
@@ -125,9 +131,17 @@ impl Value {
 
     /// A function that a test writes, which gives the same for any arguments.
     pub fn stub(result: Self) -> Self {
+        Self::stub_of(Self::STUB, result)
+    }
+
+    pub fn is_stub(&self, kind: &str) -> bool {
+        matches!(self, Self::Record(of, _) if *of.name == *kind && self.stubbed().is_some())
+    }
+
+    pub fn stub_of(kind: &str, result: Self) -> Self {
         let fields = vec![Field::new("(returns)", Type::Any)];
-        let of = RecordType::anonymous(fields, Build::Constructor(Self::STUB.into()));
-        Self::Record(Arc::new(RecordType { name: Self::STUB.into(), ..of }), Arc::new(vec![result]))
+        let of = RecordType::anonymous(fields, Build::Constructor(kind.into()));
+        Self::Record(Arc::new(RecordType { name: kind.into(), ..of }), Arc::new(vec![result]))
     }
 
     pub fn stubbed(&self) -> Option<&Self> {

@@ -102,6 +102,11 @@ impl Dialect {
         self.has_open_objects() && !self.equality_by_value
     }
 
+    /// A value of any kind will do that has what is asked of it, and a run fails where it has not.
+    pub fn is_duck_typed(&self) -> bool {
+        self.has_open_objects() && self.equality_by_value
+    }
+
     /// An object has the fields that were assigned to it, and its class is looked up when it is used.
     pub fn has_open_objects(&self) -> bool {
         self.shares_objects && !self.enforces_types

@@ -337,6 +337,11 @@ impl Program {
         matches!(self.kind, FunctionKind::Method | FunctionKind::Property)
     }
 
+    /// Whether it is a method that a test calls through its class, on a stand-in for the receiver.
+    pub fn is_detached(&self) -> bool {
+        self.has_receiver() && self.params[0].ty == Type::Any
+    }
+
     pub fn is(&self, other: &Self) -> bool {
         self.name_span == other.name_span && self.path == other.path
     }

@@ -202,7 +202,9 @@ impl Value {
                 (self == other && self.is_known()).then_some(true)
             }
             (List(shape, a), List(other_shape, b)) if shape == other_shape => all_equal(a, b),
-            (Record(of, a), Record(other, b)) if of == other && of.home.is_none() => {
+            (Record(of, a), Record(other, b))
+                if of == other && of.home.is_none() && self.stubbed().is_none() =>
+            {
                 all_equal(a, b)
             }
             (Record(..), Record(..)) | (Range { .. }, Range { .. }) => None,

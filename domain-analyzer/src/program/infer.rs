@@ -40,7 +40,11 @@ pub fn inputs(flow: &Flow) -> Vec<Input> {
     flow.junctions.iter().for_each(|it| inference.learn_fractions(&it.test));
     let refine = |(at, input): (usize, &Input)| {
         let place = Expr::input(at, input.name.clone());
-        Input { ty: inference.refined(&place, &input.ty), ..input.clone() }
+        let mut ty = inference.refined(&place, &input.ty);
+        if at == 0 && flow.program.is_detached() && !matches!(ty, Type::Record(_)) {
+            ty = Value::empty_record().ty();
+        }
+        Input { ty, ..input.clone() }
     };
     flow.inputs.iter().enumerate().map(refine).collect()
 }
@@ -270,6 +274,7 @@ impl Inference<'_> {
                 return self.refined(place, inner).present().clone().or_absent(*absent);
             }
             (Type::Any, _) if !clues.fields.is_empty() => gathered(&clues.fields, Build::Literal),
+
             (Type::Any, _) if !clues.keys.is_empty() => gathered(&clues.keys, Build::Dictionary),
             (Type::Map(_, of), _) if **of == Type::Any && !clues.keys.is_empty() => {
                 gathered(&clues.keys, Build::Dictionary)

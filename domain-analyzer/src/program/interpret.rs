@@ -4,6 +4,7 @@ mod calls;
 mod closures;
 mod errors;
 mod heap;
+mod hitches;
 mod iterators;
 mod loops;
 mod objects;
@@ -15,6 +16,7 @@ mod windows;
 use std::sync::Arc;
 
 use self::heap::Heap;
+pub use self::hitches::{Hitch, Want};
 pub use self::readings::{Looked, built, readings};
 pub use self::watching::{Watch, trace};
 use self::watching::{Watcher, is_guard};
@@ -44,9 +46,22 @@ pub struct Observation {
     /// or a program for runs.
     pub arguments: Vec<(Value, Value)>,
     pub missing: Option<Missing>,
+    /// The last thing that failed, and then each call that failed with it.
+    pub hitches: Vec<Hitch>,
     pub steps: usize,
     /// It changed a slice that may or may not share its array with another.
     pub has_lost_items: bool,
+}
+
+impl Observation {
+    pub fn has_ended(&self) -> bool {
+        !matches!(self.ending, Ending::Stuck(_) | Ending::Faults(_))
+    }
+
+    /// How far it got: whether the arguments were built, and its steps.
+    pub fn reach(&self) -> (bool, usize) {
+        (!self.arguments.is_empty(), self.steps)
+    }
 }
 
 /// The last field that a literal was asked for and did not have.
@@ -71,6 +86,15 @@ pub fn observe(program: &Program, arguments: &[Value], library: &dyn Library) ->
     Machine::new(library, MAX_STEPS).observe(program, arguments)
 }
 
+pub fn observe_within(
+    max_steps: usize,
+    program: &Program,
+    arguments: &[Value],
+    library: &dyn Library,
+) -> Observation {
+    Machine::new(library, max_steps).observe(program, arguments)
+}
+
 /// For a program of [`Library::for_runs`].
 pub fn observe_closely(
     program: &Program,
@@ -84,6 +108,7 @@ pub fn observe_closely(
 struct Machine<'a> {
     heap: Heap,
     missing: Option<Missing>,
+    hitches: hitches::Hitches,
     /// The arguments of the test are being built.
     is_building: bool,
     /// It has used a power, whose last digit differs between JavaScript engines.
@@ -152,6 +177,7 @@ impl<'a> Machine<'a> {
             depth: 0,
             heap: Heap::default(),
             missing: None,
+            hitches: Default::default(),
             is_building: true,
             is_approximate: false,
             yielded: Vec::new(),
@@ -167,10 +193,12 @@ impl<'a> Machine<'a> {
     }
 
     fn observe(mut self, program: &Program, arguments: &[Value]) -> Observation {
+        let max_steps = self.steps_left;
         let (ending, arguments) = self.test_call(program, arguments);
-        let steps = MAX_STEPS - self.steps_left;
+        let steps = max_steps - self.steps_left;
         let has_lost_items = self.windows.has_lost_items;
-        Observation { ending, arguments, missing: self.missing, steps, has_lost_items }
+        let (missing, hitches) = (self.missing, self.hitches.all);
+        Observation { ending, arguments, missing, hitches, steps, has_lost_items }
     }
 
     /// Builds the arguments and calls the function, as a test does.
@@ -453,8 +481,7 @@ impl<'a> Machine<'a> {
         }
         self.note_gap(span, op, &args, frame.call);
         if matches!(args[..], [Value::List(Shape::List | Shape::Set, _) | Value::Map(_), _])
-            && dialect.equality_by_value
-            && dialect.has_open_objects()
+            && dialect.is_duck_typed()
             && is_augmented(op, parts[0].span, span, &frame.program.text)
         {
             return self.consult(Need::InPlace(op), &args, frame)?.ok_or_else(|| frame.stuck(span));

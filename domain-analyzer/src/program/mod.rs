@@ -21,7 +21,9 @@ pub use def_use::{Pair, pairs};
 pub use execute::is_reading;
 pub use flow::*;
 pub use interpret::{Ending, Observation, Watch, interpret, is_sure_to_be_built, observe, trace};
-pub use interpret::{Looked, Missing, built, observe_closely, readings, unshared};
+pub use interpret::{
+    Hitch, Looked, Missing, Want, built, observe_closely, observe_within, readings, unshared,
+};
 pub use mutants::{Mutant, mutants};
 pub use objects::{construct, constructed};
 pub use paths::{Path, paths};

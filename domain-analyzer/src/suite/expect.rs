@@ -210,18 +210,20 @@ fn observed(function: &Study, program: &Program, arguments: &mut [Value]) -> Opt
     if program.has_receiver() && arguments.first() == Some(&Value::Unknown) {
         return None;
     }
-    let filled =
-        std::iter::zip(&program.params, &*arguments).map(|(param, it)| match param.passing {
-            Passing::Rest => param.when_left_out(),
-            _ => outcomes::with_stand_ins(it),
-        });
-    let filled: Vec<Value> = filled.collect();
+    let mut filled = super::explore::as_in_a_call(program, arguments);
     let run = observe(program, &filled, function.library);
     let exits = || function.flow.iter().flat_map(|it| &it.exits).map(|it| &it.kind);
     let expected = match run.ending {
+        Ending::Faults(Fault::MissingField) if arguments.iter().all(Value::is_known) => {
+            let lacking = run.missing.filter(|_| program.dialect.is_duck_typed())?.name;
+            Expected::todo(format!(
+                "give the stand-in a `{lacking}`, and supply the expected result"
+            ))
+        }
         Ending::Stuck(_) | Ending::Faults(_) => return None,
         Ending::Returns(_) | Ending::FallsOff if function.is_procedure() => {
-            match outcomes::change(program, &run.arguments) {
+            let change = outcomes::change(program, &run.arguments);
+            match change.or_else(|| outcomes::calls(program, &mut filled, function.library)) {
                 Some(change) => change,
                 None if exits().any(|it| matches!(it, ExitKind::Raises(_))) => {
                     current_behaviour(program, run.ending)
@@ -241,6 +243,15 @@ fn observed(function: &Study, program: &Program, arguments: &mut [Value]) -> Opt
         ending => current_behaviour(program, ending),
     };
     if !matches!(expected, Expected::Todo(_)) {
+        let given = std::iter::zip(&program.params, &filled)
+            .filter(|(param, it)| param.default.as_ref() != Some(it));
+        if !function.library.can_test(
+            program,
+            &given.map(|it| it.1.clone()).collect_vec(),
+            &expected,
+        ) {
+            return Some(Expected::Todo(Todo::NotModelled(None)));
+        }
         arguments.clone_from_slice(&filled);
     }
     Some(expected)

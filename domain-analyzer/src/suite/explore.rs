@@ -7,13 +7,14 @@ use super::outcomes::with_stand_ins;
 use super::varying::Varier;
 use crate::logic::plain_value;
 use crate::model::*;
-use crate::program::{Ending, observe};
+use crate::program::{Observation, observe_within};
 use crate::study::Study;
 
 const MAX_TRIES: usize = 400;
 /// After so many it starts from other arguments.
 const TRIES_A_START: usize = 50;
 const MAX_STEPS: usize = 150_000;
+const STEPS_A_RUN: usize = 15_000;
 const MAX_FOUND: usize = 2;
 
 /// Arguments for a few cases that each have another expected value.
@@ -39,34 +40,40 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
     let mut varier = Varier::new(study, function, receiver);
     let mut tried = foldhash::HashSet::default();
     let (mut found, mut steps): (Vec<(Vec<Value>, Expected)>, _) = (Vec::new(), 0);
-    let (mut best, mut furthest) = (Vec::new(), (false, 0));
+    let (mut start, mut best) = (Vec::new(), None::<(Vec<Value>, Observation)>);
     for attempt in 0..MAX_TRIES {
-        let mut arguments: Vec<Value> = match attempt % TRIES_A_START {
-            0 => {
-                starts[attempt / TRIES_A_START % starts.len()].iter().map(with_stand_ins).collect()
-            }
-            _ => varier.varied(&best, furthest.0),
-        };
         if attempt % TRIES_A_START == 0 {
-            (best, furthest, varier.missing) = (arguments.clone(), (false, 0), None);
-            tried.remove(&arguments);
+            (start, best) =
+                (as_in_a_call(function, &starts[attempt / TRIES_A_START % starts.len()]), None);
+            tried.remove(&spelled(&start));
         }
-        if !tried.insert(arguments.clone())
+        let arguments = match &best {
+            Some((arguments, run)) => varier.varied(arguments, run),
+            None if attempt % TRIES_A_START == 0 => start.clone(),
+            None => varier.at_random(&start, true),
+        };
+        if !tried.insert(spelled(&arguments))
             || !study.solver.admits(&study.solver.as_in_a_test(&arguments))
         {
             continue;
         }
-        let run = observe(function, &arguments, study.library);
-        steps += run.steps;
-        let reach = (!run.arguments.is_empty(), run.steps);
-        if reach >= furthest || reach.0 == furthest.0 && varier.rng.u8(..8) == 0 {
-            (best, furthest, varier.missing) = (arguments.clone(), reach, run.missing);
+        let run = try_out(study, function, &arguments, &mut steps);
+        let expected = run.has_ended().then(|| oracle.for_arguments(&mut arguments.clone()));
+        if let Some(expected) =
+            expected.filter(|it| is_sensible(it) && found.iter().all(|known| known.1 != *it))
+        {
+            let is_alike = |other: &Vec<Value>| {
+                study.solver.admits(&study.solver.as_in_a_test(other))
+                    && try_out(study, function, other, &mut 0).steps >= run.steps * 9 / 10
+                    && oracle.for_arguments(&mut other.clone()) == expected
+            };
+            let mut plainest = varier.simplified(arguments.clone(), &start, is_alike);
+            oracle.for_arguments(&mut plainest);
+            found.push((plainest, expected));
         }
-        if !matches!(run.ending, Ending::Stuck(_) | Ending::Faults(_)) {
-            let expected = oracle.for_arguments(&mut arguments);
-            if is_sensible(&expected) && found.iter().all(|(_, it)| *it != expected) {
-                found.push((arguments, expected));
-            }
+        let furthest = best.as_ref().map_or((false, 0), |it| it.1.reach());
+        if run.reach() >= furthest || run.reach().0 == furthest.0 && varier.rng.u8(..8) == 0 {
+            best = Some((arguments, run));
         }
         if found.len() == MAX_FOUND
             || steps > MAX_STEPS
@@ -76,6 +83,32 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
         }
     }
     found.into_iter().map(|(arguments, _)| arguments).collect()
+}
+
+/// With stand-ins for what cannot be built, and nothing for the parameters that gather the rest.
+pub fn as_in_a_call(function: &Program, values: &[Value]) -> Vec<Value> {
+    let argument = |(param, it): (&Param, &Value)| match param.passing {
+        Passing::Rest => param.when_left_out(),
+        _ => with_stand_ins(it),
+    };
+    std::iter::zip(&function.params, values).map(argument).collect()
+}
+
+/// A short run, whose steps are added to `spent`. One that does not end has got nowhere.
+pub fn try_out(
+    study: &Study,
+    function: &Program,
+    arguments: &[Value],
+    spent: &mut usize,
+) -> Observation {
+    let run = observe_within(STEPS_A_RUN, function, arguments, study.library);
+    *spent += run.steps;
+    Observation { steps: run.steps % STEPS_A_RUN, ..run }
+}
+
+/// Equal values may differ in the names of their fields.
+fn spelled(arguments: &[Value]) -> String {
+    Value::list(arguments.to_vec()).to_string()
 }
 
 /// What comes of a value of the wrong kind is not worth recording.

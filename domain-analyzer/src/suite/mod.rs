@@ -2,6 +2,7 @@
 //! give each case its expected outcome.
 
 mod close_run;
+mod completing;
 pub mod contest;
 pub mod covering;
 mod existing;
@@ -18,6 +19,7 @@ mod select;
 mod typed_search;
 mod varying;
 
+pub use completing::complete;
 pub use existing::{existing_cases, is_mentioned};
 pub use expect::{Oracle, stated};
 pub use explore::explore;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::*;
-use crate::program::{Part, is_sure_to_be_built, walk};
+use crate::program::{Part, is_sure_to_be_built, observe, walk};
 
 /// Fields of one object that a case names.
 const MAX_FIELDS: usize = 10;
@@ -43,7 +43,8 @@ fn fields(object: &Value, before: Option<&Value>, depth: usize) -> Option<Value>
     }
     let shown = |(field, value): (&Field, &Value)| {
         let old = before.and_then(|it| it.field(&field.name));
-        let is_word = field.name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
+        let is_word = field.name == Value::LAST_CALL.into()
+            || field.name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
         let value = match is_plain(value) {
             _ if !is_word || field.name.starts_with("__") || old == Some(value) => None,
             true => Some(value.clone()).filter(|it| it.weight() <= MAX_WEIGHT),
@@ -106,6 +107,29 @@ pub fn change(function: &Program, arguments: &[(Value, Value)]) -> Option<Expect
     })
 }
 
+/// The calls that a function makes of its stubs, which are then replaced by spies.
+pub fn calls(
+    function: &Program,
+    arguments: &mut Vec<Value>,
+    library: &dyn Library,
+) -> Option<Expected> {
+    fn with_spies(value: &Value) -> Value {
+        match (value, value.stubbed()) {
+            (_, Some(result)) if value.is_stub(Value::STUB) => {
+                Value::stub_of(Value::SPY, result.clone())
+            }
+            (Value::Record(of, parts), None) => {
+                Value::Record(of.clone(), Arc::new(parts.iter().map(with_spies).collect()))
+            }
+            _ => value.clone(),
+        }
+    }
+    let spied = Vec::from_iter(arguments.iter().map(with_spies));
+    let is_new = function.dialect.is_duck_typed() && spied != *arguments;
+    let run = is_new.then(|| observe(function, &spied, library)).filter(|it| it.has_ended())?;
+    change(function, &run.arguments).inspect(|_| *arguments = spied)
+}
+
 /// The states that a test could check after a call: what has changed, and then what has not.
 pub fn states(function: &Program, arguments: &[(Value, Value)]) -> Vec<Expected> {
     let state = |(at, (_, after)): (usize, &(Value, Value))| {
@@ -129,8 +153,8 @@ pub fn receiver(function: &Program, arguments: &[(Value, Value)]) -> Option<Expe
         _ => None,
     });
     let mut assigned = Vec::from_iter(assigned).into_iter().rev();
-    let part =
-        assigned.try_fold(after.class()?.blank(), |part, (name, it)| part.with_field(name, it))?;
+    let Value::Record(of, _) = after else { return None };
+    let part = assigned.try_fold(of.blank(), |part, (name, it)| part.with_field(name, it))?;
     let state = fields(&part, None, MAX_DEPTH).or_else(|| fields(after, None, MAX_DEPTH))?;
     Some(Expected::Returns(state, Origin::Afterwards(0)))
 }
@@ -142,6 +166,9 @@ pub fn with_stand_ins(argument: &Value) -> Value {
         Value::List(shape, items) if *shape != Shape::Set => {
             Value::List(*shape, Arc::new(items.iter().map(with_stand_ins).collect()))
         }
+        Value::Map(entries) => Value::Map(Arc::new(
+            entries.iter().map(|(key, it)| (key.clone(), with_stand_ins(it))).collect(),
+        )),
         Value::Record(of, fields) => {
             let fill = |(field, value): (&Field, &Value)| match &field.source {
                 FieldSource::Argument { default, .. }

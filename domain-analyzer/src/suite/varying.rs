@@ -1,5 +1,9 @@
 //! Changes one part of a function's arguments, at random or to what a run has asked for.
 
+mod mending;
+mod places;
+mod simplifying;
+
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -8,14 +12,14 @@ use itertools::Itertools;
 use super::outcomes::with_stand_ins;
 use crate::logic::plain_value;
 use crate::model::*;
-use crate::program::{Missing, Part, walk};
+use crate::program::{Observation, Part, walk};
 use crate::study::Study;
 
 pub struct Varier<'a> {
     study: &'a Study<'a>,
     function: &'a Program,
     pub rng: Rng,
-    pub missing: Option<Missing>,
+
     receiver: Option<Value>,
     /// The texts that the function names.
     texts: Vec<Value>,
@@ -30,37 +34,30 @@ impl<'a> Varier<'a> {
             Part::Stmt(_) => None,
         });
         let is_word = |it: &&Value| {
-            it.as_text().is_some_and(|it| it.len() <= 20 && !it.contains(['%', '\\']))
+            it.as_text().is_some_and(|it| {
+                it.len() <= 20 && !it.contains(['%', '\\']) && !it.starts_with("class ")
+            })
         };
         let texts = constants.filter(is_word).unique().cloned().collect();
         let samples = study.library.samples(function).unwrap_or_default();
-        Self { study, function, rng: Rng::with_seed(0), missing: None, receiver, texts, samples }
+        Self { study, function, rng: Rng::with_seed(0), receiver, texts, samples }
     }
 
-    pub fn varied(&mut self, arguments: &[Value], are_built: bool) -> Vec<Value> {
-        let completed = self.missing.clone().filter(|_| self.rng.u8(..4) > 0);
-        completed.and_then(|it| self.completed(arguments, &it)).unwrap_or_else(|| {
-            // While a constructor fails, the other arguments make no difference.
-            let objects = arguments.iter().positions(|it| !are_built && it.class().is_some());
-            let at = self.rng.choice(objects.collect_vec());
-            let at = at.unwrap_or_else(|| self.rng.usize(..arguments.len()));
-            self.at_random(arguments, at)
-        })
+    /// Other arguments than those of a run.
+    pub fn varied(&mut self, arguments: &[Value], run: &Observation) -> Vec<Value> {
+        let mended = (self.rng.u8(..5) > 0).then(|| self.mended(arguments, run)).flatten();
+        mended.unwrap_or_else(|| self.at_random(arguments, run.reach().0))
     }
 
-    /// With the field that a stand-in lacked.
-    fn completed(&mut self, arguments: &[Value], missing: &Missing) -> Option<Vec<Value>> {
-        let mut paths = Vec::new();
-        find(arguments, &missing.object, &mut Vec::new(), &mut paths);
-        let (path, part) = (self.rng.choice(paths)?, self.of_any_kind());
-        let part = if missing.is_called { Value::stub(part) } else { part };
-        extended(arguments, &path, &missing.name, part)
-    }
-
-    fn at_random(&mut self, arguments: &[Value], at: usize) -> Vec<Value> {
+    pub fn at_random(&mut self, arguments: &[Value], are_built: bool) -> Vec<Value> {
+        // While a constructor fails, the other arguments make no difference.
+        let objects = arguments.iter().positions(|it| !are_built && it.class().is_some());
+        let at = self.rng.choice(objects.collect_vec());
+        let at = at.unwrap_or_else(|| self.rng.usize(..arguments.len()));
         let mut arguments = arguments.to_vec();
         let (param, inferred) = (&self.function.params[at], &self.study.subject.inputs[at].ty);
-        let is_free = *param.ty.present() == Type::Any && self.rng.bool();
+        let is_receiver = at == 0 && self.function.has_receiver();
+        let is_free = *param.ty.present() == Type::Any && !is_receiver && self.rng.bool();
         let ty = if is_free { &param.ty } else { inferred };
         arguments[at] = match &param.default {
             _ if param.passing == Passing::Rest => return arguments,
@@ -213,38 +210,4 @@ impl<'a> Varier<'a> {
             _ => Value::empty_record(),
         }
     }
-}
-
-/// Gathers the ways to each part that is like `wanted`.
-fn find(values: &[Value], wanted: &Value, way: &mut Vec<usize>, ways: &mut Vec<Vec<usize>>) {
-    let names = |it: &Value| match it {
-        Value::Record(of, _) if of.name.is_empty() => {
-            Some(of.fields.iter().map(|it| it.name.clone()).collect_vec())
-        }
-        _ => None,
-    };
-    for (at, value) in values.iter().enumerate() {
-        way.push(at);
-        if names(value).is_some_and(|it| Some(it) == names(wanted)) {
-            ways.push(way.clone());
-        }
-        if let Value::Record(_, parts) | Value::List(Shape::List | Shape::Tuple, parts) = value {
-            find(parts, wanted, way, ways);
-        }
-        way.pop();
-    }
-}
-
-/// With a field added to the record at the end of a way.
-fn extended(values: &[Value], way: &[usize], name: &Name, new: Value) -> Option<Vec<Value>> {
-    let ((at, rest), mut values) = (way.split_first()?, values.to_vec());
-    values[*at] = match &values[*at] {
-        whole if rest.is_empty() => whole.with_field(name, new)?,
-        Value::Record(of, parts) => {
-            Value::Record(of.clone(), extended(parts, rest, name, new)?.into())
-        }
-        Value::List(shape, parts) => Value::List(*shape, extended(parts, rest, name, new)?.into()),
-        _ => return None,
-    };
-    Some(values)
 }

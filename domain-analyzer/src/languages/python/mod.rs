@@ -32,7 +32,9 @@ use std::sync::Arc;
 
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
-use crate::model::{Call, Callee, Dialect, FileEdit, Meaning, Name, Need, Program, Value};
+use crate::model::{
+    Call, Callee, Dialect, Expected, FileEdit, Meaning, Name, Need, Program, Value,
+};
 
 pub struct Python;
 
@@ -82,6 +84,7 @@ const HARMLESS_CALLS: &[&str] = &[
     "get_ident",
     "getcwd",
     "Path",
+    "ExitStack",
 ];
 
 static DIALECT: Dialect = Dialect {
@@ -121,9 +124,21 @@ impl Language for Python {
         lower::function(sources, file, site)
     }
 
+    fn detached(&self, sources: &Sources, method: &Program) -> Option<Program> {
+        lower::detached(&names::Names::of(sources, &method.path)?, method)
+    }
+
+    fn can_test(&self, _: &Sources, _: &Program, arguments: &[Value], outcome: &Expected) -> bool {
+        write::can_test(arguments, outcome)
+    }
+
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {
         let reference = call.reference.as_ref()?;
-        let function = names::Names::of(sources, &reference.file)?.function(&reference.name)?;
+        let names = names::Names::of(sources, &reference.file)?;
+        let function = match reference.name.rsplit_once('.') {
+            Some((property, lower::SETTER)) => names.function(property)?.setter()?,
+            _ => names.function(&reference.name)?,
+        };
         let mut site = function.site()?;
         if &*call.name == "__init__" {
             site.name += lower::AS_METHOD;

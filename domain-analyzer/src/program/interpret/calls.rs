@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Frame, MAX_CALL_DEPTH, Machine, Stop};
+use super::{Frame, MAX_CALL_DEPTH, Machine, Stop, Want};
 use crate::model::*;
 use crate::program::{Part, walk};
 
@@ -40,6 +40,7 @@ impl Machine<'_> {
         if let (true, Call::YIELD, [items]) = (call.is_built_in, &*call.name, &operands[..]) {
             let items = self.drained(items, frame)?;
             let Value::List(Shape::List | Shape::Tuple, items) = self.heap.contents(&items) else {
+                self.note_hitch(Want::Items, &[items]);
                 return Err(frame.stuck(span));
             };
             self.give(&items.clone())?;
@@ -172,7 +173,11 @@ impl Machine<'_> {
                         named.push((Name::from(name), it.clone()));
                     }
                 }
-                _ => return Err(frame.stuck(node.span)),
+                _ => {
+                    let keys = written.starts_with("**").then(|| Want::Method("keys".into()));
+                    self.note_hitch(keys.unwrap_or(Want::Items), &[value]);
+                    return Err(frame.stuck(node.span));
+                }
             }
         }
         for (name, node) in &call.named {

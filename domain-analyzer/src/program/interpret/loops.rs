@@ -1,7 +1,7 @@
 //! Loops in a run.
 
 use super::heap::address;
-use super::{Frame, Machine, Stop};
+use super::{Frame, Machine, Stop, Want};
 use crate::model::*;
 use crate::program::Event;
 
@@ -70,6 +70,7 @@ impl Machine<'_> {
                 self.step(usize::MAX).map(|()| Vec::new())
             }
             items => {
+                self.note_hitch(Want::Items, std::slice::from_ref(list));
                 self.guess(frame.stuck(span), span).map(|()| items.unwrap_or(vec![Value::Unknown]))
             }
         }

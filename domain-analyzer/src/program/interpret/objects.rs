@@ -150,8 +150,7 @@ impl Machine<'_> {
     /// A named table of which the source alone shows only a part, as one of functions.
     pub(super) fn whole_table(&mut self, constant: &Node, frame: &Frame) -> Option<Value> {
         let (dialect, name) = (frame.program.dialect, constant.span.of(&frame.program.text));
-        let may_be = dialect.has_open_objects()
-            && dialect.equality_by_value
+        let may_be = dialect.is_duck_typed()
             && constant.value().is_some_and(|it| it.is_compound() && !it.is_known())
             && name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it));
         let name = may_be.then(|| Name::from(name))?;
@@ -270,6 +269,16 @@ impl Machine<'_> {
         operands: &[Value],
         frame: &Frame,
     ) -> Result<Option<Value>, Stop> {
+        let result = self.operation(op, operands, frame);
+        self.noting(Need::Operation(op), operands, result)
+    }
+
+    fn operation(
+        &mut self,
+        op: &Op,
+        operands: &[Value],
+        frame: &Frame,
+    ) -> Result<Option<Value>, Stop> {
         let dialect = frame.program.dialect;
         if let Some(same) = self.by_identity(op, operands, dialect) {
             return Ok(same.filter(|_| dialect.shares_objects).map(Value::Bool));
@@ -284,7 +293,7 @@ impl Machine<'_> {
         if dialect.has_open_objects() && !keys(op, &current).into_iter().all(Value::is_key) {
             return Ok(None);
         }
-        if dialect.has_open_objects() && dialect.equality_by_value && asks_a_class(op, &current) {
+        if dialect.is_duck_typed() && asks_a_class(op, &current) {
             return self.consult(Need::Operation(op), operands, frame);
         }
         let apply = if dialect.integers_are_doubles { Op::apply_to_doubles } else { Op::apply };
@@ -362,6 +371,16 @@ impl Machine<'_> {
 
     /// Does what the language says of these values. `None` if it does not know.
     pub(super) fn consult(
+        &mut self,
+        need: Need,
+        operands: &[Value],
+        frame: &Frame,
+    ) -> Result<Option<Value>, Stop> {
+        let result = self.obey(need, operands, frame);
+        self.noting(need, operands, result)
+    }
+
+    fn obey(
         &mut self,
         need: Need,
         operands: &[Value],

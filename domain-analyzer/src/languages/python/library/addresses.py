@@ -1,14 +1,54 @@
-"""`urllib.parse`, for texts that it need not escape."""
+"""`urllib.parse`, for plain ASCII, which all versions of Python treat alike."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import _run  # type: ignore[import-not-found]
 
+_ADDRESS = r"(?:([a-zA-Z][a-zA-Z0-9+.-]*):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?"
+
+
+class SplitResult(NamedTuple):
+    scheme: Any
+    netloc: Any
+    path: Any
+    query: Any
+    fragment: Any
+
+
+class ParseResult(NamedTuple):
+    scheme: Any
+    netloc: Any
+    path: Any
+    params: Any
+    query: Any
+    fragment: Any
+
+
+def urlsplit(url: Any) -> Any:
+    if not re.fullmatch(r"[\w./?#&=@%~+-]*(://[\w./?#&=@%~+:-]*)?", url + "", re.ASCII):
+        _run.unmodelled()
+    found: Any = re.fullmatch(_ADDRESS, url)
+    scheme, netloc, path, query, fragment = found.groups("")
+    if ":" in url and not scheme:
+        _run.unmodelled()
+    return SplitResult(scheme.lower(), netloc, path, query, fragment)
+
+
+def urlparse(url: Any) -> Any:
+    scheme, netloc, path, query, fragment = urlsplit(url)
+    return ParseResult(scheme, netloc, path, "", query, fragment)
+
 
 def quote(string: Any, safe: Any = "/") -> Any:
-    is_plain = all(re.match(r"[\w.~-]", it, re.ASCII) or it in safe for it in string + "")
-    return string if is_plain and string.isascii() else _run.unmodelled()
+    if not (string + safe + "").isascii():
+        _run.unmodelled()
+    kept = "_.~-" + safe
+    return "".join([it if it.isalnum() or it in kept else f"%{ord(it):02X}" for it in string])
+
+
+def quote_plus(string: Any, safe: Any = "") -> Any:
+    return quote(string, safe + " ").replace(" ", "+")
 
 
 def unquote(string: Any) -> Any:

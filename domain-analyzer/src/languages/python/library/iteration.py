@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import _run  # type: ignore[import-not-found]
+
 _ABSENT = object()
 
 
@@ -109,3 +111,17 @@ def combinations(items: Any, r: Any) -> Any:
     places = product(range(len(pool)), repeat=r if r >= 0 else None)
     rising = [row for row in places if all(a < b for a, b in zip(row, row[1:]))]
     return iter([tuple(pool[at] for at in row) for row in rising])
+
+
+def tee(items: Any, n: Any = 2) -> Any:
+    """Only of a sequence, which reading ahead leaves as it is."""
+    is_sequence = isinstance(items, (list, tuple, str, range)) and n >= 0
+    return tuple([iter(items) for _ in range(n)]) if is_sequence else _run.unmodelled()
+
+
+def pairwise(items: Any) -> Any:
+    last = _ABSENT
+    for item in items:
+        if last is not _ABSENT:
+            yield last, item
+        last = item

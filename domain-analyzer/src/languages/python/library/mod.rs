@@ -30,6 +30,10 @@ const MODELS: &[(&str, &str, &str)] = &[
     ("io", "texts.py", include_str!("texts.py")),
     ("html", "texts.py", include_str!("texts.py")),
     ("urllib.parse", "addresses.py", include_str!("addresses.py")),
+    ("textwrap", "texts.py", include_str!("texts.py")),
+    ("gettext", "texts.py", include_str!("texts.py")),
+    ("sys", "texts.py", include_str!("texts.py")),
+    ("os", "paths.py", include_str!("paths.py")),
     ("posixpath", "paths.py", include_str!("paths.py")),
     #[cfg(unix)]
     ("os.path", "paths.py", include_str!("paths.py")),

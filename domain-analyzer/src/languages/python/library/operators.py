@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import _run  # type: ignore[import-not-found]
+
 
 def lt(a: Any, b: Any) -> Any:
     return a < b
@@ -68,3 +70,7 @@ class attrgetter:
         for name in self.__names:
             whole = getattr(whole, name)
         return whole
+
+
+def index(number: Any) -> Any:
+    return number if type(number) is int else _run.unmodelled()

@@ -3,6 +3,10 @@
 from typing import Any
 
 
+def fspath(path: Any) -> Any:
+    return path if type(path) is bytes else path + ""
+
+
 def isabs(path: Any) -> Any:
     return (path + "").startswith("/")
 

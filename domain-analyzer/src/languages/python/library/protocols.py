@@ -120,7 +120,7 @@ def items_by_index(whole: Any) -> Any:
 
 def advance(iterator: Any) -> Any:
     try:
-        return [iterator.__next__()]
+        return [iterator.__next__() if _run.is_instance(iterator) else _run.unmodelled()]
     except StopIteration:
         return []
 
@@ -157,3 +157,21 @@ def has_items(whole: Any) -> Any:
 
 def holds(whole: Any, item: Any) -> Any:
     return bool(whole.__contains__(item))
+
+
+def set_slice(items: Any, start: Any, stop: Any, new: Any) -> Any:
+    if type(items) is not list:
+        _run.unmodelled()
+    first = len(items) - len(items[start:])
+    changed = items[:first] + list(new) + items[first + len(items[start:stop]) :]
+    items.clear()
+    items.extend(changed)
+
+
+def make_table(old: Any, new: Any = None, dropped: Any = "") -> Any:
+    if new is None:
+        return {ord(key) if type(key) is str else key + 0: old[key] for key in old.keys()}
+    if len(old + "") != len(new + ""):
+        raise ValueError
+    table = {ord(a): ord(b) for a, b in zip(old, new)}
+    return {**table, **{ord(it): None for it in dropped + ""}}

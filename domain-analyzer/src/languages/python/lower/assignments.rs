@@ -64,8 +64,7 @@ impl Lowering<'_> {
             {
                 return vec![set_field(span, self.expression(object), name.text(), value)];
             }
-            let parts = std::iter::once(value).chain(self.parts_of_target(target)).collect();
-            return vec![Stmt::eval(effect(span, parts))];
+            return self.assign_to_part(span, target, value);
         };
         if target.path.is_empty() {
             self.hint(target.local, self.ty(&value));
@@ -121,9 +120,39 @@ impl Lowering<'_> {
                     Call { receiver, args: vec![key], ..Call::to("__delitem__") },
                 ))
             }
-            None => Stmt::eval(effect(span, self.parts_of_target(target))),
+            None => {
+                let nothing = Node::constant(span, Value::list(Vec::new()));
+                match target.fields("subscript")[..] {
+                    [_] => Stmt::eval(Node::block(
+                        span,
+                        self.assign_to_part(span, target, nothing),
+                        null(span),
+                    )),
+                    _ => Stmt::eval(effect(span, self.parts_of_target(target))),
+                }
+            }
         };
         deleted.map(delete).collect()
+    }
+
+    /// A part that is no [`Target`]. A run follows that for a slice of one.
+    fn assign_to_part(&mut self, span: Span, target: Syntax, value: Node) -> Vec<Stmt> {
+        let mut statements = Vec::new();
+        let value = self.scopes.held(value, &mut statements);
+        let is_slice = matches!(target.fields("subscript")[..], [key] if key.kind() == "slice");
+        let whole = target.field("value").filter(|_| is_slice).and_then(|it| self.target(it));
+        let change = match whole.map(|_| self.expression(target).kind) {
+            Some(NodeKind::Apply(Op::Slice(_), parts)) => super::built_in(
+                span,
+                "set slice",
+                Type::Any,
+                [parts, vec![value]].concat(),
+                Effect::Any,
+            ),
+            _ => effect(span, self.parts_of_target(target)),
+        };
+        statements.push(Stmt::eval(change));
+        statements
     }
 
     /// The variables of a comprehension, which hide those of the function.

@@ -1,6 +1,6 @@
 //! Calls of the project's own functions, methods and classes.
 
-use super::functions::Decoration;
+use super::functions::{Decoration, SETTER};
 use super::{Lowering, effect, null, text};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Class, Definition, Symbol, dotted};
@@ -37,6 +37,9 @@ impl Lowering<'_> {
 
     pub(super) fn call_of(&mut self, span: Span, function: Syntax, arguments: &Arguments) -> Node {
         let name = function.field("attribute").unwrap_or(function).text();
+        if let Some(call) = self.is_test.then(|| self.accessor(function, name)).flatten() {
+            return Node::call(span, self.with_arguments(call, arguments));
+        }
         match self.symbol(function) {
             Symbol::Function(definition) => {
                 let call = self.with_arguments(Call::to(definition.short_name()), arguments);
@@ -74,6 +77,17 @@ impl Lowering<'_> {
             return node;
         }
         self.method_call(span, object, name, arguments)
+    }
+
+    /// `Cart.total.fget` and its like, by which a test calls a function of a property.
+    fn accessor(&self, function: Syntax, field: &str) -> Option<Call> {
+        let owner = function.field("object").filter(|_| ["fget", "func", SETTER].contains(&field));
+        let Symbol::Function(property) = self.symbol(owner?) else { return None };
+        let mut reference = property.reference();
+        if field == SETTER {
+            reference.name = format!("{}.{SETTER}", reference.name).into();
+        }
+        Some(Call { reference: Some(reference), ..Call::to(property.short_name()) })
     }
 
     fn call_of_value(

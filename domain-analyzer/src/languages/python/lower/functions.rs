@@ -7,12 +7,13 @@ use crate::files::Sources;
 use crate::languages::python::DIALECT;
 use crate::languages::python::names::{Bindings, Class, Definition, Names, Symbol};
 use crate::languages::python::outline::{self, callee, decorators, first_child, is_splat};
-use crate::languages::python::types::Declared;
+use crate::languages::python::types::{Declared, stays_a_class};
 use crate::languages::{Site, SourceFile, Syntax, may_not_end};
 use crate::model::*;
 
 /// Ends the name of an `__init__` that is called on an object, as `super().__init__()` does.
 pub const AS_METHOD: &str = " as a method";
+pub const SETTER: &str = "fset";
 const PROPERTY_DECORATORS: &[&str] = &["property", "functools.cached_property"];
 /// A call still gives what the body returns.
 const TRANSPARENT_DECORATORS: &[&str] = &[
@@ -34,6 +35,46 @@ pub fn function(sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Optio
     }
     lowering.is_test = outline::is_test_code(file);
     lowering.function(definition, site)
+}
+
+/// A method as a function of a stand-in: `Cart.total(SimpleNamespace(items=[]))`.
+pub fn detached(names: &Names, method: &Program) -> Option<Program> {
+    let is_it = |it: &&Site| it.span == method.span && method.obstacle.is_none();
+    let site = names.file.functions().iter().find(is_it)?;
+    let definition = names.file.root().covering(site.span);
+    let mut lowering = Lowering::inside(names.clone(), definition)?;
+    let is_reached = match method.kind {
+        FunctionKind::Method | FunctionKind::Constructor => true,
+        FunctionKind::Property => property_field(names, definition).is_some(),
+        FunctionKind::Free | FunctionKind::Static => false,
+    };
+    // Another name is a sign of a metaclass that makes something else of the function.
+    let first = definition.field("parameters").and_then(first_child).and_then(param_name);
+    lowering.is_detached = is_reached
+        && first?.text() == "self"
+        && stays_a_class(names, &lowering.class_of_method(site)?);
+    lowering.is_detached.then(|| lowering.function(definition, site))?
+}
+
+/// The attribute in which a property keeps this function of its own.
+pub fn property_field(names: &Names, property: Syntax) -> Option<&'static str> {
+    let [decorator] = decorators(property)[..] else { return None };
+    if decorator.text().ends_with(".setter") {
+        return Some(SETTER);
+    }
+    Decoration::of(names, property).is_property.then_some(())?;
+    let ancestry = match names.symbol(decorator) {
+        Symbol::Class(class) => names.ancestry(&class),
+        other => vec![other],
+    };
+    ancestry.iter().find_map(|ancestor| match ancestor {
+        Symbol::External(name) if name == "property" => Some("fget"),
+        Symbol::External(name) if name == "functools.cached_property" => Some("func"),
+        Symbol::Class(it) => {
+            it.definition.syntax().text().contains("self.func = ").then_some("func")
+        }
+        _ => None,
+    })
 }
 
 /// The `__init__` of a dataclass, which stores the fields and then runs `__post_init__`.
@@ -90,7 +131,8 @@ impl Decoration {
         let has = |wanted: &[&str]| all.iter().any(|(_, name)| wanted.contains(&name.as_str()));
         let is_known =
             |name| PROPERTY_DECORATORS.contains(&name) || TRANSPARENT_DECORATORS.contains(&name);
-        let unknown = all.iter().find(|(_, name)| !is_known(name.as_str()));
+        let is_setter = matches!(all[..], [(only, _)] if only.text().ends_with(".setter"));
+        let unknown = all.iter().find(|(_, name)| !is_setter && !is_known(name.as_str()));
         Self {
             is_property: has(PROPERTY_DECORATORS),
             is_kept: has(&["functools.cached_property"]),
@@ -141,7 +183,7 @@ impl<'a> Lowering<'a> {
             _ if !takes_receiver || decoration.takes_class || short_name == "__new__" => {
                 FunctionKind::Static
             }
-            _ if site.name.ends_with(".__init__") => FunctionKind::Constructor,
+            _ if site.name.ends_with(".__init__") && !self.is_detached => FunctionKind::Constructor,
             _ if decoration.is_property => FunctionKind::Property,
             _ => FunctionKind::Method,
         };
@@ -152,7 +194,11 @@ impl<'a> Lowering<'a> {
         let mut result = annotation.map_or(Type::Any, |it| signature_names.annotation(it).ty);
 
         if let (FunctionKind::Method | FunctionKind::Property, Some(name)) = (kind, receiver) {
-            let ty = class.as_ref().map_or(Type::Opaque, |class| self.names.instance_type(class));
+            let ty = match &class {
+                _ if self.is_detached => Type::Any,
+                Some(class) => self.names.instance_type(class),
+                None => Type::Opaque,
+            };
             params.insert(0, Param::new(name.text(), name.span(), ty));
         }
         for param in &params {
@@ -173,7 +219,8 @@ impl<'a> Lowering<'a> {
             }
             _ => {}
         }
-        self.receiver = receiver.map(|name| Name::from(name.text())).zip(class);
+        self.receiver =
+            receiver.map(|name| Name::from(name.text())).zip(class.filter(|_| !self.is_detached));
         self.is_constructor = short_name == "__init__";
         self.declare_locals(body);
         let mut body = self.block(Some(body));
@@ -280,6 +327,13 @@ impl<'a> Lowering<'a> {
         self.names.function(decorator).is_some_and(|it| it.syntax().text().contains("wraps("))
     }
 
+    /// Whether a test gets at a function by way of the definition that has its name.
+    fn leads_to(&self, named: &Definition, function: &Site) -> bool {
+        named.span == function.span
+            || property_field(&self.names, named.syntax()) == Some("fget")
+                && named.setter().is_some_and(|it| it.span == function.span)
+    }
+
     fn obstacle(&self, definition: Syntax, site: &Site, decoration: Decoration) -> Option<String> {
         let name = definition.field("name")?.text();
         let is_mangled = site.name.contains('.') && name.starts_with("__") && !name.ends_with("__");
@@ -301,7 +355,7 @@ impl<'a> Lowering<'a> {
             _ if ["__new__", "__init_subclass__", "__class_getitem__"].contains(&name) => {
                 "Python calls it on a class"
             }
-            _ if self.names.function(&site.name).is_none_or(|it| it.span != site.span) => {
+            _ if !self.names.function(&site.name).is_some_and(|it| self.leads_to(&it, site)) => {
                 "its name is bound in more than one place"
             }
             _ if is_conditional(definition) => "it is defined only under a condition",

@@ -18,7 +18,8 @@ mod test_code;
 use foldhash::HashMap;
 
 pub use functions::{
-    AS_METHOD, Decoration, function, generated_constructor, param_name, surroundings,
+    AS_METHOD, Decoration, SETTER, detached, function, generated_constructor, param_name,
+    property_field, surroundings,
 };
 pub use methods::character_test;
 pub use strings::bytes_literal;
@@ -67,6 +68,8 @@ struct Lowering<'a> {
     is_test: bool,
     is_constructor: bool,
     is_generator: bool,
+    /// The receiver is a stand-in, and so has nothing of its class.
+    is_detached: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -82,6 +85,7 @@ impl<'a> Lowering<'a> {
             is_test: false,
             is_constructor: false,
             is_generator: false,
+            is_detached: false,
         }
     }
 

@@ -256,7 +256,8 @@ impl Asker<'_> {
                     it.ends_with("cached_property") || lists("staticmethod classmethod", it)
                 };
                 if !decorators(it.syntax()).iter().all(|it| is_plain(it.text())) {
-                    return self.setter(&it, Args::of(&[object.clone(), value.clone()]));
+                    let arguments = Args::of(&[object.clone(), value.clone()]);
+                    return Body::of(self.sources, &it.setter()?)?.enter(arguments, &Value::Null);
                 }
             }
             None if object.internal_kind() == Some("function") => {}
@@ -278,15 +279,6 @@ impl Asker<'_> {
             }
             _ => true,
         }
-    }
-
-    fn setter(&self, getter: &Definition, arguments: Args) -> Option<Meaning> {
-        let (file, mark) = (&getter.file, format!("{}.setter", getter.short_name()));
-        let site = file.functions().iter().filter(|it| *it.name == *getter.name).find(|it| {
-            matches!(decorators(file.root().covering(it.span))[..], [only] if only.text() == mark)
-        })?;
-        let setter = Definition { span: site.span, ..getter.clone() };
-        Body::of(self.sources, &setter)?.enter(arguments, &Value::Null)
     }
 }
 

@@ -94,7 +94,22 @@ impl Asker<'_> {
             },
             ("unpacked", [whole]) if whole.class().is_some() => Some(Meaning::Iterates(0)),
             ("unpacked", [whole]) => gives(whole.clone()),
+            ("set slice", _) => self.protocol("set_slice", Args::of(operands)),
             ("await", [coroutine]) => self.awaited(coroutine),
+            ("enter", [manager]) if manager.is_stub(Value::MANAGER) => {
+                gives(manager.stubbed()?.clone())
+            }
+            ("exit" | "passes errors on", [manager]) if manager.is_stub(Value::MANAGER) => {
+                Some(Meaning::truth(true))
+            }
+            (Value::SPY, [spy, arguments @ ..]) => {
+                let count = spy.field(Value::CALL_COUNT).and_then(Value::as_i64).unwrap_or(0);
+                let arguments = Value::List(Shape::Tuple, arguments.to_vec().into());
+                let contents = spy
+                    .with_field(&Value::CALL_COUNT.into(), Value::int(count + 1))?
+                    .with_field(&Value::LAST_CALL.into(), arguments)?;
+                Some(Meaning::Changes { contents, result: spy.stubbed()?.clone() })
+            }
             ("enter", [manager]) => self.special(manager, "__enter__", Args::of(&[])),
             ("exit", [manager]) => self.special(
                 manager,

@@ -138,10 +138,14 @@ impl Asker<'_> {
                     self.call(function, arguments.after(std::slice::from_ref(owner)))
                 }
             },
-            _ => match callee.stubbed() {
-                Some(result) => gives(unshared(result)).filter(|_| is_data(result)),
-                None => self.special(callee, "__call__", arguments),
-            },
+            _ if callee.is_stub(Value::STUB) => {
+                gives(unshared(callee.stubbed().filter(|it| is_data(it))?))
+            }
+            _ if callee.is_stub(Value::SPY) => {
+                let operands = [std::slice::from_ref(callee), arguments.split().0].concat();
+                Some(Meaning::Asks(Call::asking(Value::SPY).into(), operands))
+            }
+            _ => self.special(callee, "__call__", arguments),
         }
     }
 
@@ -154,6 +158,7 @@ impl Asker<'_> {
         match (function, function.internal_kind()) {
             (_, Some("function")) => Some(self.body(function)?.program.is_async),
             (Value::Named(_), _) | (_, Some(_)) => None,
+            _ if function.is_stub(Value::SPY) => None,
             _ => (function.is_known() && function.class().is_none()).then_some(false),
         }
     }
@@ -219,6 +224,7 @@ impl Asker<'_> {
     fn method_of_class(&self, class: &str, name: &str, arguments: Args) -> Option<Meaning> {
         let (class, first) = (Named { home: None, name: class.into() }, arguments.values.first());
         match (&*class.name, name, first) {
+            ("str", "maketrans", _) => self.protocol("make_table", arguments),
             ("dict", "fromkeys", _) => self.protocol("from_keys", arguments),
             (_, "__new__", Some(Value::Named(made))) if lists("object dict list", &class.name) => {
                 gives(Lineage::of(self.sources, made)?.blank()?)

@@ -34,6 +34,9 @@ pub fn operation(op: &Op, operands: &[Value]) -> Option<Meaning> {
         (Op::Field(name), [Value::Time(..)]) => {
             Meaning::of(Op::Native(natives::time_field(name)?).apply(operands))
         }
+        (Op::Field(name), [set @ List(Shape::Set, _)]) if &**name == "add" => {
+            Some(Meaning::Gives(super::attributes::bound(set.clone(), Value::text("add"))))
+        }
         (Op::Is(Kind::Int), [Bool(_)]) => Some(Meaning::truth(true)),
         (Op::Parse(_), [truth @ Bool(_)]) => Meaning::of(op.apply(&[as_number(truth)])),
         (Op::Parse(Numeral::Int), [Value::Decimal(..)]) => {

@@ -57,6 +57,10 @@ const OF_TEXTS: &str = "capitalize center count endswith expandtabs find index i
     isascii isdigit islower isspace istitle isupper join ljust lower lstrip maketrans partition \
     removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines \
     startswith strip swapcase title translate upper zfill";
+const OF_SETS: &str =
+    "copy difference intersection isdisjoint issubset issuperset symmetric_difference union";
+const CHANGE_SETS: &str = "add clear difference_update discard intersection_update pop remove \
+    symmetric_difference_update update";
 const OF_CONTAINERS: &str = "__iter__ __getitem__ __len__ __contains__";
 
 /// A class or a function of the library as a value. Any other name may stand for anything.
@@ -99,10 +103,14 @@ pub fn has_attribute(value: &Value, name: &str) -> Option<bool> {
             OF_CONTAINERS,
             "clear copy fromkeys get items keys pop popitem setdefault update values __setitem__ __delitem__",
         ],
-        Value::List(Shape::Set, _) => return lists("keys items read write", name).then_some(false),
+        // It may stand for a frozenset, which lacks the others.
+        Value::List(Shape::Set, _) if lists(OF_SETS, name) => return Some(true),
+        Value::List(Shape::Set, _) => {
+            return (!is_special(name) && !lists(CHANGE_SETS, name)).then_some(false);
+        }
         Value::Record(of, _) if of.build == Build::Literal && of.home.is_none() => &[],
         _ if value.internal_kind() == Some("iterator") => return (name == "keys").then_some(false),
-        _ if value.stubbed().is_some() => &[],
+        _ if value.is_stub(Value::STUB) => &[],
         _ => return None,
     };
     let is_listed = words.iter().any(|it| lists(it, name));
@@ -139,7 +147,7 @@ impl Asker<'_> {
                 Some(Symbol::Value(it)) if it.syntax().text() == "object()" => "object",
                 _ => return None,
             },
-            _ if value.stubbed().is_some() || value.internal_kind() == Some("function") => {
+            _ if value.is_stub(Value::STUB) || value.internal_kind() == Some("function") => {
                 "types.FunctionType"
             }
             Value::Record(of, _) if of.home.is_none() && of.build == Build::Literal => {

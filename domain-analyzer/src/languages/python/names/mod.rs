@@ -15,7 +15,7 @@ pub use bindings::*;
 use changes::Changes;
 
 use super::Python;
-use super::outline::{Arguments, bare, callee};
+use super::outline::{Arguments, bare, callee, decorators};
 use crate::files::Sources;
 use crate::languages::{Site, SourceFile, Syntax};
 use crate::model::{FilePath, Name, Reference, Span};
@@ -347,6 +347,17 @@ impl Definition {
 
     pub fn reference(&self) -> Reference {
         Reference { file: self.file.path.clone(), name: self.name.clone() }
+    }
+
+    /// The one setter of a property.
+    pub fn setter(&self) -> Option<Self> {
+        let mark = format!("{}.setter", self.short_name());
+        let is_setter = |it: &&Site| {
+            *it.name == *self.name
+                && matches!(decorators(self.file.root().covering(it.span))[..], [only] if only.text() == mark)
+        };
+        let site = self.file.functions().iter().filter(is_setter).exactly_one().ok()?;
+        Some(Self { span: site.span, ..self.clone() })
     }
 
     pub fn site(&self) -> Option<Site> {

@@ -55,9 +55,24 @@ pub(super) static METHODS: &[Native] = &[
             .join(separator.as_text()?);
         (joined.len() <= MAX_ITEMS).then(|| Ok(Value::text(joined)))
     }),
-    native!("str.count", Type::INT, |args| match texts(args) {
-        Some([whole, part]) => answer(Value::int(whole.matches(part).count() as i64)),
+    native!("str.count", Type::INT, |args| match searched(args) {
+        Some((inside, part)) => answer(Value::int(inside.matches(part).count() as i64)),
         None => of_list("count", args),
+    }),
+    native!("str.translate", Type::Text, |args| {
+        let [Value::Text(whole), Value::Map(table)] = args else { return None };
+        let translated = |character: char| match table
+            .iter()
+            .find(|it| it.0 == Value::int(character as i64))
+            .map(|it| &it.1)
+        {
+            None => Some(character.to_string()),
+            Some(Value::Null) => Some(String::new()),
+            Some(Value::Text(new)) => Some(new.to_string()),
+            Some(code) => Some(char::from_u32(code.as_i64()?.try_into().ok()?)?.into()),
+        };
+        table.iter().all(|it| matches!(it.0, Value::Int(_) | Value::Text(_))).then_some(())?;
+        text(whole.chars().map(translated).collect::<Option<String>>()?)
     }),
     native!("str.index", Type::INT, |args| match found(args, false) {
         Some(at) => Some(at.map(Value::int).ok_or(Fault::BadValue)),
@@ -72,6 +87,10 @@ pub(super) static METHODS: &[Native] = &[
         let word = only(args)?.as_text().filter(|it| it.is_ascii())?;
         let is_word = word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
         answer(Value::Bool(is_word && word.starts_with(|it: char| !it.is_ascii_digit())))
+    }),
+    native!("str.isprintable", Type::Bool, |args| {
+        let whole = only(args)?.as_text().filter(|it| it.is_ascii())?;
+        answer(Value::Bool(!whole.contains(|it: char| it.is_ascii_control())))
     }),
     native!("str.expandtabs", Type::Text, |args| {
         text(args.first()?.as_text().filter(|it| !it.contains('\t'))?)
@@ -110,14 +129,19 @@ fn is_space(character: char) -> bool {
     character.is_whitespace() || ('\x1c'..='\x1f').contains(&character)
 }
 
-/// Where a part is, if it is there: `(whole, part, start, end)`.
-fn found(args: &[Value], from_end: bool) -> Option<Option<i64>> {
+/// Of `(whole, part, start, end)`: the text between the bounds, and the part.
+fn searched(args: &[Value]) -> Option<(String, &str)> {
     let [whole, part] = texts(args.get(..2)?)?;
-    let bound = |at: usize| args.get(at).cloned().unwrap_or(Value::Null);
-    let slice = |from, to| Op::Slice(Lookup::FromEnd).apply(&[Value::text(whole), from, to]).ok();
-    let inside = slice(bound(2), bound(3)).filter(|_| args.len() == 2 || !part.is_empty())?;
-    let skipped = whole.chars().count() - slice(bound(2), Value::Null)?.as_text()?.chars().count();
-    let inside = inside.as_text()?;
+    let [from, to] = [2, 3].map(|at| args.get(at).cloned().unwrap_or(Value::Null));
+    let inside = Op::Slice(Lookup::FromEnd).apply(&[Value::text(whole), from, to]).ok()?;
+    (args.len() == 2 || !part.is_empty()).then_some((inside.as_text()?.into(), part))
+}
+
+/// Where a part is, if it is there.
+fn found(args: &[Value], from_end: bool) -> Option<Option<i64>> {
+    let (inside, part) = searched(args)?;
+    let rest = searched(&args[..args.len().min(3)])?.0;
+    let skipped = args[0].as_text()?.chars().count() - rest.chars().count();
     let offset = if from_end { inside.rfind(part) } else { inside.find(part) };
     Some(offset.map(|it| (skipped + inside[..it].chars().count()) as i64))
 }

@@ -255,13 +255,9 @@ pub fn can_be_built(names: &Names, ancestry: &[Symbol]) -> bool {
 /// The same for a run, which follows `__new__` too.
 pub fn can_be_run(names: &Names, ancestry: &[Symbol]) -> bool {
     let is_plain = |class: &Class| {
-        let is_known =
-            |it: &String| FIELD_DECORATORS.contains(&&**it) || HARMLESS_DECORATORS.contains(&&**it);
         let metaclass = Arguments::of(class.definition.syntax()).named("metaclass");
-        decorators(class.definition.syntax()).into_iter().all(|it| {
-            let around = names.around(&class.definition);
-            is_known(&around.external(it)) || own_decorator(&around, it).is_some()
-        }) && !has_option(class, "init")
+        stays_a_class(names, class)
+            && !has_option(class, "init")
             && metaclass.is_none_or(|it| it.text().ends_with("ABCMeta"))
             && INTERCEPTORS.iter().all(|method| class.members.get(method).is_none())
     };
@@ -270,6 +266,15 @@ pub fn can_be_run(names: &Names, ancestry: &[Symbol]) -> bool {
         && classes(ancestry).all(is_plain)
         && !is_abstract(ancestry)
         && !shares_a_private_name(ancestry)
+}
+
+/// Whether the decorators of a class give it back with the methods that it has.
+pub fn stays_a_class(names: &Names, class: &Class) -> bool {
+    decorators(class.definition.syntax()).into_iter().all(|it| {
+        let around = names.around(&class.definition);
+        [FIELD_DECORATORS, HARMLESS_DECORATORS].concat().contains(&&*around.external(it))
+            || own_decorator(&around, it).is_some()
+    })
 }
 
 /// Python keeps the `self.__x` of two classes apart, and a run would not.

@@ -9,9 +9,10 @@ use super::literals::quoted;
 use super::{SearchPath, WIDTH, snake_case, wrapped};
 use crate::files::Sources;
 use crate::languages::python::errors;
+use crate::languages::python::lower::{SETTER, property_field};
 use crate::languages::python::names::{Names, Symbol, modules};
 use crate::languages::{Syntax, has_word};
-use crate::model::FilePath;
+use crate::model::{FilePath, Program};
 
 /// Those that a function of the project is likely to be named after.
 const BUILT_INS: &str = "abs all any bin bool bytes callable chr compile dict dir divmod enumerate \
@@ -75,6 +76,15 @@ impl<'a> Imports<'a> {
         }
         let variable = self.free_name(&format!("module_{}", snake_case(&module)), "");
         format!("{}.{name}", self.loaded.entry(module).or_insert(variable))
+    }
+
+    /// The function behind a setter or a detached method, which takes its receiver as an argument.
+    pub fn unbound(&mut self, method: &Program) -> Option<String> {
+        let names = Names::of(self.sources, &method.path).filter(|_| method.has_receiver())?;
+        let field = property_field(&names, names.file.root().covering(method.span));
+        (method.is_detached() || field == Some(SETTER)).then(|| {
+            std::iter::once(&*self.defined(&method.path, &method.name)).chain(field).join(".")
+        })
     }
 
     /// The name under which a file of the project is imported, if it can be.

@@ -34,7 +34,9 @@ pub fn is_writable(value: &Value) -> bool {
         Value::Record(..) if value.stubbed().is_some() => value.stubbed().is_some_and(is_writable),
         Value::Record(of, _) if of.home.as_deref().is_some_and(is_bundled) => false,
         Value::Record(of, values) => arguments(of, values).all(|(name, it)| {
-            is_writable(it) && (is_identifier(name) || of.build == Build::Dictionary)
+            // In a class, Python puts its name before one that starts so.
+            let is_private = name.starts_with("__") && !name.ends_with("__");
+            is_writable(it) && (is_identifier(name) && !is_private || of.build == Build::Dictionary)
         }),
         _ => true,
     }
@@ -148,7 +150,19 @@ fn write(value: &Value, imports: &mut Imports, approximate: bool) -> String {
             format!("{{{}}}", entries.iter().map(entry).join(", "))
         }
         Value::Record(of, values) => match value.stubbed() {
-            Some(result) => format!("lambda *_, **__: {}", literal(result, imports)),
+            Some(result) => {
+                let result = literal(result, imports);
+                match &*of.name {
+                    Value::SPY => format!(
+                        "{}(return_value={result})",
+                        imports.member("unittest.mock", "Mock")
+                    ),
+                    Value::MANAGER => {
+                        format!("{}({result})", imports.member("contextlib", "nullcontext"))
+                    }
+                    _ => format!("lambda *_, **__: {result}"),
+                }
+            }
             None => record(of, values, imports),
         },
         Value::Bytes(_) => value.to_string(),

@@ -19,7 +19,7 @@ use std::path::Path;
 pub use failing::usual_error;
 pub use imports::Imports;
 pub use search_path::SearchPath;
-pub use table::call_with_literals;
+pub use table::{call_with_literals, can_test};
 
 use super::names::Names;
 use crate::files::relative;

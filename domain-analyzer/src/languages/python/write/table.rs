@@ -172,6 +172,12 @@ pub fn call_with_literals(
     Ok(call(function, &arguments, imports))
 }
 
+/// Whether a test can give these arguments, and compare what comes of them.
+pub fn can_test(arguments: &[Value], outcome: &Expected) -> bool {
+    arguments.iter().all(is_writable)
+        && !matches!(outcome, Expected::Returns(it, origin) if !is_comparable(&compared(it, *origin).0))
+}
+
 /// The parameters that the cases do not all leave at their defaults.
 fn passed(function: &Program, cases: &[Case]) -> Vec<usize> {
     let is_needed = |at: &usize| {
@@ -210,6 +216,7 @@ fn missing(function: &Program, passed: &[usize], case: &Case) -> Option<String> 
 
 fn column_name(function: &Program, at: usize) -> String {
     match function.name.rsplit('.').nth(1) {
+        _ if at == 0 && function.is_detached() => "stand_in".into(),
         Some(class) if at == 0 && function.has_receiver() => Some(snake_case(class))
             .filter(|it| super::imports::is_identifier(it))
             .unwrap_or("instance".into()),
@@ -226,7 +233,9 @@ fn call(function: &Program, arguments: &[(usize, String)], imports: &mut Imports
             false => format!("{}={value}", param.name),
         }
     });
-    let callee = match function.kind {
+    let unbound = imports.unbound(function);
+    let is_read = function.kind == FunctionKind::Property && unbound.is_none();
+    let callee = unbound.unwrap_or_else(|| match function.kind {
         FunctionKind::Method | FunctionKind::Property => {
             format!("{}.{}", written.next().unwrap_or_default(), function.short_name())
         }
@@ -236,11 +245,8 @@ fn call(function: &Program, arguments: &[(usize, String)], imports: &mut Imports
         FunctionKind::Free | FunctionKind::Static => {
             imports.defined(&function.path, &function.name)
         }
-    };
-    let call = match function.kind {
-        FunctionKind::Property => callee,
-        _ => format!("{callee}({})", written.join(", ")),
-    };
+    });
+    let call = if is_read { callee } else { format!("{callee}({})", written.join(", ")) };
     if function.is_generator {
         return format!("[*{call}]");
     }
@@ -262,32 +268,7 @@ fn check(
             }
         },
         Expected::Returns(value, origin) => {
-            let fields = known_fields(value);
-            let argument = if let Origin::Afterwards(at) = origin { Some(*at) } else { None };
-            let rows = match value {
-                Value::List(Shape::List, items) if argument.is_none() && !is_comparable(value) => {
-                    let is_flat =
-                        |it: &Vec<(String, Value)>| it.iter().all(|(name, _)| !name.contains('.'));
-                    items
-                        .iter()
-                        .map(|it| known_fields(it).filter(is_flat))
-                        .collect::<Option<Vec<_>>>()
-                }
-                _ => None,
-            };
-            let (is_list, gathers) = (rows.is_some(), *origin == Origin::Items);
-            let view = View { argument, by_fields: fields.is_some() || is_list, is_list, gathers };
-            let as_map = |fields: Vec<(String, Value)>| {
-                Value::Map(
-                    fields
-                        .into_iter()
-                        .map(|(name, it)| (Value::text(name), it))
-                        .collect_vec()
-                        .into(),
-                )
-            };
-            let rows = rows.map(|it| Value::list(it.into_iter().map(as_map).collect()));
-            let value = fields.map(as_map).or(rows).unwrap_or(value.clone());
+            let (value, view) = compared(value, *origin);
             if !is_comparable(&value) || has_nan(&value) && !has_approx {
                 return Check::Todo(format!("say how to compare the result with {value}"));
             }
@@ -299,6 +280,29 @@ fn check(
             }
         }
     }
+}
+
+/// An expected value as a test writes it, and what it compares that with.
+fn compared(value: &Value, origin: Origin) -> (Value, View) {
+    let fields = known_fields(value);
+    let argument = if let Origin::Afterwards(at) = origin { Some(at) } else { None };
+    let rows = match value {
+        Value::List(Shape::List, items) if argument.is_none() && !is_comparable(value) => {
+            let is_flat =
+                |it: &Vec<(String, Value)>| it.iter().all(|(name, _)| !name.contains('.'));
+            items.iter().map(|it| known_fields(it).filter(is_flat)).collect::<Option<Vec<_>>>()
+        }
+        _ => None,
+    };
+    let (is_list, gathers) = (rows.is_some(), origin == Origin::Items);
+    let view = View { argument, by_fields: fields.is_some() || is_list, is_list, gathers };
+    let as_map = |fields: Vec<(String, Value)>| {
+        Value::Map(
+            fields.into_iter().map(|(name, it)| (Value::text(name), it)).collect_vec().into(),
+        )
+    };
+    let rows = rows.map(|it| Value::list(it.into_iter().map(as_map).collect()));
+    (fields.map(as_map).or(rows).unwrap_or(value.clone()), view)
 }
 
 /// The fields that a test can compare, of an object that it cannot. The public ones are enough.
