@@ -146,7 +146,7 @@ def test_any_module_can_be_imported(project, name):
 
 
 def test_a_to_do_fails_once_it_is_no_longer_skipped(project):
-    project.write("lot.py", "def draw(n, source):\n    return source() if n > 3 else 0\n")
+    project.write("lot.py", "def draw(n):\n    return input() if n > 3 else 0\n")
     project.fencepost("gen", "lot.py", "--write")
     assert "skipped" in project.pytest().stdout
     assert_a_second_insert_adds_nothing(project, "lot.py")
@@ -180,7 +180,7 @@ def test_a_helper_counts_only_if_it_is_called(project, call, is_untested):
 
 def test_a_to_do_builds_nothing_that_may_fail(project):
     host = "class Host:\n    def __init__(self, name: str):\n        self.address = ip(name)\n\n"
-    method = "    def band(self, n: int):\n        return self.address if n < 5 else None\n"
+    method = "    def band(self, n: int):\n        return ip(self.address) if n < 5 else ip(n)\n"
     project.write("host.py", f"from ipaddress import ip_address as ip\n\n{host}{method}")
     project.fencepost("gen", "host.py::Host.band", "--write")
     assert "skipped" in project.pytest().stdout
@@ -223,7 +223,74 @@ def test_an_object_is_built_only_if_its_constructor_cannot_fail(project, code, i
     """
     project.write("client.py", source)
     project.fencepost("gen", "client.py::Client.retries", "--write")
-    assert ("passed" in project.pytest().stdout) == is_built
+    assert ("Client(" in project.read("test_client.py")) == is_built
+    assert "passed" in project.pytest().stdout
+
+
+STAND_INS = """
+    import abc, functools, socket
+
+
+    class Link(abc.ABC):
+        def __init__(self, host):
+            self.socket = socket.create_connection((host, 80))
+
+        @abc.abstractmethod
+        def send(self, data): ...
+
+        def is_slow(self):
+            return self.stats.delay > 200
+
+        @property
+        def label(self):
+            low, _ = self.window()
+            return self.name.upper() if self.tries >= 3 else low
+
+        @functools.cached_property
+        def is_idle(self):
+            with self.lock:
+                return self.queue["out"][0] is None
+
+        def flush(self, size):
+            if size > 512:
+                with self.pool.take() as channel:
+                    channel.write("full", size)
+
+        def is_same(self, other):
+            return self.hook == other.hook and self.hook() == other.hook()
+
+        def is_last(self, items):
+            return next(self.items) is None or self.__seen > 1
+
+
+    class Dial:
+        def __init__(self):
+            self._level = 0
+
+        @property
+        def level(self):
+            return self._level
+
+        @level.setter
+        def level(self, value: int):
+            if value > 11:
+                raise ValueError(value)
+            self._level = value
+"""
+
+
+def test_a_receiver_that_cannot_be_built_gets_a_stand_in(project):
+    project.write("link.py", STAND_INS)
+    cases = project.gen("link.py")
+    for name in ["Link.is_slow", "Link.label", "Link.is_idle", "Link.flush", "Dial.level"]:
+        own = [it for it in cases if it["subject"] == name]
+        assert own and all(it["expected"] for it in own), name
+    delays = {it["inputs"]["self"]["stats"]["delay"] for it in cases if "slow" in it["subject"]}
+    assert delays == {200, 201}
+    project.fencepost("gen", "link.py", "--write")
+    assert 'write.call_args.args": ("full", 513)' in project.read("test_link.py")
+    project.pytest()
+    assert_a_second_insert_adds_nothing(project, "link.py")
 
 
 def test_a_faulty_guard_is_found_in_a_lambda(project):

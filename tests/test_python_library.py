@@ -12,14 +12,18 @@ import collections
 import copy
 import datetime
 import functools
+import gettext
 import html
 import io
 import itertools
 import operator
+import os
 import posixpath
 import re
 import sys
+import textwrap
 import threading
+import urllib.parse
 from collections import OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence, Sequence
 from dataclasses import dataclass
@@ -277,6 +281,13 @@ try:| try:|  [][a]| except IndexError:|  raise ; except LookupError:| a = 0 => a
 datetime.timedelta(1, a, 0, 0, 3).seconds, datetime.date(day=a, month=1, year=2000), a
 a = a + 1 => (n * a for n in range(3))
 [Level(a), Guard()][:1] + [Steep(1)]
+rows = [0, 1, 2, 3] ; same = rows ; rows[1:a] = "xyz" ; rows[-1:1] = [9] ; del rows[:1] ; rows[9:] = rows => same
+"abab".count("a", 1), "abab".count("b", 0, -1), "abc".translate(str.maketrans("ab", "xy", "c")), "ab".translate({97: None, 98: "zz"}), a
+"ab".translate(str.maketrans({"a": 65})), "a\n".isprintable(), sys.intern("a"), os.fspath("a"), operator.index(a), gettext.ngettext("a", "b", a)
+textwrap.dedent("  a\n \n   b\n"), textwrap.indent("a\n\nb", "> "), list(itertools.pairwise([1, a, 3])), [list(it) for it in itertools.tee("ab")]
+[tuple(urllib.parse.urlparse(it)) for it in ("", "a.b", "//a/b?c#d", "HTTP://a:1/b#c?d", "///a")], urllib.parse.urlsplit("/a?b").query, a
+urllib.parse.quote("a b/~"), urllib.parse.quote("a/:", safe=":"), urllib.parse.quote_plus("a b+/"), a
+seen = set() ; add = seen.add ; add(a) => sorted(seen), hasattr(seen, "lower"), a is ..., hasattr(Guard.__new__(Guard), "log")
 try:| a.keys() ; except AttributeError:| a = 0 => a
 """
 

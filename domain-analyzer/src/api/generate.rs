@@ -1,6 +1,6 @@
 //! Makes the cases of a subject.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, RefCell};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -219,10 +219,13 @@ fn add_runnable(
 ) -> bool {
     const MAX_ADDED: usize = 2;
     let arguments = |pick: &Pick| pick.values[..study.arity()].to_vec();
+    let known = RefCell::new(foldhash::HashMap::default());
     let is_runnable = |pick: &Pick| {
         pick.is_settable
-            && !oracle.is_stray_null(&pick.values)
-            && !matches!(oracle.for_arguments(&mut arguments(pick)), Expected::Todo(_))
+            && *known.borrow_mut().entry(arguments(pick)).or_insert_with(|| {
+                !oracle.is_stray_null(&pick.values)
+                    && !matches!(oracle.for_arguments(&mut arguments(pick)), Expected::Todo(_))
+            })
     };
     let mut sampler = LazyCell::new(|| Sampler::new(study, oracle));
     for pick in picks.iter_mut().filter(|it| it.is_settable && !is_runnable(it)) {

@@ -84,6 +84,8 @@ impl Value {
     pub const ITEMS: &str = "(items)";
     /// The scope around a scope.
     pub const OUTER: &str = "(outer)";
+    /// What a stub gives.
+    pub const RETURNS: &str = "(returns)";
     pub const STUB: &str = "stub";
     /// A stub that counts its calls, and keeps the arguments of the last.
     pub const SPY: &str = "spy";
@@ -139,13 +141,13 @@ impl Value {
     }
 
     pub fn stub_of(kind: &str, result: Self) -> Self {
-        let fields = vec![Field::new("(returns)", Type::Any)];
+        let fields = vec![Field::new(Self::RETURNS, Type::Any)];
         let of = RecordType::anonymous(fields, Build::Constructor(kind.into()));
         Self::Record(Arc::new(RecordType { name: kind.into(), ..of }), Arc::new(vec![result]))
     }
 
     pub fn stubbed(&self) -> Option<&Self> {
-        self.field("(returns)")
+        self.field(Self::RETURNS)
     }
 
     /// An error of which only the class is known.

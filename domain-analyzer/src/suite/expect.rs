@@ -214,13 +214,14 @@ fn observed(function: &Study, program: &Program, arguments: &mut [Value]) -> Opt
     let run = observe(program, &filled, function.library);
     let exits = || function.flow.iter().flat_map(|it| &it.exits).map(|it| &it.kind);
     let expected = match run.ending {
-        Ending::Faults(Fault::MissingField) if arguments.iter().all(Value::is_known) => {
-            let lacking = run.missing.filter(|_| program.dialect.is_duck_typed())?.name;
-            Expected::todo(format!(
-                "give the stand-in a `{lacking}`, and supply the expected result"
-            ))
+        Ending::Stuck(_) | Ending::Faults(_) if filled != arguments => return None,
+        Ending::Faults(fault)
+            if program.is_detached() || fault == Fault::MissingField && run.missing.is_some() =>
+        {
+            Expected::todo(
+                "give the stand-in what the function asks of it, and supply the expected result",
+            )
         }
-        Ending::Stuck(_) | Ending::Faults(_) => return None,
         Ending::Returns(_) | Ending::FallsOff if function.is_procedure() => {
             let change = outcomes::change(program, &run.arguments);
             match change.or_else(|| outcomes::calls(program, &mut filled, function.library)) {

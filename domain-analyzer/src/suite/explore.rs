@@ -38,6 +38,7 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
     }
     let receiver = function.has_receiver().then(|| with_stand_ins(&starts[0][0]));
     let mut varier = Varier::new(study, function, receiver);
+    let is_admitted = |it: &Vec<Value>| study.solver.admits(&study.solver.as_in_a_test(it));
     let mut tried = foldhash::HashSet::default();
     let (mut found, mut steps): (Vec<(Vec<Value>, Expected)>, _) = (Vec::new(), 0);
     let (mut start, mut best) = (Vec::new(), None::<(Vec<Value>, Observation)>);
@@ -52,9 +53,7 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
             None if attempt % TRIES_A_START == 0 => start.clone(),
             None => varier.at_random(&start, true),
         };
-        if !tried.insert(spelled(&arguments))
-            || !study.solver.admits(&study.solver.as_in_a_test(&arguments))
-        {
+        if !tried.insert(spelled(&arguments)) || !is_admitted(&arguments) {
             continue;
         }
         let run = try_out(study, function, &arguments, &mut steps);
@@ -62,12 +61,13 @@ pub fn explore(study: &Study, oracle: &Oracle, starts: &[Vec<Value>]) -> Vec<Vec
         if let Some(expected) =
             expected.filter(|it| is_sensible(it) && found.iter().all(|known| known.1 != *it))
         {
-            let is_alike = |other: &Vec<Value>| {
-                study.solver.admits(&study.solver.as_in_a_test(other))
-                    && try_out(study, function, other, &mut 0).steps >= run.steps * 9 / 10
-                    && oracle.for_arguments(&mut other.clone()) == expected
-            };
-            let mut plainest = varier.simplified(arguments.clone(), &start, is_alike);
+            let mut plainest = varier.simplified(
+                arguments.clone(),
+                &start,
+                oracle,
+                (&run, &expected),
+                is_admitted,
+            );
             oracle.for_arguments(&mut plainest);
             found.push((plainest, expected));
         }

@@ -43,14 +43,20 @@ fn fields(object: &Value, before: Option<&Value>, depth: usize) -> Option<Value>
     }
     let shown = |(field, value): (&Field, &Value)| {
         let old = before.and_then(|it| it.field(&field.name));
-        let is_word = field.name == Value::LAST_CALL.into()
-            || field.name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
+        let name = match &*field.name {
+            // What a stub gives is of interest only for what the call has done to it.
+            Value::RETURNS if old.is_some() && object.is_stub(Value::SPY) => "return_value",
+            Value::RETURNS if old.is_some() && object.is_stub(Value::MANAGER) => "enter_result",
+            name => name,
+        };
+        let is_word = name == Value::LAST_CALL
+            || name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
         let value = match is_plain(value) {
             _ if !is_word || field.name.starts_with("__") || old == Some(value) => None,
             true => Some(value.clone()).filter(|it| it.weight() <= MAX_WEIGHT),
             false => fields(value, old, depth.checked_sub(1)?),
         };
-        Some((Field::new(field.name.clone(), Type::Any), value?))
+        Some((Field::new(name, Type::Any), value?))
     };
     let all = std::iter::zip(&of.fields, values.iter()).filter_map(shown);
     let (private, public): (Vec<_>, Vec<_>) = all.partition(|(it, _)| it.name.starts_with('_'));
@@ -95,12 +101,20 @@ fn result(value: &Value, arguments: &[(Value, Value)]) -> Option<Value> {
 
 /// The first argument that a call has changed, as it is afterwards.
 pub fn change(function: &Program, arguments: &[(Value, Value)]) -> Option<Expected> {
+    change_within(function, arguments, MAX_DEPTH)
+}
+
+fn change_within(
+    function: &Program,
+    arguments: &[(Value, Value)],
+    depth: usize,
+) -> Option<Expected> {
     arguments.iter().enumerate().find_map(|(at, (before, after))| {
         let param = &function.params[at];
         let is_passed = param.passing != Passing::Rest && param.default.as_ref() != Some(before);
         let changed = match after {
             _ if before == after || !is_passed => None,
-            Value::Record(..) => fields(after, Some(before), MAX_DEPTH),
+            Value::Record(..) => fields(after, Some(before), depth),
             _ => comparable(after),
         };
         Some(Expected::Returns(changed?, Origin::Afterwards(at)))
@@ -114,20 +128,17 @@ pub fn calls(
     library: &dyn Library,
 ) -> Option<Expected> {
     fn with_spies(value: &Value) -> Value {
-        match (value, value.stubbed()) {
-            (_, Some(result)) if value.is_stub(Value::STUB) => {
-                Value::stub_of(Value::SPY, result.clone())
-            }
-            (Value::Record(of, parts), None) => {
-                Value::Record(of.clone(), Arc::new(parts.iter().map(with_spies).collect()))
-            }
-            _ => value.clone(),
+        let Value::Record(of, parts) = value else { return value.clone() };
+        let parts = Vec::from_iter(parts.iter().map(with_spies));
+        match value.is_stub(Value::STUB) {
+            true => Value::stub_of(Value::SPY, parts[0].clone()),
+            false => Value::Record(of.clone(), Arc::new(parts)),
         }
     }
     let spied = Vec::from_iter(arguments.iter().map(with_spies));
     let is_new = function.dialect.is_duck_typed() && spied != *arguments;
     let run = is_new.then(|| observe(function, &spied, library)).filter(|it| it.has_ended())?;
-    change(function, &run.arguments).inspect(|_| *arguments = spied)
+    change_within(function, &run.arguments, 2 * MAX_DEPTH).inspect(|_| *arguments = spied)
 }
 
 /// The states that a test could check after a call: what has changed, and then what has not.

@@ -20,6 +20,8 @@ pub struct Varier<'a> {
     function: &'a Program,
     pub rng: Rng,
 
+    /// The way to the part that was mended last.
+    last_mended: Vec<usize>,
     receiver: Option<Value>,
     /// The texts that the function names.
     texts: Vec<Value>,
@@ -40,7 +42,15 @@ impl<'a> Varier<'a> {
         };
         let texts = constants.filter(is_word).unique().cloned().collect();
         let samples = study.library.samples(function).unwrap_or_default();
-        Self { study, function, rng: Rng::with_seed(0), receiver, texts, samples }
+        Self {
+            study,
+            function,
+            rng: Rng::with_seed(0),
+            last_mended: Vec::new(),
+            receiver,
+            texts,
+            samples,
+        }
     }
 
     /// Other arguments than those of a run.

@@ -130,6 +130,11 @@ impl Heap {
         self.pins.len() - 1
     }
 
+    /// Each makes every change slower.
+    pub fn pins(&self) -> usize {
+        self.pins.len()
+    }
+
     pub fn pinned(&mut self, pin: usize) -> &mut Objects {
         &mut self.pins[pin].1
     }

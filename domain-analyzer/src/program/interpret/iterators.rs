@@ -16,7 +16,7 @@ impl Machine<'_> {
         run: impl FnOnce(&mut Self) -> Result<(), Stop>,
     ) -> Result<Value, Stop> {
         let mut read = self.heap.reach(inputs);
-        self.step(read.len())?;
+        self.step(read.len() + self.heap.pins() / 8)?;
         read.retain(|_, it| self.heap.contents(it).field(Value::POSITION).is_none());
         let outer = (std::mem::take(&mut self.yielded), self.generating);
         self.generating = Some(self.heap.pin(None, read));

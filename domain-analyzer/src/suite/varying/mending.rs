@@ -28,16 +28,19 @@ impl Varier<'_> {
     }
 
     fn past(&mut self, arguments: &[Value], hitch: &Hitch) -> Option<Vec<Value>> {
-        let is_about_first =
-            !matches!(&hitch.want, Want::Operation(op) if !matches!(op, Op::Field(_)));
         let mut order = Vec::from_iter(0..hitch.operands.len());
-        if !is_about_first || self.rng.u8(..4) == 0 {
-            self.rng.shuffle(&mut order);
+        match &hitch.want {
+            Want::Operation(Op::Field(_)) | Want::Items => {}
+            Want::BuiltIn(name) if &**name == "fits" => order.truncate(1),
+            // An object is to blame sooner than what it is given, unless it is the language's own.
+            Want::Method(_) | Want::Call if self.rng.u8(..8) > 0 => {}
+            _ => self.rng.shuffle(&mut order),
         }
         order.into_iter().find_map(|at| {
             let place = self.origin(arguments, &hitch.operands[at])?;
             let new = self.fitting(hitch, at, place.value).filter(|it| it != place.value)?;
             let new = if allows(&place.ty, &new) { new } else { self.another(place.ty.present()) };
+            self.last_mended.clone_from(&place.way);
             Some(replaced(arguments, &place.way, new))
         })
     }
@@ -165,7 +168,14 @@ impl Varier<'_> {
         };
         let alike =
             places(self.function, arguments).into_iter().filter(|it| likeness(it).is_some());
-        self.rng.choice(alike.max_set_by_key(likeness))
+        let alike = alike.max_set_by_key(likeness);
+        // What was put in last is at fault most often.
+        let newest = alike
+            .iter()
+            .rposition(|it| it.way.starts_with(&self.last_mended) && !self.last_mended.is_empty());
+        let at =
+            newest.filter(|_| self.rng.u8(..4) > 0).or_else(|| self.rng.choice(0..alike.len()))?;
+        alike.into_iter().nth(at)
     }
 }
 

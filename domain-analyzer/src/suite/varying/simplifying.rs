@@ -5,8 +5,12 @@ use std::sync::Arc;
 use super::Varier;
 use super::places::{field_names, places, replaced};
 use crate::model::*;
+use crate::program::Observation;
+use crate::suite::Oracle;
+use crate::suite::explore::try_out;
 
-const MAX_TRIES: usize = 40;
+const MAX_TRIES: usize = 60;
+const MAX_STEPS: usize = 10_000;
 
 impl Varier<'_> {
     /// Arguments that are more like those at the `start`, with fewer and plainer parts.
@@ -14,11 +18,20 @@ impl Varier<'_> {
         &self,
         mut arguments: Vec<Value>,
         start: &[Value],
-        is_alike: impl Fn(&Vec<Value>) -> bool,
+        oracle: &Oracle,
+        (run, expected): (&Observation, &Expected),
+        is_fit: impl Fn(&Vec<Value>) -> bool,
     ) -> Vec<Value> {
+        let is_alike = |other: &Vec<Value>| {
+            let goes_as_far = |it: Observation| it.has_ended() && it.steps >= run.steps * 9 / 10;
+            is_fit(other)
+                && goes_as_far(try_out(self.study, self.function, other, &mut 0))
+                && oracle.for_arguments(&mut other.clone()) == *expected
+        };
+        let max_tries = MAX_TRIES.min(MAX_STEPS / (run.steps + 1));
         let (mut at, mut tries) = (0, 0);
         while let Some(place) =
-            places(self.function, &arguments).get(at).filter(|_| tries < MAX_TRIES)
+            places(self.function, &arguments).get(at).filter(|_| tries < max_tries)
         {
             let first = if let [param] = place.way[..] { start.get(param) } else { None };
             let is_open = place.ty == Type::Any && (at > 0 || !self.function.has_receiver());

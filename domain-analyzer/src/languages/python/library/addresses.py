@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import _run  # type: ignore[import-not-found]
 
+_PLAIN = r"[\w./?#&=@%~+-]*(://[\w./?#&=@%~+:-]*)?"
 _ADDRESS = r"(?:([a-zA-Z][a-zA-Z0-9+.-]*):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?"
 
 
@@ -26,7 +27,7 @@ class ParseResult(NamedTuple):
 
 
 def urlsplit(url: Any) -> Any:
-    if not re.fullmatch(r"[\w./?#&=@%~+-]*(://[\w./?#&=@%~+:-]*)?", url + "", re.ASCII):
+    if type(url) is not str or not re.fullmatch(_PLAIN, url, re.ASCII):
         _run.unmodelled()
     found: Any = re.fullmatch(_ADDRESS, url)
     scheme, netloc, path, query, fragment = found.groups("")
@@ -41,7 +42,7 @@ def urlparse(url: Any) -> Any:
 
 
 def quote(string: Any, safe: Any = "/") -> Any:
-    if not (string + safe + "").isascii():
+    if type(string) is not str or type(safe) is not str or not (string + safe).isascii():
         _run.unmodelled()
     kept = "_.~-" + safe
     return "".join([it if it.isalnum() or it in kept else f"%{ord(it):02X}" for it in string])

@@ -40,8 +40,8 @@ def indent(text: Any, prefix: Any) -> Any:
 
 
 def dedent(text: Any) -> Any:
-    if not text.replace("\n", "").isprintable():
+    if not intern(text).replace("\n", "").isprintable():
         _run.unmodelled()
-    lines = [it if it.strip() else "" for it in intern(text).split("\n")]
+    lines = [it if it.strip() else "" for it in text.split("\n")]
     margin = min([len(it) - len(it.lstrip()) for it in lines if it], default=0)
     return "\n".join([it[margin:] for it in lines])

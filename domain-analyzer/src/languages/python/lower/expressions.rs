@@ -58,7 +58,9 @@ impl Lowering<'_> {
             "await" => {
                 built_in(span, "await", Type::Any, self.expressions(&node.children()), Effect::Any)
             }
-            "ellipsis" => Node::unknown(span, Type::Any, Vec::new(), Effect::None),
+            // In a test it is a blank that the user has to fill in.
+            "ellipsis" if self.is_test => Node::unknown(span, Type::Any, Vec::new(), Effect::None),
+            "ellipsis" => built_in(span, "ellipsis", Type::Any, Vec::new(), Effect::None),
             "yield" => {
                 self.is_generator = true;
                 let items = match first_child(node) {

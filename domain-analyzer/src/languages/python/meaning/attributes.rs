@@ -75,6 +75,13 @@ impl Asker<'_> {
             }
             Some(Symbol::Value(_)) if !class.is_plain() && !is_probe => None,
             Some(member) => self.member(&class, None, &member),
+            None if name == "__new__"
+                && class.is_plain()
+                && !class.has_model()
+                && !class.is_error() =>
+            {
+                gives(Value::named(None, "object.__new__"))
+            }
             None if is_probe || class.is_plain() && !name.starts_with("__") && name != "mro" => {
                 MISSING
             }

@@ -120,6 +120,7 @@ impl Asker<'_> {
                 Some(Meaning::truth(true)).filter(|_| class().is_some_and(|it| it.is_model()))
             }
             ("value", [Value::Named(variable)]) => self.held_by(variable),
+            ("ellipsis", []) => gives(Value::named(None, "Ellipsis")),
             ("object", []) => gives(Value::opaque("object")),
             ("hash" | "id", [value]) if value.is_key() || name == "id" => gives(Value::Unknown),
             (Call::HAS_OWN_MAKER, [Value::Named(class)]) => {
