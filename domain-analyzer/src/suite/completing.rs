@@ -40,7 +40,7 @@ pub fn complete<'p>(
             .unwrap_or(start.clone());
         let (mut run, mut in_vain) = (try_out(study, function, &best, &mut steps), 0);
         for _ in 0..MAX_TRIES {
-            if !lacks_something(&run.ending) || in_vain == PATIENCE || steps > MAX_STEPS {
+            if !lacks_something(function, &run.ending) || in_vain == PATIENCE || steps > MAX_STEPS {
                 break;
             }
             in_vain += 1;
@@ -80,7 +80,10 @@ fn joined(own: &Value, other: &Value) -> Value {
 }
 
 /// Any other fault may be the function's own, which other arguments would only hide.
-fn lacks_something(ending: &Ending) -> bool {
-    use Fault::*;
-    matches!(ending, Ending::Stuck(_) | Ending::Faults(MissingField | MissingKey | WrongType))
+fn lacks_something(function: &Program, ending: &Ending) -> bool {
+    match ending {
+        Ending::Faults(Fault::MissingField | Fault::MissingKey | Fault::WrongType) => true,
+        Ending::Faults(_) => function.is_detached(),
+        other => matches!(other, Ending::Stuck(_)),
+    }
 }

@@ -9,6 +9,8 @@ use crate::program::{Part, is_sure_to_be_built, observe, walk};
 const MAX_FIELDS: usize = 10;
 /// Levels of objects inside an object.
 const MAX_DEPTH: usize = 2;
+/// The same on the way to a spy.
+const MAX_SPY_DEPTH: usize = 8;
 /// Parts of a field beyond which it is too long to read in a test.
 const MAX_WEIGHT: usize = 40;
 
@@ -138,7 +140,7 @@ pub fn calls(
     let spied = Vec::from_iter(arguments.iter().map(with_spies));
     let is_new = function.dialect.is_duck_typed() && spied != *arguments;
     let run = is_new.then(|| observe(function, &spied, library)).filter(|it| it.has_ended())?;
-    change_within(function, &run.arguments, 2 * MAX_DEPTH).inspect(|_| *arguments = spied)
+    change_within(function, &run.arguments, MAX_SPY_DEPTH).inspect(|_| *arguments = spied)
 }
 
 /// The states that a test could check after a call: what has changed, and then what has not.

@@ -9,9 +9,9 @@ use crate::model::Edit;
 
 /// The standard modules that tests mostly import. Taking another for a package only moves a line.
 const STANDARD: &str = "__future__ asyncio collections contextlib copy dataclasses datetime \
-    decimal enum fractions functools importlib io itertools json logging math os pathlib pickle \
-    random re shutil string struct subprocess sys tempfile textwrap time types typing unittest \
-    uuid warnings";
+    decimal enum fractions functools importlib io itertools json logging math operator os pathlib \
+    pickle random re shutil string struct subprocess sys tempfile textwrap time types typing \
+    unittest uuid warnings";
 
 /// In the order in which they stand, with an empty line between them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
