@@ -9,8 +9,6 @@ use crate::program::{Part, is_sure_to_be_built, observe, walk};
 const MAX_FIELDS: usize = 10;
 /// Levels of objects inside an object.
 const MAX_DEPTH: usize = 2;
-/// The same on the way to a spy.
-const MAX_SPY_DEPTH: usize = 8;
 /// Parts of a field beyond which it is too long to read in a test.
 const MAX_WEIGHT: usize = 40;
 
@@ -56,6 +54,7 @@ fn fields(object: &Value, before: Option<&Value>, depth: usize) -> Option<Value>
         let value = match is_plain(value) {
             _ if !is_word || field.name.starts_with("__") || old == Some(value) => None,
             true => Some(value.clone()).filter(|it| it.weight() <= MAX_WEIGHT),
+            false if object.stubbed().or(value.stubbed()).is_some() => fields(value, old, depth),
             false => fields(value, old, depth.checked_sub(1)?),
         };
         Some((Field::new(name, Type::Any), value?))
@@ -103,20 +102,12 @@ fn result(value: &Value, arguments: &[(Value, Value)]) -> Option<Value> {
 
 /// The first argument that a call has changed, as it is afterwards.
 pub fn change(function: &Program, arguments: &[(Value, Value)]) -> Option<Expected> {
-    change_within(function, arguments, MAX_DEPTH)
-}
-
-fn change_within(
-    function: &Program,
-    arguments: &[(Value, Value)],
-    depth: usize,
-) -> Option<Expected> {
     arguments.iter().enumerate().find_map(|(at, (before, after))| {
         let param = &function.params[at];
         let is_passed = param.passing != Passing::Rest && param.default.as_ref() != Some(before);
         let changed = match after {
             _ if before == after || !is_passed => None,
-            Value::Record(..) => fields(after, Some(before), depth),
+            Value::Record(..) => fields(after, Some(before), MAX_DEPTH),
             _ => comparable(after),
         };
         Some(Expected::Returns(changed?, Origin::Afterwards(at)))
@@ -140,7 +131,7 @@ pub fn calls(
     let spied = Vec::from_iter(arguments.iter().map(with_spies));
     let is_new = function.dialect.is_duck_typed() && spied != *arguments;
     let run = is_new.then(|| observe(function, &spied, library)).filter(|it| it.has_ended())?;
-    change_within(function, &run.arguments, MAX_SPY_DEPTH).inspect(|_| *arguments = spied)
+    change(function, &run.arguments).inspect(|_| *arguments = spied)
 }
 
 /// The states that a test could check after a call: what has changed, and then what has not.
