@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::names::Item;
 use super::outline::Kind;
-use super::records::{Member, Modeller, tuple_type};
+use super::records::{Member, Modeller, ordering, tuple_type};
 use super::stand_ins::DEFAULT;
 use super::types::{Storage, Ty};
 use super::{DIALECT, lower};
@@ -37,7 +37,8 @@ impl Modeller<'_> {
             array_length(it).is_none_or(|it| it <= limit)
         };
         let is_literal = members.iter().all(|it| self.sees(item, &it.visibility) && is_short(it))
-            && fields.iter().all(|it| can_build(&it.ty));
+            && fields.iter().all(|it| can_build(&it.ty))
+            && Ty::Named(item.clone()).is_sized(self.sources);
         let (name, home) = (item.name.clone(), Some(item.unit.file.path.clone()));
         let declared = RecordType { name, home, ..RecordType::anonymous(fields, Build::Literal) };
         let is_fixed = self.is_for_runs || item.turbofish().is_some() && !item.varies();
@@ -230,6 +231,15 @@ pub fn default_value(ty: &Ty) -> Value {
         Ty::List(Storage::Vec, _) => Value::list(Vec::new()),
         Ty::Option(_) => Value::Null,
         _ => Value::Unknown,
+    }
+}
+
+/// What each call of a test's closure gives. If that is unknown, it must not be called.
+pub fn answer(result: &Ty) -> Value {
+    match result {
+        Ty::Ordering => Value::Member(ordering(), 1),
+        Ty::Tuple(parts) if parts.is_empty() => Value::Null,
+        _ => default_value(result),
     }
 }
 

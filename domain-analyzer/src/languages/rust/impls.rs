@@ -20,6 +20,17 @@ impl Item {
         gates.all(|it| features::holds(sources, &self.unit.file.path, it) != Some(false))
     }
 
+    /// Whether it is in a module, and neither it nor that is only for tests or for some machines.
+    pub fn is_always_built(&self, sources: &Sources) -> bool {
+        let place = self.place();
+        let modules = place.modules(sources).filter_map(|it| it.declaration(sources));
+        let holds = |item: Self| {
+            let mut gates = item.attributes.iter().filter(|it| attribute_name(it) == "cfg");
+            gates.all(|it| features::holds(sources, &item.unit.file.path, it) == Some(true))
+        };
+        !self.is_test && place == place.module() && modules.chain([self.clone()]).all(holds)
+    }
+
     /// The name of the trait that it is a part of, or implements a part of.
     pub fn trait_name(&self) -> Option<Name> {
         let owner = self.owner()?;
@@ -97,9 +108,9 @@ fn within(
         .filter_map(|(block, it)| Some(it.bound(fit(sources, block, ty, false)?)))
         .collect_vec();
     let inherited = |(of, member): &(Item, Item)| {
-        let mut blocks = near.iter().chain([&of.unit]).flat_map(blocks);
-        let block = blocks
-            .find(|it| it.implements(sources, of) && fit(sources, it, ty, false).is_some())?;
+        let fits = |it: &Item| fit(sources, it, ty, false).is_some();
+        let mut nearby = near.iter().flat_map(blocks).filter(|it| it.implements(sources, of));
+        let block = nearby.find(fits).or_else(|| blocks_for(sources, of).into_iter().find(fits))?;
         (block.inside().items(name).next().is_none() && !of.is_generic())
             .then(|| member.bound(vec![("Self".into(), ty.bare().clone())]))
     };
@@ -114,7 +125,7 @@ fn members(unit: &Arc<Unit>, name: &str) -> Vec<(Item, Item)> {
     owned.filter(|(owner, _)| matches!(owner.kind, Kind::Impl | Kind::Trait)).collect()
 }
 
-fn blocks(unit: &Arc<Unit>) -> impl Iterator<Item = Item> {
+pub fn blocks(unit: &Arc<Unit>) -> impl Iterator<Item = Item> {
     unit.outline.entries.iter().positions(|it| it.kind == Kind::Impl).map(|at| unit.item(at))
 }
 
@@ -129,24 +140,14 @@ fn fit(sources: &Sources, block: &Item, ty: &Ty, is_blanket: bool) -> Option<Vec
     fits.then(|| [inference.found(), vec![("Self".into(), ty.bare().clone())]].concat())
 }
 
-/// The plain types that implement a trait, with their `impl` blocks.
-pub fn implementors(sources: &Sources, of: &Item) -> Vec<(Ty, Item)> {
-    let others = mentioning(
-        sources,
-        &of.unit,
-        &of.name,
-        &[format!("{} for ", of.name), format!("{}<", of.name)],
-    );
-    let units = [of.unit.clone()]
-        .into_iter()
-        .chain(others)
-        .unique_by(|it| it.file.path.clone())
-        .collect_vec();
-    let is_plain = |it: &Item| !it.is_generic() && !it.is_test && it.attribute("cfg").is_none();
-    let blocks =
-        units.iter().flat_map(blocks).filter(|it| is_plain(it) && it.implements(sources, of));
-    let typed = blocks.filter_map(|it| Some((Ty::of(sources, &it.bound(Vec::new()), "type")?, it)));
-    typed.filter(|(ty, _)| *ty.bare() != Ty::Unknown).collect()
+/// The `impl` blocks of a trait that a test is sure to find.
+pub fn blocks_for(sources: &Sources, of: &Item) -> Vec<Item> {
+    let phrases = [format!("{} for ", of.name), format!("{}<", of.name)];
+    let units =
+        [of.unit.clone()].into_iter().chain(mentioning(sources, &of.unit, &of.name, &phrases));
+    let units = units.unique_by(|it| it.file.path.clone()).collect_vec();
+    let all = units.iter().flat_map(blocks);
+    all.filter(|it| it.implements(sources, of) && it.is_always_built(sources)).collect()
 }
 
 /// Whether a type implements a trait by hand: in its own file, or else anywhere in its crate.
@@ -165,28 +166,18 @@ pub fn has_own(sources: &Sources, of: &Item, name: &str, looks_far: bool) -> boo
 pub fn clones_by_hand(sources: &Sources, ty: &Ty) -> bool {
     let (mut pending, mut seen) = (vec![ty.clone()], Vec::<Item>::new());
     while let Some(ty) = pending.pop() {
-        match ty {
-            Ty::Pointer(name, _) if !name.ends_with("Box") => {}
-            Ty::Ref(it) | Ty::RefMut(it) | Ty::Pointer(_, it) => pending.push(*it),
-            Ty::List(_, it) | Ty::Option(it) => pending.push(*it),
-            Ty::Result(value, error) => pending.extend([*value, *error]),
-            Ty::Tuple(parts) => pending.extend(parts),
-            Ty::Named(item) => {
-                if !item.derives("Clone") && has_own(sources, &item, "Clone", true) {
-                    return true;
-                }
-                pending
-                    .extend(item.bindings.iter().flat_map(|it| it.iter()).map(|it| it.1.clone()));
-                if !seen.iter().any(|it| it.is(&item)) {
-                    let variants = item.variants().into_iter().filter_map(|it| it.field("name"));
-                    let holders = variants.map(|it| Some(it.text())).chain([None]);
-                    pending
-                        .extend(holders.flat_map(|it| item.members(sources, it)).map(|it| it.ty));
-                    seen.push(item);
-                }
+        match &ty {
+            Ty::Pointer(name, _) if name.ends_with("::Rc") || name.ends_with("::Arc") => continue,
+            Ty::Named(item) if !item.derives("Clone") && has_own(sources, item, "Clone", true) => {
+                return true;
+            }
+            Ty::Named(item) if !seen.iter().any(|it| it.is(item)) => {
+                pending.extend(item.all_members(sources));
+                seen.push(item.clone());
             }
             _ => {}
         }
+        pending.extend(ty.parts().into_iter().cloned());
     }
     false
 }

@@ -2,17 +2,14 @@
 
 use itertools::Itertools;
 
-use super::names::{Item, Namespace, Place, Symbol};
-use super::outline::{Kind, gated_children, last_name, segments};
-use super::stand_ins::{generic_parameters, meeting, predicates};
-use super::types::{Storage, Ty};
-use super::{impls, prelude};
+use super::bounds::{Search, flattened};
+use super::names::{Item, Unit};
+use super::outline::{gated_children, last_name};
+use super::stand_ins::{generic_parameters, predicates};
+use super::types::Ty;
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::Name;
-
-/// What a test gives a const parameter.
-const COUNT: usize = 4;
 
 impl Item {
     pub fn bound(&self, bindings: Vec<(Name, Ty)>) -> Self {
@@ -62,6 +59,7 @@ impl Item {
             .filter_map(|it| it.field("bounds"))
             .chain(own)
             .flat_map(flattened)
+            .filter(|it| it.kind() != "removed_trait_bound")
             .exactly_one()
             .ok()?;
         let target = Ty::within(sources, self, bound.field("type_arguments")?.children().pop()?);
@@ -74,119 +72,13 @@ impl Item {
 
     /// This function as a test calls it, if some types meet all its bounds.
     pub fn instance(&self, sources: &Sources) -> Option<Self> {
-        let owner = self.owner().filter(|it| matches!(it.kind, Kind::Impl | Kind::Trait));
-        let items = owner.iter().chain([self]).collect_vec();
-        let stated = items.iter().flat_map(|it| predicates(it.syntax())).collect_vec();
-        let mut bindings: Vec<(Name, Ty)> = Vec::new();
-        if let Some(of) = owner.as_ref().filter(|it| it.kind == Kind::Trait) {
-            let mut implementors =
-                impls::implementors(sources, of).into_iter().filter(|_| !of.is_generic());
-            let (ty, _) = implementors
-                .find(|(_, block)| block.inside().items(&self.name).next().is_none())?;
-            bindings.push(("Self".into(), ty));
-        }
-        for parameter in items.iter().flat_map(|it| generic_parameters(it.syntax())) {
-            let name = parameter.field("name")?.text();
-            let own =
-                stated.iter().filter(|it| it.field("left").is_some_and(|it| it.text() == name));
-            let bounds = own.chain([&parameter]).filter_map(|it| it.field("bounds")).collect_vec();
-            let ty = match parameter.kind() {
-                "const_parameter" => {
-                    (parameter.field("type")?.text() == "usize").then_some(Ty::Count(COUNT))?
-                }
-                _ => meeting_all(sources, &self.inside(), &bindings, &bounds)?,
-            };
-            bindings.push((name.into(), ty));
-        }
-        let is_met = |it: &Syntax| {
-            let is_bound = |left: Syntax| {
-                bindings.iter().any(|(name, _)| **name == *left.text() && &**name != "Self")
-            };
-            it.field("left").is_some_and(|left| left.kind() == "lifetime" || is_bound(left))
-                || it.text().split_whitespace().join("") == "Self:Sized"
+        let path = &self.unit.file.path;
+        let search = || {
+            let function = Unit::open(sources, path)?.item(self.at);
+            Search::new(sources, &function.place()).for_function(&function, Vec::new())
         };
-        stated.iter().all(is_met).then(|| self.as_tested().bound(bindings))
-    }
-}
-
-/// A type that a test can build and that meets some bounds.
-pub fn meeting_all(
-    sources: &Sources,
-    place: &Place,
-    bindings: &[(Name, Ty)],
-    written: &[Syntax],
-) -> Option<Ty> {
-    let bounds = written.iter().flat_map(|it| flattened(*it)).collect_vec();
-    if let Some((ty, _)) = meeting(&bounds.iter().map(|it| it.text()).join("+")) {
-        return Some(ty);
-    }
-    let is_among =
-        |bound: &Syntax, names: &str| names.split(' ').any(|it| *it == *last_name(*bound));
-    let (common, special): (Vec<Syntax>, Vec<Syntax>) = bounds.iter().partition(|it| {
-        is_among(it, "Clone Copy Debug Eq Ord PartialEq PartialOrd Send Sized Sync")
-    });
-    let only = |names: &str, ty: Ty| common.iter().all(|it| is_among(it, names)).then_some(ty);
-    let [bound] = special[..] else { return None };
-    if bound.kind() == "function_type" {
-        return only(
-            "Clone Copy Send Sized Sync",
-            Ty::Callback(bound.field("parameters")?.children().len()),
-        );
-    }
-    let argument = bound
-        .field("type_arguments")
-        .and_then(|it| it.children().pop())
-        .filter(|it| it.kind() != "lifetime");
-    let read = |it: Syntax| {
-        Some(Ty::read_with(sources, place, Some(bindings), it)).filter(|it| *it != Ty::Unknown)
-    };
-    let path = match place.resolve(sources, &segments(bound), Namespace::Types) {
-        Symbol::Item(of) if of.kind == Kind::Trait && argument.is_none() => {
-            let has_all = |ty: &Ty| {
-                common.iter().all(|it| match ty {
-                    Ty::Named(item) => it.text() == "Sized" || item.derives(&last_name(*it)),
-                    _ => matches!(ty, Ty::Int(_) | Ty::Char),
-                })
-            };
-            let may_be_unsized = written.iter().any(|it| it.text().contains("?Sized"));
-            let types = impls::implementors(sources, &of).into_iter().map(|(ty, _)| ty);
-            let sized = types.filter(|it| {
-                may_be_unsized || !matches!(it, Ty::Str | Ty::List(Storage::Slice, _))
-            });
-            return sized.filter(has_all).min_by_key(|it| match it {
-                Ty::Named(item) => item.span.range().len(),
-                _ => 0,
-            });
-        }
-        Symbol::External(path) => path,
-        _ => return None,
-    };
-    let plain = "Clone Debug Send Sized Sync";
-    match (super::types::standard(&path).unwrap_or(&path), argument) {
-        ("io::Write", None) => only(plain, Ty::list(Storage::Vec, Ty::U8)),
-        ("fmt::Write", None) => only(plain, Ty::String),
-        ("io::Read" | "io::BufRead", None) => {
-            only(plain, Ty::Ref(Ty::list(Storage::Slice, Ty::U8).into()))
-        }
-        ("Into", Some(target)) => only("Sized", read(target)?),
-        ("IntoIterator", Some(item)) => {
-            only("Sized", Ty::list(Storage::Vec, read(item.field("type")?)?))
-        }
-        ("AsRef", Some(target)) if &*last_name(target) == "Path" => {
-            only(plain, prelude::ty("std::path::PathBuf", &[], false)?)
-        }
-        _ => None,
-    }
-}
-
-/// The traits in a list of bounds, or in an `impl` or `dyn` type.
-pub fn flattened(bounds: Syntax) -> Vec<Syntax> {
-    match bounds.kind() {
-        "trait_bounds" | "bounded_type" | "abstract_type" | "dynamic_type" => {
-            bounds.children().into_iter().flat_map(flattened).collect()
-        }
-        "lifetime" | "removed_trait_bound" => Vec::new(),
-        _ => vec![bounds],
+        let bindings = sources.memo(path, &format!("instance {}", self.at), search)?;
+        Some(self.as_tested().bound(Option::clone(&bindings)?))
     }
 }
 

@@ -7,12 +7,13 @@
 //! | `types`, `records`, `builders` | read types, and say how a test builds their values |
 //! | `stand_ins` | picks the types and values that a test gives where any would do |
 //! | `literals`, `natives` | read literals, and compute what has no `Op` |
-//! | `impls`, `instances`, `features` | for runs: find methods, give generics their types, settle `#[cfg]` |
+//! | `impls`, `instances`, `bounds`, `features` | for runs: find methods, give generics their types, settle `#[cfg]` |
 //! | `prelude`, `intrinsics` | for runs: the standard library, as Rust that is lowered like the user's |
 //! | `lower` | turns functions and tests into programs |
 //! | `write` | places and writes tests |
 //! | `run` | builds the program that calls the real function |
 
+mod bounds;
 mod builders;
 mod features;
 mod impls;

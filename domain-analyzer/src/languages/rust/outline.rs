@@ -198,6 +198,11 @@ impl Entry {
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().map(|it| &**it).find(|it| attribute_name(it) == name)
     }
+
+    /// The text of `#[name = "text"]`.
+    pub fn stated(&self, name: &str) -> Option<String> {
+        Some(self.attribute(name)?.split_once('"')?.1.strip_suffix('"')?.replace("\\\"", "\""))
+    }
 }
 
 /// `cfg` of `cfg(unix)`.

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::names::{Item, Place, Unit};
 use super::outline::{Kind, Outline};
-use super::types::{Storage, Ty};
+use super::types::{ITERATORS, Storage, Ty, standard};
 use crate::languages::SourceFile;
 
 const TEXT: &str = concat!(
@@ -19,6 +19,7 @@ const TEXT: &str = concat!(
     include_str!("prelude/options.txt"),
     include_str!("prelude/slices.txt"),
     include_str!("prelude/texts.txt"),
+    include_str!("prelude/traits.txt"),
 );
 
 static UNIT: LazyLock<Arc<Unit>> = LazyLock::new(|| {
@@ -53,15 +54,19 @@ pub fn ty(path: &str, given: &[Ty], is_inside: bool) -> Option<Ty> {
         // A hasher of its own may have no default.
         (given.len() <= item.generics().len()).then(|| Ty::Named(item.given(given.to_vec())))
     };
+    let iterator = ITERATORS.into_iter().find(|it| standard(it) == standard(path));
     Some(match name {
         "Int" if is_inside => Ty::Int(None),
         "Float" if is_inside => Ty::Float(None),
-        "Iter" if is_inside || path.contains("slice::") => Ty::list(Storage::Iterator, first),
+        "Iter" if is_inside => Ty::list(Storage::Iterator, first),
         _ if !path.contains("::") && name != "Box" => return None,
-        "IntoIter" if path.contains("vec::") => Ty::list(Storage::Iterator, first),
-        "Chars" => Ty::list(Storage::Iterator, Ty::Char),
-        "CharIndices" => Ty::list(Storage::Iterator, Ty::Tuple(vec![Ty::USIZE, Ty::Char])),
+        "Iter" | "IntoIter" => Ty::Pointer(iterator?, Ty::list(Storage::Iterator, first).into()),
+        "Chars" => Ty::Pointer(iterator?, Ty::list(Storage::Iterator, Ty::Char).into()),
+        "Peekable" | "Fuse" if matches!(first, Ty::Pointer(..)) && first.is_iterator() => {
+            Ty::Pointer(iterator?, first.into())
+        }
         "Peekable" if first.is_iterator() => first,
+        "CharIndices" => Ty::list(Storage::Iterator, Ty::Tuple(vec![Ty::USIZE, Ty::Char])),
         "HashMap" | "BTreeMap" => declared("Map", given)?,
         "HashSet" | "BTreeSet" => declared("Set", given)?,
         "Cow" => Ty::Pointer("std::borrow::Cow", first.into()),

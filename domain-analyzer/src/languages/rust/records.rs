@@ -6,7 +6,7 @@ use super::builders::written_as;
 use super::names::{Item, Place};
 use super::outline::{Kind, gated_children, gates, is_gate};
 use super::stand_ins::default_of;
-use super::types::{Storage, Ty};
+use super::types::{ITERATORS, Storage, Ty};
 use super::{features, literals};
 use crate::files::Sources;
 use crate::languages::Syntax;
@@ -89,6 +89,13 @@ impl Item {
         members
     }
 
+    /// The types of the fields of this struct, or of all this enum's variants.
+    pub fn all_members(&self, sources: &Sources) -> Vec<Ty> {
+        let variants = self.variants().into_iter().filter_map(|it| it.field("name"));
+        let holders = variants.map(|it| Some(it.text())).chain([None]);
+        holders.flat_map(|it| self.members(sources, it)).map(|it| it.ty).collect()
+    }
+
     /// A variant with data is a member too. Its data is not modelled.
     pub fn enum_type(&self) -> Option<Arc<EnumType>> {
         let mut next = Some(Num::ZERO);
@@ -122,6 +129,9 @@ impl Modeller<'_> {
 
     pub(super) fn nested(&self, ty: &Ty, depth: usize) -> Type {
         match ty {
+            Ty::Pointer(name, _) if ITERATORS.contains(name) => {
+                self.nested(&Ty::list(Storage::Vec, ty.item().clone()), depth)
+            }
             Ty::Ref(inner) | Ty::RefMut(inner) | Ty::Pointer(_, inner) => self.nested(inner, depth),
             Ty::Ordering => Type::Enum(ordering()),
             Ty::Duration => Type::Int(Some(Width::unsigned(94))),
@@ -141,7 +151,7 @@ impl Modeller<'_> {
                 Type::Opaque.optional()
             }
             Ty::Result(..) if self.is_for_runs => Type::Opaque,
-            Ty::Callback(_) => written_as("closure", Vec::new()),
+            Ty::Callback(..) => written_as("closure", Vec::new()),
             Ty::List(_, item) => Type::list(self.nested(item, depth)),
             Ty::Option(inner) | Ty::Result(inner, _) if inner.may_be_null() => {
                 Type::Opaque.optional()

@@ -6,7 +6,17 @@ use self::reader::Reader;
 use super::names::{Item, Place};
 use crate::files::Sources;
 use crate::languages::Syntax;
-use crate::model::{Name, Width};
+use crate::model::{Name, Value, Width};
+
+/// Those that a test can make of a list.
+pub const ITERATORS: [&str; 5] = [
+    OWNED_ITERATOR,
+    "std::slice::Iter",
+    "std::str::Chars",
+    "std::iter::Peekable",
+    "std::iter::Fuse",
+];
+pub const OWNED_ITERATOR: &str = "std::vec::IntoIter";
 
 #[derive(Clone, PartialEq)]
 pub enum Ty {
@@ -21,7 +31,7 @@ pub enum Ty {
     String,
     Ref(Box<Ty>),
     RefMut(Box<Ty>),
-    /// A `Box`, an `Rc` or an `Arc`, with the path by which a test names it.
+    /// A `Box`, an `Rc`, an `Arc` or one of [`ITERATORS`], with the path by which a test names it.
     Pointer(&'static str, Box<Ty>),
     Ordering,
     /// Its value is a number of nanoseconds.
@@ -38,10 +48,10 @@ pub enum Ty {
     Named(Item),
     /// Only for runs, as are those below. It has this number in the function that is being lowered.
     Closure(usize),
-    /// A closure with so many parameters that a test passes, and that must not be called.
-    Callback(usize),
+    /// A closure that a test passes, with its parameters and its result.
+    Callback(Vec<Ty>, Box<Ty>),
     /// The argument of a const parameter.
-    Count(usize),
+    Constant(Value),
     /// A generic parameter that is still to be inferred.
     Variable(Name),
 }
@@ -114,6 +124,61 @@ impl Ty {
         Some(Self::within(sources, item, item.syntax().field(field)?))
     }
 
+    /// A closure for the bound `Fn(A) -> B`.
+    pub fn callback(
+        sources: &Sources,
+        place: &Place,
+        known: &[(Name, Ty)],
+        bound: Syntax,
+    ) -> Option<Self> {
+        let read = |it| Self::read_with(sources, place, Some(known), it);
+        let parameters = bound.field("parameters")?.children().into_iter().map(read).collect();
+        Some(Self::Callback(parameters, bound.field("return_type").map_or(Self::UNIT, read).into()))
+    }
+
+    /// The types that are written within it.
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Named(item) => item.arguments().collect(),
+            Self::Tuple(parts) => parts.iter().collect(),
+            Self::Result(value, error) => vec![value, error],
+            Self::Ref(inner)
+            | Self::RefMut(inner)
+            | Self::Pointer(_, inner)
+            | Self::List(_, inner)
+            | Self::Option(inner)
+            | Self::Range(_, inner) => vec![inner],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a test holds for it or for a type within it.
+    pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().into_iter().any(|it| it.has(test))
+    }
+
+    /// Whether it is just one type.
+    pub fn is_settled(&self) -> bool {
+        use Ty::*;
+        !self.has(&|it| {
+            matches!(
+                it,
+                Unknown | Variable(_) | Int(None) | Float(None) | List(Storage::Array(None), _)
+            )
+        })
+    }
+
+    pub fn is_sized(&self, sources: &Sources) -> bool {
+        let is_open = |it: &Self| matches!(it, Self::Str | Self::List(Storage::Slice, _));
+        match self {
+            Self::Named(item) if item.unit.is_prelude() => &*item.name != "Path",
+            Self::Named(item) => {
+                item.members(sources, None).last().is_none_or(|it| !is_open(&it.ty))
+            }
+            _ => !is_open(self),
+        }
+    }
+
     /// Without references.
     pub fn bare(&self) -> &Self {
         match self {
@@ -170,34 +235,19 @@ impl Ty {
 
     /// A text that differs from that of any other type.
     pub fn key(&self) -> String {
-        let all = |parts: &mut dyn Iterator<Item = &Self>| {
-            parts.map(|it| it.key() + ",").collect::<String>()
-        };
-        match self {
+        let own = match self {
             Self::Named(item) => {
-                let mark = if item.bindings.is_some() { "for runs" } else { "" };
-                format!(
-                    "{:?} {} {mark}<{}>",
-                    item.unit.file.path,
-                    item.at,
-                    all(&mut item.arguments())
-                )
+                format!("{:?} {} {}", item.unit.file.path, item.at, item.bindings.is_some())
             }
             Self::Int(integer) => format!("{integer:?}"),
             Self::Float(bits) => format!("f{bits:?}"),
-            Self::Count(number) | Self::Callback(number) => number.to_string(),
-            Self::Tuple(parts) => format!("({})", all(&mut parts.iter())),
-            Self::List(storage, inner) => format!("{storage:?}<{}>", inner.key()),
-            Self::Ref(inner)
-            | Self::RefMut(inner)
-            | Self::Pointer(_, inner)
-            | Self::Option(inner)
-            | Self::Result(inner, _)
-            | Self::Range(_, inner) => {
-                format!("{:?}<{}>", std::mem::discriminant(self), inner.key())
-            }
+            Self::Constant(value) => value.to_string(),
+            Self::Callback(parameters, result) => format!("{} {}", parameters.len(), result.key()),
+            Self::List(storage, _) => format!("{storage:?}"),
+            Self::Pointer(name, _) => name.to_string(),
             _ => format!("{:?}", std::mem::discriminant(self)),
-        }
+        };
+        format!("{own}<{}>", self.parts().into_iter().map(Self::key).collect::<Vec<_>>().join(","))
     }
 
     pub fn is_iterator(&self) -> bool {

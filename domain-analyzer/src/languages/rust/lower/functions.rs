@@ -1,11 +1,14 @@
 //! Whole functions and constants.
 
+use std::sync::Arc;
+
 use super::super::DIALECT;
 use super::super::builders::written_as;
-use super::super::names::{Item, Unit};
+use super::super::names::{Item, Place, Unit};
 use super::super::outline::{Kind, attribute_name, gated_children};
 use super::super::stand_ins::default_of;
 use super::super::types::{Storage, Ty};
+use super::macros::Reparsed;
 use super::{Lowering, Sink, Typed, typed};
 use crate::files::Sources;
 use crate::languages::Syntax;
@@ -25,9 +28,31 @@ pub fn constructor(sources: &Sources, item: &Item) -> Option<Program> {
     lower(sources, item, false)
 }
 
-/// The value of a constant, as a run has it.
-pub fn value_of(sources: &Sources, constant: &Item) -> Option<Value> {
-    Lowering::new(sources, constant, false).constant(constant.span, constant).node.value().cloned()
+/// The value of a constant expression, as a run has it.
+pub fn value_of(
+    sources: &Sources,
+    place: &Place,
+    known: &[(Name, Ty)],
+    code: &str,
+) -> Option<Value> {
+    let (path, types) =
+        (&place.unit.file.path, Ty::Tuple(known.iter().map(|it| it.1.clone()).collect()));
+    let evaluate = || {
+        let unit = Unit::open(sources, path)?;
+        let outline = &unit.outline;
+        let owner = outline.around(place.scope).find_map(|it| outline.scopes[it].owner);
+        let item = unit.item(owner.unwrap_or(0)).bound(known.to_vec());
+        let (mut lowering, code) =
+            (Lowering::new(sources, &item, false), Arc::new(Reparsed::alone(code)?));
+        lowering.enter_fragment(&code, outline.scopes[place.scope].span);
+        let node = lowering.expression(code.expression()?, &Ty::USIZE).node;
+        Some(lowering.computed(&item, node)).filter(Value::is_known)
+    };
+    Option::clone(&*sources.memo(
+        path,
+        &format!("{code} {} {}", place.scope, types.key()),
+        evaluate,
+    )?)
 }
 
 /// What `default()` gives for a struct.
@@ -77,7 +102,10 @@ pub fn parameter_types(sources: &Sources, function: &Item) -> Vec<Ty> {
 impl Lowering<'_> {
     fn function(&mut self, item: &Item) -> Option<Program> {
         let syntax = item.syntax();
-        self.result = Ty::of(self.sources, item, "return_type").unwrap_or(Ty::UNIT);
+        // No stand-in takes the place of an `impl Trait` that it returns.
+        let declared =
+            Item { has_stand_ins: item.has_stand_ins && !self.is_for_runs(), ..item.clone() };
+        self.result = Ty::of(self.sources, &declared, "return_type").unwrap_or(Ty::UNIT);
         let (mut params, mut body) = self.parameters(item);
         let sink = if self.result == Ty::UNIT { Sink::Discard } else { Sink::Return };
         if item.has_stand_ins && self.is_for_runs() && item.format_spec().is_some() {

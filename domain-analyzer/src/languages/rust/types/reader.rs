@@ -1,13 +1,14 @@
 //! Reads a type as it is written.
 
+use super::super::bounds::Search;
 use super::super::names::{Item, Namespace, Place, Symbol};
 use super::super::outline::{Kind, segments};
-use super::super::stand_ins::{meeting, stand_in};
-use super::super::{impls, instances, lower, prelude};
-use super::{Storage, Ty, standard};
+use super::super::stand_ins::{generic_parameters, meeting, stand_in};
+use super::super::{impls, literals, lower, prelude};
+use super::{OWNED_ITERATOR, Storage, Ty, standard};
 use crate::files::Sources;
 use crate::languages::Syntax;
-use crate::model::Name;
+use crate::model::{Name, Value};
 
 /// Types inside types, and aliases of aliases.
 const MAX_DEPTH: usize = 12;
@@ -48,16 +49,27 @@ impl<'a> Reader<'a> {
                 if is_mutable { Ty::RefMut(inner) } else { Ty::Ref(inner) }
             }
             "array_type" => {
-                let array = |length: Syntax| Storage::Array(self.length(length));
+                let array = |length: Syntax| {
+                    Storage::Array(self.value(length).and_then(|it| it.as_i64()?.try_into().ok()))
+                };
                 let storage = syntax.field("length").map_or(Storage::Slice, array);
                 Ty::list(storage, self.ty(syntax.field("element")?))
             }
             "abstract_type" | "bounded_type" | "dynamic_type"
                 if self.has_stand_ins && self.is_for_runs =>
             {
-                instances::meeting_all(self.sources, self.place, &self.arguments, &[syntax])?
+                Search::new(self.sources, self.place).for_bounds(
+                    self.place,
+                    &self.arguments,
+                    syntax,
+                )?
             }
-            "integer_literal" if self.is_for_runs => Ty::Count(syntax.text().parse().ok()?),
+            "integer_literal" | "boolean_literal" | "block" if self.is_for_runs => {
+                Ty::Constant(self.value(syntax)?)
+            }
+            "bracketed_type" | "qualified_type" if self.is_for_runs => {
+                self.ty(syntax.field("type").or(syntax.children().pop())?)
+            }
             "identifier" | "scoped_identifier" | "generic_type_with_turbofish"
                 if self.is_for_runs =>
             {
@@ -71,27 +83,23 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A number, or a constant that is written as one.
-    fn length(&self, written: Syntax) -> Option<usize> {
-        if let Some((_, Ty::Count(count))) = self.argument(written.text()) {
-            return Some(*count);
+    /// The length of an array, or the argument of a const parameter.
+    fn value(&self, written: Syntax) -> Option<Value> {
+        if let Some((_, ty)) = self.argument(written.text()) {
+            return if let Ty::Constant(value) = ty { Some(value.clone()) } else { None };
         }
-        written.text().parse().ok().or_else(|| {
-            match self.place.resolve_in(
-                self.sources,
-                &segments(written),
-                Namespace::Values,
-                self.is_for_runs,
-            ) {
-                Symbol::Item(it) if self.is_for_runs => {
-                    lower::value_of(self.sources, &it.bound(Vec::new()))?.as_i64()?.try_into().ok()
-                }
-                Symbol::Item(it) if it.attribute("cfg").is_none() => {
-                    it.syntax().field("value")?.text().parse().ok()
-                }
-                _ => None,
+        if let Some((value, _)) = literals::value(written) {
+            return Some(value);
+        }
+        if self.is_for_runs {
+            return lower::value_of(self.sources, self.place, &self.arguments, written.text());
+        }
+        match self.place.resolve(self.sources, &segments(written), Namespace::Values) {
+            Symbol::Item(it) if it.attribute("cfg").is_none() => {
+                Some(literals::value(it.syntax().field("value")?)?.0)
             }
-        })
+            _ => None,
+        }
     }
 
     fn argument(&self, name: &str) -> Option<&(Name, Ty)> {
@@ -100,14 +108,21 @@ impl<'a> Reader<'a> {
 
     /// `Self::Item`, or `T::Output`.
     fn associated(&mut self, syntax: Syntax) -> Option<Ty> {
-        let is_type = |it: &Syntax| it.text() == "Self" || self.argument(it.text()).is_some();
+        let is_type = |it: &Syntax| {
+            let first = segments(*it).into_iter().next().unwrap_or_default();
+            it.kind() == "bracketed_type" || &*first == "Self" || self.argument(&first).is_some()
+        };
         let owner = self.ty(syntax.field("path").filter(is_type)?);
         let name = syntax.field("name")?.text();
-        if let (Ty::List(_, item), "Item") = (owner.bare(), name) {
-            return Some(Ty::clone(item));
+        match (owner.bare(), name) {
+            (Ty::List(_, item), "Item" | "Output") => return Some(Ty::clone(item)),
+            (Ty::List(Storage::Vec, item), "IntoIter") if owner == *owner.bare() => {
+                return prelude::ty(OWNED_ITERATOR, std::slice::from_ref(item), false);
+            }
+            _ => {}
         }
         // A type may have several, one for each trait. `Self` means that of this `impl`.
-        let own = self.place.impl_block().filter(|_| syntax.text().starts_with("Self"));
+        let own = self.place.impl_block().filter(|_| syntax.text() == format!("Self::{name}"));
         if let Some(alias) = own.and_then(|it| it.inside().items(name).next()) {
             return Some(self.ty(alias.syntax().field("type")?));
         }
@@ -142,8 +157,11 @@ impl<'a> Reader<'a> {
         // What is behind a `Box<dyn Trait>` may be replaced by any other type.
         let has_stand_ins = self.has_stand_ins;
         self.has_stand_ins &= !self.is_for_runs;
-        let given: Vec<Ty> =
-            given.into_iter().filter(|it| it.kind() != "lifetime").map(|it| self.ty(it)).collect();
+        let given: Vec<Ty> = given
+            .into_iter()
+            .filter(|it| it.kind() != "lifetime")
+            .map(|it| self.given(it))
+            .collect();
         self.has_stand_ins = has_stand_ins;
         let argument = |at: usize| Box::new(given.get(at).cloned().unwrap_or(Ty::Unknown));
         let path = segments(syntax);
@@ -152,6 +170,11 @@ impl<'a> Reader<'a> {
                 Symbol::Item(item) if item.kind == Kind::Alias => return self.alias(&item, given),
                 Symbol::Item(item) if self.is_for_runs => {
                     let is_type = matches!(item.kind, Kind::Struct | Kind::Enum);
+                    // In an expression, what is left out is inferred.
+                    let is_inferred = given.is_empty()
+                        && (!syntax.kind().contains("type")
+                            || syntax.parent().is_some_and(|it| it.kind() == "struct_expression"));
+                    let given = if is_inferred { given } else { self.with_defaults(&item, given) };
                     return is_type.then(|| Ty::Named(item.given(given)));
                 }
                 Symbol::Item(item) => {
@@ -192,13 +215,33 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// A generic argument, which may be the name of a constant.
+    fn given(&mut self, written: Syntax) -> Ty {
+        let is_constant = |it: &str| it.len() > 1 && !it.contains(char::is_lowercase);
+        match self.ty(written) {
+            Ty::Unknown if self.is_for_runs && is_constant(written.text()) => {
+                self.value(written).map_or(Ty::Unknown, Ty::Constant)
+            }
+            ty => ty,
+        }
+    }
+
+    fn with_defaults(&self, item: &Item, mut given: Vec<Ty>) -> Vec<Ty> {
+        for parameter in generic_parameters(item.syntax()).into_iter().skip(given.len()) {
+            let default = parameter.field("default_type").or(parameter.field("value"));
+            given.push(default.map_or(Ty::Unknown, |it| self.within(item, given.clone(), it)));
+        }
+        given
+    }
+
+    /// A type that is written in another item, which is given some arguments.
+    fn within(&self, item: &Item, given: Vec<Ty>, written: Syntax) -> Ty {
+        let (place, arguments) = (&item.inside(), item.generics().into_iter().zip(given).collect());
+        Reader { place, arguments, has_stand_ins: false, ..*self }.given(written)
+    }
+
     fn alias(&self, alias: &Item, given: Vec<Ty>) -> Option<Ty> {
-        let (syntax, place) = (alias.syntax(), &alias.inside());
-        let parameters = syntax.field("type_parameters").map(Syntax::children).unwrap_or_default();
-        let names = parameters.into_iter().filter(|it| it.kind() == "type_parameter");
-        let names = names.filter_map(|it| Some(it.field("name")?.text().into()));
-        let mut reader =
-            Reader { place, arguments: names.zip(given).collect(), has_stand_ins: false, ..*self };
-        Some(reader.ty(syntax.field("type")?))
+        let given = if self.is_for_runs { self.with_defaults(alias, given) } else { given };
+        Some(self.within(alias, given, alias.syntax().field("type")?))
     }
 }

@@ -166,9 +166,7 @@ impl Writer<'_> {
                     missing.push(&param.name);
                     let reminder = format!("todo!({})", message(&format!("supply {}", param.name)));
                     match ty.bare() {
-                        Ty::Callback(_) => self
-                            .value(&Value::empty_record(), ty)?
-                            .replace("unreachable!()", &reminder),
+                        Ty::Callback(parameters, _) => self.closure(parameters, &reminder),
                         // Nothing would tell its type.
                         _ if param.spelled.as_ref().is_some_and(|it| has_word(it, "impl")) => {
                             return None;
@@ -179,7 +177,8 @@ impl Writer<'_> {
             });
         }
         let call = callee.call(&args);
-        let has_closure = callee.parameters.iter().any(|it| matches!(it.bare(), Ty::Callback(_)));
+        let has_closure =
+            callee.parameters.iter().any(|it| it.has(&|it| matches!(it, Ty::Callback(..))));
         let matches = |pattern: String| Check::Assertion(format!("matches!({call}, {pattern})"));
         let check = match (&case.expected, &callee.result) {
             (Expected::Todo(reason), _) => return Some(Check::Todo(call, reason.to_string())),
@@ -304,6 +303,9 @@ fn borrows_temporary(code: &str) -> bool {
     let is_kept =
         |it: &str| it.starts_with('[') && !it.split(']').next().is_some_and(|it| it.contains('('));
     calls.any(|rest| {
-        rest.split_once('(').is_some_and(|(_, args)| args.split('&').skip(1).any(|it| !is_kept(it)))
+        rest.contains(".iter()")
+            || rest
+                .split_once('(')
+                .is_some_and(|(_, args)| args.split('&').skip(1).any(|it| !is_kept(it)))
     })
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::super::lower::parameter_types;
 use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::{Kind, segments};
-use super::super::types::{Storage, Ty};
+use super::super::types::{OWNED_ITERATOR, Storage, Ty};
 use super::paths::Writer;
 
 /// The variables of a written test.
@@ -41,8 +41,14 @@ impl Writer<'_> {
                 format!("{}{bits}", if it.width.signed { 'i' } else { 'u' })
             }
             Ty::Float(Some(bits)) => format!("f{bits}"),
-            Ty::Count(count) => count.to_string(),
-            Ty::Callback(_) => "_".into(),
+            Ty::Constant(value) if value.as_i64().is_none_or(|it| it >= 0) => value.to_string(),
+            Ty::Callback(..) => "_".into(),
+            Ty::RefMut(inner) => format!("&mut {}", self.ty(inner)?),
+            Ty::Pointer(OWNED_ITERATOR, _) => format!("{OWNED_ITERATOR}<{}>", self.ty(ty.item())?),
+            Ty::Pointer("Box", inner) => format!("{}Box<{}>", self.owned("boxed"), self.ty(inner)?),
+            Ty::Range(false, bound) => {
+                format!("{}::ops::Range<{}>", self.library(), self.ty(bound)?)
+            }
             Ty::Ref(inner) => format!("&{}", self.ty(inner)?),
             Ty::Option(inner) => format!("Option<{}>", self.ty(inner)?),
             Ty::List(Storage::Slice, item) => format!("[{}]", self.ty(item)?),
@@ -52,10 +58,10 @@ impl Writer<'_> {
             }
             Ty::String => format!("{}String", self.owned("string")),
             Ty::List(Storage::Vec, item) => format!("{}Vec<{}>", self.owned("vec"), self.ty(item)?),
-            Ty::Named(item) if item.unit.is_prelude() && &*item.name == "PathBuf" => {
-                "std::path::PathBuf".into()
+            Ty::Named(item) if item.unit.is_prelude() => {
+                item.stated("named")? + &self.turbofish(item)?
             }
-            Ty::Named(item) if !item.unit.is_prelude() => self.instance(item)?,
+            Ty::Named(item) => self.instance(item)?,
             _ => return None,
         })
     }
@@ -118,7 +124,7 @@ impl Writer<'_> {
                 format!(
                     "<{} as {}>::{name}",
                     self.ty(function.binding("Self")?)?,
-                    self.name(&block)?
+                    self.instance(&block)?
                 ),
                 None,
             ));

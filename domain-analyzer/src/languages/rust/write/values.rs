@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 
+use super::super::builders::answer;
 use super::super::lower::{NANOSECONDS, parameter_types};
 use super::super::names::Item;
 use super::super::natives::narrow;
 use super::super::outline::Kind;
 use super::super::stand_ins::DEFAULT;
-use super::super::types::{Storage, Ty};
+use super::super::types::{ITERATORS, Storage, Ty};
 use super::paths::Writer;
 use crate::model::{Build, Name, Op, Value};
 
@@ -20,6 +21,19 @@ impl Writer<'_> {
             (Value::Text(text), Ty::Pointer(_, inner)) if **inner == Ty::Str => {
                 format!("{text:?}.into()")
             }
+            (Value::List(_, items), Ty::Pointer(name, inner)) if ITERATORS.contains(name) => {
+                let list = |storage| Ty::list(storage, ty.item().clone());
+                match name.rsplit("::").next()? {
+                    "Chars" => format!("{:?}.chars()", items.iter().map(Value::unquoted).join("")),
+                    "Iter" => format!("{}.iter()", self.value(value, &list(Storage::Slice))?),
+                    "IntoIter" => {
+                        format!("{}.into_iter()", self.value(value, &list(Storage::Vec))?)
+                    }
+                    adaptor => {
+                        format!("{}.{}()", self.value(value, inner)?, adaptor.to_lowercase())
+                    }
+                }
+            }
             (_, Ty::Pointer(_, inner)) if matches!(**inner, Ty::List(Storage::Slice, _)) => {
                 let owned = Ty::list(Storage::Vec, inner.item().clone());
                 format!("{}.into()", self.value(value, &owned)?)
@@ -28,15 +42,15 @@ impl Writer<'_> {
                 let name = if *name == "Box" && !self.has_std { "std::boxed::Box" } else { name };
                 format!("{name}::new({})", self.value(value, inner)?)
             }
-            (Value::Record(..), Ty::Callback(count)) => {
-                format!("|{}| unreachable!()", vec!["_"; *count].join(", "))
+            (Value::Record(..), Ty::Callback(parameters, result)) => {
+                let answer = self.value(&answer(result), result);
+                self.closure(parameters, &answer.unwrap_or("unreachable!()".into()))
             }
             (Value::Record(of, _), Ty::Named(item)) if item.unit.is_prelude() => {
                 (of.build == Build::Constructor(DEFAULT.into())).then_some(())?;
-                let stated = item
-                    .attribute("written")
-                    .and_then(|it| it.split_once('"')?.1.strip_suffix('"'));
-                stated.map_or("Default::default()".into(), |it| it.replace('\\', ""))
+                let default =
+                    || self.ty(ty).map_or("Default::default()".into(), |it| it + "::default()");
+                item.stated("written").unwrap_or_else(default)
             }
             (Value::Null, Ty::Tuple(parts)) if parts.is_empty() => "()".into(),
             (Value::Record(of, _), Ty::Unknown)
@@ -117,8 +131,13 @@ impl Writer<'_> {
         })
     }
 
-    fn library(&self) -> &'static str {
+    pub fn library(&self) -> &'static str {
         if self.has_std { "std" } else { "core" }
+    }
+
+    pub fn closure(&mut self, parameters: &[Ty], body: &str) -> String {
+        let typed = |it| self.ty(it).map_or("_".into(), |it| format!("_: {it}"));
+        format!("|{}| {body}", parameters.iter().map(typed).join(", "))
     }
 
     fn record(&mut self, record: &Value, item: &Item) -> Option<String> {

@@ -100,8 +100,7 @@ impl Lowering<'_> {
             ("as_ref" | "borrow", _) if !matches!(ty, Ty::Option(_)) => {
                 // `AsRef` has many targets, but `converted` has seen to those that a bound names.
                 let is_same = if *hint == Ty::Unknown {
-                    matches!(receiver.ty, Ty::Pointer(..))
-                        || !matches!(ty, Ty::Named(_)) && self.has_bound("AsRef<")
+                    matches!(receiver.ty, Ty::Pointer(..)) || self.is_its_own_view(name, &ty)
                 } else {
                     is_like(&ty, hint)
                 };
@@ -132,16 +131,25 @@ impl Lowering<'_> {
         self.invoke(span, blanket, &with(receiver), named, hint)
     }
 
+    /// Whether a bound of the function, or of its `impl` block, has this text.
     fn has_bound(&self, bound: &str) -> bool {
-        self.context
-            .inlined
-            .last()
-            .unwrap_or(&self.item)
-            .syntax()
-            .text()
-            .split('{')
-            .next()
-            .is_some_and(|it| it.contains(bound))
+        let function = self.context.inlined.last().unwrap_or(&self.item);
+        let has = |it: &super::Item| {
+            it.syntax().text().split('{').next().is_some_and(|it| it.contains(bound))
+        };
+        has(function) || function.owner().filter(|it| it.is_generic()).as_ref().is_some_and(has)
+    }
+
+    /// Whether a bound says that `as_ref` or `borrow` gives the value as it is.
+    fn is_its_own_view(&self, method: &str, ty: &Ty) -> bool {
+        let target = match ty {
+            Ty::Str | Ty::String if self.has_bound("AsRef<[") => return false,
+            Ty::Str | Ty::String => "str>",
+            Ty::Named(item) if method == "borrow" => &format!("{}>", item.name),
+            Ty::Named(_) => return false,
+            _ => "",
+        };
+        self.has_bound(&format!("{}<{target}", if method == "borrow" { "Borrow" } else { "AsRef" }))
     }
 
     fn is_iterator(&self, span: Span, ty: &Ty) -> bool {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::super::super::builders::answer;
 use super::super::super::names::{Item, Unit};
 use super::super::super::outline::gated_children;
 use super::super::super::types::Ty;
 use super::super::macros::Reparsed;
-use super::super::{Lowering, Sink, Typed, compare, null, typed};
+use super::super::{Lowering, Sink, Typed, compare, nodes, null, typed};
 use super::{Context, Home};
 use crate::languages::{Breakable, Syntax};
 use crate::model::*;
@@ -69,6 +70,12 @@ impl Lowering<'_> {
         args: Vec<Typed>,
         hint: &Ty,
     ) -> Option<Typed> {
+        if let Ty::Callback(_, result) = callee.ty.bare() {
+            let answer = Some(answer(result)).filter(Value::is_known)?;
+            let setup =
+                [callee.node.clone()].into_iter().chain(nodes(args)).map(Stmt::eval).collect();
+            return Some(typed(Node::constant(span, answer), Ty::clone(result)).after(setup));
+        }
         let &Ty::Closure(number) = callee.ty.bare() else { return None };
         let Closure { span: written, unit, context, visible } = self.closures.get(number)?.clone();
         let is_other = compare(span, callee.node, Cmp::Ne, token(span, number));

@@ -92,15 +92,8 @@ impl Lowering<'_> {
             }
             Ty::Tuple(parts) => parts.iter().all(inside),
             Ty::Named(item) if item.derives(name) => {
-                let variants = item
-                    .variants()
-                    .into_iter()
-                    .filter_map(|it| Some(Some(it.field("name")?.text())));
-                let holders: Vec<_> =
-                    if item.kind == Kind::Enum { variants.collect() } else { vec![None] };
-                let mut members = holders.into_iter().flat_map(|it| item.members(self.sources, it));
-                depth < MAX_DEPTH
-                    && members.all(|it| self.is_itself(&it.ty, item) || inside(&it.ty))
+                let is_plain = |it: &Ty| self.is_itself(it, item) || inside(it);
+                depth < MAX_DEPTH && item.all_members(self.sources).iter().all(is_plain)
             }
             other => other.has_plain_equality() && !matches!(other, Ty::Named(_)),
         }

@@ -148,8 +148,12 @@ impl Lowering<'_> {
     /// A constant of a type, a const parameter, or a function as a value.
     pub(in super::super) fn path_for_runs(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {
         let (span, name) = (syntax.span(), last_name(syntax));
-        if let Ty::Count(count) = self.read_type(syntax) {
-            return Some(typed(int(span, count as i64), Ty::USIZE));
+        if let Ty::Constant(value) = self.read_type(syntax) {
+            let (place, outline) = (self.place(span), &self.unit.outline);
+            let declared =
+                outline.around(place.scope).find_map(|it| outline.scopes[it].names.get(&name));
+            let ty = self.read_type(self.unit.item(declared?[0]).syntax().field("type")?);
+            return Some(typed(Node::constant(span, value), ty));
         }
         let symbol = self.symbol(syntax, Namespace::Values);
         let owner = self.owner_type(syntax, hint);
