@@ -217,6 +217,13 @@ impl Call {
     /// from then on shares its items with the second.
     pub const WINDOW: &str = "(window)";
 
+    /// The names of the built-in calls that make a slot of a value, that read `(slot)` or write
+    /// `(slot, value)`, that bar all slots or free them, and that leave all unknown.
+    pub const NEW_SLOT: &str = "(slot: new)";
+    pub const SLOT: &str = "(slot)";
+    pub const LOCK_SLOTS: &str = "(slot: lock)";
+    pub const FORGET_SLOTS: &str = "(slot: forget)";
+
     /// What an operator amounts to for a class that defines it.
     pub fn on_object() -> Self {
         Self { receiver: Some(Node::constant(Span::default(), Value::Unknown)), ..Self::to("") }

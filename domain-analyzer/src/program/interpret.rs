@@ -10,6 +10,7 @@ mod loops;
 mod objects;
 mod readings;
 mod shared;
+mod slots;
 mod watching;
 mod windows;
 
@@ -121,6 +122,7 @@ struct Machine<'a> {
     /// The arguments as they were passed to it, where it can ask for them.
     next_passed: Option<Vec<Value>>,
     windows: windows::Windows,
+    slots: slots::Slots,
     /// The parameters of the last function that has ended. Only programs for runs keep them.
     left: Option<Vec<Value>>,
     outside: foldhash::HashMap<(FilePath, Name), Value>,
@@ -185,6 +187,7 @@ impl<'a> Machine<'a> {
             next_scope: None,
             next_passed: None,
             windows: Default::default(),
+            slots: Default::default(),
             left: None,
             outside: Default::default(),
             loading: Vec::new(),

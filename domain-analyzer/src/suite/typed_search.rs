@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::{Oracle, close_run};
 use crate::model::*;
@@ -25,8 +26,13 @@ pub fn search(
     function: &Program,
     starts: &[Vec<Value>],
 ) -> Vec<Vec<Value>> {
-    let starts: Vec<Vec<Value>> = starts.iter().map(|it| completed(function, it)).collect();
-    if starts.first().is_none_or(|it| it.is_empty() || it.contains(&Value::Unknown)) {
+    // The solver may build an object in a way that no run follows.
+    let open = [vec![Value::Unknown; function.params.len()]];
+    let starts = starts.iter().take(1).chain(&open).chain(starts.iter().skip(1));
+    let starts =
+        starts.map(|it| completed(function, it)).filter(|it| it.iter().all(Value::is_known));
+    let starts: Vec<Vec<Value>> = starts.dedup().collect();
+    if starts.first().is_none_or(Vec::is_empty) {
         return Vec::new();
     }
     let mut changer = Changer { rng: Rng::with_seed(0), dialect: function.dialect };
@@ -114,6 +120,11 @@ impl Changer {
             Type::Char => ['a', '1', ' ', 'A'].map(Value::Char).to_vec(),
             Type::Text => ["", "a", "1", "a b", "a.b", "A"].map(Value::text).to_vec(),
             Type::Enum(of) => of.values().filter(Value::is_known).collect(),
+            // Such as a buffer that has to hold a header.
+            Type::List(shape, item) if item.is_numeric() && self.rng.u8(..5) == 0 => {
+                let lists = [8, 32].map(|count| vec![self.another(item); count]);
+                lists.map(|it| Value::List(*shape, Arc::new(it))).to_vec()
+            }
             Type::List(shape, item) => {
                 let items = (0..self.rng.usize(..4)).map(|_| self.another(item));
                 vec![Value::List(*shape, Arc::new(items.filter(Value::is_known).collect()))]

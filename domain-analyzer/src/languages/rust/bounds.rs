@@ -20,7 +20,7 @@ use crate::model::{Name, Value};
 /// What a test gives a const parameter.
 const COUNT: i64 = 4;
 /// Types that are tried in one search.
-const MAX_TRIED: usize = 300;
+const MAX_TRIED: usize = 120;
 /// `impl` blocks that rest on other ones.
 const MAX_DEPTH: usize = 4;
 /// Those of one trait from which types are taken.
@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
         let Some(of) = owner.as_ref().filter(|it| it.kind == Kind::Trait) else {
             return self.solve(&problem, known);
         };
-        let mut blocks = impls::blocks_for(self.sources, of);
+        let mut blocks = self.blocks(&Bound::of(Symbol::Item(of.clone())));
         blocks.retain(|it| it.inside().items(&function.name).next().is_none());
         blocks.iter().take(MAX_BLOCKS).find_map(|block| {
             let (ty, block) = self.implementor(block, &[])?;
@@ -130,6 +130,10 @@ impl<'a> Search<'a> {
         problem.parameters.push((NAME, None));
         problem.ask(NAME, None, all);
         Some(self.solve(&problem, known.to_vec())?.pop()?.1)
+    }
+
+    pub fn has_default(&mut self, ty: &Ty) -> bool {
+        self.has(ty, &Bound::of(Symbol::External("Default".into())))
     }
 
     fn solve(&mut self, problem: &Problem, known: Bindings) -> Option<Bindings> {
@@ -194,13 +198,18 @@ impl<'a> Search<'a> {
         }
         let mut found = ["i32", "u8", "f64"].into_iter().filter_map(Ty::primitive).collect_vec();
         found.extend([Ty::String, Ty::list(Storage::Vec, Ty::U8)]);
+        found.retain(|ty| bounds.iter().all(|it| self.may_meet(ty, *it, place, known)));
+
         let bounds = bounds.iter().filter_map(|it| self.bound(*it, place, known)).collect_vec();
         // Fewer types have a trait of the crate's.
         let bounds = bounds.iter().map(|it| (it, self.blocks(it))).filter(|it| !it.1.is_empty());
         let rarest = bounds.min_by_key(|(it, blocks)| (it.standard().is_some(), blocks.len()));
         if let Some((bound, blocks)) = rarest {
             let mut types = Vec::new();
-            for block in blocks.iter().take(MAX_BLOCKS) {
+            // Within a generic block another one of the crate's would seldom lead anywhere.
+            let nests = self.depth == 0 || bound.standard().is_some();
+            let blocks = blocks.iter().filter(|it| nests || !it.is_generic());
+            for block in blocks.sorted_by_key(|it| it.is_generic()).take(MAX_BLOCKS) {
                 let shown = self.shown_by(block, bound, &Ty::Unknown);
                 types.extend(shown.and_then(|it| self.implementor(block, &it)).map(|it| it.0));
             }
@@ -218,6 +227,8 @@ impl<'a> Search<'a> {
     /// A type that a block is for, and the block with what its parameters then stand for.
     fn implementor(&mut self, block: &Item, known: &[(Name, Ty)]) -> Option<(Ty, Item)> {
         let problem = Problem::of(&[block]).filter(|_| self.depth < MAX_DEPTH)?;
+        self.tries_left =
+            self.tries_left.checked_sub(usize::from(!problem.parameters.is_empty()))?;
         self.depth += 1;
         let bindings = self.solve(&problem, known.to_vec());
         self.depth -= 1;
@@ -254,7 +265,7 @@ impl<'a> Search<'a> {
             Symbol::Item(item) if item.kind == Kind::Trait => Symbol::Item(item),
             _ => return None,
         };
-        let mut bound = Bound { of, arguments: Vec::new(), associated: Vec::new() };
+        let mut bound = Bound::of(of);
         let read = |it| Ty::read_with(self.sources, place, Some(known), it);
         for part in written.field("type_arguments").map(Syntax::children).unwrap_or_default() {
             match part.kind() {
@@ -270,7 +281,10 @@ impl<'a> Search<'a> {
 
     fn blocks(&self, bound: &Bound) -> Vec<Item> {
         match &bound.of {
-            Symbol::Item(of) => impls::blocks_for(self.sources, of),
+            Symbol::Item(of) => {
+                let all = impls::blocks_for(self.sources, of).into_iter();
+                all.filter(|it| it.is_built_with(self.sources, &self.viewer)).collect()
+            }
             _ => self.blocks_in(&super::prelude::place(), bound),
         }
     }
@@ -281,10 +295,17 @@ impl<'a> Search<'a> {
                 |it: Syntax| bound.standard().is_some_and(|name| name.ends_with(&*last_name(it)));
             block.syntax().field("trait").is_some_and(is_named)
                 && block.syntax().child("!").is_none()
-                && block.is_always_built(self.sources)
+                && block.is_built_with(self.sources, &self.viewer)
                 && self.implemented(&block.bound(Vec::new())).is_some_and(|it| it.of == bound.of)
         };
-        impls::blocks(&place.unit).filter(is_for_it).collect()
+        impls::blocks(self.sources, &place.unit).into_iter().filter(is_for_it).collect()
+    }
+
+    /// A bound with arguments may name the very parameter that is to be settled.
+    fn may_meet(&mut self, ty: &Ty, written: Syntax, place: &Place, known: &[(Name, Ty)]) -> bool {
+        let is_open = |it: Bound| !it.asked().all(Ty::is_settled);
+        self.bound(written, place, known).is_some_and(is_open)
+            || self.meets(ty, written, place, known)
     }
 
     fn meets(&mut self, ty: &Ty, written: Syntax, place: &Place, known: &[(Name, Ty)]) -> bool {
@@ -295,8 +316,7 @@ impl<'a> Search<'a> {
     }
 
     fn has(&mut self, ty: &Ty, bound: &Bound) -> bool {
-        let mut asked = bound.arguments.iter().chain(bound.associated.iter().map(|it| &it.1));
-        if !ty.is_settled() || !asked.all(Ty::is_settled) {
+        if !ty.is_settled() || !bound.asked().all(Ty::is_settled) {
             return false;
         }
         if self.has_by_its_form(ty, bound) {
@@ -321,6 +341,13 @@ impl<'a> Search<'a> {
 }
 
 impl Bound {
+    fn of(of: Symbol) -> Self {
+        Self { of, arguments: Vec::new(), associated: Vec::new() }
+    }
+    fn asked(&self) -> impl Iterator<Item = &Ty> {
+        self.arguments.iter().chain(self.associated.iter().map(|it| &it.1))
+    }
+
     fn standard(&self) -> Option<&str> {
         if let Symbol::External(name) = &self.of { Some(name) } else { None }
     }

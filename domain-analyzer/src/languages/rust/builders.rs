@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::makers::with_recipe;
 use super::names::Item;
-use super::outline::Kind;
+use super::outline::{Kind, gates};
 use super::records::{Member, Modeller, ordering, tuple_type};
 use super::stand_ins::DEFAULT;
 use super::types::{Storage, Ty};
-use super::{DIALECT, lower};
+use super::{DIALECT, impls, lower};
 use crate::model::*;
 use crate::program::{constructed, sample};
 
@@ -22,12 +23,19 @@ const MAX_SPELLED: usize = 16;
 
 impl Modeller<'_> {
     pub(super) fn record(&self, item: &Item, depth: usize) -> RecordType {
-        let members = item.members(self.sources, None);
+        let members = item.written_members(self.sources, None);
         let field = |it: &Member| {
             let ty = it.default.clone().unwrap_or_else(|| self.nested(&it.ty, depth + 1));
-            self.field(&it.name, &it.ty, ty)
+            let field = self.field(&it.name, &it.ty, ty);
+            // It may be missing, so no two values may differ in it.
+            match self.is_for_runs && !it.gates.is_empty() {
+                true => Field { source: FieldSource::Initial(plain(&field)), ..field },
+                false => field,
+            }
         };
-        let fields = members.iter().map(field).collect_vec();
+        let is_seen = members.iter().all(|it| self.sees(item, &it.visibility));
+        let fields =
+            members.iter().filter(|_| is_seen || !self.is_for_runs).map(field).collect_vec();
         let is_short = |it: &Member| {
             let limit = match (self.is_for_runs, it.ty.item().is_scalar()) {
                 (true, true) => MAX_REPEATED,
@@ -36,37 +44,40 @@ impl Modeller<'_> {
             };
             array_length(it).is_none_or(|it| it <= limit)
         };
-        let is_literal = members.iter().all(|it| self.sees(item, &it.visibility) && is_short(it))
+        let may_vary = self.is_for_runs && members.first().is_some_and(|it| &*it.name != "0");
+        let is_literal = is_seen
+            && members.iter().all(is_short)
             && fields.iter().all(|it| can_build(&it.ty))
-            && Ty::Named(item.clone()).is_sized(self.sources);
+            && Ty::Named(item.clone()).is_sized(self.sources)
+            && (may_vary || !item.varies());
         let (name, home) = (item.name.clone(), Some(item.unit.file.path.clone()));
         let declared = RecordType { name, home, ..RecordType::anonymous(fields, Build::Literal) };
         let is_fixed = self.is_for_runs || item.turbofish().is_some() && !item.varies();
-        if is_fixed && is_literal && !item.varies() {
+        if is_fixed && is_literal {
             let lengths = members.iter().filter_map(|it| {
                 let length = Expr::apply(Op::Len(Unit::Bytes), vec![Expr::item(0).field(&it.name)]);
                 Some(length.compare_to(Cmp::Eq, Value::int(array_length(it)? as i64)))
             });
             return RecordType { allowed: lengths.reduce(|a, b| a.and(&b)), ..declared };
         }
-        let names = if is_fixed && self.uses_constructors { makers(item) } else { Vec::new() };
-        let made = names.iter().find_map(|name| match self.is_for_runs {
-            true => self.by_constructor_for_runs(item, name, &declared, depth),
-            false => self.by_constructor(item, name, declared.clone()),
-        });
-        let made = made.or_else(|| {
-            (is_fixed && item.derives("Default")).then_some(())?;
-            if !self.is_for_runs {
-                return Some(by_default(&members, declared.clone()));
-            }
-            item.arguments().all(|it| it.is_scalar() || it.is_text()).then_some(())?;
-            made_by_default(lower::default_of_type(self.sources, item)?, declared.clone())
-        });
+        let made = match self.is_for_runs {
+            true => self.uses_constructors.then(|| self.made(item, &declared, depth)).flatten(),
+            false => is_fixed
+                .then(|| {
+                    let made = makers(item)
+                        .iter()
+                        .find_map(|it| self.by_constructor(item, it, declared.clone()));
+                    made.or_else(|| {
+                        item.derives("Default").then(|| by_default(&members, declared.clone()))
+                    })
+                })
+                .flatten(),
+        };
         made.unwrap_or(RecordType { build: Build::Impossible, ..declared })
     }
 
     /// For runs an array starts at its full length, which no solver then has to find.
-    fn field(&self, name: &Name, declared: &Ty, ty: Type) -> Field {
+    pub(super) fn field(&self, name: &Name, declared: &Ty, ty: Type) -> Field {
         let default = match (declared.bare(), &ty) {
             (Ty::List(Storage::Array(Some(length)), _), Type::List(_, item))
                 if self.is_for_runs =>
@@ -85,19 +96,20 @@ impl Modeller<'_> {
         }
     }
 
-    /// Each variant holds plain data.
+    /// Each variant holds plain data. One that some builds lack holds what is unknown.
     pub(super) fn enum_with_data(&self, item: &Item, depth: usize) -> Option<Type> {
-        let mut of = item.enum_type()?;
-        for at in 0..of.members.len() {
-            let members = item.members(self.sources, Some(&of.members[at].0));
+        let mut of = item.enum_type(self.sources)?;
+        for (at, variant) in item.variants().into_iter().enumerate() {
+            let members = item.written_members(self.sources, Some(&of.members[at].0));
             let field = |it: &Member| self.field(&it.name, &it.ty, self.nested(&it.ty, depth + 2));
-            let fields = members.iter().map(field).collect_vec();
-            let value = |it: &Field| match &it.source {
-                FieldSource::Argument { default: Some(default), .. } => default.clone(),
-                _ => sample(&it.ty, &DIALECT),
+            let is_gated = item.varies() && !gates(variant).is_empty()
+                || members.iter().any(|it| !it.gates.is_empty());
+            let fields = match is_gated {
+                true => vec![Field::new("cfg", Type::Opaque)],
+                false => members.iter().map(field).collect_vec(),
             };
-            let values = Arc::new(fields.iter().map(value).collect());
-            if !members.is_empty()
+            let values = Arc::new(fields.iter().map(plain).collect());
+            if !fields.is_empty()
                 && let Some(Value::Member(filled, _)) = Value::Member(of.clone(), at)
                     .with_data(&Value::Record(tuple_type(fields), values))
             {
@@ -107,34 +119,19 @@ impl Modeller<'_> {
         Some(Type::Enum(of))
     }
 
-    /// A type of the prelude, of which a test has just one value.
-    pub(super) fn standard(&self, item: &Item) -> Option<Type> {
+    /// A type of the prelude. A test gives it what its `written` has a hole for, or else nothing.
+    pub(super) fn standard(&self, item: &Item, depth: usize) -> Option<Type> {
         let declared = RecordType::named(item.name.clone(), None);
-        (item.attribute("written").is_some() || item.derives("Default")).then_some(())?;
-        // What a cell holds must have a default too.
-        let value = lower::default_of_type(self.sources, item).filter(Value::is_known)?;
-        Some(Type::Record(made_by_default(value, declared)?.into()))
-    }
-
-    /// Its arguments may need constructors too.
-    fn by_constructor_for_runs(
-        &self,
-        item: &Item,
-        name: &str,
-        declared: &RecordType,
-        depth: usize,
-    ) -> Option<RecordType> {
-        let maker = self.viewer.associated(self.sources, item, name)?.instance(self.sources)?;
-        let types = lower::parameter_types(self.sources, &maker);
-        let models = types.iter().map(|it| self.nested(it, depth + 2)).collect_vec();
-        models.iter().all(can_build).then_some(())?;
-        let (program, mut record) = self.made_by(item, &maker, declared.clone())?;
-        for (at, field) in record.fields.iter_mut().enumerate().take(types.len()) {
-            let source =
-                self.field(&program.params[at].name, &types[at], models[at].clone()).source;
-            (field.ty, field.source) = (models[at].clone(), source);
-        }
-        Some(record)
+        let record = match item.stated("written") {
+            Some(code) if code.contains("{}") => {
+                let new =
+                    impls::standard(self.sources, &Ty::Named(item.clone()), "new", false).pop()?;
+                self.recipe(item, &new, &declared, depth.saturating_sub(1))?
+            }
+            None if !item.derives("Default") => return None,
+            _ => with_recipe(declared, DEFAULT, lower::recipe(self.sources, item)?),
+        };
+        Some(Type::Record(record.into()))
     }
 
     /// The struct as one of its functions makes it.
@@ -148,22 +145,14 @@ impl Modeller<'_> {
             .uses_constructors
             .then(|| self.viewer.associated(self.sources, item, name))??
             .as_tested();
-        self.made_by(item, &maker, declared).map(|(_, record)| record)
-    }
-
-    fn made_by(
-        &self,
-        item: &Item,
-        maker: &Item,
-        declared: RecordType,
-    ) -> Option<(Program, RecordType)> {
+        let maker = &maker;
         let block = maker.owner()?;
         let is_visible = match block.syntax().field("trait") {
             Some(implemented) => implemented.text() == "Default",
             None => self.sees(maker, &maker.visibility),
         };
         let result = Ty::of(self.sources, maker, "return_type")?;
-        let makes_it = matches!(result.payload().unwrap_or(&result), Ty::Named(it) if it == item && (self.is_for_runs || it.turbofish().is_some()));
+        let makes_it = matches!(result.payload().unwrap_or(&result), Ty::Named(it) if it == item && it.turbofish().is_some());
         let is_gated = [maker, &block]
             .iter()
             .any(|it| it.attribute("cfg").or(it.attribute("deprecated")).is_some());
@@ -171,12 +160,12 @@ impl Modeller<'_> {
         let program = is_sure.then(|| {
             lower::constructor(self.sources, &Item { bindings: None, ..maker.clone() })
         })??;
-        let is_fed = self.is_for_runs || program.params.iter().all(|it| can_build(&it.ty));
+        let is_fed = program.params.iter().all(|it| can_build(&it.ty));
         (!program.has_receiver() && is_fed).then_some(())?;
         let mut record = constructed(declared, &program, self.sources);
         // Only a run can tell that it gives `Some`.
         record.maker.iter_mut().for_each(|it| it.is_foreseen &= !matches!(result, Ty::Option(_)));
-        (record.build != Build::Impossible).then_some((program, record))
+        (record.build != Build::Impossible).then_some(record)
     }
 }
 
@@ -206,14 +195,11 @@ fn by_default(members: &[Member], mut record: RecordType) -> RecordType {
     RecordType { build: Build::Constructor(DEFAULT.into()), ..record }
 }
 
-fn made_by_default(value: Value, declared: RecordType) -> Option<RecordType> {
-    let Value::Record(of, values) = value else { return None };
-    let field = |(field, value): (&Field, &Value)| Field {
-        source: FieldSource::Initial(value.clone()),
-        ..field.clone()
-    };
-    let fields = std::iter::zip(&of.fields, values.iter()).map(field).collect();
-    Some(RecordType { fields, build: Build::Constructor(DEFAULT.into()), ..declared })
+pub fn plain(field: &Field) -> Value {
+    match &field.source {
+        FieldSource::Argument { default: Some(default), .. } => default.clone(),
+        _ => sample(&field.ty, &DIALECT),
+    }
 }
 
 /// A type of which a test writes one value in a fixed way.
@@ -247,7 +233,7 @@ fn array_length(member: &Member) -> Option<usize> {
     if let Ty::List(Storage::Array(length), _) = member.ty.bare() { *length } else { None }
 }
 
-fn can_build(ty: &Type) -> bool {
+pub fn can_build(ty: &Type) -> bool {
     match ty {
         Type::Record(record) => record.build != Build::Impossible,
         Type::Enum(of) => of.values().any(|it| it.is_known()),

@@ -1,12 +1,14 @@
 //! What a `#[cfg]` comes to when `cargo test` is run as it is.
 
-use std::path::Path;
+use std::sync::Arc;
 
+use super::names::Place;
 use crate::files::Sources;
-use crate::model::{all_of, any_of};
+use crate::languages::has_word;
+use crate::model::{FilePath, all_of, any_of};
 
 /// `None` for a condition that depends on the machine, or on where the test is.
-pub fn holds(sources: &Sources, file: &Path, condition: &str) -> Option<bool> {
+pub fn holds(sources: &Sources, file: &FilePath, condition: &str) -> Option<bool> {
     let condition = condition.trim();
     if let Some((name, rest)) = condition.split_once('(').filter(|(name, _)| !name.contains('=')) {
         let mut parts = split(rest.strip_suffix(')')?).map(|it| holds(sources, file, it));
@@ -18,11 +20,33 @@ pub fn holds(sources: &Sources, file: &Path, condition: &str) -> Option<bool> {
         };
     }
     match condition.split_once('=').map(|(key, it)| (key.trim(), it.trim().trim_matches('"'))) {
-        Some(("feature", name)) => Some(defaults(sources, file)?.iter().any(|it| it == name)),
+        Some(("feature", name)) => Some(enabled(sources, file)?.iter().any(|it| it == name)),
         Some(("target_pointer_width", bits)) => Some(bits == "64"),
+        Some(("target_endian", order)) => Some(order == "little"),
+        Some(("target_arch", "wasm32") | ("target_family", "wasm")) => Some(false),
+        Some(("target_has_atomic", _)) => Some(true),
         None if condition == "debug_assertions" => Some(true),
-        None if ["miri", "fuzzing", "docsrs", "kani"].contains(&condition) => Some(false),
-        _ => None,
+        None if has_word("doc docsrs fuzzing kani loom miri", condition) => Some(false),
+        None if has_word("overflow_checks proc_macro test unix windows", condition) => None,
+        _ if condition.starts_with("target_") || condition.starts_with("panic") => None,
+        _ => {
+            let manifest = sources.nearest(file, "Cargo.toml")?;
+            let is_set_up = sources.read(&manifest)?.contains("\nbuild = \"")
+                || sources.read(&manifest.with_file_name("build.rs")).is_some()
+                || sources.nearest(file, ".cargo/config.toml").is_some();
+            (!is_set_up).then_some(false)
+        }
+    }
+}
+
+/// The features without which a condition fails.
+fn required(condition: &str) -> Vec<String> {
+    match condition.trim().split_once(['(', '=']).map(|(name, rest)| (name.trim(), rest.trim())) {
+        Some(("cfg" | "all", rest)) => {
+            split(rest.strip_suffix(')').unwrap_or(rest)).flat_map(required).collect()
+        }
+        Some(("feature", name)) => vec![name.trim_matches('"').into()],
+        _ => Vec::new(),
     }
 }
 
@@ -36,15 +60,20 @@ fn split(list: &str) -> impl Iterator<Item = &str> {
     parts.filter(|it| !it.trim().is_empty())
 }
 
-fn defaults(sources: &Sources, file: &Path) -> Option<Vec<String>> {
-    let path = sources.nearest(file, "Cargo.toml")?;
+/// The default features, and those without which the file is not built.
+fn enabled(sources: &Sources, file: &FilePath) -> Option<Vec<String>> {
     let read = || {
-        let manifest: toml::Table = sources.read(&path)?.parse().ok()?;
+        let manifest = manifest(sources, file)?;
         // A crate that its tests depend on may switch on more of them.
         let mut helpers =
             manifest.get("dev-dependencies").and_then(|it| it.as_table()).into_iter().flatten();
         helpers.all(|(_, it)| it.get("path").is_none()).then_some(())?;
         let (mut found, mut pending) = (Vec::new(), vec!["default".to_owned()]);
+        for module in
+            Place::file(sources, file)?.modules(sources).filter_map(|it| it.declaration(sources))
+        {
+            pending.extend(module.attributes.iter().flat_map(|it| required(it)));
+        }
         while let Some(name) = pending.pop() {
             let implied = manifest.get("features").and_then(|it| it.get(&name)?.as_array());
             let implied =
@@ -54,5 +83,11 @@ fn defaults(sources: &Sources, file: &Path) -> Option<Vec<String>> {
         }
         Some(found)
     };
-    Option::clone(&*sources.memo(&path, "features", read)?)
+    Option::clone(&*sources.memo(file, "features", read)?)
+}
+
+fn manifest(sources: &Sources, file: &FilePath) -> Option<Arc<toml::Table>> {
+    let path = sources.nearest(file, "Cargo.toml")?;
+    let read = || sources.read(&path)?.parse().ok().map(Arc::new);
+    Option::clone(&*sources.memo(&path, "manifest", read)?)
 }

@@ -1,5 +1,6 @@
 //! For runs: finds the functions, constants and types that `impl` blocks give a type.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -20,15 +21,19 @@ impl Item {
         gates.all(|it| features::holds(sources, &self.unit.file.path, it) != Some(false))
     }
 
-    /// Whether it is in a module, and neither it nor that is only for tests or for some machines.
-    pub fn is_always_built(&self, sources: &Sources) -> bool {
+    /// Whether it is sure to be there wherever the code of a module is.
+    pub fn is_built_with(&self, sources: &Sources, user: &Place) -> bool {
         let place = self.place();
-        let modules = place.modules(sources).filter_map(|it| it.declaration(sources));
+        let own =
+            place.modules(sources).take_while(|it| user.modules(sources).all(|user| user != *it));
         let holds = |item: Self| {
             let mut gates = item.attributes.iter().filter(|it| attribute_name(it) == "cfg");
-            gates.all(|it| features::holds(sources, &item.unit.file.path, it) == Some(true))
+            gates.all(|it| features::holds(sources, &user.unit.file.path, it) == Some(true))
         };
-        !self.is_test && place == place.module() && modules.chain([self.clone()]).all(holds)
+        let is_local = self.unit.outline.owners(self.scope).any(|it| it.kind == Kind::Function);
+        !self.is_test
+            && !is_local
+            && own.filter_map(|it| it.declaration(sources)).chain([self.clone()]).all(holds)
     }
 
     /// The name of the trait that it is a part of, or implements a part of.
@@ -37,6 +42,17 @@ impl Item {
         (owner.kind == Kind::Trait)
             .then(|| owner.name.clone())
             .or(owner.syntax().field("trait").map(last_name))
+    }
+
+    /// Whether it is a part of a trait that the crate declares, or implements one.
+    pub fn is_of_own_trait(&self, sources: &Sources) -> bool {
+        let Some(owner) = self.owner() else { return false };
+        let path = owner.syntax().field("trait").map(segments).unwrap_or_default();
+        owner.kind == Kind::Trait
+            || matches!(
+                owner.place().resolve_in(sources, &path, Namespace::Types, true),
+                Symbol::Item(_)
+            )
     }
 
     /// What follows the colon in the holes that this `fmt` fills.
@@ -55,7 +71,7 @@ impl Item {
     fn implements(&self, sources: &Sources, wanted: &Item) -> bool {
         let path = self.syntax().field("trait").map(segments).unwrap_or_default();
         path.last() == Some(&wanted.name)
-            && matches!(self.place().resolve(sources, &path, Namespace::Types), Symbol::Item(it) if it.is(wanted))
+            && matches!(self.place().resolve_in(sources, &path, Namespace::Types, true), Symbol::Item(it) if it.is(wanted))
     }
 }
 
@@ -98,18 +114,29 @@ fn within(
     ty: &Ty,
     name: &str,
 ) -> Vec<Item> {
-    let all = units.iter().filter(|it| !it.is_prelude()).flat_map(|it| members(it, name));
+    let all = units
+        .iter()
+        .filter(|it| !it.is_prelude())
+        .flat_map(|it| members(&it.expanded(sources), name));
     let all = all.filter(|(owner, it)| {
         !it.is_test && owner.may_be_built(sources) && it.may_be_built(sources)
     });
     let (provided, own): (Vec<_>, Vec<_>) = all.partition(|(owner, _)| owner.kind == Kind::Trait);
-    let own = own
-        .iter()
-        .filter_map(|(block, it)| Some(it.bound(fit(sources, block, ty, false)?)))
-        .collect_vec();
+    let own = own.iter().filter_map(|(block, it)| Some(it.bound(fit(sources, block, ty, false)?)));
+    // A trait may be there for arrays, vectors and slices. The first two dereference to the last.
+    let closeness =
+        |it: &Item| match (it.owner().and_then(|it| Ty::of(sources, &it, "type")), ty.bare()) {
+            (Some(Ty::List(declared, _)), Ty::List(actual, _)) => {
+                (discriminant(&declared) == discriminant(actual), declared == Storage::Slice)
+            }
+            _ => (false, false),
+        };
+    let own =
+        if let Ty::List(..) = ty.bare() { own.max_set_by_key(closeness) } else { own.collect() };
     let inherited = |(of, member): &(Item, Item)| {
         let fits = |it: &Item| fit(sources, it, ty, false).is_some();
-        let mut nearby = near.iter().flat_map(blocks).filter(|it| it.implements(sources, of));
+        let mut nearby =
+            near.iter().flat_map(|it| blocks(sources, it)).filter(|it| it.implements(sources, of));
         let block = nearby.find(fits).or_else(|| blocks_for(sources, of).into_iter().find(fits))?;
         (block.inside().items(name).next().is_none() && !of.is_generic())
             .then(|| member.bound(vec![("Self".into(), ty.bare().clone())]))
@@ -125,12 +152,18 @@ fn members(unit: &Arc<Unit>, name: &str) -> Vec<(Item, Item)> {
     owned.filter(|(owner, _)| matches!(owner.kind, Kind::Impl | Kind::Trait)).collect()
 }
 
-pub fn blocks(unit: &Arc<Unit>) -> impl Iterator<Item = Item> {
-    unit.outline.entries.iter().positions(|it| it.kind == Kind::Impl).map(|at| unit.item(at))
+pub fn blocks(sources: &Sources, unit: &Arc<Unit>) -> Vec<Item> {
+    let unit = unit.expanded(sources);
+    unit.outline
+        .entries
+        .iter()
+        .positions(|it| it.kind == Kind::Impl)
+        .map(|at| unit.item(at))
+        .collect()
 }
 
 /// What the parameters of a block stand for, if it is for this type.
-fn fit(sources: &Sources, block: &Item, ty: &Ty, is_blanket: bool) -> Option<Vec<(Name, Ty)>> {
+pub fn fit(sources: &Sources, block: &Item, ty: &Ty, is_blanket: bool) -> Option<Vec<(Name, Ty)>> {
     let mut inference = Inference::of(block.generics());
     let declared = Ty::of(sources, &block.bound(inference.variables()), "type")?;
     let is_known = *declared.bare() != Ty::Unknown && *ty.bare() != Ty::Unknown;
@@ -140,14 +173,18 @@ fn fit(sources: &Sources, block: &Item, ty: &Ty, is_blanket: bool) -> Option<Vec
     fits.then(|| [inference.found(), vec![("Self".into(), ty.bare().clone())]].concat())
 }
 
-/// The `impl` blocks of a trait that a test is sure to find.
+/// The `impl` blocks of a trait.
 pub fn blocks_for(sources: &Sources, of: &Item) -> Vec<Item> {
-    let phrases = [format!("{} for ", of.name), format!("{}<", of.name)];
-    let units =
-        [of.unit.clone()].into_iter().chain(mentioning(sources, &of.unit, &of.name, &phrases));
-    let units = units.unique_by(|it| it.file.path.clone()).collect_vec();
-    let all = units.iter().flat_map(blocks);
-    all.filter(|it| it.implements(sources, of) && it.is_always_built(sources)).collect()
+    let search = || {
+        let of = of.reread(sources)?;
+        let phrases = [format!("{} for ", of.name), format!("{}<", of.name)];
+        let units =
+            [of.unit.clone()].into_iter().chain(mentioning(sources, &of.unit, &of.name, &phrases));
+        let all = units.unique_by(|it| it.file.path.clone()).flat_map(|it| blocks(sources, &it));
+        Some(all.filter(|it| it.implements(sources, &of) && it.may_be_built(sources)).collect_vec())
+    };
+    let found = sources.memo(&of.unit.file.path, &format!("blocks {}", of.at), search);
+    found.and_then(|it| Option::clone(&it)).unwrap_or_default()
 }
 
 /// Whether a type implements a trait by hand: in its own file, or else anywhere in its crate.
@@ -159,15 +196,25 @@ pub fn has_own(sources: &Sources, of: &Item, name: &str, looks_far: bool) -> boo
     };
     let far = || mentioning(sources, &of.unit, name, &[format!("{name} for ")]);
     !of.unit.is_prelude()
-        && (blocks(&of.unit).any(is_it) || looks_far && far().iter().flat_map(blocks).any(is_it))
+        && match looks_far {
+            true => [of.unit.clone()]
+                .into_iter()
+                .chain(far())
+                .flat_map(|it| blocks(sources, &it))
+                .any(is_it),
+            false => {
+                of.place().all_items().into_iter().any(|it| it.kind == Kind::Impl && is_it(it))
+            }
+        }
 }
 
-/// Whether cloning a value runs a `clone` that is written by hand.
+/// Whether cloning a value runs a `clone` that is written by hand, or makes a new cell.
 pub fn clones_by_hand(sources: &Sources, ty: &Ty) -> bool {
     let (mut pending, mut seen) = (vec![ty.clone()], Vec::<Item>::new());
     while let Some(ty) = pending.pop() {
         match &ty {
             Ty::Pointer(name, _) if name.ends_with("::Rc") || name.ends_with("::Arc") => continue,
+            Ty::Named(item) if item.unit.is_prelude() && &*item.name == "Cell" => return true,
             Ty::Named(item) if !item.derives("Clone") && has_own(sources, item, "Clone", true) => {
                 return true;
             }
@@ -204,12 +251,12 @@ pub fn mentioning(
             .iter()
             .filter(is_inside)
             .filter(|it| sources.read(it).is_some_and(|it| has_phrase(&it)))
+            .filter(|it| {
+                Place::file(sources, it).is_some_and(|it| it.root(sources).unit.file.path == root)
+            })
             .cloned()
             .collect()
     };
     let paths = sources.memo(&root, &phrases.concat(), search).unwrap_or_default();
-    let units = paths.iter().filter_map(|it| Unit::open(sources, it));
-    units
-        .filter(|it| Place { unit: it.clone(), scope: 0 }.root(sources).unit.file.path == root)
-        .collect()
+    paths.iter().filter_map(|it| Unit::open(sources, it)).collect()
 }

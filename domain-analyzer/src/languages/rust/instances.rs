@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::bounds::{Search, flattened};
-use super::names::{Item, Unit};
-use super::outline::{gated_children, last_name};
+use super::names::Item;
+use super::outline::{Kind, gated_children, last_name};
 use super::stand_ins::{generic_parameters, predicates};
-use super::types::Ty;
+use super::types::{Storage, Ty};
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::Name;
@@ -33,6 +33,14 @@ impl Item {
 
     pub fn arguments(&self) -> impl Iterator<Item = &Ty> {
         self.bindings.iter().flat_map(|it| it.iter()).map(|(_, ty)| ty)
+    }
+
+    /// Whether a function of the crate knows a type only by its bounds.
+    pub fn takes_for_any(&self, ty: &Ty) -> bool {
+        let is_provided = self.owner().is_some_and(|it| it.kind == Kind::Trait);
+        let mut bindings = self.bindings.iter().flat_map(|it| it.iter());
+        !self.unit.is_prelude()
+            && bindings.any(|(name, it)| it.bare() == ty && (is_provided || &**name != "Self"))
     }
 
     /// With what its bindings leave open taken from another's.
@@ -70,11 +78,24 @@ impl Item {
         }
     }
 
+    /// For a function under test that returns an `impl Iterator`, the list that the test makes of it.
+    pub fn gathered(&self, sources: &Sources) -> Option<Ty> {
+        let result = self.syntax().field("return_type").filter(|_| self.has_stand_ins)?;
+        let mut bounds =
+            flattened(result).into_iter().filter(|_| result.text().starts_with("impl"));
+        let bound = bounds.find(|it| {
+            matches!(&*last_name(*it), "Iterator" | "DoubleEndedIterator" | "ExactSizeIterator")
+        })?;
+        let item = bound.field("type_arguments")?.child("type_binding")?.field("type")?;
+        let declared = Self { has_stand_ins: false, ..self.clone() };
+        Some(Ty::list(Storage::Vec, Ty::within(sources, &declared, item)))
+    }
+
     /// This function as a test calls it, if some types meet all its bounds.
     pub fn instance(&self, sources: &Sources) -> Option<Self> {
         let path = &self.unit.file.path;
         let search = || {
-            let function = Unit::open(sources, path)?.item(self.at);
+            let function = Self { bindings: None, ..self.reread(sources)? };
             Search::new(sources, &function.place()).for_function(&function, Vec::new())
         };
         let bindings = sources.memo(path, &format!("instance {}", self.at), search)?;

@@ -44,6 +44,9 @@ pub static FORMAT: Native = native!("format", Type::Text, [value, Text(spec), bi
     format(value, spec, bits.as_i64()).map_or(Unknown, Value::text)
 });
 
+pub const LISTED: Native =
+    native!("listed", Type::Any, [items] => items.items(MAX_ITEMS).map_or(Unknown, Value::list));
+
 /// Those that the prelude calls as `intrinsic::NAME`.
 pub static NAMED: [Native; 16] = [
     native!("stuck", Type::Any, [] => Unknown),
@@ -51,7 +54,7 @@ pub static NAMED: [Native; 16] = [
         (Some(start), Some(stop)) => Value::Range { start, stop, step: 1 },
         _ => Unknown,
     }),
-    native!("listed", Type::Any, [items] => items.items(MAX_ITEMS).map_or(Unknown, Value::list)),
+    LISTED,
     native!("head", Type::Any, [items] => Value::list(match items {
         List(_, items) => items.iter().take(1).cloned().collect(),
         &Value::Range { start, stop, .. } => (start..stop).take(1).map(Value::int).collect(),

@@ -4,10 +4,11 @@
 //! |---|---|
 //! | `outline` | lists the items of a file |
 //! | `modules`, `names` | say what a path stands for |
-//! | `types`, `records`, `builders` | read types, and say how a test builds their values |
+//! | `types`, `records`, `builders`, `makers` | read types, and say how a test builds their values |
 //! | `stand_ins` | picks the types and values that a test gives where any would do |
 //! | `literals`, `natives` | read literals, and compute what has no `Op` |
 //! | `impls`, `instances`, `bounds`, `features` | for runs: find methods, give generics their types, settle `#[cfg]` |
+//! | `macro_rules`, `expanded` | for runs: expand macros, and add the items that they declare |
 //! | `prelude`, `intrinsics` | for runs: the standard library, as Rust that is lowered like the user's |
 //! | `lower` | turns functions and tests into programs |
 //! | `write` | places and writes tests |
@@ -15,12 +16,15 @@
 
 mod bounds;
 mod builders;
+mod expanded;
 mod features;
 mod impls;
 mod instances;
 mod intrinsics;
 mod literals;
 mod lower;
+mod macro_rules;
+mod makers;
 mod modules;
 mod names;
 mod natives;

@@ -96,7 +96,10 @@ impl Place {
         let (name, folder) = (stem.file_name()?.to_str()?, stem.parent()?);
         let inside = ["mod.rs", "lib.rs", "main.rs"].map(|it| folder.join(it));
         std::iter::once(folder.with_extension("rs")).chain(inside).find_map(|parent| {
-            Self::file(sources, &parent.into())?.items(name).find(|it| it.kind == Kind::Module)
+            let parent = Self::file(sources, &parent.into())?;
+            let find = |place: &Self| place.items(name).find(|it| it.kind == Kind::Module);
+            let is_in_macro = || parent.unit.file.text.contains(&format!("mod {name};"));
+            find(&parent).or_else(|| is_in_macro().then(|| find(&parent.expanded(sources)))?)
         })
     }
 
@@ -114,6 +117,7 @@ impl Place {
     pub fn sees(&self, sources: &Sources, home: &Self, visibility: &str) -> bool {
         let limit = match visibility {
             "pub" => return true,
+            "pub(in nowhere)" => return false,
             "pub(crate)" => Some(home.root(sources)),
             "pub(super)" => home.modules(sources).nth(1),
             _ => Some(home.module()),

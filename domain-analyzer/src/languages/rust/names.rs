@@ -12,6 +12,9 @@ use crate::files::Sources;
 use crate::languages::{SourceFile, Syntax};
 use crate::model::{FilePath, Name, Span};
 
+/// Names that mean something without a declaration.
+const IN_EVERY_SCOPE: &str = "Box Option Result String Vec alloc core std";
+
 /// A file with its outline.
 pub struct Unit {
     pub file: Arc<SourceFile>,
@@ -138,6 +141,12 @@ impl Place {
         found.into_iter().flatten().map(move |at| unit.item(at))
     }
 
+    /// In the order in which they are written.
+    pub fn all_items(&self) -> Vec<Item> {
+        let numbers = self.unit.outline.scopes[self.scope].names.values().flatten();
+        numbers.sorted().map(|at| self.unit.item(*at)).collect()
+    }
+
     pub fn impl_block(&self) -> Option<Item> {
         let outline = &self.unit.outline;
         let owners = outline.around(self.scope).filter_map(|it| outline.scopes[it].owner);
@@ -254,17 +263,23 @@ impl Search<'_> {
     }
 
     fn within(&mut self, place: &Place, name: &Name, space: Namespace) -> Option<Symbol> {
+        let place = &if self.is_for_runs { place.expanded(self.sources) } else { place.clone() };
+        let is_built = |it: &Item| !self.is_for_runs || it.may_be_built(self.sources);
+        let (built, left_out): (Vec<_>, Vec<_>) = place.items(name).partition(is_built);
         let mut found: Vec<_> =
-            place.items(name).filter_map(|it| self.meaning(it, space)).collect();
+            built.into_iter().filter_map(|it| self.meaning(it, space)).collect();
         if found.is_empty() {
             found = place.items("*").filter_map(|it| self.through_glob(it, name, space)).collect();
+        }
+        // Then the code that names it is only built with it.
+        if found.is_empty() && !crate::languages::has_word(IN_EVERY_SCOPE, name) {
+            found = left_out.into_iter().filter_map(|it| self.meaning(it, space)).collect();
         }
         found.into_iter().reduce(|a, b| if a == b { a } else { Symbol::Unknown })
     }
 
     fn meaning(&mut self, item: Item, space: Namespace) -> Option<Symbol> {
         match (&item.kind, space) {
-            _ if self.is_for_runs && !item.may_be_built(self.sources) => None,
             (Kind::Import(path), _) => {
                 self.follow(&item, |search| Some(search.path(&item.place(), path, space)))
             }

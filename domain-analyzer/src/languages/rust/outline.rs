@@ -11,8 +11,12 @@ pub struct Outline {
     pub entries: Vec<Entry>,
     /// In the order in which they start. The first is the file.
     pub scopes: Vec<Scope>,
-    /// The macros that the file defines, and whether that is inside a function.
-    pub macros: HashMap<Name, bool>,
+    /// The definitions of the file's macros.
+    pub macros: HashMap<Name, Vec<Span>>,
+    /// The calls of macros that stand where an item does, outside tests.
+    pub invocations: Vec<Span>,
+    /// Where what such a call declares is written, with the scope of the call.
+    pub expansions: Vec<(Span, usize)>,
 }
 
 #[derive(Default)]
@@ -57,7 +61,11 @@ pub enum Kind {
 
 impl Outline {
     pub fn of(file: &SourceFile) -> Self {
-        let mut outline = Self::default();
+        Self::with_expansions(file, Vec::new())
+    }
+
+    pub fn with_expansions(file: &SourceFile, expansions: Vec<(Span, usize)>) -> Self {
+        let mut outline = Self { expansions, ..Self::default() };
         let whole = Span::new(0, file.text.len());
         outline.scopes.push(Scope { span: whole, ..Scope::default() });
         let is_test_file = file.text.contains("\n#![cfg(test)]")
@@ -97,8 +105,21 @@ impl Outline {
                 return holds_items;
             }
             "macro_definition" => {
-                let is_local = !self.is_module(self.scope_at(node.span()));
-                self.macros.extend(node.field("name").map(|it| (it.text().into(), is_local)));
+                if let Some(name) = node.field("name") {
+                    self.macros.entry(name.text().into()).or_default().push(node.span());
+                }
+                return false;
+            }
+            "macro_invocation" => {
+                let holder = node.outward().skip(1).find(|it| it.kind() != "expression_statement");
+                let is_item = holder
+                    .is_some_and(|it| matches!(it.kind(), "source_file" | "declaration_list"));
+                if is_item
+                    && !is_test_file
+                    && !self.owners(self.scope_at(node.span())).any(|it| it.is_test)
+                {
+                    self.invocations.push(node.span());
+                }
                 return false;
             }
             other => return !matches!(other, "token_tree" | "parameters"),
@@ -162,7 +183,9 @@ impl Outline {
     /// The innermost scope that holds a span.
     pub fn scope_at(&self, span: Span) -> usize {
         let last = self.scopes.partition_point(|it| it.span.start <= span.start).saturating_sub(1);
-        self.around(last).find(|it| self.scopes[*it].span.contains(span)).unwrap_or(0)
+        let found = self.around(last).find(|it| *it > 0 && self.scopes[*it].span.contains(span));
+        let expansion = || self.expansions.iter().find(|it| it.0.contains(span)).map(|it| it.1);
+        found.or_else(expansion).unwrap_or(0)
     }
 
     /// A scope and those that hold it.

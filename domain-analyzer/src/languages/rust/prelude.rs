@@ -13,8 +13,10 @@ use crate::languages::SourceFile;
 
 const TEXT: &str = concat!(
     include_str!("prelude/any.txt"),
+    include_str!("prelude/cells.txt"),
     include_str!("prelude/collections.txt"),
     include_str!("prelude/iterators.txt"),
+    include_str!("prelude/macros.txt"),
     include_str!("prelude/numbers.txt"),
     include_str!("prelude/options.txt"),
     include_str!("prelude/slices.txt"),
@@ -69,6 +71,8 @@ pub fn ty(path: &str, given: &[Ty], is_inside: bool) -> Option<Ty> {
         "CharIndices" => Ty::list(Storage::Iterator, Ty::Tuple(vec![Ty::USIZE, Ty::Char])),
         "HashMap" | "BTreeMap" => declared("Map", given)?,
         "HashSet" | "BTreeSet" => declared("Set", given)?,
+        "RwLock" => declared("Mutex", given)?,
+        "ManuallyDrop" => Ty::Pointer("core::mem::ManuallyDrop", first.into()),
         "Cow" => Ty::Pointer("std::borrow::Cow", first.into()),
         "Box" => Ty::Pointer("Box", first.into()),
         "Rc" => Ty::Pointer("std::rc::Rc", first.into()),

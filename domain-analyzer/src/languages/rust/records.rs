@@ -7,7 +7,7 @@ use super::names::{Item, Place};
 use super::outline::{Kind, gated_children, gates, is_gate};
 use super::stand_ins::default_of;
 use super::types::{ITERATORS, Storage, Ty};
-use super::{features, literals};
+use super::{features, literals, lower};
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::{Build, EnumType, Field, Name, Num, RecordType, Type, Value, Width};
@@ -24,8 +24,8 @@ pub struct Member {
     pub name: Name,
     pub ty: Ty,
     pub visibility: Name,
-    /// It is under a `#[cfg]`.
-    pub is_gated: bool,
+    /// The `cfg(...)` of each attribute in front of it.
+    pub gates: Vec<Name>,
     /// What a test gives it, if its type is not modelled.
     pub default: Option<Type>,
 }
@@ -51,17 +51,32 @@ impl Item {
 
     /// The fields of this struct, or of one of this enum's variants.
     pub fn members(&self, sources: &Sources, variant: Option<&str>) -> Vec<Member> {
+        let mut members = self.read_members(sources, variant, Ty::within);
+        let fails = |it: &Name| features::holds(sources, &self.unit.file.path, it) == Some(false);
+        members.retain(|it| self.bindings.is_none() || !it.gates.iter().any(fails));
+        members
+    }
+
+    /// The same as a test has to give them: those of every build, with a type for each `dyn Trait`.
+    pub fn written_members(&self, sources: &Sources, variant: Option<&str>) -> Vec<Member> {
+        self.read_members(sources, variant, Ty::to_build)
+    }
+
+    fn read_members(
+        &self,
+        sources: &Sources,
+        variant: Option<&str>,
+        read: fn(&Sources, &Self, Syntax) -> Ty,
+    ) -> Vec<Member> {
         let holder = variant.map_or(Some(self.syntax()), |name| self.variant(name));
         let body = holder.and_then(|it| it.field("body")).map(gated_children).unwrap_or_default();
         let (mut members, mut visibility) = (Vec::new(), "");
         for (part, is_gated) in body {
-            let gates = if is_gated && self.bindings.is_some() { gates(part) } else { Vec::new() };
-            if gates
-                .iter()
-                .any(|it| features::holds(sources, &self.unit.file.path, it) == Some(false))
-            {
-                continue;
-            }
+            let gates = if is_gated {
+                gates(part).into_iter().map(Name::from).collect()
+            } else {
+                Vec::new()
+            };
             let (name, ty) = match (part.kind(), part.field("name"), part.field("type")) {
                 ("visibility_modifier", ..) => {
                     visibility = part.text();
@@ -74,7 +89,7 @@ impl Item {
                 ("enum_variant", ..) => continue,
                 _ => (members.len().to_string().into(), part),
             };
-            let (written, ty) = (ty, Ty::within(sources, self, ty));
+            let (written, ty) = (ty, read(sources, self, ty));
             let default = (*ty.bare() == Ty::Unknown)
                 .then(|| default_of(sources, &self.inside(), written))
                 .flatten();
@@ -82,7 +97,7 @@ impl Item {
                 name,
                 ty,
                 default,
-                is_gated,
+                gates,
                 visibility: std::mem::take(&mut visibility).into(),
             });
         }
@@ -97,18 +112,33 @@ impl Item {
     }
 
     /// A variant with data is a member too. Its data is not modelled.
-    pub fn enum_type(&self) -> Option<Arc<EnumType>> {
+    pub fn enum_type(&self, sources: &Sources) -> Option<Arc<EnumType>> {
+        let (is_for_runs, varies) = (self.bindings.is_some(), self.varies());
+        let stated = |it: Syntax| {
+            let literal = literals::value(it).map(|it| it.0);
+            let computed =
+                || lower::value_of(sources, &self.inside(), &[], it.text(), &self.tag_type());
+            literal.or_else(|| is_for_runs.then(computed)?)?.as_num()
+        };
         let mut next = Some(Num::ZERO);
         let member = |variant: Syntax| {
-            let stated = |it| literals::value(it).and_then(|(value, _)| value.as_num());
             let number = variant.field("value").map_or(next.take(), stated);
-            next = number.as_ref().map(|it| it + &Num::ONE);
+            next = number
+                .as_ref()
+                .filter(|_| !varies || gates(variant).is_empty())
+                .map(|it| it + &Num::ONE);
             Some((variant.field("name")?.text().into(), number.map_or(Value::Unknown, Value::Int)))
         };
         let members: Vec<_> = self.variants().into_iter().map(member).collect::<Option<_>>()?;
         let (name, home) = (self.name.clone(), Some(self.unit.file.path.clone()));
-        let is_modelled = !members.is_empty() && !self.varies();
+        let is_modelled = !members.is_empty() && (is_for_runs || !varies);
         is_modelled.then(|| Arc::new(EnumType { name, home, members, transparent: false }))
+    }
+
+    fn tag_type(&self) -> Ty {
+        let words =
+            self.attribute("repr").unwrap_or_default().split(|it: char| !it.is_alphanumeric());
+        words.chain(["isize"]).find_map(Ty::primitive).unwrap_or(Ty::Unknown)
     }
 }
 
@@ -150,7 +180,12 @@ impl Modeller<'_> {
             Ty::Option(inner) if depth >= MAX_DEPTH && self.is_for_runs && !inner.is_scalar() => {
                 Type::Opaque.optional()
             }
-            Ty::Result(..) if self.is_for_runs => Type::Opaque,
+            Ty::Result(inner, _) if self.is_for_runs => {
+                match inner.may_be_null() || **inner == Ty::UNIT {
+                    true => Type::Opaque,
+                    false => self.nested(inner, depth),
+                }
+            }
             Ty::Callback(..) => written_as("closure", Vec::new()),
             Ty::List(_, item) => Type::list(self.nested(item, depth)),
             Ty::Option(inner) | Ty::Result(inner, _) if inner.may_be_null() => {
@@ -167,7 +202,7 @@ impl Modeller<'_> {
             }
             Ty::Tuple(_) if self.is_for_runs => Type::Opaque.optional(),
             Ty::Named(item) if item.unit.is_prelude() => {
-                self.standard(item).unwrap_or(Type::Opaque)
+                self.standard(item, depth).unwrap_or(Type::Opaque)
             }
             Ty::Named(item)
                 if depth < if self.is_for_runs { MAX_DEPTH_FOR_RUNS } else { MAX_DEPTH } =>
@@ -184,11 +219,10 @@ impl Modeller<'_> {
             (item.at, item.has_stand_ins, depth, self.uses_constructors, &unit.file.path, scope);
         let (path, key) = (&item.unit.file.path, (key, Ty::Named(item.clone()).key()));
         let read = || {
-            // Read again, so that the result is dropped when the file changes.
-            super::names::Unit::open(self.sources, path)?;
+            item.reread(self.sources)?;
             match item.kind {
                 Kind::Enum if self.is_for_runs => self.enum_with_data(item, depth),
-                Kind::Enum => item.enum_type().map(Type::Enum),
+                Kind::Enum => item.enum_type(self.sources).map(Type::Enum),
                 _ => Some(Type::Record(Arc::new(self.record(item, depth)))),
             }
         };

@@ -119,6 +119,17 @@ impl Ty {
         Reader { has_stand_ins, ..Reader::new(sources, place, item.bindings.as_deref()) }.ty(syntax)
     }
 
+    /// The same for a value that a test writes, which may be of any type that has a `dyn Trait`.
+    pub fn to_build(sources: &Sources, item: &Item, syntax: Syntax) -> Self {
+        let place = &item.inside();
+        match item.bindings.as_deref() {
+            None => Self::within(sources, item, syntax),
+            known => {
+                Reader { is_for_values: true, ..Reader::new(sources, place, known) }.ty(syntax)
+            }
+        }
+    }
+
     /// The type under a field of an item's syntax.
     pub fn of(sources: &Sources, item: &Item, field: &str) -> Option<Self> {
         Some(Self::within(sources, item, item.syntax().field(field)?))

@@ -58,6 +58,9 @@ impl Machine<'_> {
             let related = self.windows.relate(part, whole, offset, &mut self.heap);
             return related.map(|()| part.clone()).ok_or_else(|| frame.stuck(span));
         }
+        if call.is_built_in && call.name.starts_with("(slot") {
+            return self.slots.operate(&call.name, &operands).ok_or_else(|| frame.stuck(span));
+        }
         if call.is_built_in && &*call.name == Call::CACHE_KEY {
             let objects = self.heap.reach(&operands);
             if operands.iter().any(|it| it.class().is_some()) {

@@ -50,7 +50,12 @@ impl Machine<'_> {
             return Ok(is_open.then(filled).flatten().unwrap_or(record.clone()));
         };
         if maker.is_recipe {
-            return self.enter(&maker.program, values.to_vec(), None);
+            return match self.enter(&maker.program, values.to_vec(), None)? {
+                Value::Null | Value::Unknown if !dialect.has_null => {
+                    Err(Stop::Stuck(maker.program.name.clone()))
+                }
+                made => Ok(made),
+            };
         }
         if maker.program.wrapped && dialect.has_open_objects() {
             let given = std::iter::zip(&of.fields, values.iter()).filter_map(|(field, it)| {

@@ -26,8 +26,7 @@ pub fn name(path: &str, place: &Place) -> String {
 
 impl Search<'_> {
     pub(super) fn has_by_its_form(&mut self, ty: &Ty, bound: &Bound) -> bool {
-        let mut asked = bound.arguments.iter().chain(bound.associated.iter().map(|it| &it.1));
-        let Some(name) = bound.standard().filter(|_| asked.all(|it| it == ty)) else {
+        let Some(name) = bound.standard().filter(|_| bound.asked().all(|it| it == ty)) else {
             return false;
         };
         let is_in = |lists: &[&str]| lists.iter().any(|it| has_word(it, name));
@@ -62,7 +61,7 @@ impl Search<'_> {
                 (may, whole.parts().into_iter().cloned().collect())
             }
         };
-        let plain = Bound { of: bound.of.clone(), arguments: Vec::new(), associated: Vec::new() };
+        let plain = Bound::of(bound.of.clone());
         self.depth += 1;
         let holds = may
             && self.depth <= 2 * MAX_DEPTH

@@ -75,14 +75,21 @@ impl Lowering<'_> {
         let (written, mut arms, mut otherwise) = (block.children(), Vec::new(), None);
         for (at, arm) in written.iter().enumerate() {
             let (head, value) = (arm.field("pattern")?, arm.field("value")?);
+            let gates = arm.children().into_iter().filter(|it| is_gate(*it));
+            let is_built = all_of(gates.map(|it| self.holds(it.child("attribute")?.text())));
+            if is_built == Some(false) {
+                continue;
+            }
             self.scopes.enter_block();
             let mut test = self.arm_test(head, subject.clone(), &mut found);
             let mut body = std::mem::take(&mut found.bindings);
             body.extend(self.deliver(value, sink));
             self.scopes.leave_block();
-            let is_gated = arm.children().into_iter().any(is_gate);
+            let is_gated = is_built.is_none();
             if is_gated {
-                test = Node::all(head.span(), vec![self.any(head.span(), Ty::Bool).node, test]);
+                let is_there = self.any(head.span(), Ty::Bool).node;
+                let tests = if self.is_for_runs() { [test, is_there] } else { [is_there, test] };
+                test = Node::all(head.span(), tests.into());
             }
             // The compiler has checked that the last arm takes all that is left.
             let is_last = at + 1 == written.len() && !is_gated && head.field("condition").is_none();

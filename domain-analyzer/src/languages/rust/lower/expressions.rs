@@ -100,6 +100,7 @@ impl Lowering<'_> {
             "async_block" if self.is_for_runs() => return None,
             "closure_expression" | "async_block" => self.closure(syntax),
             "generic_function" if self.is_for_runs() => self.callable(syntax),
+            "const_block" if self.is_for_runs() => self.raw(operand()?, hint),
             "await_expression" => {
                 let future = self.expression(operand()?, &Ty::Unknown);
                 self.unknown(span, Ty::Unknown, vec![future.node], Effect::Any)
@@ -333,7 +334,7 @@ impl Lowering<'_> {
 
     pub(super) fn variant(&self, span: Span, of: &Item, name: &str, data: Vec<Node>) -> Typed {
         let ty = Ty::Named(of.clone());
-        let value = match of.enum_type().and_then(|it| it.member(name)) {
+        let value = match of.enum_type(self.sources).and_then(|it| it.member(name)) {
             Some(member) => typed(Node::constant(span, member), ty),
             None => self.any(span, ty),
         };

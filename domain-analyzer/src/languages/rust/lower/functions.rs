@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::super::DIALECT;
 use super::super::builders::written_as;
-use super::super::names::{Item, Place, Unit};
+use super::super::names::{Item, Place};
 use super::super::outline::{Kind, attribute_name, gated_children};
 use super::super::stand_ins::default_of;
 use super::super::types::{Storage, Ty};
@@ -34,32 +34,39 @@ pub fn value_of(
     place: &Place,
     known: &[(Name, Ty)],
     code: &str,
+    hint: &Ty,
 ) -> Option<Value> {
-    let (path, types) =
-        (&place.unit.file.path, Ty::Tuple(known.iter().map(|it| it.1.clone()).collect()));
+    let outline = &place.unit.outline;
+    let owner = outline.around(place.scope).find_map(|it| outline.scopes[it].owner);
     let evaluate = || {
-        let unit = Unit::open(sources, path)?;
-        let outline = &unit.outline;
-        let owner = outline.around(place.scope).find_map(|it| outline.scopes[it].owner);
-        let item = unit.item(owner.unwrap_or(0)).bound(known.to_vec());
+        let item = place.unit.item(owner.unwrap_or(0)).reread(sources)?.bound(known.to_vec());
         let (mut lowering, code) =
             (Lowering::new(sources, &item, false), Arc::new(Reparsed::alone(code)?));
-        lowering.enter_fragment(&code, outline.scopes[place.scope].span);
-        let node = lowering.expression(code.expression()?, &Ty::USIZE).node;
+        lowering.enter_fragment(&code, item.unit.outline.scopes.get(place.scope)?.span);
+        let node = lowering.expression(code.expression()?, hint).node;
         Some(lowering.computed(&item, node)).filter(Value::is_known)
     };
-    Option::clone(&*sources.memo(
-        path,
-        &format!("{code} {} {}", place.scope, types.key()),
-        evaluate,
-    )?)
+    let types = Ty::Tuple(known.iter().map(|it| &it.1).chain([hint]).cloned().collect());
+    let key = format!("{code} {} {}", place.scope, types.key());
+    Option::clone(&*sources.memo(&place.unit.file.path, &key, evaluate)?)
 }
 
-/// What `default()` gives for a struct.
-pub fn default_of_type(sources: &Sources, item: &Item) -> Option<Value> {
-    let mut lowering = Lowering::new(sources, item, false);
-    let node = lowering.default(item.span, &Ty::Named(item.clone()), 0).node;
-    Some(lowering.computed(item, node)).filter(Value::is_compound)
+/// For runs: the program of a function, of a constant, or of the default of a struct.
+pub fn recipe(sources: &Sources, item: &Item) -> Option<Arc<Program>> {
+    let read = || {
+        let item = &item.reread(sources)?;
+        if item.kind == Kind::Function {
+            return lower(sources, item, false).map(Arc::new);
+        }
+        let mut lowering = Lowering::new(sources, item, false);
+        let value = match item.kind {
+            Kind::Constant => lowering.constant(item.span, item),
+            _ => lowering.default(item.span, &Ty::Named(item.clone()), 0),
+        };
+        Some(Arc::new(lowering.returning(item, value.node)))
+    };
+    let key = format!("recipe {}", Ty::Named(item.clone()).key());
+    Option::clone(&*sources.memo(&item.unit.file.path, &key, read)?)
 }
 
 fn lower(sources: &Sources, item: &Item, uses_constructors: bool) -> Option<Program> {
@@ -102,10 +109,11 @@ pub fn parameter_types(sources: &Sources, function: &Item) -> Vec<Ty> {
 impl Lowering<'_> {
     fn function(&mut self, item: &Item) -> Option<Program> {
         let syntax = item.syntax();
-        // No stand-in takes the place of an `impl Trait` that it returns.
-        let declared =
-            Item { has_stand_ins: item.has_stand_ins && !self.is_for_runs(), ..item.clone() };
-        self.result = Ty::of(self.sources, &declared, "return_type").unwrap_or(Ty::UNIT);
+        let result = match self.is_for_runs() {
+            true => item.gathered(self.sources).or_else(|| item.given_type(self.sources)),
+            false => Ty::of(self.sources, item, "return_type"),
+        };
+        self.result = result.unwrap_or(Ty::UNIT);
         let (mut params, mut body) = self.parameters(item);
         let sink = if self.result == Ty::UNIT { Sink::Discard } else { Sink::Return };
         if item.has_stand_ins && self.is_for_runs() && item.format_spec().is_some() {
@@ -165,7 +173,8 @@ impl Lowering<'_> {
                 parameter.field("pattern").or(parameter.child("self")).unwrap_or(parameter);
             let (name, span) = (pattern.text(), pattern.span());
             // Only a test has to build what a program for runs takes.
-            let is_built = !self.is_for_runs() || item.has_stand_ins;
+            let is_built =
+                !self.is_for_runs() || item.has_stand_ins && self.modeller.uses_constructors;
             let mut param =
                 Param::new(name, span, if is_built { self.modeller.ty(&ty) } else { Type::Any });
             let default = parameter.field("type").filter(|_| *ty.bare() == Ty::Unknown);
@@ -210,14 +219,18 @@ impl Lowering<'_> {
         (params, setup)
     }
 
+    fn returning(&mut self, item: &Item, node: Node) -> Program {
+        let site = self.unit.outline.site(item.at);
+        self.plain_program(&site, vec![Stmt::new(item.span, StmtKind::Return(Some(node)))])
+    }
+
     /// The value of a constant's definition, which may call a `const fn`.
     fn computed(&mut self, item: &Item, node: Node) -> Value {
         if let Some(value) = node.value() {
             return value.clone();
         }
-        let (partial, site) = (node.partial_value(), self.unit.outline.site(item.at));
-        let program =
-            self.plain_program(&site, vec![Stmt::new(item.span, StmtKind::Return(Some(node)))]);
+        let partial = node.partial_value();
+        let program = self.returning(item, node);
         let run = if self.is_for_runs() { observe_closely } else { observe };
         match run(&program, &[], self.sources).ending {
             Ending::Returns(value) => value,
@@ -234,16 +247,10 @@ impl Lowering<'_> {
             None => format!("constant {}", item.at),
         };
         let evaluate = || {
-            let item = &Item {
-                bindings: item.bindings.clone(),
-                ..Unit::open(sources, path)?.item(item.at)
-            };
+            let item = &Item { has_stand_ins: false, ..item.reread(sources)? };
             let syntax = item.syntax();
             let is_fixed = syntax.child("mutable_specifier").is_none()
                 && (item.attribute("cfg").is_none() || item.bindings.is_some())
-                && !(item.bindings.is_some()
-                    && syntax.kind() == "static_item"
-                    && ["Atomic", "Cell", "Mutex"].iter().any(|it| syntax.text().contains(it)))
                 && !syntax.has_error()
                 && !syntax.is_too_deep();
             let definition = syntax.field("value").filter(|_| is_fixed)?;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::super::impls;
 use super::super::outline::last_name;
 use super::super::types::{Storage, Ty};
 use super::super::{DEBUG_PANIC, ERR, IS_DEBUG_BUILD, PANIC};
+use super::super::{impls, macro_rules};
 use super::patterns::Found;
 use super::{Lowering, Typed, apply, nodes, null, truth, typed};
 use crate::languages::Syntax;
@@ -14,6 +14,8 @@ use crate::model::*;
 
 /// Macros in the arguments of macros.
 const MAX_DEPTH: usize = 8;
+/// Of what one call of a macro stands for.
+const MAX_BYTES: usize = 20_000;
 
 /// A macro's arguments, parsed as ordinary code that keeps their places in the file.
 pub struct Reparsed(Tree, Arc<str>);
@@ -89,6 +91,15 @@ impl Lowering<'_> {
         Some(known.flatten().unwrap_or_else(|| self.unknown_macro(span, &name, tokens)))
     }
 
+    fn expansion(&mut self, span: Span, name: &str, tokens: Syntax, hint: &Ty) -> Option<Typed> {
+        let text = macro_rules::expand(self.sources, &self.unit, name, tokens, self.macro_depth)?;
+        let code = Arc::new(
+            Reparsed::alone(&format!("({{{text}\n}})")).filter(|_| text.len() < MAX_BYTES)?,
+        );
+        self.enter_fragment(&code, span);
+        Some(self.raw(code.expression()?, hint))
+    }
+
     fn unknown_macro(&mut self, span: Span, name: &str, tokens: Syntax) -> Typed {
         let mut mentions = Vec::new();
         tokens.walk(|it| {
@@ -99,7 +110,14 @@ impl Lowering<'_> {
         });
         let mut forgetting = self.forget_mentioned(tokens);
         // One that is defined in the function sees its variables.
-        if self.unit.outline.macros.get(name) == Some(&true) {
+        let outline = &self.unit.outline;
+        if outline
+            .macros
+            .get(name)
+            .into_iter()
+            .flatten()
+            .any(|it| !outline.is_module(outline.scope_at(*it)))
+        {
             let changing = (0..self.variables.len()).filter(|it| self.variables[*it].is_mutable);
             forgetting.extend(changing.map(|it| self.forget_local(span, it)));
         }

@@ -25,8 +25,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 pub use closures::{closure, closure_sites};
-pub use functions::{constructor, default_of_type, function, parameter_types, value_of};
+pub use functions::{constructor, function, has_modifier, parameter_types, recipe, value_of};
 pub use library::NANOSECONDS;
+pub use macros::Reparsed;
+pub use runs::has_receiver;
 
 use super::names::{Item, Namespace, Symbol, Unit};
 use super::outline::segments;

@@ -81,7 +81,14 @@ impl Lowering<'_> {
             };
         }
         let failure = match self.result {
-            Ty::Result(..) => return self.raising(value).at(span),
+            Ty::Result(..) => {
+                let value = if self.is_for_runs() && value.ty.is_loan() {
+                    self.released(value)
+                } else {
+                    value
+                };
+                return self.raising(value).at(span);
+            }
             Ty::Option(_) => null(span),
             _ => self.any(span, Ty::Unknown).node,
         };
@@ -132,6 +139,9 @@ impl Lowering<'_> {
         };
         let mut raise =
             error.filter(may_change).map(|it| self.forget_mentioned(it)).unwrap_or_default();
+        if error.filter(may_change).is_some() {
+            raise.push(Stmt::eval(super::runs::on_slots(span, Call::FORGET_SLOTS, Vec::new())));
+        }
         raise.push(Stmt::raise(span, name, Vec::new()));
         Typed { raises: true, ..typed(null(span), ty) }.after(raise)
     }

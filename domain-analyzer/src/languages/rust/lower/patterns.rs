@@ -189,7 +189,10 @@ impl Lowering<'_> {
             (_, Some("None" | "Err")) => (is_null(&subject), None),
             (_, Some("Some" | "Ok")) => (is_null(&subject).negated(), None),
             (Symbol::Variant(of, name), _) => {
-                let member = of.enum_type().and_then(|it| it.member(name));
+                let member = self
+                    .instance_of(of, &subject.ty)
+                    .enum_type(self.sources)
+                    .and_then(|it| it.member(name));
                 let is_it =
                     |it| compare(span, subject.node.clone(), Cmp::Eq, Node::constant(span, it));
                 (member.map_or_else(|| self.any(span, Ty::Bool).node, is_it), Some((of, &**name)))

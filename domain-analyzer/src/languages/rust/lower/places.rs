@@ -100,6 +100,7 @@ impl Lowering<'_> {
         }
         let Some(symbol) = symbol else {
             if let Some(local) = self.root(place).filter(|_| holder(place).is_none()) {
+                self.variables[local].home.is_none().then_some(())?;
                 let statements = self.deliver(source, Sink::Local(local));
                 self.settle(local, &self.variables[local].ty.clone());
                 self.variables[local].rows.clear();

@@ -194,7 +194,11 @@ impl Lowering<'_> {
                 true => {
                     let value = self.expression(it, &ty);
                     let value = self.coerced(value, &declared);
-                    vec![self.initialise(local, value, is_mutable)]
+                    vec![self.initialise(
+                        local,
+                        value,
+                        is_mutable && may_be_replaced(syntax, pattern.text()),
+                    )]
                 }
                 false => self.deliver(it, Sink::Local(local)),
             });
@@ -225,4 +229,17 @@ fn ends_in_jump(statements: &[Stmt]) -> bool {
     use StmtKind::*;
     let last = statements.last().map(|it| &it.kind);
     matches!(last, Some(Return(_) | Raise { .. } | Break(_) | Continue(_)))
+}
+
+/// Whether the variable of a `let` may come to point elsewhere.
+fn may_be_replaced(declaration: Syntax, name: &str) -> bool {
+    let mut may = false;
+    declaration.parent().unwrap_or(declaration).walk(|it| {
+        let is_it = |field| it.field(field).is_some_and(|it| it.text() == name);
+        may |= it.kind() == "assignment_expression" && is_it("left")
+            || it.kind() == "macro_invocation" && it.text().contains(&format!("{name} = "))
+            || it.child("mutable_specifier").is_some() && is_it("value");
+        !may
+    });
+    may
 }

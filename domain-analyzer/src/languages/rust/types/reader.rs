@@ -2,7 +2,7 @@
 
 use super::super::bounds::Search;
 use super::super::names::{Item, Namespace, Place, Symbol};
-use super::super::outline::{Kind, segments};
+use super::super::outline::{Kind, last_name, segments};
 use super::super::stand_ins::{generic_parameters, meeting, stand_in};
 use super::super::{impls, literals, lower, prelude};
 use super::{OWNED_ITERATOR, Storage, Ty, standard};
@@ -21,12 +21,22 @@ pub struct Reader<'a> {
     pub depth: usize,
     pub has_stand_ins: bool,
     pub is_for_runs: bool,
+    /// A `dyn Trait` is read as some type that has the trait.
+    pub is_for_values: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(sources: &'a Sources, place: &'a Place, bindings: Option<&[(Name, Ty)]>) -> Self {
         let (is_for_runs, arguments) = (bindings.is_some(), bindings.unwrap_or_default().to_vec());
-        Self { sources, place, arguments, depth: 0, has_stand_ins: false, is_for_runs }
+        Self {
+            sources,
+            place,
+            arguments,
+            depth: 0,
+            has_stand_ins: false,
+            is_for_runs,
+            is_for_values: false,
+        }
     }
 
     pub fn ty(&mut self, syntax: Syntax) -> Ty {
@@ -50,13 +60,15 @@ impl<'a> Reader<'a> {
             }
             "array_type" => {
                 let array = |length: Syntax| {
-                    Storage::Array(self.value(length).and_then(|it| it.as_i64()?.try_into().ok()))
+                    Storage::Array(
+                        self.value(length, &Ty::USIZE).and_then(|it| it.as_i64()?.try_into().ok()),
+                    )
                 };
                 let storage = syntax.field("length").map_or(Storage::Slice, array);
                 Ty::list(storage, self.ty(syntax.field("element")?))
             }
             "abstract_type" | "bounded_type" | "dynamic_type"
-                if self.has_stand_ins && self.is_for_runs =>
+                if self.has_stand_ins && self.is_for_runs || self.is_for_values =>
             {
                 Search::new(self.sources, self.place).for_bounds(
                     self.place,
@@ -65,7 +77,7 @@ impl<'a> Reader<'a> {
                 )?
             }
             "integer_literal" | "boolean_literal" | "block" if self.is_for_runs => {
-                Ty::Constant(self.value(syntax)?)
+                Ty::Constant(self.value(syntax, &Ty::Unknown)?)
             }
             "bracketed_type" | "qualified_type" if self.is_for_runs => {
                 self.ty(syntax.field("type").or(syntax.children().pop())?)
@@ -84,7 +96,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The length of an array, or the argument of a const parameter.
-    fn value(&self, written: Syntax) -> Option<Value> {
+    fn value(&self, written: Syntax, hint: &Ty) -> Option<Value> {
         if let Some((_, ty)) = self.argument(written.text()) {
             return if let Ty::Constant(value) = ty { Some(value.clone()) } else { None };
         }
@@ -92,7 +104,13 @@ impl<'a> Reader<'a> {
             return Some(value);
         }
         if self.is_for_runs {
-            return lower::value_of(self.sources, self.place, &self.arguments, written.text());
+            return lower::value_of(
+                self.sources,
+                self.place,
+                &self.arguments,
+                written.text(),
+                hint,
+            );
         }
         match self.place.resolve(self.sources, &segments(written), Namespace::Values) {
             Symbol::Item(it) if it.attribute("cfg").is_none() => {
@@ -157,12 +175,14 @@ impl<'a> Reader<'a> {
         // What is behind a `Box<dyn Trait>` may be replaced by any other type.
         let has_stand_ins = self.has_stand_ins;
         self.has_stand_ins &= !self.is_for_runs;
+        let is_for_values = self.is_for_values;
+        self.is_for_values &= ["Box", "Rc", "Arc", "Option"].contains(&&*last_name(syntax));
         let given: Vec<Ty> = given
             .into_iter()
             .filter(|it| it.kind() != "lifetime")
             .map(|it| self.given(it))
             .collect();
-        self.has_stand_ins = has_stand_ins;
+        (self.has_stand_ins, self.is_for_values) = (has_stand_ins, is_for_values);
         let argument = |at: usize| Box::new(given.get(at).cloned().unwrap_or(Ty::Unknown));
         let path = segments(syntax);
         let name =
@@ -220,7 +240,7 @@ impl<'a> Reader<'a> {
         let is_constant = |it: &str| it.len() > 1 && !it.contains(char::is_lowercase);
         match self.ty(written) {
             Ty::Unknown if self.is_for_runs && is_constant(written.text()) => {
-                self.value(written).map_or(Ty::Unknown, Ty::Constant)
+                self.value(written, &Ty::Unknown).map_or(Ty::Unknown, Ty::Constant)
             }
             ty => ty,
         }
@@ -237,7 +257,8 @@ impl<'a> Reader<'a> {
     /// A type that is written in another item, which is given some arguments.
     fn within(&self, item: &Item, given: Vec<Ty>, written: Syntax) -> Ty {
         let (place, arguments) = (&item.inside(), item.generics().into_iter().zip(given).collect());
-        Reader { place, arguments, has_stand_ins: false, ..*self }.given(written)
+        Reader { place, arguments, has_stand_ins: false, is_for_values: false, ..*self }
+            .given(written)
     }
 
     fn alias(&self, alias: &Item, given: Vec<Ty>) -> Option<Ty> {

@@ -116,7 +116,8 @@ impl Writer<'_> {
 
     /// The call of one case. `None` if an input cannot be written.
     pub fn call_with_literals(&mut self, function: &Item, case: &Case) -> Option<String> {
-        let callee = self.callee(function).filter(|it| it.template.is_none())?;
+        let callee =
+            self.callee(function).filter(|it| it.template.is_none() && it.ending.is_empty())?;
         let args =
             std::iter::zip(&case.inputs, &callee.parameters).map(|(it, ty)| self.value(it, ty));
         Some(callee.call(&args.collect::<Option<Vec<_>>>()?))
@@ -181,7 +182,11 @@ impl Writer<'_> {
             callee.parameters.iter().any(|it| it.has(&|it| matches!(it, Ty::Callback(..))));
         let matches = |pattern: String| Check::Assertion(format!("matches!({call}, {pattern})"));
         let check = match (&case.expected, &callee.result) {
-            (Expected::Todo(reason), _) => return Some(Check::Todo(call, reason.to_string())),
+            (Expected::Todo(reason), _) => {
+                // An iterator may have no end.
+                let call = call.strip_suffix(callee.ending).unwrap_or(&call);
+                return Some(Check::Todo(call.into(), reason.to_string()));
+            }
             _ if !missing.is_empty() => {
                 return Some(Check::Todo(call, format!("supply {}", missing.iter().join(" and "))));
             }
@@ -266,7 +271,7 @@ fn table(callee: &Callee, suite: &Suite, rows: &str) -> String {
     let columns = params.map(|it| column(&it.name)).collect_vec();
     let call = match (&callee.method, columns.as_slice()) {
         (Some(method), [receiver, rest @ ..]) => {
-            format!("{receiver}.{method}({})", rest.join(", "))
+            format!("{receiver}.{method}({}){}", rest.join(", "), callee.ending)
         }
         _ => callee.call(&columns),
     };

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::super::ERR;
 use super::super::names::Item;
+use super::super::outline::gates;
 use super::super::types::{Storage, Ty};
 use super::paths::Writer;
 use super::values::{constructed, float, tuple};
@@ -50,11 +51,15 @@ impl Writer<'_> {
     pub fn error_pattern(&mut self, error: &str, ty: &Ty) -> Option<String> {
         let Ty::Named(of) = ty else { return None };
         let variant = error.strip_prefix(&format!("{ERR}({}::", of.name))?.strip_suffix(')')?;
-        Some(format!("Err({})", self.variant_pattern(of, variant).filter(|_| !of.varies())?))
+        Some(format!("Err({})", self.variant_pattern(of, variant)?))
     }
 
     fn variant_pattern(&mut self, of: &Item, name: &str) -> Option<String> {
-        let data = if of.variant(name)?.field("body").is_some() { " { .. }" } else { "" };
+        let data = if of.variant(name).filter(|it| gates(*it).is_empty())?.field("body").is_some() {
+            " { .. }"
+        } else {
+            ""
+        };
         Some(format!("{}::{name}{data}", self.name(of)?))
     }
 
@@ -66,12 +71,30 @@ impl Writer<'_> {
         guards: &mut Vec<String>,
     ) -> Option<String> {
         let path = format!("{}::{name}", self.name(of)?);
+        of.written_members(self.sources, Some(name))
+            .iter()
+            .all(|it| it.gates.is_empty())
+            .then_some(())?;
         let members = of.members(self.sources, Some(name)).into_iter();
         let parts = members.map(|it| {
             let pattern = data.field(&it.name).and_then(|part| self.pattern(part, &it.ty, guards));
             (it.name, pattern.unwrap_or("_".into()))
         });
         Some(constructed(path, parts.collect()))
+    }
+
+    /// A `matches!` within a guard, whose own guards have names beyond those that are taken.
+    fn nested(
+        &mut self,
+        subject: &str,
+        taken: usize,
+        pattern: impl FnOnce(&mut Self, &mut Vec<String>) -> Option<String>,
+    ) -> Option<String> {
+        let mut guards = vec![String::new(); taken + 1];
+        let pattern = pattern(self, &mut guards)?;
+        let tests = guards[taken + 1..].join(" && ");
+        let guard = if tests.is_empty() { tests } else { format!(" if {tests}") };
+        Some(format!("matches!({subject}, {pattern}{guard})"))
     }
 
     fn pattern(&mut self, value: &Value, ty: &Ty, guards: &mut Vec<String>) -> Option<String> {
@@ -94,9 +117,10 @@ impl Writer<'_> {
             (_, Ty::Named(item)) if item.unit.is_prelude() => return None,
             (Value::Member(of, at), Ty::Named(item)) => {
                 let name = &of.members[*at].0;
+                let plain = self.variant_pattern(item, name)?;
                 let whole =
                     value.data().and_then(|data| self.data_pattern(item, name, data, guards));
-                return whole.or_else(|| self.variant_pattern(item, name));
+                return Some(whole.unwrap_or(plain));
             }
             (Value::Record(..), Ty::Tuple(types)) => {
                 let parts = (0..).zip(types).map(|(at, ty): (usize, _)| {
@@ -109,7 +133,7 @@ impl Writer<'_> {
             (Value::Record(of, values), Ty::Named(item)) => {
                 let path = self.name(item)?;
                 let fields = item.members(self.sources, None).into_iter().filter_map(|it| {
-                    let is_there = !it.is_gated && self.sees(item, &it.visibility);
+                    let is_there = it.gates.is_empty() && self.sees(item, &it.visibility);
                     let (at, _) = of.field(&it.name).filter(|_| is_there)?;
                     Some(format!(
                         "{}: {}, ",
@@ -142,15 +166,15 @@ impl Writer<'_> {
                 ("ref ", format!("{name}[..] == [{}]", items.join(", ")))
             }
             (Value::List(_, items), _) if *ty.item() != Ty::Unknown => {
-                // The guards of its items have names of their own.
-                let mut inner = vec![String::new(); guards.len() + 1];
-                let parts = items
-                    .iter()
-                    .map(|it| self.pattern(it, ty.item(), &mut inner).unwrap_or("_".into()))
-                    .join(", ");
-                let tests = inner.iter().filter(|it| !it.is_empty()).join(" && ");
-                let guard = if tests.is_empty() { tests } else { format!(" if {tests}") };
-                ("ref ", format!("matches!({name}[..], [{parts}]{guard})"))
+                let test = self.nested(&format!("{name}[..]"), guards.len(), |this, inner| {
+                    let part = |it| this.pattern(it, ty.item(), inner).unwrap_or("_".into());
+                    Some(format!("[{}]", items.iter().map(part).join(", ")))
+                });
+                ("ref ", test?)
+            }
+            (_, Ty::Pointer("Box" | "std::rc::Rc" | "std::sync::Arc", inner)) => {
+                let pattern = |this: &mut Self, guards: &mut _| this.pattern(value, inner, guards);
+                ("ref ", self.nested(&format!("**{name}"), guards.len(), pattern)?)
             }
             _ => return None,
         };

@@ -55,7 +55,10 @@ impl<'a> Writer<'a> {
     pub fn name(&mut self, item: &Item) -> Option<String> {
         let space = if item.kind == Kind::Function { Namespace::Values } else { Namespace::Types };
         let name = std::slice::from_ref(&item.name);
-        let meaning = self.target.as_ref().map(|it| it.resolve(self.sources, name, space));
+        let meaning = self
+            .target
+            .as_ref()
+            .map(|it| it.resolve_in(self.sources, name, space, item.is_expanded()));
         if meaning == Some(Symbol::Item(item.clone())) {
             return Some(item.name.to_string());
         }
@@ -71,10 +74,16 @@ impl<'a> Writer<'a> {
 
     fn path(&self, item: &Item, space: Namespace) -> Option<String> {
         let offers = |module: &Place| {
-            module.resolve(self.sources, std::slice::from_ref(&item.name), space)
-                == Symbol::Item(item.clone())
+            module.resolve_in(
+                self.sources,
+                std::slice::from_ref(&item.name),
+                space,
+                item.is_expanded(),
+            ) == Symbol::Item(item.clone())
         };
-        if !self.is_outside() && offers(&self.home) {
+        // A function may have namesakes under other `#[cfg]`s, but its test has its own.
+        let is_own = item.kind == Kind::Function && item.place() == self.home;
+        if !self.is_outside() && (is_own || offers(&self.home)) {
             return Some(format!("super::{}", item.name));
         }
         let mut path = self.library.clone().unwrap_or("crate".into());
@@ -84,7 +93,7 @@ impl<'a> Writer<'a> {
                 None if module == self.home.root(self.sources) => {}
                 _ => return None,
             }
-            let named = module.items(&item.name).collect_vec();
+            let named = module.expanded(self.sources).items(&item.name).collect_vec();
             let ways = if named.is_empty() { module.items("*").collect() } else { named };
             if ways.iter().all(|it| self.sees(it, &it.visibility)) && offers(&module) {
                 return self.sees(item, &item.visibility).then(|| format!("{path}::{}", item.name));

@@ -21,11 +21,13 @@ pub struct Callee {
     pub template: Option<String>,
     pub parameters: Vec<Ty>,
     pub result: Ty,
+    /// What follows the call, for a result that has to be gathered.
+    pub ending: &'static str,
 }
 
 impl Callee {
     pub fn call(&self, args: &[String]) -> String {
-        format!("{}({})", self.path, self.template.iter().chain(args).join(", "))
+        format!("{}({}){}", self.path, self.template.iter().chain(args).join(", "), self.ending)
     }
 }
 
@@ -100,16 +102,21 @@ impl Writer<'_> {
                 template: Some(template),
                 parameters,
                 result: Ty::String,
+                ending: "",
             });
         }
-        let result =
-            Ty::of(self.sources, &Item { has_stand_ins: false, ..function.clone() }, "return_type")
-                .unwrap_or(Ty::UNIT);
+        let gathered = function.gathered(self.sources);
+        let ending = match (&gathered, self.has_std) {
+            (None, _) => "",
+            (_, true) => ".collect::<Vec<_>>()",
+            _ => ".collect::<std::vec::Vec<_>>()",
+        };
+        let result = gathered.or_else(|| function.given_type(self.sources)).unwrap_or(Ty::UNIT);
         let (path, method) = self.path_of(function)?;
-        Some(Callee { path, method, template: None, parameters, result })
+        Some(Callee { path, method, template: None, parameters, result, ending })
     }
 
-    fn path_of(&mut self, function: &Item) -> Option<(String, Option<String>)> {
+    pub fn path_of(&mut self, function: &Item) -> Option<(String, Option<String>)> {
         let name = format!("{}{}", function.name, self.turbofish(function)?);
         let Some(block) = function.owner().filter(|it| it.kind != Kind::Module) else {
             return Some(match self.instance(function)? {
@@ -136,18 +143,20 @@ impl Writer<'_> {
         )?)?;
         let Some(implemented) = block.syntax().field("trait") else {
             self.sees(function, &function.visibility).then_some(())?;
-            let has_receiver =
-                function.syntax().field("parameters")?.child("self_parameter").is_some();
+            let parameters = function.syntax().field("parameters");
+            let has_receiver = parameters.is_some_and(|it| it.child("self_parameter").is_some());
             return Some((format!("{own}::{name}"), has_receiver.then_some(name)));
         };
-        let of_trait =
-            match block.place().resolve(self.sources, &segments(implemented), Namespace::Types) {
-                Symbol::Item(item) => self.name(&item)?,
-                Symbol::External(path) if !path.ends_with("Drop") && !path.starts_with("alloc") => {
-                    path
-                }
-                _ => return None,
-            };
+        let of_trait = match block.place().resolve_in(
+            self.sources,
+            &segments(implemented),
+            Namespace::Types,
+            true,
+        ) {
+            Symbol::Item(item) => self.name(&item)?,
+            Symbol::External(path) if !path.ends_with("Drop") && !path.starts_with("alloc") => path,
+            _ => return None,
+        };
         let written =
             implemented.field("type_arguments").map(|it| it.children()).unwrap_or_default();
         let arguments = written.into_iter().map(|it| match it.kind() {

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::super::builders::answer;
 use super::super::lower::{NANOSECONDS, parameter_types};
-use super::super::names::Item;
+use super::super::names::{Item, Unit};
 use super::super::natives::narrow;
-use super::super::outline::Kind;
+use super::super::outline::{Kind, gates};
 use super::super::stand_ins::DEFAULT;
 use super::super::types::{ITERATORS, Storage, Ty};
 use super::paths::Writer;
@@ -46,11 +46,15 @@ impl Writer<'_> {
                 let answer = self.value(&answer(result), result);
                 self.closure(parameters, &answer.unwrap_or("unreachable!()".into()))
             }
-            (Value::Record(of, _), Ty::Named(item)) if item.unit.is_prelude() => {
-                (of.build == Build::Constructor(DEFAULT.into())).then_some(())?;
-                let default =
-                    || self.ty(ty).map_or("Default::default()".into(), |it| it + "::default()");
-                item.stated("written").unwrap_or_else(default)
+            (Value::Record(of, values), Ty::Named(item)) if item.unit.is_prelude() => {
+                of.maker.as_ref()?;
+                match (item.stated("written"), &values[..]) {
+                    (Some(code), [inner]) => {
+                        code.replace("{}", &self.value(inner, item.arguments().next()?)?)
+                    }
+                    (Some(code), _) => code,
+                    _ => self.ty(ty).map_or("Default::default()".into(), |it| it + "::default()"),
+                }
             }
             (Value::Null, Ty::Tuple(parts)) if parts.is_empty() => "()".into(),
             (Value::Record(of, _), Ty::Unknown)
@@ -76,22 +80,25 @@ impl Writer<'_> {
             (Value::Text(text), Ty::String) if self.has_std => format!("String::from({text:?})"),
             (Value::Text(text), Ty::String) => format!("std::string::String::from({text:?})"),
             (Value::Null, Ty::Option(_)) => "None".into(),
+            (_, Ty::Result(inner, _)) if !inner.may_be_null() && **inner != Ty::UNIT => {
+                format!("Ok({})", self.value(value, inner)?)
+            }
             (_, Ty::Option(inner)) if !inner.may_be_null() => {
                 format!("Some({})", self.value(value, inner)?)
             }
             (Value::List(_, items), Ty::List(storage, item)) => {
-                if let Storage::Array(Some(count @ 9..)) = storage
-                    && *count == items.len()
-                    && item.is_scalar()
-                    && items.iter().all_equal()
-                {
-                    return Some(format!("[{}; {count}]", self.value(&items[0], item)?));
-                }
-                let list = items
-                    .iter()
-                    .map(|it| self.value(it, item))
-                    .collect::<Option<Vec<_>>>()?
-                    .join(", ");
+                let list = match &items[..] {
+                    [first, ..]
+                        if items.len() > 8 && item.is_scalar() && items.iter().all_equal() =>
+                    {
+                        format!("{}; {}", self.value(first, item)?, items.len())
+                    }
+                    _ => items
+                        .iter()
+                        .map(|it| self.value(it, item))
+                        .collect::<Option<Vec<_>>>()?
+                        .join(", "),
+                };
                 match storage {
                     Storage::Slice => format!("[{list}][..]"),
                     Storage::Vec if self.has_std => format!("vec![{list}]"),
@@ -113,7 +120,7 @@ impl Writer<'_> {
             (Value::Member(of, at), Ty::Named(item)) => {
                 // If it holds no data, nothing that was worked out rests on that, so any will do.
                 let name = &of.members[*at].0;
-                let members = item.members(self.sources, Some(name));
+                let members = item.written_members(self.sources, Some(name));
                 let data = members.into_iter().map(|it| {
                     let part = value
                         .data()
@@ -121,7 +128,7 @@ impl Writer<'_> {
                     Some((it.name, self.value(&part?, &it.ty)?))
                 });
                 let data = data.collect::<Option<_>>()?;
-                item.variant(name)?;
+                gates(item.variant(name)?).is_empty().then_some(())?;
                 constructed(format!("{}::{name}", self.instance(item)?), data)
             }
             (Value::Record(..), Ty::Named(item)) if item.kind == Kind::Struct => {
@@ -146,9 +153,17 @@ impl Writer<'_> {
             Build::Literal
                 if !(self.is_outside() && item.attribute("non_exhaustive").is_some()) =>
             {
-                let fields = item.members(self.sources, None).into_iter().map(|it| {
+                let fields = item.written_members(self.sources, None).into_iter().map(|it| {
                     let (at, _) = of.field(&it.name).filter(|_| self.sees(item, &it.visibility))?;
-                    Some((it.name, self.value(values.get(at)?, &it.ty)?))
+                    let gates = it
+                        .gates
+                        .iter()
+                        .map(|it| format!("#[{}] ", it.split_whitespace().join(" ")))
+                        .join("");
+                    Some((
+                        format!("{gates}{}", it.name).into(),
+                        self.value(values.get(at)?, &it.ty)?,
+                    ))
                 });
                 let fields = fields.collect::<Option<_>>()?;
                 Some(constructed(self.instance(item)?, fields))
@@ -158,26 +173,23 @@ impl Writer<'_> {
             {
                 Some(format!("{}::default()", self.instance(item)?))
             }
-            Build::Constructor(name) if of.accepts(record) => {
-                let new = item
-                    .place()
-                    .associated(self.sources, item, name)
-                    .filter(|it| self.sees(it, &it.visibility))?
-                    .instance(self.sources)?;
-                let types = parameter_types(self.sources, &new);
+            Build::Constructor(_) if of.accepts(record) => {
+                let program = &of.maker.as_ref()?.program;
+                let maker = Unit::find(self.sources, &program.path, program.span)?
+                    .making(self.sources, item)?;
+                let (path, _) = self.path_of(&maker)?;
+                if maker.kind == Kind::Constant {
+                    return Some(path);
+                }
+                let types = parameter_types(self.sources, &maker);
                 let args = std::iter::zip(values.iter(), &types).map(|(it, ty)| self.value(it, ty));
                 let args = args.collect::<Option<Vec<_>>>()?.join(", ");
-                let unwrapping = match Ty::of(self.sources, &new, "return_type")? {
+                let unwrapping = match maker.given_type(self.sources)? {
                     Ty::Result(..) => ".ok().unwrap()",
                     Ty::Option(_) => ".unwrap()",
                     _ => "",
                 };
-                Some(format!(
-                    "{}::{name}{}({args}){}",
-                    self.instance(item)?,
-                    self.turbofish(&new)?,
-                    unwrapping
-                ))
+                Some(format!("{path}({args}){unwrapping}"))
             }
             _ => None,
         }

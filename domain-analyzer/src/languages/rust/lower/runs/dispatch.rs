@@ -46,6 +46,20 @@ impl Lowering<'_> {
             return Some(value);
         }
         let args: Vec<Argument> = method.args.iter().copied().map(Argument::Written).collect();
+        // Generic code reaches the method of its bound, and not the standard one of that name.
+        let is_generic = !is_own && self.function_here().takes_for_any(receiver.ty.bare());
+        let found = is_generic
+            .then(|| impls::associated(self.sources, &self.place(span), &receiver.ty, name));
+        if let Some(found) = found.filter(|it| it.iter().any(|it| it.is_of_own_trait(self.sources)))
+        {
+            return self.invoke(
+                span,
+                found,
+                &[&[Argument::Ready(receiver.clone())], &args[..]].concat(),
+                named,
+                hint,
+            );
+        }
         if is_own || !impls::standard(self.sources, &receiver.ty, name, false).is_empty() {
             return self.named_call(span, receiver.clone(), name, &args, named, hint);
         }
@@ -88,6 +102,16 @@ impl Lowering<'_> {
             (_, Ty::Unknown) => return None,
             _ if self.skips_clone(name, &receiver.ty) => return None,
             ("into", _) => return self.conversion(span, receiver, hint),
+            ("fmt", _)
+                if args.len() == 1
+                    && let Some(spec) = self.function_here().format_spec() =>
+            {
+                // The trait that is being implemented is in scope, so another would be in doubt.
+                let text = self.shown(span, receiver.copied(), spec.trim_start_matches(':'))?;
+                let text = Argument::Ready(typed(text, Ty::Ref(Ty::Str.into())));
+                let formatter = self.argument(&args[0], &Ty::Unknown);
+                return self.method_call(span, formatter, "write_str", &[text], hint);
+            }
             ("clone" | "to_owned", Ty::Named(item)) if item.derives("Clone") => {
                 return Some(typed(receiver.node, ty));
             }
@@ -131,9 +155,13 @@ impl Lowering<'_> {
         self.invoke(span, blanket, &with(receiver), named, hint)
     }
 
+    fn function_here(&self) -> &super::Item {
+        self.context.inlined.last().unwrap_or(&self.item)
+    }
+
     /// Whether a bound of the function, or of its `impl` block, has this text.
     fn has_bound(&self, bound: &str) -> bool {
-        let function = self.context.inlined.last().unwrap_or(&self.item);
+        let function = self.function_here();
         let has = |it: &super::Item| {
             it.syntax().text().split('{').next().is_some_and(|it| it.contains(bound))
         };
@@ -147,6 +175,7 @@ impl Lowering<'_> {
             Ty::Str | Ty::String => "str>",
             Ty::Named(item) if method == "borrow" => &format!("{}>", item.name),
             Ty::Named(_) => return false,
+            Ty::List(..) => return true,
             _ => "",
         };
         self.has_bound(&format!("{}<{target}", if method == "borrow" { "Borrow" } else { "AsRef" }))

@@ -67,7 +67,7 @@ impl Lowering<'_> {
         Some(Node::block(span, setup, whole))
     }
 
-    fn shown(&mut self, span: Span, value: Typed, spec: &str) -> Option<Node> {
+    pub(super) fn shown(&mut self, span: Span, value: Typed, spec: &str) -> Option<Node> {
         let Ty::Named(item) = value.ty.bare().clone() else {
             let bits = if let Ty::Float(Some(bits)) = value.ty.bare() { *bits } else { 64 };
             let operands =

@@ -6,6 +6,7 @@ use super::super::super::types::{Storage, Ty};
 use super::super::{Lowering, Sink, Typed, apply, int, length, native, typed};
 use super::Argument;
 use crate::languages::Syntax;
+use crate::languages::nodes::built_in;
 use crate::model::*;
 
 /// A local, or a part of one.
@@ -23,6 +24,12 @@ pub enum Key {
     Data,
     Index(Node),
     Between(Node, Node),
+    /// What is in a slot. It comes first.
+    Slot,
+}
+
+pub fn on_slots(span: Span, name: &str, operands: Vec<Node>) -> Node {
+    built_in(span, name, Type::Any, operands, Effect::Any)
 }
 
 impl Typed {
@@ -57,6 +64,7 @@ impl Home {
         self.keys.iter().fold(Node::local(span, self.local), |whole, key| match key.clone() {
             Key::Field(name) => apply(span, Op::Field(name), [whole]),
             Key::Data => native(span, &DATA, whole),
+            Key::Slot => on_slots(span, Call::SLOT, vec![whole]),
             Key::Index(at) => apply(span, Op::Index(Lookup::Strict), [whole, at]),
             Key::Between(from, to) => apply(span, Op::Slice(Lookup::Strict), [whole, from, to]),
         })
@@ -69,17 +77,27 @@ impl Home {
         let list = |items| Node::apply(span, Op::MakeList(Shape::List), items);
         let keys = self.keys.iter().filter_map(|key| match key.clone() {
             Key::Field(name) => Some(Node::constant(span, Value::Text(name))),
-            Key::Data => None,
+            Key::Data | Key::Slot => None,
             Key::Index(at) => Some(at),
             Key::Between(from, to) => Some(list(vec![from, to])),
         });
-        // The value goes first, since it may change the rest of the whole.
-        let operands = [list(vec![value]), list(keys.collect()), Node::local(span, self.local)];
-        Stmt::assign(span, self.local, apply(span, Op::Native(&PUT), operands))
+        let (local, is_shared) = (Node::local(span, self.local), matches!(self.keys[0], Key::Slot));
+        let whole =
+            if is_shared { on_slots(span, Call::SLOT, vec![local.clone()]) } else { local.clone() };
+        let keys = list(keys.collect());
+        let new = match self.keys[..] {
+            [Key::Slot] => value,
+            // The value goes first, since it may change the rest of the whole.
+            _ => apply(span, Op::Native(&PUT), [list(vec![value]), keys, whole]),
+        };
+        match is_shared {
+            true => Stmt::eval(on_slots(span, Call::SLOT, vec![local, new])),
+            false => Stmt::assign(span, self.local, new),
+        }
     }
 
     pub fn forget(&self, span: Span) -> Stmt {
-        let is_plain = |it: &&Key| matches!(it, Key::Field(_));
+        let is_plain = |it: &&Key| matches!(it, Key::Field(_) | Key::Slot);
         let keys = self.keys.iter().take_while(is_plain).cloned().collect();
         Self { local: self.local, keys }.write(span, Node::constant(span, Value::Unknown))
     }
@@ -94,6 +112,27 @@ impl Lowering<'_> {
             }
             (home, _) => Typed { home: home.or(Some(Home { local, keys: Vec::new() })), ..value },
         }
+    }
+
+    /// `slot::new(value)` and `slot::inside(slot)` of the prelude.
+    pub(super) fn slot(
+        &mut self,
+        span: Span,
+        name: &str,
+        operand: Syntax,
+        hint: &Ty,
+    ) -> Option<Typed> {
+        let operand = self.given(operand, &Ty::Unknown).node;
+        if name == "new" {
+            return Some(typed(on_slots(span, Call::NEW_SLOT, vec![operand]), Ty::Unknown));
+        }
+        // A `None` in a lock would read as the failure to take it.
+        (!hint.payload().is_some_and(Ty::may_be_null)).then_some(())?;
+        let home = Home { local: self.temporary(Ty::Unknown), keys: vec![Key::Slot] };
+        let setup = vec![Stmt::assign(span, home.local, operand)];
+        Some(
+            Typed { home: Some(home.clone()), ..typed(home.read(span), hint.clone()) }.after(setup),
+        )
     }
 
     /// A value that goes where its home is not followed.

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::super::super::builders::answer;
+use super::super::super::intrinsics::LISTED;
 use super::super::super::names::{Item, Unit};
 use super::super::super::outline::gated_children;
 use super::super::super::types::Ty;
 use super::super::macros::Reparsed;
-use super::super::{Lowering, Sink, Typed, compare, nodes, null, typed};
+use super::super::{Lowering, Sink, Typed, compare, native, nodes, null, truth, typed};
+use super::homes::on_slots;
 use super::{Context, Home};
 use crate::languages::{Breakable, Syntax};
 use crate::model::*;
@@ -155,7 +157,9 @@ impl Lowering<'_> {
             errors: Vec::new(),
             body: vec![Stmt::eval(self.stuck(span, Ty::Unknown).node)],
         }];
-        let body = vec![Stmt::assign(span, local, value.node)];
+        let lock =
+            |is_locked| Stmt::eval(on_slots(span, Call::LOCK_SLOTS, vec![truth(span, is_locked)]));
+        let body = vec![lock(true), Stmt::assign(span, local, value.node), lock(false)];
         let attempt = StmtKind::Try { body, handlers, otherwise: Vec::new(), finally: Vec::new() };
         Some(self.local(span, local).after(vec![Stmt::new(span, attempt)]))
     }
@@ -223,6 +227,13 @@ impl Lowering<'_> {
         self.result = self.result.or(&value.ty);
         let value = match self.result.clone() {
             Ty::Result(..) => self.raising(value),
+            Ty::List(..)
+                if self.context.exit.is_none() && self.item.gathered(self.sources).is_some() =>
+            {
+                let items = self.released(value);
+                let items = self.iterated(items);
+                typed(native(span, &LISTED, items.node), Ty::Unknown)
+            }
             ty => {
                 let value = self.held(value);
                 self.coerced(value, &ty)

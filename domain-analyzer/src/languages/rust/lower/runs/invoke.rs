@@ -179,6 +179,7 @@ fn is_lowered_in_place(function: &Item, result: &Ty) -> bool {
     let signature = ["parameters", "return_type"]
         .map(|it| function.syntax().field(it).map_or("", |it| it.text()));
     function.unit.is_prelude()
+        || function.is_expanded()
         || function.is_generic()
         || function.owner().is_some_and(|it| it.is_generic() || it.kind == Kind::Trait)
         || result.is_loan()

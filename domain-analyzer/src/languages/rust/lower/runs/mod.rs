@@ -6,10 +6,10 @@
 //! | `invoke`, `inline` | call a function, or lower it or a closure in place |
 //! | `dispatch`, `paths` | find the function that a method or a path means |
 //! | `operators` | the operators of the user's types |
-//! | `formats`, `expansion` | `format!` and its like, and `macro_rules!` |
+//! | `formats` | `format!` and its like |
 
 mod dispatch;
-mod expansion;
+
 mod formats;
 mod homes;
 mod inline;
@@ -21,8 +21,9 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
-pub use homes::{Home, Key};
+pub use homes::{Home, Key, on_slots};
 pub use inline::{Closure, Exit};
+pub use invoke::has_receiver;
 
 use super::super::features;
 use super::super::names::{Item, Place};

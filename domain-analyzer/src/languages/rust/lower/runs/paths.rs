@@ -69,18 +69,61 @@ impl Lowering<'_> {
                         hint.clone(),
                     ))
                 }
+                path if path.starts_with("slot::") && self.unit.is_prelude() => {
+                    self.slot(span, &name, *args.first()?, hint)
+                }
+                "mem::size_of" | "size_of" => {
+                    Some(typed(int(span, size(self.sources, named.first()?)?), Ty::USIZE))
+                }
                 path if path.ends_with("Default::default") => Some(self.default(span, hint, 0)),
                 path if path.ends_with("From::from") || path.ends_with("Into::into") => {
                     let value = self.expression(*args.first()?, &Ty::Unknown);
                     self.conversion(span, value, hint)
                 }
-                path => {
-                    Some(self.invoke(span, vec![prelude::function(path)?], &all, &named, hint)?)
-                }
+                path => match prelude::function(path) {
+                    Some(function) => self.invoke(span, vec![function], &all, &named, hint),
+                    None => self.foreign(span, callee, args),
+                },
             },
+            (Symbol::Unknown, _) => {
+                self.of_trait(span, callee, args, hint).or_else(|| self.foreign(span, callee, args))
+            }
             _ => None,
         };
         value.or_else(|| matches!(symbol, Symbol::Item(_)).then(|| self.stuck(span, Ty::Unknown)))
+    }
+
+    /// A new value of another crate's type is unknown, but making it from nothing does no harm.
+    fn foreign(&mut self, span: Span, callee: Syntax, args: &[Syntax]) -> Option<Typed> {
+        let is_foreign = match self.symbol(callee.field("path")?, Namespace::Types) {
+            Symbol::Item(item) => item.kind == Kind::Alias,
+            other => matches!(other, Symbol::External(_)),
+        };
+        let is_type = last_name(callee.field("path")?).starts_with(char::is_uppercase);
+        let makes = args.is_empty() && matches!(&*last_name(callee), "new" | "default");
+        (is_foreign && is_type && makes).then(|| self.any(span, Ty::Unknown))
+    }
+
+    /// `Trait::method(receiver, ...)`
+    fn of_trait(
+        &mut self,
+        span: Span,
+        callee: Syntax,
+        args: &[Syntax],
+        hint: &Ty,
+    ) -> Option<Typed> {
+        let Symbol::Item(of) = self.symbol(callee.field("path")?, Namespace::Types) else {
+            return None;
+        };
+        let (first, rest) = args.split_first().filter(|_| of.kind == Kind::Trait)?;
+        let receiver = self.expression(*first, &Ty::Unknown);
+        let mut found =
+            impls::associated(self.sources, &self.place(span), &receiver.ty, &last_name(callee));
+        found.retain(|it| it.trait_name() == Some(of.name.clone()) && super::has_receiver(it));
+        let all = [Argument::Ready(receiver)]
+            .into_iter()
+            .chain(rest.iter().copied().map(Argument::Written));
+        self.invoke(span, found, &all.collect::<Vec<_>>(), &[], hint)
     }
 
     pub(in super::super) fn type_arguments(&self, callee: Syntax) -> Vec<Ty> {
@@ -124,6 +167,12 @@ impl Lowering<'_> {
             ("from", _, [value]) => {
                 let value = self.expression(*value, &Ty::Unknown);
                 return self.conversion(span, value, owner);
+            }
+            ("try_from", Ty::List(Storage::Array(Some(count)), _), [value]) => {
+                let value = Some(self.given(*value, &Ty::Unknown))
+                    .filter(|it| matches!(it.ty.bare(), Ty::List(..)))?;
+                let count = Argument::Ready(typed(int(span, *count as i64), Ty::USIZE));
+                return self.method_call(span, value, "of_length", &[count], hint);
             }
             (_, Ty::Pointer(..), _) if name != "clone" => return None,
             _ => {}
@@ -245,7 +294,9 @@ impl Lowering<'_> {
                 let parts = parts.iter().map(|it| self.default(span, it, depth + 1)).collect();
                 self.tuple(span, parts).node
             }
-            Ty::List(Storage::Array(Some(count)), item) => {
+            Ty::List(Storage::Array(Some(count)), item)
+                if !impls::clones_by_hand(self.sources, item) =>
+            {
                 let one = apply(
                     span,
                     Op::MakeList(Shape::List),
@@ -280,4 +331,29 @@ impl Lowering<'_> {
         let fields = members.map(|it| (it.name, self.default(span, &it.ty, depth + 1))).collect();
         Some(self.record(span, item, fields))
     }
+}
+
+/// In bytes, where that does not depend on the compiler.
+fn size(sources: &crate::files::Sources, ty: &Ty) -> Option<i64> {
+    Some(match ty {
+        Ty::Bool => 1,
+        Ty::Char => 4,
+        Ty::Int(Some(it)) => i64::from(it.width.bits / 8),
+        Ty::Float(Some(bits)) => i64::from(bits / 8),
+        Ty::Ref(inner) | Ty::RefMut(inner) | Ty::Pointer("Box", inner) if inner.is_settled() => {
+            if inner.is_sized(sources) {
+                8
+            } else {
+                16
+            }
+        }
+        Ty::String | Ty::List(Storage::Vec, _) => 24,
+        Ty::List(Storage::Array(Some(count)), item) => *count as i64 * size(sources, item)?,
+        Ty::Named(item) if item.kind == Kind::Struct && !item.unit.is_prelude() => {
+            let is_aligned = item.attributes.iter().any(|it| it.contains("align"));
+            let [only] = &item.all_members(sources)[..] else { return None };
+            size(sources, only).filter(|_| !is_aligned)?
+        }
+        _ => return None,
+    })
 }
