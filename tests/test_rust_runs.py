@@ -86,6 +86,8 @@ def test_no_run_skips_a_drop_or_a_clone_that_is_written_by_hand(project):
     """
     bodies = {
         "dropped": "let cell = Cell::new(1); { let _g = Guard(&cell); } cell.get()",
+        "copied": "let a = Cell::new(1); let b = a.clone(); a.set(2); b.get()",
+        "lazy": "let a = Cell::new(1); let _ = [2].iter().map(|it| a.set(*it)); a.get()",
         "repeated": "vec![W(1); 2][0].0",
         "nested": "Outer(W(1)).clone().0 .0",
         "listed": "vec![W(1)].to_vec()[0].0",
@@ -99,3 +101,14 @@ def test_no_run_skips_a_drop_or_a_clone_that_is_written_by_hand(project):
     known = [it for it in project.gen("lib.rs") if (it["expected"] or {}).get("returns")]
     results = {(it["subject"], it["expected"]["returns"]) for it in known}
     assert results == {("direct", 2), ("derived", 1)}
+
+
+def test_a_second_write_has_nothing_to_add_where_some_cases_cannot_be_written(project):
+    code = """
+        pub fn fee(age: u8) -> u8 { if age < 18 { 1 } else { 2 } }
+        pub struct Guard(u8);
+        impl Drop for Guard { fn drop(&mut self) { if self.0 > 3 { self.0 = 0; } } }
+    """
+    project.write("lib.rs", code)
+    project.fencepost("gen", "--write", "lib.rs")
+    assert "Nothing to add" in project.fencepost("gen", "--write", "lib.rs").stdout

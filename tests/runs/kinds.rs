@@ -171,3 +171,92 @@ pub fn writes<W: std::io::Write>(out: &mut W, byte: u8) {
         out.write_all(&[byte, 0]).unwrap();
     }
 }
+
+macro_rules! numbers {
+    ($($(#[$doc:meta])* $name:ident: $ty:ty = $($limit:literal)|+),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $name($ty);
+
+        impl $name {
+            const LIMIT: $ty = 0 $(+ $limit)+;
+        }
+    )*};
+}
+
+numbers! { #[doc = "Of a row."] Row: usize = 1 | 2, Column: u8 = 7 }
+
+impl<T> std::ops::Index<Row> for Vec<T> {
+    type Output = T;
+
+    fn index(&self, row: Row) -> &T {
+        &self[row.0]
+    }
+}
+
+pub fn uses_what_a_macro_declares(row: Row, column: Column) -> bool {
+    vec![3, 9][row] > column.0 + Column::LIMIT && row.0 < Row::LIMIT
+}
+
+pub struct Reader<I> {
+    rest: std::iter::Peekable<I>,
+    seen: std::cell::Cell<u8>,
+    log: Box<dyn Measured>,
+    #[cfg(miri)]
+    checks: u8,
+}
+
+impl<I: Iterator<Item = char> + Clone> Reader<I> {
+    fn note(&self) {
+        self.seen.set(self.seen.get() / 2 + 5);
+    }
+
+    pub fn reads(&mut self) -> u8 {
+        self.note();
+        if self.rest.next() != Some('x') { self.seen.get() } else { 0 }
+    }
+}
+
+pub struct Sorter<F>(Option<F>, u8);
+
+impl<F: Fn(&u8, &u8) -> bool> Sorter<F> {
+    pub fn asks_its_closure(&self) -> bool {
+        self.1 > 3 && self.0.as_ref().is_some_and(|less| less(&1, &2))
+    }
+}
+
+#[repr(u8)]
+pub enum Bit {
+    Low = 1 << 1,
+    #[cfg(miri)]
+    Odd = 3,
+    High = !0,
+}
+
+pub fn masks<const WIDTH: u32>(bit: Bit) -> bool {
+    (bit as u32) >> WIDTH != 0
+}
+
+pub fn evens(below: u8) -> impl Iterator<Item = u8> {
+    (0..below.min(7)).filter(|it| it % 2 == 0)
+}
+
+mod hidden {
+    pub struct Span(Box<(u8, u8)>);
+
+    impl From<u8> for Span {
+        fn from(end: u8) -> Self {
+            Self(Box::new((0, end)))
+        }
+    }
+
+    impl Span {
+        pub(super) fn end(&self) -> u8 {
+            self.0.1
+        }
+    }
+}
+
+pub fn is_seen_by_getters(span: &hidden::Span) -> hidden::Span {
+    hidden::Span::from(if span.end() > 4 { 4 } else { span.end() + 1 })
+}

@@ -173,6 +173,13 @@ pub fn fit(sources: &Sources, block: &Item, ty: &Ty, is_blanket: bool) -> Option
     fits.then(|| [inference.found(), vec![("Self".into(), ty.bare().clone())]].concat())
 }
 
+/// What the `impl` blocks beside a type hold, as far as a module is sure to find it.
+pub fn own_parts(sources: &Sources, of: &Item, user: &Place) -> Vec<Item> {
+    let own = blocks(sources, &of.unit).into_iter().filter(|it| *it.name == format!("impl {}", of.name));
+    let is_there = |it: &Item| it.is_built_with(sources, user);
+    own.filter(is_there).flat_map(|it| it.inside().all_items()).filter(is_there).collect()
+}
+
 /// The `impl` blocks of a trait.
 pub fn blocks_for(sources: &Sources, of: &Item) -> Vec<Item> {
     let search = || {

@@ -81,8 +81,9 @@ impl Item {
     /// For a function under test that returns an `impl Iterator`, the list that the test makes of it.
     pub fn gathered(&self, sources: &Sources) -> Option<Ty> {
         let result = self.syntax().field("return_type").filter(|_| self.has_stand_ins)?;
-        let mut bounds =
-            flattened(result).into_iter().filter(|_| result.text().starts_with("impl"));
+        let boxed = result.field("type_arguments").filter(|_| result.text().starts_with("Box<dyn "));
+        let all = boxed.and_then(|it| it.children().pop()).or(Some(result).filter(|it| it.text().starts_with("impl ")));
+        let mut bounds = flattened(all?).into_iter();
         let bound = bounds.find(|it| {
             matches!(&*last_name(*it), "Iterator" | "DoubleEndedIterator" | "ExactSizeIterator")
         })?;

@@ -28,8 +28,8 @@ enum Trial {
 }
 
 impl Item {
-    /// This part of an `impl` block with the types for which it makes a struct.
-    pub fn making(&self, sources: &Sources, made: &Item) -> Option<Self> {
+    /// This part of an `impl` block with the types that it has for a struct.
+    pub fn part_of(&self, sources: &Sources, made: &Item) -> Option<Self> {
         let known = impls::fit(sources, &self.owner()?, &Ty::Named(made.clone()), false)?;
         let bindings = Search::new(sources, &self.place()).for_function(self, known)?;
         Some(self.as_tested().bound(bindings))
@@ -74,15 +74,12 @@ impl Modeller<'_> {
                 && it.attribute("deprecated").is_none()
                 && is_seen
         };
-        let is_there = |it: &Item| it.is_built_with(self.sources, &self.viewer);
-        let blocks = impls::blocks(self.sources, &item.unit);
-        let blocks = blocks.into_iter().filter(|it| *it.name == format!("impl {}", item.name));
-        let parts = blocks.filter(is_there).flat_map(|it| it.inside().all_items());
-        let rank = |it: &Item| {
+        let parts = impls::own_parts(self.sources, item, &self.viewer).into_iter();
+let rank = |it: &Item| {
             let is_risky = it.name.contains("unchecked") || it.trait_name().is_some();
             (&*it.name != "new", is_risky && &*it.name != DEFAULT, it.kind == Kind::Constant)
         };
-        parts.filter(|it| is_maker(it) && is_there(it)).sorted_by_key(rank).collect()
+        parts.filter(is_maker).sorted_by_key(rank).collect()
     }
 
     /// A record of the maker's arguments.
@@ -93,7 +90,7 @@ impl Modeller<'_> {
         declared: &RecordType,
         depth: usize,
     ) -> Option<RecordType> {
-        let maker = maker.making(self.sources, item)?;
+        let maker = maker.part_of(self.sources, item)?;
         let result = maker.given_type(self.sources)?;
         (*result.payload().unwrap_or(&result) == Ty::Named(item.clone())).then_some(())?;
         let types = lower::parameter_types(self.sources, &maker);

@@ -51,7 +51,7 @@ impl Item {
             return Some(self.inside());
         }
         let path = &self.unit.file.path;
-        if let Some(stated) = self.attribute("path").and_then(|it| it.split('"').nth(1)) {
+        if let Some(stated) = self.stated("path") {
             return Place::file(sources, &normalize(&path.parent()?.join(stated)));
         }
         if self.attribute("cfg_attr").is_some_and(|it| it.contains("path")) {
@@ -97,7 +97,13 @@ impl Place {
         let inside = ["mod.rs", "lib.rs", "main.rs"].map(|it| folder.join(it));
         std::iter::once(folder.with_extension("rs")).chain(inside).find_map(|parent| {
             let parent = Self::file(sources, &parent.into())?;
-            let find = |place: &Self| place.items(name).find(|it| it.kind == Kind::Module);
+            let is_moved_here = |it: &Item| {
+                it.stated("path").is_some_and(|it| normalize(&parent.unit.file.path.with_file_name(it)) == *path)
+            };
+            let find = |place: &Self| {
+                let named = place.items(name).find(|it| it.kind == Kind::Module);
+                named.or_else(|| place.all_items().into_iter().find(is_moved_here))
+            };
             let is_in_macro = || parent.unit.file.text.contains(&format!("mod {name};"));
             find(&parent).or_else(|| is_in_macro().then(|| find(&parent.expanded(sources)))?)
         })

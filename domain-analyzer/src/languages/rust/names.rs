@@ -165,7 +165,7 @@ impl Place {
         space: Namespace,
         is_for_runs: bool,
     ) -> Symbol {
-        Search { sources, following: Vec::new(), steps_left: 300, is_for_runs }
+        Search { sources, following: Vec::new(), globs: Vec::new(), steps_left: 300, is_for_runs }
             .path(self, path, space)
     }
 
@@ -196,6 +196,8 @@ impl Place {
 struct Search<'a> {
     sources: &'a Sources<'a>,
     following: Vec<Item>,
+/// What each glob import has given for a name.
+globs: Vec<((Item, Name, Namespace), Option<Symbol>)>,
     steps_left: usize,
     is_for_runs: bool,
 }
@@ -299,11 +301,18 @@ impl Search<'_> {
     fn through_glob(&mut self, glob: Item, name: &Name, space: Namespace) -> Option<Symbol> {
         let Kind::Import(path) = &glob.kind else { return None };
         (!self.is_for_runs || glob.may_be_built(self.sources)).then_some(())?;
-        self.follow(&glob, |search| match search.path(&glob.place(), path, Namespace::Types) {
+        let key = (glob.clone(), name.clone(), space);
+        if let Some((_, known)) = self.globs.iter().find(|it| it.0 == key) {
+            return known.clone();
+        }
+        (!self.following.contains(&glob)).then_some(())?;
+        let found = self.follow(&glob, |search| match search.path(&glob.place(), path, Namespace::Types) {
             Symbol::Module(module) => search.within(&module, name, space),
             Symbol::Item(of) => variant(&of, name),
             _ => None,
-        })
+        });
+        self.globs.push((key, found.clone()));
+        found
     }
 
     fn follow(

@@ -8,13 +8,20 @@ use crate::languages::has_word;
 const AUTOMATIC: &str = "Send Sync Unpin";
 const DERIVABLE: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd";
 const SHOWING: &str = "Display ToString";
-const ARITHMETIC: &str = "Add Sub Mul Div Rem AddAssign SubAssign MulAssign DivAssign";
+/// These also name the traits of the `num` crates.
+const OF_NUMBERS: &str = "Add Sub Mul Div Rem AddAssign SubAssign MulAssign DivAssign RemAssign \
+    Bounded FromPrimitive Num NumAssign NumCast NumOps One ToPrimitive Zero";
+const OF_INTEGERS: &str = "BitAnd BitOr BitXor Not Shl Shr \
+    CheckedAdd CheckedDiv CheckedMul CheckedSub Integer PrimInt";
+const OF_FLOATS: &str = "Float FloatConst FloatCore Real";
+const SIGNED: &str = "Neg Signed";
 /// The standard library has its traits for no longer tuples, nor `Default` for longer arrays.
 const MAX_PARTS: usize = 12;
 
 /// What a trait of the standard library goes by, however it is imported. Another keeps its path.
 pub fn name(path: &str, place: &Place) -> String {
-    let inner = standard(path).or(Some(path).filter(|_| place.unit.is_prelude()));
+    let is_known = place.unit.is_prelude() || ["num::", "num_traits::", "num_integer::"].iter().any(|it| path.starts_with(it));
+    let inner = standard(path).or(is_known.then_some(path));
     match inner.map_or(path, |it| it.rsplit("::").next().unwrap_or(it)) {
         "Write" if path.contains("fmt::") => "fmt::Write".into(),
         "Write" if path.contains("io::") || place.unit.file.text.contains("io::prelude::*") => {
@@ -33,9 +40,13 @@ impl Search<'_> {
         let is_common = is_in(&[AUTOMATIC, DERIVABLE]);
         let (may, parts): (bool, Vec<Ty>) = match ty {
             _ if name == "Sized" => return ty.is_sized(self.sources),
-            Ty::Int(_) => return is_common || is_in(&[SHOWING, ARITHMETIC]),
+            Ty::Int(Some(it)) => {
+                let by_sign = if it.width.signed { SIGNED } else { "Unsigned" };
+                return is_common || is_in(&[SHOWING, OF_NUMBERS, OF_INTEGERS, by_sign]);
+            }
             Ty::Float(_) => {
-                return (is_common || is_in(&[SHOWING, ARITHMETIC])) && !is_in(&["Eq Hash Ord"]);
+                let is_own = is_in(&[SHOWING, OF_NUMBERS, OF_FLOATS, SIGNED]);
+                return (is_common || is_own) && !is_in(&["Eq Hash Ord"]);
             }
             Ty::Bool | Ty::Char => return is_common || is_in(&[SHOWING]),
             Ty::String => return (is_common || is_in(&[SHOWING])) && name != "Copy",

@@ -1,10 +1,14 @@
 //! Patterns, as a test and the assignments of what they bind.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::super::intrinsics::DATA;
 use super::super::names::{Item, Namespace, Symbol};
-use super::super::outline::Kind;
+use super::super::macro_rules;
+use super::super::outline::{Kind, last_name};
+use super::Reparsed;
 use super::super::types::Ty;
 use super::runs::Key;
 use super::{Lowering, Typed, apply, compare, int, is_null, length, native, truth, typed};
@@ -109,6 +113,17 @@ impl Lowering<'_> {
                     _ => numbered(inner.split_off(1)),
                 };
                 self.constructor_pattern(span, pattern.field("type")?, fields, subject, found)
+            }
+            "macro_invocation" if self.is_for_runs() => {
+                let (name, tokens) = (last_name(pattern.field("macro")?), pattern.child("token_tree")?);
+                let text = macro_rules::expand(self.sources, &self.unit, &name, tokens, 0).filter(|it| !it.contains('!'))?;
+                let code = Arc::new(Reparsed::alone(&format!("match 0 {{ {text} => 0 }}"))?);
+                let head = code.expression()?.field("body")?.children().pop()?.field("pattern")?;
+                let outer = self.context.clone();
+                self.enter_fragment(&code, span);
+                let test = self.arm_test(head, subject, found);
+                self.context = outer;
+                test
             }
             "slice_pattern" => self.slice_pattern(span, inner, subject, found),
             "identifier" | "scoped_identifier" => {

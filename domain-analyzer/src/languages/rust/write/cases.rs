@@ -21,6 +21,10 @@ const CURRENT_BEHAVIOUR: &str =
 
 const ONLY_IN_DEBUG: &str = "#[cfg_attr(not(debug_assertions), ignore)]\n";
 
+pub fn holds_written_tests(text: &str) -> bool {
+    [CURRENT_BEHAVIOUR.trim_end(), "#[ignore = \"to do: ", "_panics() {"].iter().any(|it| text.contains(it))
+}
+
 enum Check {
     /// The arguments and the expected value.
     Row(Vec<String>, String),
@@ -167,7 +171,7 @@ impl Writer<'_> {
                     missing.push(&param.name);
                     let reminder = format!("todo!({})", message(&format!("supply {}", param.name)));
                     match ty.bare() {
-                        Ty::Callback(parameters, _) => self.closure(parameters, &reminder),
+                        Ty::Callback(..) => self.closure(ty, &reminder)?,
                         // Nothing would tell its type.
                         _ if param.spelled.as_ref().is_some_and(|it| has_word(it, "impl")) => {
                             return None;

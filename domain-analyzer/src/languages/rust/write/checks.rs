@@ -2,13 +2,17 @@
 
 use itertools::Itertools;
 
-use super::super::ERR;
+use super::super::{ERR, impls, lower};
 use super::super::names::Item;
 use super::super::outline::gates;
 use super::super::types::{Storage, Ty};
 use super::paths::Writer;
 use super::values::{constructed, float, tuple};
 use crate::model::Value;
+use crate::program::{Ending, observe_closely};
+
+/// Getters of one struct that a test calls.
+const MAX_READINGS: usize = 3;
 
 /// Whether `assert_eq!` compiles for a type and is exact.
 pub fn is_comparable(ty: &Ty) -> bool {
@@ -83,6 +87,36 @@ impl Writer<'_> {
         Some(constructed(path, parts.collect()))
     }
 
+    fn fields_pattern(&mut self, record: &Value, item: &Item, guards: &mut Vec<String>) -> Option<String> {
+        let path = self.name(item)?;
+        let fields = item.members(self.sources, None).into_iter().filter_map(|it| {
+            let is_there = it.gates.is_empty() && self.sees(item, &it.visibility);
+            let value = record.field(&it.name).filter(|_| is_there)?;
+            Some(format!("{}: {}, ", it.name, self.pattern(value, &it.ty, guards)?))
+        });
+        let fields: String = fields.collect();
+        (!fields.is_empty()).then(|| format!("{path} {{ {fields}.. }}"))
+    }
+
+    /// A test of what the getters of a struct give.
+    fn readings(&mut self, subject: &str, record: &Value, item: &Item) -> Option<String> {
+        let (sources, home) = (self.sources, self.home.clone());
+        let reading = |getter: Item| {
+            let syntax = getter.syntax();
+            let takes_only_self = syntax.field("parameters")?.text() == "(&self)" && !getter.is_generic();
+            let is_plain = getter.trait_name().is_none() && getter.attribute("deprecated").is_none();
+            let is_safe = syntax.child("function_modifiers").is_none_or(|it| it.text() == "const");
+            (takes_only_self && is_plain && is_safe && self.sees(&getter, &getter.visibility)).then_some(())?;
+            let getter = getter.part_of(sources, item)?;
+            let ty = getter.given_type(sources).filter(|it| is_comparable(it) && (it.is_scalar() || it.is_text()))?;
+            let run = observe_closely(&*lower::recipe(sources, &getter)?, std::slice::from_ref(record), sources);
+            let Ending::Returns(value) = run.ending else { return None };
+            Some(format!("{subject}.{}() == {}", getter.name, self.value(&value, &ty)?))
+        };
+        let tests = impls::own_parts(sources, item, &home).into_iter().filter_map(reading).take(MAX_READINGS).join(" && ");
+        (!tests.is_empty()).then_some(tests)
+    }
+
     /// A `matches!` within a guard, whose own guards have names beyond those that are taken.
     fn nested(
         &mut self,
@@ -130,20 +164,10 @@ impl Writer<'_> {
                 parts.iter().flatten().next()?;
                 return Some(tuple(parts.into_iter().map(|it| it.unwrap_or("_".into())).collect()));
             }
-            (Value::Record(of, values), Ty::Named(item)) => {
-                let path = self.name(item)?;
-                let fields = item.members(self.sources, None).into_iter().filter_map(|it| {
-                    let is_there = it.gates.is_empty() && self.sees(item, &it.visibility);
-                    let (at, _) = of.field(&it.name).filter(|_| is_there)?;
-                    Some(format!(
-                        "{}: {}, ",
-                        it.name,
-                        self.pattern(values.get(at)?, &it.ty, guards)?
-                    ))
-                });
-                let fields: String = fields.collect();
-                return (!fields.is_empty()).then(|| format!("{path} {{ {fields}.. }}"));
-            }
+            (Value::Record(..), Ty::Named(item)) => match self.fields_pattern(value, item, guards) {
+                Some(pattern) => return Some(pattern),
+                None => ("ref ", self.readings(&name, value, item)?),
+            },
             (Value::Float(it), Ty::Float(Some(bits))) => match float(*it, *bits)? {
                 _ if it.is_nan() => ("", format!("{name}.is_nan()")),
                 limit if it.is_infinite() => ("", format!("{name} == {limit}")),
@@ -156,8 +180,8 @@ impl Writer<'_> {
             (Value::Record(..), Ty::Range(false, bound)) if matches!(**bound, Ty::Int(_)) => {
                 ("ref ", format!("*{name} == {}", self.value(value, ty)?))
             }
-            (_, Ty::List(Storage::Iterator, _)) => return None,
-            (Value::List(_, items), _) if items.is_empty() && *ty.item() != Ty::Unknown => {
+            _ if ty.is_iterator() => return None,
+(Value::List(_, items), _) if items.is_empty() && *ty.item() != Ty::Unknown => {
                 ("ref ", format!("{name}.is_empty()"))
             }
             (Value::List(_, items), _) if is_comparable(ty.item()) => {

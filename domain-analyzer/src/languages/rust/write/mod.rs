@@ -34,8 +34,9 @@ pub fn test_module(request: &TestRequest) -> Result<String, String> {
 
 pub fn insert_tests(request: &TestRequest) -> Result<Vec<FileEdit>, String> {
     let mut files: Vec<FileEdit> = Vec::new();
-    for group in groups(request)? {
-        let Some(new) = outside(request, &group).or_else(|| inside(request.sources, &group)) else {
+    let groups = groups(request)?;
+    for group in &groups {
+        let Some(new) = outside(request, group).or_else(|| inside(request.sources, group)) else {
             continue;
         };
         if Unit::open(request.sources, &new.path).is_some_and(|it| it.file.root().has_error()) {
@@ -47,7 +48,17 @@ pub fn insert_tests(request: &TestRequest) -> Result<Vec<FileEdit>, String> {
             None => files.push(new),
         }
     }
-    if files.is_empty() { Err(nothing_to_write(request)) } else { Ok(files) }
+    let is_done = || groups.iter().any(|(module, _)| was_written_for(request.sources, module));
+    if files.is_empty() && !is_done() { Err(nothing_to_write(request)) } else { Ok(files) }
+}
+
+/// Then the cases that are left are those that could not be written the first time.
+fn was_written_for(sources: &Sources, module: &Place) -> bool {
+    let library = Library::of(sources, &module.unit.file.path);
+    let folder = library.and_then(|it| Some(Option::as_ref(&it)?.folder.join("tests")));
+    let outer = folder.into_iter().flat_map(|it| sources.list(&it).to_vec());
+    let mut files = test_module_of(sources, module).map(|it| it.unit.file.path.clone()).into_iter().chain(outer);
+    files.any(|it| sources.read(&it).is_some_and(|it| cases::holds_written_tests(&it)))
 }
 
 pub fn can_test(

@@ -44,6 +44,16 @@ impl Writer<'_> {
             }
             Ty::Float(Some(bits)) => format!("f{bits}"),
             Ty::Constant(value) if value.as_i64().is_none_or(|it| it >= 0) => value.to_string(),
+            Ty::Callback(parameters, result) if self.casts_closures => {
+                // A lifetime in the result would be taken for that of a parameter.
+                let borrows = |it: &Ty| match it {
+                    Ty::Named(item) => item.syntax().field("type_parameters").is_some_and(|it| it.text().contains('\'')),
+                    _ => matches!(it, Ty::Ref(_) | Ty::RefMut(_)),
+                };
+                (!result.has(&borrows)).then_some(())?;
+                let parameters = parameters.iter().map(|it| self.ty(it)).collect::<Option<Vec<_>>>()?;
+                format!("fn({}) -> {}", parameters.join(", "), self.ty(result)?)
+            }
             Ty::Callback(..) => "_".into(),
             Ty::RefMut(inner) => format!("&mut {}", self.ty(inner)?),
             Ty::Pointer(OWNED_ITERATOR, _) => format!("{OWNED_ITERATOR}<{}>", self.ty(ty.item())?),
@@ -92,6 +102,11 @@ impl Writer<'_> {
     pub fn callee(&mut self, function: &Item) -> Option<Callee> {
         let function = &function.instance(self.sources)?;
         let mut parameters = parameter_types(self.sources, function);
+        let is_closure = |it: &Ty| matches!(it, Ty::Callback(..));
+        let holds_one = |it: &Ty| it.has(&is_closure) && !is_closure(it.bare());
+        let passed = parameters.iter().filter(|it| is_closure(it.bare())).count();
+        let named = function.arguments().filter(|it| is_closure(it)).count();
+        self.casts_closures = parameters.iter().any(holds_one) || named > 0 && named != passed;
         if let Some(spec) = function.format_spec() {
             parameters.truncate(1);
             let (path, template) =

@@ -42,9 +42,9 @@ impl Writer<'_> {
                 let name = if *name == "Box" && !self.has_std { "std::boxed::Box" } else { name };
                 format!("{name}::new({})", self.value(value, inner)?)
             }
-            (Value::Record(..), Ty::Callback(parameters, result)) => {
+            (Value::Record(..), Ty::Callback(_, result)) => {
                 let answer = self.value(&answer(result), result);
-                self.closure(parameters, &answer.unwrap_or("unreachable!()".into()))
+                self.closure(ty, &answer.unwrap_or("unreachable!()".into()))?
             }
             (Value::Record(of, values), Ty::Named(item)) if item.unit.is_prelude() => {
                 of.maker.as_ref()?;
@@ -142,9 +142,17 @@ impl Writer<'_> {
         if self.has_std { "std" } else { "core" }
     }
 
-    pub fn closure(&mut self, parameters: &[Ty], body: &str) -> String {
-        let typed = |it| self.ty(it).map_or("_".into(), |it| format!("_: {it}"));
-        format!("|{}| {body}", parameters.iter().map(typed).join(", "))
+    pub fn closure(&mut self, ty: &Ty, body: &str) -> Option<String> {
+        Some(match ty {
+            Ty::Ref(inner) => format!("&{}", self.closure(inner, body)?),
+            Ty::RefMut(inner) => format!("&mut {}", self.closure(inner, body)?),
+            Ty::Callback(parameters, _) => {
+                let typed = |it| self.ty(it).map_or("_".into(), |it| format!("_: {it}"));
+                let closure = format!("|{}| {body}", parameters.iter().map(typed).join(", "));
+                if self.casts_closures { format!("(({closure}) as {})", self.ty(ty)?) } else { closure }
+            }
+            _ => return None,
+        })
     }
 
     fn record(&mut self, record: &Value, item: &Item) -> Option<String> {
@@ -176,7 +184,7 @@ impl Writer<'_> {
             Build::Constructor(_) if of.accepts(record) => {
                 let program = &of.maker.as_ref()?.program;
                 let maker = Unit::find(self.sources, &program.path, program.span)?
-                    .making(self.sources, item)?;
+                    .part_of(self.sources, item)?;
                 let (path, _) = self.path_of(&maker)?;
                 if maker.kind == Kind::Constant {
                     return Some(path);

@@ -101,6 +101,9 @@ impl Lowering<'_> {
         match (name, &ty) {
             (_, Ty::Unknown) => return None,
             _ if self.skips_clone(name, &receiver.ty) => return None,
+            ("as_ptr", Ty::List(..) | Ty::Str | Ty::String) => {
+                return Some(self.unknown(span, Ty::Unknown, vec![receiver.node], Effect::None));
+            }
             ("into", _) => return self.conversion(span, receiver, hint),
             ("fmt", _)
                 if args.len() == 1
@@ -306,6 +309,14 @@ impl Lowering<'_> {
         self.method_call(span, whole, &format!("{}_between", method.name), &ends, &method.hint)
     }
 
+    fn by_index_trait(&mut self, span: Span, whole: Typed, key: Argument) -> Option<Typed> {
+        let is_borrowable = whole.home.is_some()
+            && !impls::associated(self.sources, &self.place(span), &whole.ty, "index_mut").is_empty();
+        let name = if is_borrowable { "index_mut" } else { "index" };
+        let part = self.method_call(span, whole, name, &[key], &Ty::Unknown)?;
+        Some(Typed { ty: part.ty.bare().clone(), ..part })
+    }
+
     /// `container[key]`
     pub(in super::super) fn index_for_runs(
         &mut self,
@@ -319,17 +330,14 @@ impl Lowering<'_> {
             let has = |name| {
                 !impls::associated(self.sources, &self.place(span), &whole.ty, name).is_empty()
             };
-            let is_borrowable = has("index_mut") && whole.home.is_some();
+            
             if !has("index")
                 && let Some(inner) = self.dereferenced(whole.clone(), has("deref_mut"))
             {
                 return Some(self.index_for_runs(span, inner, key)?.after(setup));
             }
-            let name = if is_borrowable { "index_mut" } else { "index" };
-            let part =
-                self.method_call(span, whole, name, &[Argument::Written(key)], &Ty::Unknown)?;
-            return Some(Typed { ty: part.ty.bare().clone(), ..part }.after(setup));
-        }
+            return Some(self.by_index_trait(span, whole, Argument::Written(key))?.after(setup));
+}
         let part = if whole.ty.is_text() {
             Ty::Str
         } else {
@@ -341,6 +349,9 @@ impl Lowering<'_> {
             _ => {
                 let at = self.expression(key, &Ty::USIZE);
                 let at = self.keep(at, &mut setup);
+                if let Ty::Named(_) = at.ty.bare() {
+                    return Some(self.by_index_trait(span, whole, Argument::Ready(at))?.after(setup));
+                }
                 let &Ty::Range(is_closed, _) = at.ty.bare() else {
                     matches!(at.ty.bare(), Ty::Int(_)).then_some(())?;
                     let node = apply(

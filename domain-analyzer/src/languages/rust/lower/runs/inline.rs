@@ -55,6 +55,7 @@ impl Lowering<'_> {
                     (self.scopes.name_of(local).clone(), self.variable(span, local));
                 let copy = self.declare(&name, Span::default(), Ty::Unknown, true);
                 setup.push(self.initialise(copy, value, false));
+self.unseen.extend((syntax.parent().is_some_and(|it| it.kind() == "arguments")).then_some(copy));
             }
         }
         let (unit, context, visible) =
@@ -150,7 +151,7 @@ impl Lowering<'_> {
 
     /// An adaptor goes through all its items at once, which must not show.
     fn without_effects(&mut self, value: Typed, first_local: LocalId) -> Option<Typed> {
-        let changes = |part: Part| matches!(part, Part::Stmt(Stmt { kind: StmtKind::Assign(target, _), .. }) if target.local < first_local);
+        let changes = |part: Part| matches!(part, Part::Stmt(Stmt { kind: StmtKind::Assign(target, _), .. }) if target.local < first_local && !self.unseen.contains(&target.local));
         (!walk_node(&value.node).any(changes)).then_some(())?;
         let (span, local) = (value.node.span, self.temporary(value.ty.clone()));
         let handlers = vec![Handler {

@@ -183,5 +183,7 @@ fn is_lowered_in_place(function: &Item, result: &Ty) -> bool {
         || function.is_generic()
         || function.owner().is_some_and(|it| it.is_generic() || it.kind == Kind::Trait)
         || result.is_loan()
+// Only its body tells what it gives.
+|| *result.payload().unwrap_or(result).bare() == Ty::Unknown && is_short(function.span)
         || signature.iter().any(|text| ["impl", "dyn", "fn"].iter().any(|it| has_word(text, it)))
 }

@@ -49,7 +49,7 @@ impl Lowering<'_> {
             }
             (Symbol::Item(item), _) if item.kind == Kind::Struct => return None,
             (Symbol::External(path), _)
-                if matches!(&*name, "Some" | "Ok" | "Err") || path.contains("Duration") =>
+                if matches!(&*name, "Some" | "Ok" | "Err") || path.contains("Duration::from_") =>
             {
                 return None;
             }
