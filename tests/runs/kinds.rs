@@ -198,7 +198,7 @@ pub fn uses_what_a_macro_declares(row: Row, column: Column) -> bool {
     vec![3, 9][row] > column.0 + Column::LIMIT && row.0 < Row::LIMIT
 }
 
-pub struct Reader<I> {
+pub struct Reader<I: Iterator> {
     rest: std::iter::Peekable<I>,
     seen: std::cell::Cell<u8>,
     log: Box<dyn Measured>,
@@ -259,4 +259,20 @@ mod hidden {
 
 pub fn is_seen_by_getters(span: &hidden::Span) -> hidden::Span {
     hidden::Span::from(if span.end() > 4 { 4 } else { span.end() + 1 })
+}
+
+impl Countdown {
+    fn size(&self) -> u32 {
+        <Self as Measured>::size(self) + 1
+    }
+}
+
+impl Measured for Countdown {
+    fn size(&self) -> u32 {
+        self.0
+    }
+}
+
+pub fn names_the_trait(it: &Countdown) -> u32 {
+    if it.0 < 9 { it.size() } else { 0 }
 }

@@ -77,6 +77,11 @@ impl Item {
 
 /// All that have this name, each with the types that it then has. Inherent ones hide the others.
 pub fn associated(sources: &Sources, from: &Place, ty: &Ty, name: &str) -> Vec<Item> {
+    namesakes(sources, from, ty, name).into_iter().max_set_by_key(|it| it.trait_name().is_none())
+}
+
+/// The same with those that are hidden.
+pub fn namesakes(sources: &Sources, from: &Place, ty: &Ty, name: &str) -> Vec<Item> {
     let home = if let Ty::Named(item) = ty.bare() { Some(item.unit.clone()) } else { None };
     let near = home
         .into_iter()
@@ -93,7 +98,7 @@ pub fn associated(sources: &Sources, from: &Place, ty: &Ty, name: &str) -> Vec<I
             .map(|it| mentioning(sources, it, name, &written));
         found = within(sources, &units.unwrap_or_default(), &near, ty, name);
     }
-    found.into_iter().max_set_by_key(|it| it.trait_name().is_none())
+    found
 }
 
 /// Those of the prelude. `is_blanket` asks for the ones that every type has.
@@ -141,7 +146,8 @@ fn within(
         (block.inside().items(name).next().is_none() && !of.is_generic())
             .then(|| member.bound(vec![("Self".into(), ty.bare().clone())]))
     };
-    if own.is_empty() { provided.iter().filter_map(inherited).collect() } else { own }
+    let is_implemented = own.iter().any(|it| it.trait_name().is_some());
+    own.into_iter().chain(provided.iter().filter(|_| !is_implemented).filter_map(inherited)).collect()
 }
 
 /// With their `impl` blocks or traits.
@@ -175,7 +181,8 @@ pub fn fit(sources: &Sources, block: &Item, ty: &Ty, is_blanket: bool) -> Option
 
 /// What the `impl` blocks beside a type hold, as far as a module is sure to find it.
 pub fn own_parts(sources: &Sources, of: &Item, user: &Place) -> Vec<Item> {
-    let own = blocks(sources, &of.unit).into_iter().filter(|it| *it.name == format!("impl {}", of.name));
+    let own =
+        blocks(sources, &of.unit).into_iter().filter(|it| *it.name == format!("impl {}", of.name));
     let is_there = |it: &Item| it.is_built_with(sources, user);
     own.filter(is_there).flat_map(|it| it.inside().all_items()).filter(is_there).collect()
 }
@@ -220,7 +227,7 @@ pub fn clones_by_hand(sources: &Sources, ty: &Ty) -> bool {
     let (mut pending, mut seen) = (vec![ty.clone()], Vec::<Item>::new());
     while let Some(ty) = pending.pop() {
         match &ty {
-            Ty::Pointer(name, _) if name.ends_with("::Rc") || name.ends_with("::Arc") => continue,
+            _ if ty.is_counted() => continue,
             Ty::Named(item) if item.unit.is_prelude() && &*item.name == "Cell" => return true,
             Ty::Named(item) if !item.derives("Clone") && has_own(sources, item, "Clone", true) => {
                 return true;

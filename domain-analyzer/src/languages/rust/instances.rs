@@ -43,6 +43,13 @@ impl Item {
             && bindings.any(|(name, it)| it.bare() == ty && (is_provided || &**name != "Self"))
     }
 
+    /// With what is known of its block's parameters in `Self` too.
+    pub fn with_own_type(self, sources: &Sources) -> Self {
+        let is_open = self.binding("Self").is_some_and(|it| !it.is_settled());
+        let own = self.owner().filter(|_| is_open).and_then(|it| Ty::of(sources, &it, "type"));
+        own.map_or(self.clone(), |it| self.completed_by(&self.bound(vec![("Self".into(), it)])))
+    }
+
     /// With what its bindings leave open taken from another's.
     pub fn completed_by(&self, other: &Self) -> Self {
         let completed = |(name, ty): &(Name, Ty)| {
@@ -81,8 +88,11 @@ impl Item {
     /// For a function under test that returns an `impl Iterator`, the list that the test makes of it.
     pub fn gathered(&self, sources: &Sources) -> Option<Ty> {
         let result = self.syntax().field("return_type").filter(|_| self.has_stand_ins)?;
-        let boxed = result.field("type_arguments").filter(|_| result.text().starts_with("Box<dyn "));
-        let all = boxed.and_then(|it| it.children().pop()).or(Some(result).filter(|it| it.text().starts_with("impl ")));
+        let boxed =
+            result.field("type_arguments").filter(|_| result.text().starts_with("Box<dyn "));
+        let all = boxed
+            .and_then(|it| it.children().pop())
+            .or(Some(result).filter(|it| it.text().starts_with("impl ")));
         let mut bounds = flattened(all?).into_iter();
         let bound = bounds.find(|it| {
             matches!(&*last_name(*it), "Iterator" | "DoubleEndedIterator" | "ExactSizeIterator")

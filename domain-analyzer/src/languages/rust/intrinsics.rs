@@ -19,6 +19,9 @@ pub static SOME: Native = native!("some", Type::Any, [value] => match value {
 
 pub static CONTENT: Native = native!("content", Type::Any, [value] => if *value == Undefined { Null } else { value.clone() });
 
+/// A value whose type is not known, if it is an integer.
+pub static WHOLE: Native = native!("whole", Type::INT, [whole @ Int(_)] => whole.clone());
+
 pub static WITH_DATA: Native =
     native!("with_data", Type::Any, [variant, data] => variant.with_data(data).unwrap_or(Unknown));
 

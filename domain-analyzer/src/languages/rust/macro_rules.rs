@@ -285,7 +285,10 @@ impl Transcriber<'_> {
         let count = repeated.iter().map(|it| it.1.len()).all_equal_value().ok()?;
         let round = |at: usize| {
             let own = repeated.iter().map(|(name, rounds)| (*name, &rounds[at]));
-            self.tokens(tree, &own.chain(matches.iter().copied()).unique_by(|it| it.0).collect_vec())
+            self.tokens(
+                tree,
+                &own.chain(matches.iter().copied()).unique_by(|it| it.0).collect_vec(),
+            )
         };
         let rounds: Vec<String> = (0..count).map(round).collect::<Option<_>>()?;
         Some(format!(" {} ", rounds.join(&format!(" {} ", separator(tree)))))

@@ -75,7 +75,7 @@ impl Modeller<'_> {
                 && is_seen
         };
         let parts = impls::own_parts(self.sources, item, &self.viewer).into_iter();
-let rank = |it: &Item| {
+        let rank = |it: &Item| {
             let is_risky = it.name.contains("unchecked") || it.trait_name().is_some();
             (&*it.name != "new", is_risky && &*it.name != DEFAULT, it.kind == Kind::Constant)
         };

@@ -98,7 +98,8 @@ impl Place {
         std::iter::once(folder.with_extension("rs")).chain(inside).find_map(|parent| {
             let parent = Self::file(sources, &parent.into())?;
             let is_moved_here = |it: &Item| {
-                it.stated("path").is_some_and(|it| normalize(&parent.unit.file.path.with_file_name(it)) == *path)
+                it.stated("path")
+                    .is_some_and(|it| normalize(&parent.unit.file.path.with_file_name(it)) == *path)
             };
             let find = |place: &Self| {
                 let named = place.items(name).find(|it| it.kind == Kind::Module);

@@ -196,8 +196,8 @@ impl Place {
 struct Search<'a> {
     sources: &'a Sources<'a>,
     following: Vec<Item>,
-/// What each glob import has given for a name.
-globs: Vec<((Item, Name, Namespace), Option<Symbol>)>,
+    /// What each glob import has given for a name.
+    globs: Vec<((Item, Name, Namespace), Option<Symbol>)>,
     steps_left: usize,
     is_for_runs: bool,
 }
@@ -306,11 +306,12 @@ impl Search<'_> {
             return known.clone();
         }
         (!self.following.contains(&glob)).then_some(())?;
-        let found = self.follow(&glob, |search| match search.path(&glob.place(), path, Namespace::Types) {
-            Symbol::Module(module) => search.within(&module, name, space),
-            Symbol::Item(of) => variant(&of, name),
-            _ => None,
-        });
+        let found =
+            self.follow(&glob, |search| match search.path(&glob.place(), path, Namespace::Types) {
+                Symbol::Module(module) => search.within(&module, name, space),
+                Symbol::Item(of) => variant(&of, name),
+                _ => None,
+            });
         self.globs.push((key, found.clone()));
         found
     }

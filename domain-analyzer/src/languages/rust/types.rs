@@ -261,6 +261,14 @@ impl Ty {
         format!("{own}<{}>", self.parts().into_iter().map(Self::key).collect::<Vec<_>>().join(","))
     }
 
+    /// Whether it is an `Rc` or an `Arc`, or a reference to one.
+    pub fn is_counted(&self) -> bool {
+        match self {
+            Self::Ref(inner) | Self::RefMut(inner) => inner.is_counted(),
+            _ => matches!(self, Self::Pointer("std::rc::Rc" | "std::sync::Arc", _)),
+        }
+    }
+
     pub fn is_iterator(&self) -> bool {
         matches!(self.bare(), Self::List(Storage::Iterator, _))
     }

@@ -20,7 +20,8 @@ const MAX_PARTS: usize = 12;
 
 /// What a trait of the standard library goes by, however it is imported. Another keeps its path.
 pub fn name(path: &str, place: &Place) -> String {
-    let is_known = place.unit.is_prelude() || ["num::", "num_traits::", "num_integer::"].iter().any(|it| path.starts_with(it));
+    let is_known = place.unit.is_prelude()
+        || ["num::", "num_traits::", "num_integer::"].iter().any(|it| path.starts_with(it));
     let inner = standard(path).or(is_known.then_some(path));
     match inner.map_or(path, |it| it.rsplit("::").next().unwrap_or(it)) {
         "Write" if path.contains("fmt::") => "fmt::Write".into(),

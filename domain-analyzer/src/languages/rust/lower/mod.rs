@@ -90,8 +90,8 @@ struct Lowering<'a> {
     context: runs::Context,
     closures: Vec<runs::Closure>,
     exits: Vec<runs::Exit>,
-/// What has moved into closures that only their callees hold.
-unseen: Vec<LocalId>,
+    /// What has moved into closures that only their callees hold.
+    unseen: Vec<LocalId>,
 }
 
 impl<'a> Lowering<'a> {
@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
             context: runs::Context { bindings: item.bindings.clone(), ..Default::default() },
             closures: Vec::new(),
             exits: Vec::new(),
-unseen: Vec::new(),
+            unseen: Vec::new(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Operators and casts. Overflow is a fault, as it is in the build that tests run in.
 
+use super::super::intrinsics::WHOLE;
 use super::super::natives::{NARROW, POINTER_SIZED, SAME_FIELDS, TO_CHAR, WIDEN};
 use super::super::outline::Kind;
 use super::super::types::{Integer, Ty};
@@ -217,6 +218,9 @@ impl Lowering<'_> {
                 native(span, &POINTER_SIZED, apply(span, Op::Wrap(to.width), [node]))
             }
             (Ty::Int(_) | Ty::Char, Ty::Int(Some(to))) => apply(span, Op::Wrap(to.width), [node]),
+            (Ty::Unknown, Ty::Int(Some(to))) if self.is_for_runs() => {
+                apply(span, Op::Wrap(to.width), [native(span, &WHOLE, node)])
+            }
             (Ty::Bool, Ty::Int(_)) => choose(span, node, int(span, 1), int(span, 0)),
             (Ty::Named(item), Ty::Int(Some(to))) if item.is_unit_enum() => {
                 apply(span, Op::Wrap(to.width), [apply(span, Op::Field("value".into()), [node])])

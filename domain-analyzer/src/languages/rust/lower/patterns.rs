@@ -5,11 +5,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::super::intrinsics::DATA;
-use super::super::names::{Item, Namespace, Symbol};
 use super::super::macro_rules;
+use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::{Kind, last_name};
-use super::Reparsed;
 use super::super::types::Ty;
+use super::Reparsed;
 use super::runs::Key;
 use super::{Lowering, Typed, apply, compare, int, is_null, length, native, truth, typed};
 use crate::languages::Syntax;
@@ -115,8 +115,10 @@ impl Lowering<'_> {
                 self.constructor_pattern(span, pattern.field("type")?, fields, subject, found)
             }
             "macro_invocation" if self.is_for_runs() => {
-                let (name, tokens) = (last_name(pattern.field("macro")?), pattern.child("token_tree")?);
-                let text = macro_rules::expand(self.sources, &self.unit, &name, tokens, 0).filter(|it| !it.contains('!'))?;
+                let (name, tokens) =
+                    (last_name(pattern.field("macro")?), pattern.child("token_tree")?);
+                let text = macro_rules::expand(self.sources, &self.unit, &name, tokens, 0)
+                    .filter(|it| !it.contains('!'))?;
                 let code = Arc::new(Reparsed::alone(&format!("match 0 {{ {text} => 0 }}"))?);
                 let head = code.expression()?.field("body")?.children().pop()?.field("pattern")?;
                 let outer = self.context.clone();

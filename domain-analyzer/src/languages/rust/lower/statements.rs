@@ -81,10 +81,10 @@ impl Lowering<'_> {
                 self.sinks.insert(label, sink);
                 self.scopes.enter_block();
                 let borrowing = self.is_for_runs().then(|| self.borrowing_loop(syntax, label));
-                let kind = borrowing.flatten().or_else(|| self.repetition(syntax, label));
+                let statements = borrowing.flatten().map(|it| vec![Stmt::new(span, it)]).or_else(|| self.repetition(syntax, label));
                 self.scopes.leave_block();
                 self.scopes.leave_breakable();
-                vec![Stmt::new(span, kind?)]
+                statements?
             }
             "return_expression" => match operand() {
                 Some(value) => self.deliver(value, Sink::Return),
@@ -105,15 +105,24 @@ impl Lowering<'_> {
         })
     }
 
-    fn repetition(&mut self, syntax: Syntax, label: Label) -> Option<StmtKind> {
-        let block = syntax.field("body")?;
-        let Some(items) = syntax.field("value").map(|it| self.given(it, &Ty::Unknown)) else {
+    fn repetition(&mut self, syntax: Syntax, label: Label) -> Option<Vec<Stmt>> {
+        let (span, block) = (syntax.span(), syntax.field("body")?);
+        let Some(written) = syntax.field("value") else {
             let mut body = Vec::new();
             let test = syntax.field("condition").map(|it| self.condition(it, &mut body));
             body.extend(self.deliver(block, Sink::Discard));
-            return Some(StmtKind::Loop { label, test, body, step: Vec::new() });
+            return Some(vec![Stmt::new(span, StmtKind::Loop { label, test, body, step: Vec::new() })]);
         };
-        let items = if self.is_for_runs() { self.iterated(items) } else { items };
+        let items = if self.is_for_runs() {
+            let items = self.expression(written, &Ty::Unknown);
+            if self.is_stepped(&items) {
+                return self.stepping_loop(syntax, label, items);
+            }
+            let items = self.released(items);
+            self.iterated(items)
+        } else {
+            self.given(written, &Ty::Unknown)
+        };
         let items = match items.ty.bare() {
             Ty::List(..) => items,
             _ => {
@@ -124,7 +133,7 @@ impl Lowering<'_> {
         };
         let (item, mut body) = self.bind_item(syntax.field("pattern")?, items.ty.item().clone());
         body.extend(self.deliver(block, Sink::Discard));
-        Some(StmtKind::Each { label, item, items: items.node, rows: items.rows, body })
+        Some(vec![Stmt::new(span, StmtKind::Each { label, item, items: items.node, rows: items.rows, body })])
     }
 
     fn block(&mut self, block: Syntax, sink: Sink) -> Vec<Stmt> {

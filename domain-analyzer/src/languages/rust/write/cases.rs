@@ -22,7 +22,9 @@ const CURRENT_BEHAVIOUR: &str =
 const ONLY_IN_DEBUG: &str = "#[cfg_attr(not(debug_assertions), ignore)]\n";
 
 pub fn holds_written_tests(text: &str) -> bool {
-    [CURRENT_BEHAVIOUR.trim_end(), "#[ignore = \"to do: ", "_panics() {"].iter().any(|it| text.contains(it))
+    [CURRENT_BEHAVIOUR.trim_end(), "#[ignore = \"to do: ", "_panics() {"]
+        .iter()
+        .any(|it| text.contains(it))
 }
 
 enum Check {

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::super::{ERR, impls, lower};
 use super::super::names::Item;
 use super::super::outline::gates;
 use super::super::types::{Storage, Ty};
+use super::super::{ERR, impls, lower};
 use super::paths::Writer;
 use super::values::{constructed, float, tuple};
 use crate::model::Value;
@@ -87,7 +87,12 @@ impl Writer<'_> {
         Some(constructed(path, parts.collect()))
     }
 
-    fn fields_pattern(&mut self, record: &Value, item: &Item, guards: &mut Vec<String>) -> Option<String> {
+    fn fields_pattern(
+        &mut self,
+        record: &Value,
+        item: &Item,
+        guards: &mut Vec<String>,
+    ) -> Option<String> {
         let path = self.name(item)?;
         let fields = item.members(self.sources, None).into_iter().filter_map(|it| {
             let is_there = it.gates.is_empty() && self.sees(item, &it.visibility);
@@ -103,17 +108,30 @@ impl Writer<'_> {
         let (sources, home) = (self.sources, self.home.clone());
         let reading = |getter: Item| {
             let syntax = getter.syntax();
-            let takes_only_self = syntax.field("parameters")?.text() == "(&self)" && !getter.is_generic();
-            let is_plain = getter.trait_name().is_none() && getter.attribute("deprecated").is_none();
+            let takes_only_self =
+                syntax.field("parameters")?.text() == "(&self)" && !getter.is_generic();
+            let is_plain =
+                getter.trait_name().is_none() && getter.attribute("deprecated").is_none();
             let is_safe = syntax.child("function_modifiers").is_none_or(|it| it.text() == "const");
-            (takes_only_self && is_plain && is_safe && self.sees(&getter, &getter.visibility)).then_some(())?;
+            (takes_only_self && is_plain && is_safe && self.sees(&getter, &getter.visibility))
+                .then_some(())?;
             let getter = getter.part_of(sources, item)?;
-            let ty = getter.given_type(sources).filter(|it| is_comparable(it) && (it.is_scalar() || it.is_text()))?;
-            let run = observe_closely(&*lower::recipe(sources, &getter)?, std::slice::from_ref(record), sources);
+            let ty = getter
+                .given_type(sources)
+                .filter(|it| is_comparable(it) && (it.is_scalar() || it.is_text()))?;
+            let run = observe_closely(
+                &*lower::recipe(sources, &getter)?,
+                std::slice::from_ref(record),
+                sources,
+            );
             let Ending::Returns(value) = run.ending else { return None };
             Some(format!("{subject}.{}() == {}", getter.name, self.value(&value, &ty)?))
         };
-        let tests = impls::own_parts(sources, item, &home).into_iter().filter_map(reading).take(MAX_READINGS).join(" && ");
+        let tests = impls::own_parts(sources, item, &home)
+            .into_iter()
+            .filter_map(reading)
+            .take(MAX_READINGS)
+            .join(" && ");
         (!tests.is_empty()).then_some(tests)
     }
 
@@ -164,10 +182,12 @@ impl Writer<'_> {
                 parts.iter().flatten().next()?;
                 return Some(tuple(parts.into_iter().map(|it| it.unwrap_or("_".into())).collect()));
             }
-            (Value::Record(..), Ty::Named(item)) => match self.fields_pattern(value, item, guards) {
-                Some(pattern) => return Some(pattern),
-                None => ("ref ", self.readings(&name, value, item)?),
-            },
+            (Value::Record(..), Ty::Named(item)) => {
+                match self.fields_pattern(value, item, guards) {
+                    Some(pattern) => return Some(pattern),
+                    None => ("ref ", self.readings(&name, value, item)?),
+                }
+            }
             (Value::Float(it), Ty::Float(Some(bits))) => match float(*it, *bits)? {
                 _ if it.is_nan() => ("", format!("{name}.is_nan()")),
                 limit if it.is_infinite() => ("", format!("{name} == {limit}")),
@@ -181,7 +201,7 @@ impl Writer<'_> {
                 ("ref ", format!("*{name} == {}", self.value(value, ty)?))
             }
             _ if ty.is_iterator() => return None,
-(Value::List(_, items), _) if items.is_empty() && *ty.item() != Ty::Unknown => {
+            (Value::List(_, items), _) if items.is_empty() && *ty.item() != Ty::Unknown => {
                 ("ref ", format!("{name}.is_empty()"))
             }
             (Value::List(_, items), _) if is_comparable(ty.item()) => {

@@ -57,7 +57,10 @@ fn was_written_for(sources: &Sources, module: &Place) -> bool {
     let library = Library::of(sources, &module.unit.file.path);
     let folder = library.and_then(|it| Some(Option::as_ref(&it)?.folder.join("tests")));
     let outer = folder.into_iter().flat_map(|it| sources.list(&it).to_vec());
-    let mut files = test_module_of(sources, module).map(|it| it.unit.file.path.clone()).into_iter().chain(outer);
+    let mut files = test_module_of(sources, module)
+        .map(|it| it.unit.file.path.clone())
+        .into_iter()
+        .chain(outer);
     files.any(|it| sources.read(&it).is_some_and(|it| cases::holds_written_tests(&it)))
 }
 

@@ -16,7 +16,7 @@ pub struct Writer<'a> {
     pub sources: &'a Sources<'a>,
     /// The module of the functions.
     pub home: Place,
-/// The module that the tests go into, if it is there already.
+    /// The module that the tests go into, if it is there already.
     target: Option<Place>,
     /// The crate's name, for tests that are outside it.
     library: Option<String>,
@@ -25,19 +25,29 @@ pub struct Writer<'a> {
     /// False for tests under a `#[cfg]`, whose imports would at times be unused.
     pub may_import: bool,
     pub has_std: bool,
-/// Closures are cast to function pointers, since their own types could not be inferred.
-pub casts_closures: bool,
+    /// Closures are cast to function pointers, since their own types could not be inferred.
+    pub casts_closures: bool,
 }
 
 impl<'a> Writer<'a> {
     pub fn inside(sources: &'a Sources<'a>, home: &Place, target: Option<Place>) -> Self {
         // A file may be a module in a way that is not followed.
         let root = home.root(sources).unit.file.path.clone();
-        let library = Library::of(sources, &root).and_then(|it| Some(Option::as_ref(&it)?.root.clone()));
+        let library =
+            Library::of(sources, &root).and_then(|it| Some(Option::as_ref(&it)?.root.clone()));
         let root = library.filter(|_| !root.ends_with("main.rs")).unwrap_or(root);
         let has_std = !sources.read(&root).is_some_and(|it| has_word(&it, "no_std"));
         let (home, imports) = (home.clone(), Vec::new());
-        Self { sources, home, target, library: None, imports, may_import: true, has_std, casts_closures: false }
+        Self {
+            sources,
+            home,
+            target,
+            library: None,
+            imports,
+            may_import: true,
+            has_std,
+            casts_closures: false,
+        }
     }
 
     pub fn outside(

@@ -7,9 +7,14 @@ use super::super::names::{Item, Namespace, Symbol};
 use super::super::outline::{Kind, segments};
 use super::super::types::{OWNED_ITERATOR, Storage, Ty};
 use super::paths::Writer;
+use crate::languages::has_word;
 
 /// The variables of a written test.
 pub const VARIABLES: &str = "case cases expected actual subject";
+
+/// Those that a module has without an import.
+const TRAITS_AT_HAND: &str = "AsMut AsRef Clone Default DoubleEndedIterator Eq ExactSizeIterator Extend \
+    From FromIterator Into IntoIterator Iterator Ord PartialEq PartialOrd ToOwned ToString TryFrom TryInto";
 
 /// The function under test.
 pub struct Callee {
@@ -47,11 +52,15 @@ impl Writer<'_> {
             Ty::Callback(parameters, result) if self.casts_closures => {
                 // A lifetime in the result would be taken for that of a parameter.
                 let borrows = |it: &Ty| match it {
-                    Ty::Named(item) => item.syntax().field("type_parameters").is_some_and(|it| it.text().contains('\'')),
+                    Ty::Named(item) => item
+                        .syntax()
+                        .field("type_parameters")
+                        .is_some_and(|it| it.text().contains('\'')),
                     _ => matches!(it, Ty::Ref(_) | Ty::RefMut(_)),
                 };
                 (!result.has(&borrows)).then_some(())?;
-                let parameters = parameters.iter().map(|it| self.ty(it)).collect::<Option<Vec<_>>>()?;
+                let parameters =
+                    parameters.iter().map(|it| self.ty(it)).collect::<Option<Vec<_>>>()?;
                 format!("fn({}) -> {}", parameters.join(", "), self.ty(result)?)
             }
             Ty::Callback(..) => "_".into(),
@@ -169,7 +178,12 @@ impl Writer<'_> {
             true,
         ) {
             Symbol::Item(item) => self.name(&item)?,
-            Symbol::External(path) if !path.ends_with("Drop") && !path.starts_with("alloc") => path,
+            // It comes from a glob import.
+                Symbol::External(name) if !name.contains("::") && !has_word(TRAITS_AT_HAND, &name) => {
+                    let is_near = !self.is_outside() && block.place() == self.home && name != "Drop";
+                    is_near.then(|| format!("super::{name}"))?
+                }
+                Symbol::External(path) if !path.ends_with("Drop") && !path.starts_with("alloc") => path,
             _ => return None,
         };
         let written =

@@ -16,6 +16,10 @@ impl Writer<'_> {
     pub fn value(&mut self, value: &Value, ty: &Ty) -> Option<String> {
         Some(match (value, ty) {
             (Value::Text(text), Ty::Ref(inner)) if **inner == Ty::Str => format!("{text:?}"),
+            (Value::Record(..), _) if let Ty::Callback(_, result) = ty.bare() && !matches!(ty, Ty::Pointer(..)) => {
+                let answer = self.value(&answer(result), result);
+                self.closure(ty, &answer.unwrap_or("unreachable!()".into()))?
+            }
             (_, Ty::Ref(inner)) => format!("&{}", self.value(value, inner)?),
             (_, Ty::RefMut(inner)) => format!("&mut {}", self.value(value, inner)?),
             (Value::Text(text), Ty::Pointer(_, inner)) if **inner == Ty::Str => {
@@ -41,10 +45,6 @@ impl Writer<'_> {
             (_, Ty::Pointer(name, inner)) if !name.ends_with("Cow") => {
                 let name = if *name == "Box" && !self.has_std { "std::boxed::Box" } else { name };
                 format!("{name}::new({})", self.value(value, inner)?)
-            }
-            (Value::Record(..), Ty::Callback(_, result)) => {
-                let answer = self.value(&answer(result), result);
-                self.closure(ty, &answer.unwrap_or("unreachable!()".into()))?
             }
             (Value::Record(of, values), Ty::Named(item)) if item.unit.is_prelude() => {
                 of.maker.as_ref()?;
@@ -144,12 +144,16 @@ impl Writer<'_> {
 
     pub fn closure(&mut self, ty: &Ty, body: &str) -> Option<String> {
         Some(match ty {
-            Ty::Ref(inner) => format!("&{}", self.closure(inner, body)?),
-            Ty::RefMut(inner) => format!("&mut {}", self.closure(inner, body)?),
+            Ty::Ref(inner) => format!("&({})", self.closure(inner, body)?),
+            Ty::RefMut(inner) => format!("&mut ({})", self.closure(inner, body)?),
             Ty::Callback(parameters, _) => {
                 let typed = |it| self.ty(it).map_or("_".into(), |it| format!("_: {it}"));
                 let closure = format!("|{}| {body}", parameters.iter().map(typed).join(", "));
-                if self.casts_closures { format!("(({closure}) as {})", self.ty(ty)?) } else { closure }
+                if self.casts_closures {
+                    format!("({closure}) as {}", self.ty(ty)?)
+                } else {
+                    closure
+                }
             }
             _ => return None,
         })

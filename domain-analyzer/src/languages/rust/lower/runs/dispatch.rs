@@ -64,7 +64,8 @@ impl Lowering<'_> {
             return self.named_call(span, receiver.clone(), name, &args, named, hint);
         }
         if !matches!(*name, "into" | "as_ref" | "clone") {
-            let lends = matches!(receiver.ty, Ty::Option(_)) && !name.starts_with("is_");
+            let lends = matches!(receiver.ty, Ty::Option(_)) && !name.starts_with("is_")
+                || receiver.ty.is_iterator() && *name != "len";
             let receiver =
                 if lends { self.released(receiver.clone()) } else { receiver.clone().copied() };
             let plain =
@@ -100,6 +101,7 @@ impl Lowering<'_> {
         let with = |receiver: Typed| [&[Argument::Ready(receiver)], args].concat();
         match (name, &ty) {
             (_, Ty::Unknown) => return None,
+            ("clone", _) if receiver.ty.is_counted() => return Some(receiver.copied()),
             _ if self.skips_clone(name, &receiver.ty) => return None,
             ("as_ptr", Ty::List(..) | Ty::Str | Ty::String) => {
                 return Some(self.unknown(span, Ty::Unknown, vec![receiver.node], Effect::None));
@@ -158,7 +160,7 @@ impl Lowering<'_> {
         self.invoke(span, blanket, &with(receiver), named, hint)
     }
 
-    fn function_here(&self) -> &super::Item {
+    pub(super) fn function_here(&self) -> &super::Item {
         self.context.inlined.last().unwrap_or(&self.item)
     }
 
@@ -184,7 +186,7 @@ impl Lowering<'_> {
         self.has_bound(&format!("{}<{target}", if method == "borrow" { "Borrow" } else { "AsRef" }))
     }
 
-    fn is_iterator(&self, span: Span, ty: &Ty) -> bool {
+    pub(super) fn is_iterator(&self, span: Span, ty: &Ty) -> bool {
         let found = || impls::associated(self.sources, &self.place(span), ty, "next");
         matches!(ty, Ty::Range(..))
             || matches!(ty, Ty::Named(_))
@@ -261,10 +263,15 @@ impl Lowering<'_> {
             {
                 Typed { home: whole.home.clone(), ..self.modelled_method(method)? }
             }
+            ("by_ref", ty, []) if ty.is_iterator() || self.is_iterator(span, &ty) => whole.borrowed(),
             ("as_mut" | "as_mut_slice", Ty::List(storage, _), [])
                 if storage != Storage::Iterator =>
             {
                 whole.borrowed()
+            }
+            ("index", Ty::List(..), [key]) => self.index_for_runs(span, whole, *key)?.homeless(),
+            ("index_mut" | "get_unchecked_mut", Ty::List(..), [key]) => {
+                self.index_for_runs(span, whole, *key)?.borrowed()
             }
             ("first_mut" | "last_mut" | "get_mut", Ty::List(_, item), args)
                 if !item.may_be_null() =>
@@ -311,7 +318,8 @@ impl Lowering<'_> {
 
     fn by_index_trait(&mut self, span: Span, whole: Typed, key: Argument) -> Option<Typed> {
         let is_borrowable = whole.home.is_some()
-            && !impls::associated(self.sources, &self.place(span), &whole.ty, "index_mut").is_empty();
+            && !impls::associated(self.sources, &self.place(span), &whole.ty, "index_mut")
+                .is_empty();
         let name = if is_borrowable { "index_mut" } else { "index" };
         let part = self.method_call(span, whole, name, &[key], &Ty::Unknown)?;
         Some(Typed { ty: part.ty.bare().clone(), ..part })
@@ -330,14 +338,14 @@ impl Lowering<'_> {
             let has = |name| {
                 !impls::associated(self.sources, &self.place(span), &whole.ty, name).is_empty()
             };
-            
+
             if !has("index")
                 && let Some(inner) = self.dereferenced(whole.clone(), has("deref_mut"))
             {
                 return Some(self.index_for_runs(span, inner, key)?.after(setup));
             }
             return Some(self.by_index_trait(span, whole, Argument::Written(key))?.after(setup));
-}
+        }
         let part = if whole.ty.is_text() {
             Ty::Str
         } else {
@@ -350,7 +358,9 @@ impl Lowering<'_> {
                 let at = self.expression(key, &Ty::USIZE);
                 let at = self.keep(at, &mut setup);
                 if let Ty::Named(_) = at.ty.bare() {
-                    return Some(self.by_index_trait(span, whole, Argument::Ready(at))?.after(setup));
+                    return Some(
+                        self.by_index_trait(span, whole, Argument::Ready(at))?.after(setup),
+                    );
                 }
                 let &Ty::Range(is_closed, _) = at.ty.bare() else {
                     matches!(at.ty.bare(), Ty::Int(_)).then_some(())?;

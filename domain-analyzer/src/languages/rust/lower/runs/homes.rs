@@ -3,7 +3,7 @@
 
 use super::super::super::intrinsics::{DATA, PUT};
 use super::super::super::types::{Storage, Ty};
-use super::super::{Lowering, Sink, Typed, apply, int, length, native, typed};
+use super::super::{Lowering, Sink, Typed, apply, int, is_null, length, native, typed};
 use super::Argument;
 use crate::languages::Syntax;
 use crate::languages::nodes::built_in;
@@ -202,6 +202,26 @@ impl Lowering<'_> {
         };
         statements.push(home.write(span, value.node));
         Some(statements)
+    }
+
+    /// Whether a loop has to ask an iterator for one item at a time: a borrowed one, or the user's own.
+    pub(in super::super) fn is_stepped(&self, items: &Typed) -> bool {
+        match items.ty.bare() {
+            Ty::Named(_) => self.is_iterator(items.node.span, items.ty.bare()),
+            _ => items.ty.is_iterator() && items.ty.is_loan(),
+        }
+    }
+
+    pub(in super::super) fn stepping_loop(&mut self, syntax: Syntax, label: Label, items: Typed) -> Option<Vec<Stmt>> {
+        let (span, local) = (syntax.span(), self.temporary(Ty::Unknown));
+        let (start, mut setup) = (self.initialise(local, items, false), Vec::new());
+        let next = self.method_call(span, self.variable(span, local), "next", &[], &Ty::Unknown);
+        let next = self.released(next.unwrap_or_else(|| self.stuck(span, Ty::Unknown)));
+        let next = self.keep(next, &mut setup);
+        let test = Some(Node::block(span, setup, is_null(&next).negated()));
+        let mut body = self.bind(syntax.field("pattern")?, self.content(&next));
+        body.extend(self.deliver(syntax.field("body")?, Sink::Discard));
+        Some(vec![start, Stmt::new(span, StmtKind::Loop { label, test, body, step: Vec::new() })])
     }
 
     /// `for item in &mut list`, and the same with `iter_mut()` or `iter_mut().enumerate()`.

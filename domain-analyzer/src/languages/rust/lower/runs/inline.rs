@@ -55,7 +55,9 @@ impl Lowering<'_> {
                     (self.scopes.name_of(local).clone(), self.variable(span, local));
                 let copy = self.declare(&name, Span::default(), Ty::Unknown, true);
                 setup.push(self.initialise(copy, value, false));
-self.unseen.extend((syntax.parent().is_some_and(|it| it.kind() == "arguments")).then_some(copy));
+                self.unseen.extend(
+                    (syntax.parent().is_some_and(|it| it.kind() == "arguments")).then_some(copy),
+                );
             }
         }
         let (unit, context, visible) =

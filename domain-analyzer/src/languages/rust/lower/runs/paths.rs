@@ -53,7 +53,14 @@ impl Lowering<'_> {
             {
                 return None;
             }
-            (_, Some(owner)) => self.associated_call(span, &owner, &name, args, &named, hint),
+            (_, Some(owner)) => match self.through_trait(callee, &owner) {
+                Some(found) => self.invoke(span, found, &all, &named, hint),
+                None => self.associated_call(span, &owner, &name, args, &named, hint),
+            },
+            // The type that is asked for tells whose they are.
+            _ if args.is_empty() && ["Zero::zero", "One::one"].iter().any(|it| callee.text().ends_with(it)) => {
+                self.associated_call(span, hint.bare(), &name, args, &named, hint)
+            }
             (Symbol::Item(item), _)
                 if item.owner().is_none_or(|it| !matches!(it.kind, Kind::Impl | Kind::Trait)) =>
             {
@@ -118,7 +125,7 @@ impl Lowering<'_> {
         let (first, rest) = args.split_first().filter(|_| of.kind == Kind::Trait)?;
         let receiver = self.expression(*first, &Ty::Unknown);
         let mut found =
-            impls::associated(self.sources, &self.place(span), &receiver.ty, &last_name(callee));
+            impls::namesakes(self.sources, &self.place(span), &receiver.ty, &last_name(callee));
         found.retain(|it| it.trait_name() == Some(of.name.clone()) && super::has_receiver(it));
         let all = [Argument::Ready(receiver)]
             .into_iter()
@@ -133,6 +140,18 @@ impl Lowering<'_> {
             .filter(|it| it.kind() != "lifetime")
             .map(|it| self.read_type(it))
             .collect()
+    }
+
+    /// What `<T as Trait>::name` means, or `T::name` for a generic `T`, where the crate implements it.
+    fn through_trait(&self, path: Syntax, owner: &Ty) -> Option<Vec<Item>> {
+        let written = path.field("path")?;
+        let stated = written.child("qualified_type").and_then(|it| it.field("alias")).map(last_name);
+        let function = self.function_here();
+        let is_generic = function.binding(written.text()).is_some() && function.takes_for_any(owner.bare());
+        (stated.is_some() || is_generic).then_some(())?;
+        let mut found = impls::namesakes(self.sources, &self.place(path.span()), owner, &last_name(path));
+        found.retain(|it| stated.as_ref().map_or_else(|| it.is_of_own_trait(self.sources), |name| it.trait_name().as_ref() == Some(name)));
+        (!found.is_empty()).then_some(found)
     }
 
     /// The `T` of `T::name` or `<T as Trait>::name`.
@@ -178,7 +197,7 @@ impl Lowering<'_> {
             _ => {}
         }
         let mut found = impls::standard(self.sources, owner, name, false);
-        if found.is_empty() && !(name == "try_from" && owner.is_scalar()) {
+ if found.is_empty() && !(name == "try_from" && owner.is_scalar()) && !owner.is_counted() {
             found = impls::associated(self.sources, &self.place(span), owner, name);
         }
         if !found.is_empty() {
@@ -237,10 +256,8 @@ impl Lowering<'_> {
                 }
             }
             (_, Some(owner)) if literals::built_in(&segments(syntax).join("::")).is_none() => {
-                let [item] = &impls::associated(self.sources, &self.place(span), &owner, &name)[..]
-                else {
-                    return None;
-                };
+                let usual = || impls::associated(self.sources, &self.place(span), &owner, &name);
+                let [item] = &self.through_trait(syntax, &owner).unwrap_or_else(usual)[..] else { return None };
                 self.constant(span, item)
             }
             (Symbol::Item(item), _) if item.kind == Kind::Constant => {
