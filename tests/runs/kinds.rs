@@ -276,3 +276,19 @@ impl Measured for Countdown {
 pub fn names_the_trait(it: &Countdown) -> u32 {
     if it.0 < 9 { it.size() } else { 0 }
 }
+
+trait Doubled: Measured {
+    fn twice(&self) -> u32 {
+        self.size() * 2
+    }
+}
+
+impl<T: Measured> Doubled for T {}
+
+pub fn counts_by_name(shape: &Shape, key: &[u8; Row::LIMIT]) -> HashMap<u8, u32> {
+    let mut counts = HashMap::new();
+    if shape.twice() >= u32::from(key[2]) {
+        counts.insert(key[0], 1);
+    }
+    counts
+}

@@ -218,7 +218,7 @@ impl Call {
     pub const WINDOW: &str = "(window)";
 
     /// The names of the built-in calls that make a slot of a value, that read `(slot)` or write
-    /// `(slot, value)`, that bar all slots or free them, and that leave all unknown.
+    /// `(value, slot)`, that bar all slots or free them, and that leave all unknown.
     pub const NEW_SLOT: &str = "(slot: new)";
     pub const SLOT: &str = "(slot)";
     pub const LOCK_SLOTS: &str = "(slot: lock)";

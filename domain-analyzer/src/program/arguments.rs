@@ -9,6 +9,7 @@ use crate::model::*;
 pub fn completed(function: &Program, arguments: &[Value]) -> Vec<Value> {
     let argument = |(param, value): (&Param, &Value)| match param.passing {
         Passing::Rest => param.when_left_out(),
+        _ if !value.is_known() && param.default.is_some() => param.when_left_out(),
         _ => complete(value, &param.ty, function.dialect),
     };
     std::iter::zip(&function.params, arguments).map(argument).collect()

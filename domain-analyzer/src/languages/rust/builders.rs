@@ -77,19 +77,19 @@ impl Modeller<'_> {
     }
 
     /// For runs an array starts at its full length, which no solver then has to find.
-    pub(super) fn field(&self, name: &Name, declared: &Ty, ty: Type) -> Field {
-        let default = match (declared.bare(), &ty) {
-            (Ty::List(Storage::Array(Some(length)), _), Type::List(_, item))
-                if self.is_for_runs =>
-            {
-                let zero = Some(default_value(declared.item())).filter(Value::is_known);
-                Some(Value::list(vec![
-                    zero.unwrap_or_else(|| sample(item, &DIALECT));
-                    (*length).min(MAX_REPEATED)
-                ]))
-            }
-            _ => None,
+    pub(super) fn full_array(&self, declared: &Ty, ty: &Type) -> Option<Value> {
+        let (Ty::List(Storage::Array(Some(length)), _), Type::List(_, item)) =
+            (declared.bare(), ty)
+        else {
+            return None;
         };
+        let zero = || Some(default_value(declared.item())).filter(Value::is_known);
+        let item = self.is_for_runs.then(|| zero().unwrap_or_else(|| sample(item, &DIALECT)))?;
+        Some(Value::list(vec![item; (*length).min(MAX_REPEATED)]))
+    }
+
+    pub(super) fn field(&self, name: &Name, declared: &Ty, ty: Type) -> Field {
+        let default = self.full_array(declared, &ty);
         Field {
             source: FieldSource::Argument { name: name.clone(), default },
             ..Field::new(name.clone(), ty)

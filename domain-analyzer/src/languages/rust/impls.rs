@@ -88,7 +88,7 @@ pub fn namesakes(sources: &Sources, from: &Place, ty: &Ty, name: &str) -> Vec<It
         .chain([from.unit.clone()])
         .unique_by(|it| it.file.path.clone())
         .collect_vec();
-    let mut found = within(sources, &near, &near, ty, name);
+    let mut found = within(sources, &near, &near, (ty, false), name);
     // A type's own methods may be spread over files, but a trait for another type is imported.
     if found.is_empty() && *ty.bare() != Ty::Unknown {
         let written = ["fn", "const", "type"].map(|it| format!("{it} {name}"));
@@ -96,9 +96,23 @@ pub fn namesakes(sources: &Sources, from: &Place, ty: &Ty, name: &str) -> Vec<It
             .iter()
             .find(|it| !it.is_prelude())
             .map(|it| mentioning(sources, it, name, &written));
-        found = within(sources, &units.unwrap_or_default(), &near, ty, name);
+        found = within(sources, &units.unwrap_or_default(), &near, (ty, false), name);
     }
     found
+}
+
+/// Those that a trait of the crate gives to every type that meets some bounds.
+pub fn blanket(sources: &Sources, from: &Place, ty: &Ty, name: &str) -> Vec<Item> {
+    match from.unit.is_prelude() {
+        true => Vec::new(),
+        false => within(
+            sources,
+            &mentioning(sources, &from.unit, name, &[format!("fn {name}")]),
+            &[],
+            (ty, true),
+            name,
+        ),
+    }
 }
 
 /// Those of the prelude. `is_blanket` asks for the ones that every type has.
@@ -116,7 +130,7 @@ fn within(
     sources: &Sources,
     units: &[Arc<Unit>],
     near: &[Arc<Unit>],
-    ty: &Ty,
+    (ty, is_blanket): (&Ty, bool),
     name: &str,
 ) -> Vec<Item> {
     let all = units
@@ -127,7 +141,8 @@ fn within(
         !it.is_test && owner.may_be_built(sources) && it.may_be_built(sources)
     });
     let (provided, own): (Vec<_>, Vec<_>) = all.partition(|(owner, _)| owner.kind == Kind::Trait);
-    let own = own.iter().filter_map(|(block, it)| Some(it.bound(fit(sources, block, ty, false)?)));
+    let own =
+        own.iter().filter_map(|(block, it)| Some(it.bound(fit(sources, block, ty, is_blanket)?)));
     // A trait may be there for arrays, vectors and slices. The first two dereference to the last.
     let closeness =
         |it: &Item| match (it.owner().and_then(|it| Ty::of(sources, &it, "type")), ty.bare()) {
@@ -139,7 +154,7 @@ fn within(
     let own =
         if let Ty::List(..) = ty.bare() { own.max_set_by_key(closeness) } else { own.collect() };
     let inherited = |(of, member): &(Item, Item)| {
-        let fits = |it: &Item| fit(sources, it, ty, false).is_some();
+        let fits = |it: &Item| fit(sources, it, ty, is_blanket).is_some();
         let mut nearby =
             near.iter().flat_map(|it| blocks(sources, it)).filter(|it| it.implements(sources, of));
         let block = nearby.find(fits).or_else(|| blocks_for(sources, of).into_iter().find(fits))?;
@@ -147,7 +162,9 @@ fn within(
             .then(|| member.bound(vec![("Self".into(), ty.bare().clone())]))
     };
     let is_implemented = own.iter().any(|it| it.trait_name().is_some());
-    own.into_iter().chain(provided.iter().filter(|_| !is_implemented).filter_map(inherited)).collect()
+    own.into_iter()
+        .chain(provided.iter().filter(|_| !is_implemented).filter_map(inherited))
+        .collect()
 }
 
 /// With their `impl` blocks or traits.
@@ -159,13 +176,11 @@ fn members(unit: &Arc<Unit>, name: &str) -> Vec<(Item, Item)> {
 }
 
 pub fn blocks(sources: &Sources, unit: &Arc<Unit>) -> Vec<Item> {
-    let unit = unit.expanded(sources);
-    unit.outline
-        .entries
-        .iter()
-        .positions(|it| it.kind == Kind::Impl)
-        .map(|at| unit.item(at))
-        .collect()
+    written_blocks(&unit.expanded(sources)).collect()
+}
+
+fn written_blocks(unit: &Arc<Unit>) -> impl Iterator<Item = Item> {
+    unit.outline.entries.iter().positions(|it| it.kind == Kind::Impl).map(|at| unit.item(at))
 }
 
 /// What the parameters of a block stand for, if it is for this type.
@@ -216,9 +231,7 @@ pub fn has_own(sources: &Sources, of: &Item, name: &str, looks_far: bool) -> boo
                 .chain(far())
                 .flat_map(|it| blocks(sources, &it))
                 .any(is_it),
-            false => {
-                of.place().all_items().into_iter().any(|it| it.kind == Kind::Impl && is_it(it))
-            }
+            false => written_blocks(&of.unit).any(is_it),
         }
 }
 

@@ -21,7 +21,7 @@ impl Slots {
                 self.filled.push((key.clone(), value.clone()));
                 return Some(Value::Text(key));
             }
-            (Call::SLOT, [Value::Text(key), new @ ..]) if self.locks == 0 => {
+            (Call::SLOT, [new @ .., Value::Text(key)]) if self.locks == 0 => {
                 let (_, value) = self.filled.iter_mut().rfind(|it| Arc::ptr_eq(&it.0, key))?;
                 new.iter().for_each(|it| *value = it.clone());
                 return Some(value.clone());

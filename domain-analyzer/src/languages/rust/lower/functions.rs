@@ -185,6 +185,7 @@ impl Lowering<'_> {
             if let Ty::List(Storage::Array(Some(count)), _) = ty.bare() {
                 let length = Expr::apply(Op::Len(crate::model::Unit::Bytes), vec![Expr::item(0)]);
                 param.allowed = Some(length.compare_to(Cmp::Eq, Value::int(*count as i64)));
+                param.default = self.modeller.full_array(&ty, &param.ty);
             }
             let is_mutable = parameter.child("mutable_specifier").is_some();
             let local = self.declare(name, span, ty, is_mutable);

@@ -81,7 +81,10 @@ impl Lowering<'_> {
                 self.sinks.insert(label, sink);
                 self.scopes.enter_block();
                 let borrowing = self.is_for_runs().then(|| self.borrowing_loop(syntax, label));
-                let statements = borrowing.flatten().map(|it| vec![Stmt::new(span, it)]).or_else(|| self.repetition(syntax, label));
+                let statements = borrowing
+                    .flatten()
+                    .map(|it| vec![Stmt::new(span, it)])
+                    .or_else(|| self.repetition(syntax, label));
                 self.scopes.leave_block();
                 self.scopes.leave_breakable();
                 statements?
@@ -111,7 +114,10 @@ impl Lowering<'_> {
             let mut body = Vec::new();
             let test = syntax.field("condition").map(|it| self.condition(it, &mut body));
             body.extend(self.deliver(block, Sink::Discard));
-            return Some(vec![Stmt::new(span, StmtKind::Loop { label, test, body, step: Vec::new() })]);
+            return Some(vec![Stmt::new(
+                span,
+                StmtKind::Loop { label, test, body, step: Vec::new() },
+            )]);
         };
         let items = if self.is_for_runs() {
             let items = self.expression(written, &Ty::Unknown);
@@ -133,7 +139,10 @@ impl Lowering<'_> {
         };
         let (item, mut body) = self.bind_item(syntax.field("pattern")?, items.ty.item().clone());
         body.extend(self.deliver(block, Sink::Discard));
-        Some(vec![Stmt::new(span, StmtKind::Each { label, item, items: items.node, rows: items.rows, body })])
+        Some(vec![Stmt::new(
+            span,
+            StmtKind::Each { label, item, items: items.node, rows: items.rows, body },
+        )])
     }
 
     fn block(&mut self, block: Syntax, sink: Sink) -> Vec<Stmt> {

@@ -50,6 +50,7 @@ impl<'a> Reader<'a> {
         Some(match syntax.kind() {
             "primitive_type" => Ty::primitive(syntax.text())?,
             "unit_type" => Ty::UNIT,
+            "tuple_type" if syntax.child(",").is_none() => self.ty(syntax.children().pop()?),
             "tuple_type" => {
                 Ty::Tuple(syntax.children().into_iter().map(|it| self.ty(it)).collect())
             }

@@ -166,7 +166,12 @@ impl Writer<'_> {
                 let inner = (!inner.may_be_null()).then(|| self.pattern(value, inner, guards));
                 return Some(format!("Some({})", inner.flatten().unwrap_or("_".into())));
             }
-            (_, Ty::Named(item)) if item.unit.is_prelude() => return None,
+            (_, Ty::Named(item)) if item.unit.is_prelude() => {
+                let Value::List(_, items) = value.field("keys").or(value.field("items"))? else {
+                    return None;
+                };
+                ("ref ", format!("{name}.len() == {}", items.len()))
+            }
             (Value::Member(of, at), Ty::Named(item)) => {
                 let name = &of.members[*at].0;
                 let plain = self.variant_pattern(item, name)?;

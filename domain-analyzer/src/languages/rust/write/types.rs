@@ -179,11 +179,11 @@ impl Writer<'_> {
         ) {
             Symbol::Item(item) => self.name(&item)?,
             // It comes from a glob import.
-                Symbol::External(name) if !name.contains("::") && !has_word(TRAITS_AT_HAND, &name) => {
-                    let is_near = !self.is_outside() && block.place() == self.home && name != "Drop";
-                    is_near.then(|| format!("super::{name}"))?
-                }
-                Symbol::External(path) if !path.ends_with("Drop") && !path.starts_with("alloc") => path,
+            Symbol::External(name) if !name.contains("::") && !has_word(TRAITS_AT_HAND, &name) => {
+                let is_near = !self.is_outside() && block.place() == self.home && name != "Drop";
+                is_near.then(|| format!("super::{name}"))?
+            }
+            Symbol::External(path) if !path.ends_with("Drop") && !path.starts_with("alloc") => path,
             _ => return None,
         };
         let written =

@@ -16,7 +16,10 @@ impl Writer<'_> {
     pub fn value(&mut self, value: &Value, ty: &Ty) -> Option<String> {
         Some(match (value, ty) {
             (Value::Text(text), Ty::Ref(inner)) if **inner == Ty::Str => format!("{text:?}"),
-            (Value::Record(..), _) if let Ty::Callback(_, result) = ty.bare() && !matches!(ty, Ty::Pointer(..)) => {
+            (Value::Record(..), _)
+                if let Ty::Callback(_, result) = ty.bare()
+                    && !matches!(ty, Ty::Pointer(..)) =>
+            {
                 let answer = self.value(&answer(result), result);
                 self.closure(ty, &answer.unwrap_or("unreachable!()".into()))?
             }

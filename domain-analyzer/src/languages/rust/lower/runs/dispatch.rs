@@ -156,7 +156,12 @@ impl Lowering<'_> {
             let items = self.method_call(span, receiver, "all_items", &[], &Ty::Unknown)?;
             return self.named_call(span, items, name, args, named, hint);
         }
-        let blanket = impls::standard(self.sources, &ty, name, true);
+        let mut blanket = impls::standard(self.sources, &ty, name, true);
+        // What it dereferences to may have the method.
+        let has = |name| !impls::associated(self.sources, &self.place(span), &ty, name).is_empty();
+        if blanket.is_empty() && !has("deref") {
+            blanket = impls::blanket(self.sources, &self.place(span), &ty, name);
+        }
         self.invoke(span, blanket, &with(receiver), named, hint)
     }
 
@@ -263,7 +268,9 @@ impl Lowering<'_> {
             {
                 Typed { home: whole.home.clone(), ..self.modelled_method(method)? }
             }
-            ("by_ref", ty, []) if ty.is_iterator() || self.is_iterator(span, &ty) => whole.borrowed(),
+            ("by_ref", ty, []) if ty.is_iterator() || self.is_iterator(span, &ty) => {
+                whole.borrowed()
+            }
             ("as_mut" | "as_mut_slice", Ty::List(storage, _), [])
                 if storage != Storage::Iterator =>
             {

@@ -91,7 +91,7 @@ impl Home {
             _ => apply(span, Op::Native(&PUT), [list(vec![value]), keys, whole]),
         };
         match is_shared {
-            true => Stmt::eval(on_slots(span, Call::SLOT, vec![local, new])),
+            true => Stmt::eval(on_slots(span, Call::SLOT, vec![new, local])),
             false => Stmt::assign(span, self.local, new),
         }
     }
@@ -212,7 +212,12 @@ impl Lowering<'_> {
         }
     }
 
-    pub(in super::super) fn stepping_loop(&mut self, syntax: Syntax, label: Label, items: Typed) -> Option<Vec<Stmt>> {
+    pub(in super::super) fn stepping_loop(
+        &mut self,
+        syntax: Syntax,
+        label: Label,
+        items: Typed,
+    ) -> Option<Vec<Stmt>> {
         let (span, local) = (syntax.span(), self.temporary(Ty::Unknown));
         let (start, mut setup) = (self.initialise(local, items, false), Vec::new());
         let next = self.method_call(span, self.variable(span, local), "next", &[], &Ty::Unknown);

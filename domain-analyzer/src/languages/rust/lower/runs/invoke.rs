@@ -29,13 +29,14 @@ impl Lowering<'_> {
         let declared = parameter_types(self.sources, &open);
         (declared.len() == args.len()).then_some(())?;
         let sources = self.sources;
-let returned = |it: &Item| Ty::of(sources, it, "return_type").unwrap_or(Ty::UNIT);
+        let returned = |it: &Item| Ty::of(sources, it, "return_type").unwrap_or(Ty::UNIT);
         let (result, mut setup, mut values) = (returned(&open), Vec::new(), Vec::new());
         // What is asked for settles only what the arguments leave open.
         let settled = |inference: &Inference| {
             let mut inference = inference.clone();
             inference.unify(&result, hint);
-            function.bound(inference.found()).with_own_type(sources) };
+            function.bound(inference.found()).with_own_type(sources)
+        };
         for (at, argument) in args.iter().enumerate() {
             let wanted = parameter_types(self.sources, &settled(&inference)).swap_remove(at);
             let value = self.argument(argument, &wanted);

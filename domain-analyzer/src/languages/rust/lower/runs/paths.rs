@@ -58,7 +58,9 @@ impl Lowering<'_> {
                 None => self.associated_call(span, &owner, &name, args, &named, hint),
             },
             // The type that is asked for tells whose they are.
-            _ if args.is_empty() && ["Zero::zero", "One::one"].iter().any(|it| callee.text().ends_with(it)) => {
+            _ if args.is_empty()
+                && ["Zero::zero", "One::one"].iter().any(|it| callee.text().ends_with(it)) =>
+            {
                 self.associated_call(span, hint.bare(), &name, args, &named, hint)
             }
             (Symbol::Item(item), _)
@@ -145,12 +147,20 @@ impl Lowering<'_> {
     /// What `<T as Trait>::name` means, or `T::name` for a generic `T`, where the crate implements it.
     fn through_trait(&self, path: Syntax, owner: &Ty) -> Option<Vec<Item>> {
         let written = path.field("path")?;
-        let stated = written.child("qualified_type").and_then(|it| it.field("alias")).map(last_name);
+        let stated =
+            written.child("qualified_type").and_then(|it| it.field("alias")).map(last_name);
         let function = self.function_here();
-        let is_generic = function.binding(written.text()).is_some() && function.takes_for_any(owner.bare());
+        let is_generic =
+            function.binding(written.text()).is_some() && function.takes_for_any(owner.bare());
         (stated.is_some() || is_generic).then_some(())?;
-        let mut found = impls::namesakes(self.sources, &self.place(path.span()), owner, &last_name(path));
-        found.retain(|it| stated.as_ref().map_or_else(|| it.is_of_own_trait(self.sources), |name| it.trait_name().as_ref() == Some(name)));
+        let mut found =
+            impls::namesakes(self.sources, &self.place(path.span()), owner, &last_name(path));
+        found.retain(|it| {
+            stated.as_ref().map_or_else(
+                || it.is_of_own_trait(self.sources),
+                |name| it.trait_name().as_ref() == Some(name),
+            )
+        });
         (!found.is_empty()).then_some(found)
     }
 
@@ -197,7 +207,7 @@ impl Lowering<'_> {
             _ => {}
         }
         let mut found = impls::standard(self.sources, owner, name, false);
- if found.is_empty() && !(name == "try_from" && owner.is_scalar()) && !owner.is_counted() {
+        if found.is_empty() && !(name == "try_from" && owner.is_scalar()) && !owner.is_counted() {
             found = impls::associated(self.sources, &self.place(span), owner, name);
         }
         if !found.is_empty() {
@@ -257,7 +267,9 @@ impl Lowering<'_> {
             }
             (_, Some(owner)) if literals::built_in(&segments(syntax).join("::")).is_none() => {
                 let usual = || impls::associated(self.sources, &self.place(span), &owner, &name);
-                let [item] = &self.through_trait(syntax, &owner).unwrap_or_else(usual)[..] else { return None };
+                let [item] = &self.through_trait(syntax, &owner).unwrap_or_else(usual)[..] else {
+                    return None;
+                };
                 self.constant(span, item)
             }
             (Symbol::Item(item), _) if item.kind == Kind::Constant => {
