@@ -2,14 +2,12 @@
 
 use itertools::Itertools;
 
-use super::written_before::is_written;
 use super::{Change, Document, Error, Generated};
 use crate::files::relative;
-use crate::languages::{Language, SourceFile, TestRequest};
+use crate::languages::{Language, TestRequest};
 use crate::model::*;
 use crate::settings::{Settings, TestSettings};
 use crate::study::{counted, listed};
-use crate::suite::{Wording, is_mentioned, is_present};
 
 impl Document<'_> {
     /// A whole test file, for the runner named or else the project's.
@@ -58,59 +56,6 @@ impl Document<'_> {
         Ok(Change { edits, message, warnings: warnings.map(Note::to_string).collect() })
     }
 
-    fn drop_written(&self, suite: &mut Suite, runner: Option<&str>) {
-        let tests = self.calls_under(suite);
-        let names = |test: &ExistingCase, case: &Case| {
-            let text = self.sources.read(&test.place.path).unwrap_or_default();
-            Wording::of(test.place.span.of(&text)).names(&case.name)
-        };
-        suite.cases.retain(|case| match suite.failure {
-            Some(_) => !self.holds_failure(&suite.function, case),
-            None => !is_present(&case.inputs, &tests, |test| names(test, case)),
-        });
-        let Some(own) = self.tests_by_name(suite, runner) else {
-            return self.drop_same_rows(suite, runner);
-        };
-        let source = SourceFile::open(&self.sources, &suite.function.path);
-        let sites = source.iter().flat_map(|it| it.functions());
-        let is_overloaded = sites.filter(|it| *it.name == *suite.function.name).count() > 1;
-        // A to-do has only its name. Another case may share that with an overload's, or with a row
-        // that was read and has other arguments.
-        let is_other = |case: &Case| {
-            !matches!(case.expected, Expected::Todo(_))
-                && (is_overloaded || tests.iter().any(|it| names(it, case)))
-        };
-        suite.cases.retain(|case| !own.names(&case.name) || is_other(case));
-        self.drop_same_rows(suite, runner);
-    }
-
-    /// Where names do not tell, the whole text of a case does.
-    fn drop_same_rows(&self, suite: &mut Suite, runner: Option<&str>) {
-        if suite.cases.is_empty() || suite.failure.is_some() || suite.set_up.is_some() {
-            return;
-        }
-        let whole = [suite.clone()];
-        let edits = self.write(&whole, runner, |it, to| it.insert_tests(to)).unwrap_or_default();
-        suite.cases.retain(|case| !is_written(case, &whole[0], &edits));
-    }
-
-    /// The function's tests in the file that the suite would go to, if it names one of the cases.
-    fn tests_by_name(&self, suite: &Suite, runner: Option<&str>) -> Option<Wording> {
-        let (function, sources) = (&suite.function, &self.sources);
-        let language = self.language_of(function)?;
-        // Cases share their names with those of another set-up or failure.
-        let are_names_telling = suite.set_up.is_none() && suite.failure.is_none();
-        let is_mentioned = is_mentioned(sources, language, &function.path, function.called_as());
-        (are_names_telling && is_mentioned && !suite.cases.is_empty()).then_some(())?;
-        let edits = self.write(std::slice::from_ref(suite), runner, |it, to| it.insert_tests(to));
-        let target = edits.ok()?.into_iter().find(|edit| {
-            let whole = Wording::of(edit.before.as_deref().unwrap_or_default());
-            suite.cases.iter().any(|case| whole.names(&case.name))
-        })?;
-        let file = SourceFile::open_as(sources, &target.path, language)?;
-        Some(Wording::of_tests(sources, &file, function))
-    }
-
     /// Those that hold for a file, with the runner that is asked for.
     pub(super) fn test_settings(
         &self,
@@ -134,7 +79,7 @@ impl Document<'_> {
     }
 
     /// Hands suites of one source file to its language.
-    fn write<T>(
+    pub(super) fn write<T>(
         &self,
         suites: &[Suite],
         runner: Option<&str>,

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{Document, Generated};
+use crate::languages::letters;
 use crate::model::*;
 use crate::study::shown;
 
@@ -44,8 +45,6 @@ impl Document<'_> {
     pub(super) fn calls_under(&self, suite: &Suite) -> Vec<ExistingCase> {
         let mut calls = self.calls_of(&suite.function);
         if suite.set_up.is_some() {
-            let letters =
-                |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
             let files = calls.iter().map(|it| it.place.path.clone()).unique();
             let has_name = |text: &str| letters(text).contains(&letters(&suite.topic));
             let named = files

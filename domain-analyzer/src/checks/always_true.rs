@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Flaw;
 use crate::logic::ValueSet;
-use crate::model::{Code, Expr, Finding, Op};
+use crate::model::{Cmp, Code, Expr, Finding, Op};
 use crate::program::{Action, Condition, Flow, Source};
 use crate::study::{Study, tested_term};
 
@@ -18,8 +18,7 @@ pub fn exhausted_term(flow: &Flow, junction: &Condition) -> Option<Expr> {
     let alternatives =
         junction.test.operands_of(&Op::Or).filter(|_| junction.origin == Source::Own)?;
     alternatives.iter().array_combinations().find_map(|[a, b]| {
-        let term = tested_term(a)
-            .filter(|_| a.as_comparison().is_some() && b.as_comparison().is_some())?;
+        let term = tested_term(a).filter(|_| is_comparison(a) && is_comparison(b))?;
         let [first, second] = [a, b].map(|test| ValueSet::as_written(test, &term));
         let (first, second) = (first?, second?);
         let left_out = first.union(&second).complement();
@@ -33,6 +32,11 @@ pub fn exhausted_term(flow: &Flow, junction: &Condition) -> Option<Expr> {
             || (is_about_order && left_out.numbers.on_grid(step.as_ref()).is_empty());
         (is_slip && is_total).then_some(term)
     })
+}
+
+/// Java writes `a != b` of texts as `!a.equals(b)`.
+fn is_comparison(test: &Expr) -> bool {
+    test.as_comparison().is_some() || test.not().as_comparison().is_some_and(|it| it.1 == Cmp::Eq)
 }
 
 fn flaw(study: &Study, flow: &Flow, junction: &Condition) -> Option<Flaw> {

@@ -153,6 +153,30 @@ pub fn truth(span: Span, truth: bool) -> Node {
     Node::constant(span, Value::Bool(truth))
 }
 
+pub fn text(span: Span, text: &str) -> Node {
+    Node::constant(span, Value::text(text))
+}
+
+pub fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
+    Node::apply(span, Op::Compare(cmp), vec![left, right])
+}
+
+pub fn is_null(value: Node) -> Node {
+    let span = value.span;
+    compare(span, value, Cmp::Eq, null(span))
+}
+
+/// Raises an error where the language does so by itself.
+pub fn raise_if(test: Node, error: &str) -> Stmt {
+    let span = test.span;
+    Stmt::implicit_if(test, vec![Stmt::raise(span, error, Vec::new())])
+}
+
+/// A statement after which nothing is known of any field: a lock, a store that is not modelled.
+pub fn anything(span: Span, parts: Vec<Node>) -> Stmt {
+    Stmt::eval(effect(span, parts))
+}
+
 /// A value that only a run works out, by asking the language for its meaning.
 pub fn built_in(span: Span, name: &str, result: Type, args: Vec<Node>, effect: Effect) -> Node {
     Node::call(span, Call { is_built_in: true, effect, args, result, ..Call::to(name) })

@@ -142,7 +142,10 @@ impl Inference<'_> {
                 is_compared && constant.as_text().is_some_and(|it| it.chars().count() == 1);
             self.note(side, |clues| *clues.is_letter.get_or_insert(true) &= is_letter);
         }
+        // An open end, as in `n <= Infinity`, says nothing of fractions.
+        let is_endless = matches!(other.value(), Some(Value::Float(it)) if it.is_infinite());
         match self.best(other) {
+            _ if is_endless => self.suggest(side, &Type::Number, Weight::Likely),
             Type::Any if matches!(op, Op::Compare(Cmp::Eq | Cmp::Ne)) => {}
             Type::Any => self.suggest(side, &Type::Number, Weight::Possible),
             Type::Text | Type::List(..) if *op == Op::Mul => {

@@ -35,6 +35,10 @@ natives! {
     // Some collections refuse to be asked for null, and others do not.
     LOOK_UP = "key", Type::Any, [Null] => Value::Unknown, [_] => Value::Undefined;
 
+    WITHOUT_NULL = "copyOf", Type::Any,
+        [Value::List(_, items)] if !items.contains(&Null) => Value::Undefined,
+        [Value::Map(entries)] if entries.iter().all(|it| it.0 != Null && it.1 != Null) => Value::Undefined;
+
     TO_CHAR = "(char)", Type::Char, [Int(code)] => Type::Char.value_at(code);
     TO_INT = "(int)", INT, [Float(number)] => Value::int((*number as i32).into());
     TO_LONG = "(long)", LONG, [Float(number)] => Value::int(*number as i64);

@@ -16,6 +16,9 @@ pub static INSTANCE_OF: Native = native!("instanceof", Type::Bool, instance_of);
 /// Whether `==` holds where `===` does not.
 pub static EQUAL_IF_CONVERTED: Native = native!("equal_if_converted", Type::Bool, converts_to);
 
+/// Stops a run at a number that is not written in plain digits, as `parseInt` needs.
+pub static IN_DIGITS: Native = native!("in_digits", Type::Any, in_digits);
+
 /// By their global names.
 pub static FUNCTIONS: &[Native] = &[
     native!("isNaN", Type::Bool, |args| converted(args).map(|it| Value::Bool(it.is_nan()))),
@@ -127,6 +130,11 @@ fn converts_to(args: &[Value]) -> Option<Value> {
         (false, false) => converted(args)? == converted(&args[1..])?,
         (left, right) => left && right,
     }))
+}
+
+fn in_digits(args: &[Value]) -> Option<Value> {
+    let number = number(args.first()?)?;
+    (number.to_bits() == 0 || (1e-6..1e21).contains(&number.abs())).then_some(Value::Undefined)
 }
 
 fn is_number(args: &[Value], test: fn(f64) -> bool) -> Option<Value> {

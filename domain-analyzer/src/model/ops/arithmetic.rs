@@ -34,6 +34,11 @@ fn extreme(op: &Op, values: &[Value]) -> Computed {
     let mut best = values.first().ok_or(Fault::BadValue)?;
     for value in &values[1..] {
         let Some(order) = value.order(best) else { return mismatch(values) };
+        // Languages differ on which of two zeros is the greater.
+        if matches!((value, best), (Value::Float(a), Value::Float(b)) if a == b && a.to_bits() != b.to_bits())
+        {
+            return Ok(Value::Unknown);
+        }
         if if *op == Op::Min { order.is_lt() } else { order.is_gt() } {
             best = value;
         }

@@ -1,6 +1,6 @@
 //! Operations where every number is a double, as in JavaScript. A whole one is kept as an `Int`.
 
-use super::{Cmp, Computed, Op, Rounding};
+use super::{Cmp, Computed, Numeral, Op, Rounding};
 use crate::model::{MAX_SAFE_INTEGER, Value};
 
 impl Value {
@@ -19,6 +19,9 @@ impl Op {
         use Op::*;
         let has = |test: fn(&Value) -> bool| args.iter().any(|it| test(it.plain()));
         let numbers: Option<Vec<f64>> = args.iter().map(Value::as_f64).collect();
+        if differs_in_javascript(self, args) {
+            return Ok(Value::Unknown);
+        }
         let number = match (self, numbers.as_deref().unwrap_or_default()) {
             (Add, [x, y]) => x + y,
             (Sub, [x, y]) => x - y,
@@ -54,6 +57,33 @@ impl Op {
         };
         Ok(Value::double(number))
     }
+}
+
+/// Whether the operation that other languages have would give another result.
+fn differs_in_javascript(op: &Op, args: &[Value]) -> bool {
+    let has_text =
+        |test: fn(char) -> bool| args.iter().filter_map(Value::as_text).any(|it| it.contains(test));
+    let is_minus_nought =
+        |text: &str| text.starts_with('-') && text[1..].bytes().all(|it| it == b'0');
+    match (op, args) {
+        (Op::Contains | Op::Index(_), [Value::Map(_), Value::Text(key)]) => is_inherited(key),
+        (Op::Contains, [_, item]) => item.is_compound() || item.as_f64().is_some_and(f64::is_nan),
+        (Op::Compare(_), [a, b]) if a.is_compound() && b.is_compound() => true,
+        // Texts are made of UTF-16 units, and only ASCII letters are the other case of ASCII ones.
+        (Op::Compare(cmp), _) => cmp.is_ordering() && has_text(|it| it.len_utf16() > 1),
+        (Op::Matches(_), _) => has_text(|it| it.len_utf16() > 1 || "\u{17f}\u{212a}".contains(it)),
+        (Op::Slice(_), _) => args.contains(&Value::Null),
+        (Op::Pow, [_, power]) => power.as_f64().is_some_and(|it| !it.is_finite()),
+        (Op::Parse(Numeral::Int), [Value::Text(text)]) => is_minus_nought(text),
+        _ => false,
+    }
+}
+
+/// What every object has from its prototype.
+pub fn is_inherited(name: &str) -> bool {
+    let names = "constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString \
+        toString valueOf";
+    name.starts_with("__") && name.ends_with("__") || names.split(' ').any(|it| it == name)
 }
 
 fn is_minus_zero(number: f64) -> bool {

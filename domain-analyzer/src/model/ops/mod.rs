@@ -9,6 +9,8 @@ mod doubles;
 mod text;
 mod typing;
 
+pub use doubles::is_inherited;
+
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;

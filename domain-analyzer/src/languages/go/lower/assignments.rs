@@ -2,7 +2,7 @@
 
 use super::super::outline::{Declaration, declared, listed, names_in, specs};
 use super::super::types::Ty;
-use super::{Lowering, Role, Typed, effect, field, int, nodes, without_brackets};
+use super::{Lowering, Role, Typed, anything, field, int, nodes, without_brackets};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -143,7 +143,7 @@ impl<'a> Lowering<'a> {
         }
         if self.is_for_runs {
             if self.store_for_runs(span, target, &value, out).is_none() {
-                out.push(effect(span, Vec::new()));
+                out.push(anything(span, Vec::new()));
             }
             return self.failures.clear();
         }
@@ -152,14 +152,14 @@ impl<'a> Lowering<'a> {
             let value = self.coerce(value, &variable.ty);
             self.failures.retain(|it| *it != local);
             // What was read through a pointer to it no longer holds.
-            let change = is_addressed.then(|| effect(span, Vec::new()));
+            let change = is_addressed.then(|| anything(span, Vec::new()));
             out.push(Stmt::assign(span, local, value));
             return out.extend(change);
         }
         if self.store_part(span, target, &value, out).is_some() {
             return;
         }
-        out.push(effect(span, vec![self.settle(value).node]));
+        out.push(anything(span, vec![self.settle(value).node]));
         // A struct or an array that a local holds by value has changed with its part.
         if let Some((local, variable)) = self.variable(root(target))
             && (self.role == Role::Test

@@ -3,7 +3,7 @@
 use super::super::outline::listed;
 use super::super::types::Ty;
 use super::statements::statements_of;
-use super::{Lowering, Typed, compare, contains, effect, int};
+use super::{Lowering, Typed, anything, compare, contains, int};
 use crate::languages::{Breakable, Syntax};
 use crate::model::*;
 
@@ -55,7 +55,7 @@ impl<'a> Lowering<'a> {
             self.scopes.keep(node, out).of(ty)
         });
         if node.kind() == "select_statement" {
-            out.push(effect(span, Vec::new()));
+            out.push(anything(span, Vec::new()));
         }
         let mut cases = node.children();
         cases.retain(|it| it.kind().ends_with("_case"));

@@ -85,15 +85,21 @@ impl<'a> Lowering<'a> {
     fn make(&mut self, span: Span, ty: Ty, sizes: Vec<Node>) -> Typed {
         match self.plain(&ty) {
             Ty::Slice(item) if !sizes.is_empty() => {
-                // A size that is negative or huge panics, so the interpreter stops at it.
+                // A length that is negative, huge or above the capacity panics, so the interpreter stops at it.
                 let checked = |size| Node::apply(span, Op::Fit(Width::unsigned(20)), vec![size]);
+                let mut setup = Vec::new();
+                let sizes = sizes.into_iter().map(|it| self.scopes.repeatable(it, &mut setup));
+                let mut sizes: Vec<Node> = sizes.collect();
+                if let [length, room] = &sizes[..] {
+                    sizes[1] = Node::apply(span, Op::Sub, vec![room.clone(), length.clone()]);
+                }
                 let mut sizes: Vec<Node> = sizes.into_iter().map(checked).collect();
                 let one =
                     Node::apply(span, Op::MakeList(Shape::List), vec![self.zero(span, &item)]);
                 let items =
                     Node::apply(span, Op::Native(&natives::MAKE), vec![one, sizes.remove(0)]);
                 let items = if self.is_for_runs { self.copied_items(items, &item) } else { items };
-                after(span, sizes, items).of(ty)
+                Node::block(span, setup, after(span, sizes, items)).of(ty)
             }
             Ty::Map(..) => after(span, sizes, Node::constant(span, self.names.zero(&ty))).of(ty),
             _ => self.opaque(span, ty, sizes),

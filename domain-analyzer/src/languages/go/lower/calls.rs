@@ -74,7 +74,7 @@ impl<'a> Lowering<'a> {
                 let items: Vec<Node> = rest.into_iter().map(|it| self.coerce(it, &item)).collect();
                 call.args.truncate(callee.params.len());
                 call.args.push(if items.is_empty() {
-                    super::nil(span)
+                    super::null(span)
                 } else {
                     Node::apply(span, Op::MakeList(Shape::List), items)
                 });

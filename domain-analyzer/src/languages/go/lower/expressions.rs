@@ -4,7 +4,7 @@ use super::super::literals;
 use super::super::outline::{Import, listed};
 use super::super::types::{BYTE, INT, Ty};
 use super::super::values::POINTEE;
-use super::{Lowering, Role, Typed, compare, field, int, length, nil, nodes, without_brackets};
+use super::{Lowering, Role, Typed, compare, field, int, length, nodes, null, without_brackets};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -36,7 +36,7 @@ impl<'a> Lowering<'a> {
             }
             "true" | "false" => literal(Some(Value::Bool(node.kind() == "true")), Ty::Bool),
             "iota" => literal(self.iota.map(Value::int), Ty::UntypedInt),
-            "nil" => nil(span).of(Ty::Nil),
+            "nil" => null(span).of(Ty::Nil),
             "identifier" => self.name(node),
             "selector_expression" => self.selector(node),
             "index_expression" => self.index(node),
@@ -211,7 +211,7 @@ impl<'a> Lowering<'a> {
             return part;
         }
         let [from, mut to] =
-            ["start", "end"].map(|it| node.field(it).map_or(nil(span), |it| self.position(it)));
+            ["start", "end"].map(|it| node.field(it).map_or(null(span), |it| self.position(it)));
         let (mut items, ty) = match self.plain(&whole.ty) {
             Ty::String | Ty::Slice(_) if node.field("capacity").is_none() => (whole.node, whole.ty),
             plain => {

@@ -7,7 +7,7 @@ use super::super::outline::{is_function, listed, names_in};
 use super::super::types::{Parameter, Ty, type_parameters};
 use super::super::{DIALECT, DIALECT_FOR_RUNS, ERROR};
 use super::statements::statements_of;
-use super::{Lowering, Role, Typed, compare, contains, nil};
+use super::{Lowering, Role, Typed, compare, contains, null};
 use crate::languages::{Site, Syntax};
 use crate::model::*;
 
@@ -116,7 +116,7 @@ impl<'a> Lowering<'a> {
         let is_tested = self.is_for_runs && self.role == Role::Subject;
         if is_tested {
             param.ty = self.names.model_for_runs(&param.ty, &ty);
-            setup.extend(is_variadic.then(|| Stmt::assign(span, local, nil(span))));
+            setup.extend(is_variadic.then(|| Stmt::assign(span, local, null(span))));
         }
         // A caller that is lowered for runs gathers the arguments itself.
         if *is_variadic && (is_tested || !self.is_for_runs) {
@@ -176,7 +176,7 @@ impl<'a> Lowering<'a> {
             }
             if error.value().is_none() {
                 values = values.into_iter().map(|it| self.scopes.repeatable(it, out)).collect();
-                let fails = compare(error.span, error, Cmp::Ne, nil(span));
+                let fails = compare(error.span, error, Cmp::Ne, null(span));
                 out.push(Stmt::implicit_if(fails, vec![Stmt::raise(span, ERROR, Vec::new())]));
             }
         }

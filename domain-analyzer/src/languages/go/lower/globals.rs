@@ -109,6 +109,9 @@ impl<'a> Lowering<'a> {
             return table;
         }
         match global(&found.home, name) {
+            Some(Global { ty: Ty::Error, .. }) if self.is_for_runs && !is_new_error(&found) => {
+                self.outside(node, Ty::Error)
+            }
             Some(Global { ty: Ty::Error, value: Some(Value::Text(_)) }) => {
                 text(span, node.text()).of(Ty::Error)
             }
@@ -149,6 +152,15 @@ impl<'a> Lowering<'a> {
 pub fn is_error_name(name: &str) -> bool {
     let rest = name.strip_prefix("Err").or(name.strip_prefix("err"));
     rest.is_some_and(|it| it.starts_with(char::is_uppercase)) || name == "EOF"
+}
+
+/// Whether a variable's error is no other error, and wraps none.
+fn is_new_error(found: &Found) -> bool {
+    let Declaration::Variable(spec, at) = found.declaration else { return false };
+    listed(found.home.outline.node(spec), "value").get(at).is_some_and(|it| {
+        let code = it.text();
+        code.starts_with("errors.New(") || code.starts_with("fmt.Errorf(") && !code.contains("%w")
+    })
 }
 
 /// Whether it has an empty slice or map, which may be a nil one.

@@ -7,7 +7,7 @@ use super::expressions::exact;
 use super::globals::is_error_name;
 use super::runs_library::WRAPPED;
 use super::statements::statements_of;
-use super::{Lowering, Typed, after, int, length, native, nil, nodes, text};
+use super::{Lowering, Typed, after, int, length, native, nodes, null, text};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -58,6 +58,9 @@ impl<'a> Lowering<'a> {
                 let (number, ty) =
                     duration.or(month).or(place(WEEKDAYS, name).map(|at| (at, "Weekday")))?;
                 Some(int(span, number).of(Ty::standard("time", ty)))
+            }
+            ("net/http", _) if name.starts_with("Method") => {
+                Some(text(span, &name["Method".len()..].to_uppercase()).of(Ty::String))
             }
             ("net/http", _) => {
                 let status = name.strip_prefix("Status")?;
@@ -188,9 +191,11 @@ impl<'a> Lowering<'a> {
         let parses = self.scopes.keep(parses, out);
         let choose =
             |parsed, failed| Node::apply(span, Op::If, vec![parses.clone(), parsed, failed]);
+        // It wraps `strconv.ErrSyntax`.
+        let error = format!("{ERROR}{}", if self.is_for_runs { WRAPPED } else { "" });
         Some([
             choose(number, self.zero(span, &ty)).of(ty),
-            choose(nil(span), text(span, ERROR)).of(Ty::Error),
+            choose(null(span), text(span, &error)).of(Ty::Error),
         ])
     }
 
@@ -209,11 +214,14 @@ impl<'a> Lowering<'a> {
     fn new_error(&mut self, call: Syntax<'a>) -> Typed {
         let (span, parts) = (call.span(), self.arguments(call, &[]));
         let format = parts.first().and_then(|it| it.node.value()?.as_text()).unwrap_or_default();
-        let errors: Vec<_> = parts.iter().filter(|it| it.ty == Ty::Error).collect();
-        let wrapped = match errors.as_slice() {
-            [only] if format.contains("%w") => only.node.value().and_then(Value::as_text),
+        let verbs = format.replace("%%", "");
+        let is_in_order = !verbs.contains("%[") && !verbs.contains('*');
+        let wrapped = match verbs.split("%w").collect::<Vec<_>>()[..] {
+            [before, _] if is_in_order => parts.get(1 + before.matches('%').count()),
             _ => None,
         };
+        let wrapped =
+            wrapped.filter(|it| it.ty == Ty::Error).and_then(|it| it.node.value()?.as_text());
         let name =
             wrapped.filter(|it| it.rsplit('.').next().is_some_and(is_error_name)).unwrap_or(ERROR);
         let may_wrap =

@@ -26,7 +26,7 @@ pub use test_code::tests;
 
 use super::names::Names;
 use super::types::Ty;
-use crate::languages::nodes::int;
+use crate::languages::nodes::{anything, compare, int, is_null, null, raise_if, text};
 use crate::languages::{Scopes, Syntax};
 use crate::model::*;
 
@@ -184,27 +184,10 @@ impl Node {
     }
 }
 
-/// Code that is not modelled, and may change anything.
-fn effect(span: Span, parts: Vec<Node>) -> Stmt {
-    Stmt::eval(Node::unknown(span, Type::Any, parts, Effect::Any))
-}
-
 /// A value that is given once some others have been evaluated.
 fn after(span: Span, mut parts: Vec<Node>, value: Node) -> Node {
     parts.retain(|it| it.value().is_none());
     Node::block(span, parts.into_iter().map(Stmt::eval).collect(), value)
-}
-
-fn nil(span: Span) -> Node {
-    Node::constant(span, Value::Null)
-}
-
-fn text(span: Span, text: &str) -> Node {
-    Node::constant(span, Value::text(text))
-}
-
-fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
-    Node::apply(span, Op::Compare(cmp), vec![left, right])
 }
 
 fn length(span: Span, container: Node) -> Node {

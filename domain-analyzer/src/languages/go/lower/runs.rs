@@ -1,11 +1,13 @@
 //! What differs for runs, where objects are shared: structs and arrays are copied, slices are
 //! windows, and a nil slice or map is null.
 
+use super::super::PANIC;
 use super::super::outline::listed;
 use super::super::types::{INT, Ty};
 use super::super::values::POINTEE;
 use super::{
-    Lowering, Typed, compare, contains, effect, field, int, length, nil, without_brackets,
+    Lowering, Typed, anything, compare, contains, field, int, is_null, length, null, raise_if,
+    without_brackets,
 };
 use crate::languages::Syntax;
 use crate::languages::nodes::built_in;
@@ -41,7 +43,10 @@ impl<'a> Lowering<'a> {
         if !self.is_copied(ty) {
             return Node {
                 span,
-                kind: NodeKind::Apply(Op::Slice(Lookup::Strict), vec![list, nil(span), nil(span)]),
+                kind: NodeKind::Apply(
+                    Op::Slice(Lookup::Strict),
+                    vec![list, null(span), null(span)],
+                ),
             };
         }
         let [all, item] = [(); 2].map(|()| self.scopes.temporary(Type::Any));
@@ -66,7 +71,7 @@ impl<'a> Lowering<'a> {
         let (span, mut setup) = (value.node.span, Vec::new());
         let whole = self.scopes.repeatable(value.node, &mut setup);
         let operands = vec![
-            compare(span, whole.clone(), Cmp::Eq, nil(span)),
+            compare(span, whole.clone(), Cmp::Eq, null(span)),
             Node::constant(span, empty),
             whole,
         ];
@@ -119,8 +124,10 @@ impl<'a> Lowering<'a> {
                 (owner, Step::Index(self.position(target.field("index")?)))
             }
             ("index_expression", Ty::Map(key, _)) if self.plain(&key).is_scalar() => {
-                let written = self.operand(target, "index");
-                (owner, Step::Index(self.coerce(written, &key)))
+                let (map, written) =
+                    (self.scopes.keep(owner.node, out), self.operand(target, "index"));
+                out.push(raise_if(is_null(map.clone()), PANIC));
+                (map.of(owner.ty), Step::Index(self.coerce(written, &key)))
             }
             ("unary_expression", _) if self.plain(&ty).is_scalar() => {
                 (owner, Step::Field(POINTEE.into()))
@@ -200,16 +207,16 @@ impl<'a> Lowering<'a> {
             let at = node.field(name).map_or(open, |it| self.position(it));
             self.scopes.keep(at, &mut setup)
         };
-        let (from, to) = (bound("start", int(span, 0)), bound("end", nil(span)));
+        let (from, to) = (bound("start", int(span, 0)), bound("end", null(span)));
         let part = Node {
             span,
             kind: NodeKind::Apply(Op::Slice(Lookup::Strict), vec![items.clone(), from.clone(), to]),
         };
         let part = built_in(span, Call::WINDOW, Type::Any, vec![part, items, from], Effect::Any);
         let part = self.scopes.keep(part, &mut setup);
-        let is_nil = compare(span, original, Cmp::Eq, nil(span));
+        let is_nil = compare(span, original, Cmp::Eq, null(span));
         Some(
-            Node::block(span, setup, Node::apply(span, Op::If, vec![is_nil, nil(span), part]))
+            Node::block(span, setup, Node::apply(span, Op::If, vec![is_nil, null(span), part]))
                 .of(ty),
         )
     }
@@ -225,7 +232,7 @@ impl<'a> Lowering<'a> {
         let parts = [old.clone(), added.clone()].map(|it| self.copied_items(it, item));
         let longer = Node::apply(span, Op::Add, parts.into());
         let longer =
-            built_in(span, Call::WINDOW, Type::Any, vec![longer, old, nil(span)], Effect::Any);
+            built_in(span, Call::WINDOW, Type::Any, vec![longer, old, null(span)], Effect::Any);
         let is_same = compare(span, length(span, added), Cmp::Eq, int(span, 0));
         Node::block(span, setup, Node::apply(span, Op::If, vec![is_same, original, longer])).of(ty)
     }
@@ -267,7 +274,7 @@ impl<'a> Lowering<'a> {
                     .is_some_and(|it| it.text() != "len" && Ty::predeclared(it.text()).is_none())
         };
         if self.is_for_runs && contains(without_brackets(target), is_call) {
-            out.push(effect(target.span(), Vec::new()));
+            out.push(anything(target.span(), Vec::new()));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::super::PANIC;
 use super::super::types::Ty;
-use super::{Lowering, Role, contains, effect, nodes};
+use super::{Lowering, Role, anything, contains, nodes};
 use crate::languages::Syntax;
 use crate::model::*;
 
@@ -85,9 +85,9 @@ impl<'a> Lowering<'a> {
             "go_statement" if self.role != Role::Test => {
                 // Lowered for the locals that it shares. It does not run here.
                 _ = last.map(|call| self.expression(call));
-                out.push(effect(span, Vec::new()));
+                out.push(anything(span, Vec::new()));
             }
-            _ => out.push(effect(span, nodes(self.expressions(&node.children())))),
+            _ => out.push(anything(span, nodes(self.expressions(&node.children())))),
         }
     }
 

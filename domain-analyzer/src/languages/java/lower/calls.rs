@@ -32,7 +32,7 @@ impl Lowering<'_> {
             let parts = self.message(&arguments(node));
             return Some(self.unknown(span, Ty::Void, parts, Effect::None));
         }
-        if let Some(found) = self.stream_search(node) {
+        if let Some(found) = self.stream_search(node).or_else(|| self.time_conversion(node)) {
             return Some(found);
         }
         let owner = object.map(|it| self.meaning(it));
@@ -193,7 +193,7 @@ impl Lowering<'_> {
         passed
     }
 
-    /// The methods that the compiler gives to records and enums.
+    /// The methods that the compiler gives to records and enums, and Lombok's getters of an enum.
     fn generated_method(
         &mut self,
         class: &Class,
@@ -224,6 +224,11 @@ impl Lowering<'_> {
                 Typed::new(Node::apply(span, Op::Field("name".into()), vec![it.node]), Ty::string())
             }
             ("equals", Some(it), [other]) => self.equals(span, &it, other)?,
+            (getter, Some(it), []) if class.unit.outline.imports_from("lombok") => {
+                let name = getter.strip_prefix("get").or(getter.strip_prefix("is"))?;
+                let field = class.own_fields().find(|it| it.name.eq_ignore_ascii_case(name))?;
+                self.field_of(span, it, &field)
+            }
             _ => return None,
         })
     }

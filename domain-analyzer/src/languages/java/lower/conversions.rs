@@ -26,6 +26,10 @@ impl Lowering<'_> {
             _ if from == *to || *to == Ty::Unknown && !has_stand_in(&from) => true,
             _ if has_stand_in(&from) || has_stand_in(to) => from.jdk_name() == to.jdk_name(),
             (Ty::Null, _) => true,
+            // It still refuses the items that its own type would.
+            (Ty::Array(_), Ty::Array(item)) if !matches!(**item, Ty::Variable { .. }) => {
+                return self.scopes.seal(node);
+            }
             (_, Ty::Primitive(_) | Ty::Boxed(_)) => to.number().is_none(),
             // Calls on it would no longer be those of its own class.
             (Ty::Class(_), Ty::Class(_) | Ty::Variable { is_bounded: true }) => {

@@ -107,7 +107,10 @@ impl Lowering<'_> {
         let name = Some(last_name(table.text())).filter(|it| self.scopes.find(it).is_none());
         let field = own.enclosing().find_map(|class| class.field(self.sources(), name?));
         let field = field.filter(|it| it.class.path() == own.path());
-        items(field.as_ref().and_then(|it| it.initializer()).unwrap_or(table))
+        match field.as_ref().and_then(|it| it.initializer()) {
+            Some(written) if written.text().ends_with("values()") => self.rows(written),
+            written => items(written.unwrap_or(table)),
+        }
     }
 }
 

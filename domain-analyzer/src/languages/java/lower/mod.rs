@@ -29,7 +29,7 @@ use super::names::{Names, Variable};
 use super::natives;
 use super::types::{Ty, model};
 use crate::files::Sources;
-use crate::languages::nodes::{int, null};
+use crate::languages::nodes::{anything, built_in, compare, int, is_null, null, raise_if};
 use crate::languages::{Scopes, Syntax};
 use crate::model::*;
 use switches::Yielding;
@@ -68,13 +68,17 @@ pub fn constant(names: &Names, expression: Syntax) -> Value {
     }
 }
 
-pub fn initial_value(sources: &Sources, field: &Variable, depth: usize) -> Value {
+/// What a field is declared with, and whether that holds an object which a run must not change.
+pub fn initial_value(sources: &Sources, field: &Variable, depth: usize) -> (Value, bool) {
     let Some(written) = field.initializer().filter(|it| !it.has_error() && !it.is_too_deep())
     else {
-        return Value::Unknown;
+        return (Value::Unknown, false);
     };
     let mut lowering = Lowering::new(field.class.names(sources), depth);
-    lowering.expression_as(written, &field.ty(sources)).partial_value()
+    let value = lowering.expression_as(written, &field.ty(sources)).partial_value();
+    let Sealed { constants, results } = lowering.scopes.sealed();
+    let is_sealed = value.is_compound() && !(constants.is_empty() && results.is_empty());
+    (value, is_sealed)
 }
 
 impl<'a> Lowering<'a> {
@@ -179,32 +183,13 @@ fn native(span: Span, function: &'static Native, args: Vec<Node>) -> Node {
     Node::apply(span, Op::Native(function), args)
 }
 
-fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
-    Node::apply(span, Op::Compare(cmp), vec![left, right])
-}
-
-fn is_null(value: Node) -> Node {
-    let span = value.span;
-    compare(span, value, Cmp::Eq, null(span))
-}
-
 /// A choice that the user did not write as one.
 fn choice(span: Span, test: Node, then: Node, otherwise: Node) -> Node {
     Node::apply(span, Op::If, vec![Node { span, ..test }, then, otherwise])
 }
 
-fn raise_if(test: Node, exception: &str) -> Stmt {
-    let span = test.span;
-    Stmt::implicit_if(test, vec![Stmt::raise(span, exception, Vec::new())])
-}
-
-/// Code after which nothing is known of any field: a lock, a store that is not modelled.
-fn anything(span: Span, parts: Vec<Node>) -> Stmt {
-    Stmt::eval(Node::unknown(span, Type::Any, parts, Effect::Any))
-}
-
 /// An object of which a run knows only that it is not null.
 fn opaque_object(span: Span, ty: Type) -> Node {
     let state = vec![Node::constant(span, Value::Unknown)];
-    crate::languages::nodes::built_in(span, "anonymous.new", ty, state, Effect::None)
+    built_in(span, "anonymous.new", ty, state, Effect::None)
 }

@@ -5,6 +5,7 @@ use super::{Lowering, anything, null};
 use crate::languages::java::meaning::calls;
 use crate::languages::java::outline::{arguments, last_name, unbracketed};
 use crate::languages::java::types::{Ty, known_as, written_name};
+use crate::languages::nodes::unknown;
 use crate::languages::{Breakable, Syntax};
 use crate::model::*;
 
@@ -186,6 +187,12 @@ impl Lowering<'_> {
             errors.clear();
         }
         let mut body = vec![self.bind_unknown(parameter.field("name")?, Ty::Unresolved)];
+        // The model has one fault for an index, whether of an array, a text or a list.
+        let is_of_one_kind =
+            |it: &Name| it.ends_with("IndexOutOfBoundsException") && !it.starts_with("Index");
+        if errors.iter().any(is_of_one_kind) {
+            body.push(Stmt::eval(unknown(clause.span(), Type::Any, Vec::new())));
+        }
         body.extend(self.body(clause.field("body")));
         Some(Handler { errors, body })
     }

@@ -127,7 +127,12 @@ impl Lowering<'_> {
         let ty = field.ty(self.sources()).instantiated();
         let is_own = matches!(owner.node.kind, NodeKind::Local(local) if Some(local) == self.this);
         let is_scalar = ty.unboxed().is_some() || ty.is_text();
-        let is_stated = field.modifiers.is_final && is_scalar && field.initializer().is_some();
+        let is_table = |written: Syntax| {
+            field.modifiers.is_private
+                && (written.text().starts_with("List.of(") || written.kind() == "array_initializer")
+        };
+        let is_stated = field.modifiers.is_final
+            && field.initializer().is_some_and(|it| is_scalar || is_table(it));
         if is_own && field.modifiers.is_static {
             return self.shared_field(span, field);
         }
@@ -158,7 +163,7 @@ impl Lowering<'_> {
         let (sources, depth) = (self.sources(), self.depth);
         let (ty, name) = (field.ty(sources), format!("{}.{}", field.class.name, field.name));
         let read = || match is_constant(sources, field) {
-            true => super::initial_value(sources, field, depth),
+            true => super::initial_value(sources, field, depth).0,
             false => Value::Unknown,
         };
         let key = format!("{} {} {depth}", field.class.key(), field.name);
@@ -196,6 +201,15 @@ impl Lowering<'_> {
     /// The constant argument that a constructor does nothing with but store in a field.
     fn given_to(&mut self, field: &Variable, written: &[Syntax]) -> Option<Value> {
         let args = self.operands(written);
+        // Lombok's constructor takes the fields in their order.
+        if field.class.constructors().is_empty() {
+            let is_given = |it: &Variable| !it.modifiers.is_static && it.initializer().is_none();
+            let fields: Vec<Variable> = field.class.own_fields().filter(is_given).collect();
+            let at = fields.iter().position(|it| it.name == field.name)?;
+            let given = args.get(at).filter(|_| args.len() == fields.len())?.clone();
+            let value = self.convert(given, &field.ty(self.sources()));
+            return value.value().filter(|it| !it.is_compound()).cloned();
+        }
         let types: Vec<Ty> = args.iter().map(|it| it.ty.clone()).collect();
         let chosen = Overload::choose(self.sources(), &field.class.constructors(), &types)?;
         let stores = chosen.method.syntax().field("body")?.children().into_iter().map(|it| {

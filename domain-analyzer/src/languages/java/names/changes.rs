@@ -17,7 +17,9 @@ pub fn is_constant(sources: &Sources, field: &Variable) -> bool {
     let is_fixed = is_collection
         && written.kind() == "method_invocation"
         && !written.text().starts_with("EnumSet");
-    let is_filled = !matches!(ty, Ty::Array(_)) || written.text().ends_with('}');
+    let is_filled = !matches!(ty, Ty::Array(_))
+        || written.text().ends_with('}')
+        || written.text().ends_with("values()");
     let is_table = is_collection || matches!(ty, Ty::Array(_));
     has_fixed_parts(sources, &ty) && is_filled && (is_fixed || !is_table || is_only_read(field))
 }
@@ -111,7 +113,10 @@ fn is_only_read(field: &Variable) -> bool {
                         .is_some_and(|it| READS.contains(&it.text()))
             }
             "argument_list" => {
-                is_item || user.parent().is_some_and(|it| it.text().starts_with("Arrays.stream("))
+                let is_streamed = |call: Syntax| {
+                    ["Arrays.stream(", "Stream.of("].iter().any(|it| call.text().starts_with(it))
+                };
+                is_item || user.parent().is_some_and(is_streamed)
             }
             kind => is_item || kind == "enhanced_for_statement",
         });

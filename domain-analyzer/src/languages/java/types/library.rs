@@ -33,6 +33,7 @@ const NAMED: &[(&str, &str)] = &[
     ),
     ("java.io", "IOException EOFException FileNotFoundException UncheckedIOException"),
     ("java.util.concurrent.atomic", "AtomicBoolean AtomicInteger AtomicLong AtomicReference"),
+    ("java.util.concurrent", "TimeUnit"),
     ("java.text", "ParseException"),
     ("java.time", "DateTimeException"),
     (

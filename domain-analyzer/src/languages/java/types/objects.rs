@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::builders::{makers, with_setters};
 use super::{Primitive, Ty, bounds};
 use crate::files::Sources;
@@ -84,7 +86,9 @@ fn decimal_places(names: &Names) -> u32 {
 pub fn object(sources: &Sources, class: &Class, depth: usize) -> Option<Arc<Object>> {
     let inner_depth = depth.checked_sub(1)?;
     let read = || {
-        if !can_be_built(class) {
+        // The model has one field of each name.
+        let hides_a_field = !instance_fields(sources, class).iter().map(|it| &it.name).all_unique();
+        if !can_be_built(class) || hides_a_field {
             let record = RecordType { build: Build::Impossible, ..declared(sources, class, None) };
             return Object { record: Arc::new(record), constructor: None, arguments: Vec::new() };
         }
@@ -197,7 +201,11 @@ fn declared(sources: &Sources, class: &Class, constructor: Option<&Method>) -> R
         let is_known = field.class == *class && !class.has_initializer_block && can_be_built(class);
         let value = match field.initializer() {
             _ if !is_known => Value::Unknown,
-            Some(_) => lower::initial_value(sources, &field, 0),
+            // A copy of it would take the changes that it refuses or shares.
+            Some(_) => match lower::initial_value(sources, &field, 0) {
+                (value, false) => value,
+                (_, true) => Value::Unknown,
+            },
             None => zero(&ty),
         };
         let may_be_filled = value.is_compound()

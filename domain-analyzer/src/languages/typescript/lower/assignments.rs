@@ -70,6 +70,11 @@ impl Lowering<'_> {
                 None => self.expression(left),
             };
             if node.kind() == "update_expression" {
+                // `++` makes a number of a text, which `+` would join. A run stops at one.
+                let is_counter = node.parent().is_some_and(|it| it.kind() == "for_statement");
+                if !is_counter && !self.ty(&old).is_numeric() && target.is_some() {
+                    out.push(Stmt::eval(apply(span, Op::Neg, vec![old.clone()])));
+                }
                 if is_used && !node.text().starts_with(symbol) {
                     old = self.scopes.keep(old, out);
                     result = Some(old.clone());

@@ -66,6 +66,7 @@ impl Lowering<'_> {
             }
             _ if args.iter().any(is_spread) => return None,
             ("Math.min" | "Math.max", [_, _, ..]) => extreme,
+            (_, [_, _, _]) if is_lodash_clamp(name) => return self.clamp(span, args),
             ("Math.abs", [_]) => Op::Abs,
             ("Math.floor", [_]) => Op::ToInt(Rounding::Floor),
             ("Math.ceil", [_]) => Op::ToInt(Rounding::Ceiling),
@@ -149,6 +150,18 @@ impl Lowering<'_> {
         Some(apply(span, op, self.expressions(args)))
     }
 
+    /// Between constant bounds, since lodash has its own rules for those that are no numbers.
+    fn clamp(&mut self, span: Span, args: &[Syntax]) -> Option<Node> {
+        let bounds = self.expressions(&args[1..]);
+        bounds
+            .iter()
+            .all(|it| it.value().and_then(Value::as_f64).is_some_and(f64::is_finite))
+            .then_some(())?;
+        let [least, most] = bounds.try_into().ok()?;
+        let capped = apply(span, Op::Min, vec![self.expression(args[0]), most]);
+        Some(apply(span, Op::Max, vec![capped, least]))
+    }
+
     pub(super) fn method(
         &mut self,
         span: Span,
@@ -191,7 +204,7 @@ impl Lowering<'_> {
             return None;
         }
         let op = match (name, args.len()) {
-            ("includes", 1) => Op::Contains,
+            ("includes", 1) if !matches!(ty, Type::List(Shape::Set, _)) => Op::Contains,
             ("has", 1) if matches!(ty, Type::List(Shape::Set, _)) => Op::Contains,
             ("startsWith", 1) => Op::StartsWith,
             ("endsWith", 1) => Op::EndsWith,
@@ -211,7 +224,7 @@ impl Lowering<'_> {
         };
         let mut operands = [vec![receiver.clone()], self.expressions(args)].concat();
         if name == "slice" {
-            operands.resize(3, Node::constant(span, Value::Null));
+            operands.resize(3, undefined(span));
         }
         Some(apply(span, op, operands))
     }
@@ -244,8 +257,14 @@ impl Lowering<'_> {
     }
 }
 
+/// However it is imported.
+fn is_lodash_clamp(name: &str) -> bool {
+    let parts = name.split(['.', '/']).filter(|it| !matches!(*it, "default" | "js"));
+    matches!(parts.collect::<Vec<_>>()[..], ["lodash" | "lodash-es", "clamp"])
+}
+
 /// The keys, values or entries of an object.
-fn parts_of(span: Span, function: &str, object: Node) -> Node {
+pub fn parts_of(span: Span, function: &str, object: Node) -> Node {
     // Keys that are numbers would come first.
     let is_in_order = |of: &RecordType| {
         of.fields.iter().all(|it| {
@@ -255,7 +274,8 @@ fn parts_of(span: Span, function: &str, object: Node) -> Node {
     let Some(Value::Record(of, values)) =
         object.value().filter(|it| matches!(it, Value::Record(of, _) if is_in_order(of)))
     else {
-        return built_in(span, function, Type::list(Type::Any), vec![object], Effect::MayFail);
+        let item = if function == "Object.keys" { Type::Text } else { Type::Any };
+        return built_in(span, function, Type::list(item), vec![object], Effect::MayFail);
     };
     let part = |(field, value): (&Field, &Value)| match function {
         "Object.keys" => Value::Text(field.name.clone()),

@@ -1,7 +1,7 @@
 //! Operators, and values as conditions.
 
 use super::*;
-use crate::languages::typescript::natives::{EQUAL_IF_CONVERTED, INSTANCE_OF, TYPE_OF};
+use crate::languages::typescript::natives::{EQUAL_IF_CONVERTED, IN_DIGITS, INSTANCE_OF, TYPE_OF};
 use crate::languages::typescript::outline::{operator, unwrapped};
 
 const INT32: Width = Width::signed(32);
@@ -183,12 +183,17 @@ impl Lowering<'_> {
         numeral: Numeral,
         empty_is_zero: bool,
     ) -> Node {
-        if self.ty(&value).is_numeric() {
-            let op =
-                if numeral == Numeral::Int { Op::ToInt(Rounding::TowardZero) } else { Op::ToFloat };
-            return apply(span, op, vec![value]);
+        let is_numeric = self.ty(&value).is_numeric();
+        if is_numeric && numeral == Numeral::Float {
+            return apply(span, Op::ToFloat, vec![value]);
         }
         let (first, again) = self.scopes.reuse(value);
+        if is_numeric {
+            let check = apply(span, Op::Native(&IN_DIGITS), vec![first]);
+            let setup = Vec::from_iter(check.value().is_none().then(|| Stmt::eval(check)));
+            let whole = apply(span, Op::ToInt(Rounding::TowardZero), vec![again]);
+            return Node::block(span, setup, whole);
+        }
         let mut otherwise = Node::constant(span, Value::Float(f64::NAN));
         if empty_is_zero {
             otherwise =

@@ -209,13 +209,9 @@ impl Lowering<'_> {
         let (Some(left), Some(right)) = (node.field("left"), node.field("right")) else { return };
         let items = match self.expression(right) {
             items if node.child("await").is_some() => effect(right.span(), vec![items]),
-            object if operator(node) == "in" => built_in(
-                right.span(),
-                "Object.keys",
-                Type::list(Type::Text),
-                vec![object],
-                Effect::MayFail,
-            ),
+            object if operator(node) == "in" => {
+                builtins::parts_of(right.span(), "Object.keys", object)
+            }
             items => items,
         };
         if node.field("kind").is_some_and(|it| it.text() == "var") {

@@ -86,7 +86,7 @@ pub fn method(sources: &Sources, name: &str, operands: &[Value]) -> Option<Meani
         (Value::Record(..) | Value::Map(_), "hasOwnProperty", [key])
             if !objects::lacks_prototype(receiver) =>
         {
-            let key = objects::key(key).filter(|it| !objects::is_inherited(it))?;
+            let key = objects::key(key).filter(|it| !is_inherited(it))?;
             return objects::has(receiver, &key).map(Meaning::truth);
         }
         (Value::Record(..) | Value::Map(_), ..) => return regex::method(sources, name, operands),
@@ -100,11 +100,9 @@ pub fn method(sources: &Sources, name: &str, operands: &[Value]) -> Option<Meani
     };
     own.or_else(|| match name {
         "slice" if args.len() <= 2 => {
-            let bound = |at: usize| {
-                args.get(at)
-                    .map_or(Some(Value::Null), |it| (*it != Value::Null).then(|| it.clone()))
-            };
-            Meaning::of(Op::Slice(Lookup::Lenient).apply(&[receiver.clone(), bound(0)?, bound(1)?]))
+            let mut operands = operands.to_vec();
+            operands.resize(3, Value::Undefined);
+            Meaning::of(Op::Slice(Lookup::Lenient).apply_to_doubles(&operands))
         }
         _ => Meaning::of(
             Op::Native(METHODS.iter().find(|it| it.name == name)?).apply_to_doubles(operands),

@@ -97,7 +97,7 @@ impl<'a> Instance<'a> {
                 }
             }
         }
-        (self.is_all_known() && !objects::is_inherited(name)).then_some(Value::Undefined)
+        (self.is_all_known() && !is_inherited(name)).then_some(Value::Undefined)
     }
 
     pub fn has(&self, name: &str) -> Option<bool> {

@@ -111,10 +111,11 @@ pub fn of(sources: &Sources, caller: &Program, need: Need, operands: &[Value]) -
             Some(Meaning::truth(false))
         }
         (Need::Operation(op @ (Op::Sub | Op::Compare(_))), _) => dates::compute(op, operands),
-        (Need::Operation(Op::Slice(_)), [found, bounds @ ..]) => Meaning::of(
-            Op::Slice(Lookup::Lenient)
-                .apply(&[std::slice::from_ref(found.field(regex::GROUPS)?), bounds].concat()),
-        ),
+        (Need::Operation(Op::Slice(_)), [found, bounds @ ..]) => {
+            Meaning::of(Op::Slice(Lookup::Lenient).apply_to_doubles(
+                &[std::slice::from_ref(found.field(regex::GROUPS)?), bounds].concat(),
+            ))
+        }
         (Need::Operation(Op::Is(_)), _) => {
             instance?.is_all_known().then_some(Meaning::truth(false))
         }

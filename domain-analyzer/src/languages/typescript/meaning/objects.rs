@@ -11,12 +11,6 @@ pub const FUNCTION: &str = "function";
 pub const SYMBOL: &str = "@@";
 const NO_PROTOTYPE: &str = "@@no prototype";
 
-/// What every object has from its prototype.
-pub fn is_inherited(name: &str) -> bool {
-    let names = "constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf";
-    name.starts_with("__") && name.ends_with("__") || names.split(' ').any(|it| it == name)
-}
-
 /// The built-in class of a function or a `Map`.
 pub fn kind(value: &Value) -> Option<&str> {
     let Value::Record(of, _) = value else { return None };

@@ -68,13 +68,14 @@ pub fn of_number(number: &Value, name: &str, args: &[Value]) -> Option<Value> {
 /// `JSON.stringify` of a value that holds nothing which it would leave out.
 pub fn json(value: &Value) -> Option<String> {
     Some(match value.plain() {
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Text(_) => value.plain().to_string(),
+        Value::Null | Value::Bool(_) | Value::Int(_) => value.plain().to_string(),
+        Value::Text(text) => serde_json::to_string(&**text).ok()?,
         Value::List(Shape::List, items) => {
             format!("[{}]", items.iter().map(json).collect::<Option<Vec<_>>>()?.join(","))
         }
         _ => {
             let entry = |(name, it): &(Name, Value)| {
-                Some(format!("{}:{}", Value::Text(name.clone()), json(it)?))
+                Some(format!("{}:{}", json(&Value::Text(name.clone()))?, json(it)?))
             };
             let entries =
                 super::objects::in_order(value)?.iter().map(entry).collect::<Option<Vec<_>>>()?;

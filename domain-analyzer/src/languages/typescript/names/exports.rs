@@ -1,12 +1,9 @@
 //! Imports and exports, as ES modules and CommonJS write them.
 
-use std::path::Path;
-
 use super::module::{Export, Import, Module};
-use crate::files::{Sources, normalize};
 use crate::languages::Syntax;
 use crate::languages::typescript::outline::*;
-use crate::model::{FilePath, Name};
+use crate::model::Name;
 
 /// The names that an `import` statement declares.
 pub fn imported_by(statement: Syntax) -> Vec<(Syntax, Import)> {
@@ -106,34 +103,4 @@ impl Module {
     pub fn export(&self, name: &str) -> Option<&Export> {
         self.exports.iter().rev().find(|(it, _)| **it == *name).map(|(_, export)| export)
     }
-}
-
-/// The file that a specifier means. Packages are not followed.
-pub fn imported_file(sources: &Sources, importer: &Path, specifier: &str) -> Option<FilePath> {
-    let bases = match specifier.strip_prefix("@/").or(specifier.strip_prefix("~/")) {
-        // The usual aliases of a package's source folder.
-        Some(inside) => {
-            let package = sources.nearest(importer, "package.json")?;
-            vec![package.with_file_name("src").join(inside), package.with_file_name(inside)]
-        }
-        None if specifier.starts_with('.') => vec![importer.with_file_name(specifier)],
-        None => return None,
-    };
-    let candidates = bases.iter().flat_map(|base| {
-        let base = normalize(base).to_string_lossy().into_owned();
-        match base.rsplit_once('.') {
-            Some((stem, ending @ ("js" | "jsx" | "mjs" | "cjs"))) => {
-                let typed = format!("{stem}.{}", ending.replace('j', "t"));
-                vec![base.clone(), typed, format!("{stem}.tsx")]
-            }
-            Some((_, "ts" | "tsx" | "mts" | "cts")) => vec![base],
-            _ => [".", "/index."]
-                .iter()
-                .flat_map(|it| {
-                    ["ts", "tsx", "js", "jsx", "mjs", "d.ts"].map(|end| format!("{base}{it}{end}"))
-                })
-                .collect(),
-        }
-    });
-    candidates.map(|it| normalize(Path::new(&it))).find(|it| sources.exists(it))
 }

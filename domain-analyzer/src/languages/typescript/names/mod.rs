@@ -3,11 +3,12 @@
 mod access;
 mod exports;
 mod module;
+mod specifiers;
 
 use std::sync::Arc;
 
-pub use exports::imported_file;
 pub use module::{Binding, Bound, Import, Module, Space};
+pub use specifiers::imported_file;
 
 use super::lower;
 use super::outline::*;
@@ -191,7 +192,7 @@ impl Search<'_> {
     }
 
     fn import(&mut self, importer: &Module, import: &Import) -> Symbol {
-        let file = exports::imported_file(self.sources, &importer.file.path, &import.specifier);
+        let file = imported_file(self.sources, &importer.file.path, &import.specifier);
         let module = match file.and_then(|it| Names::of(self.sources, &it)) {
             _ if !self.hop() => Symbol::Unknown,
             Some(names) => Symbol::Module(names.module),

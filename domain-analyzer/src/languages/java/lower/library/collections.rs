@@ -10,7 +10,12 @@ use crate::model::*;
 
 impl Lowering<'_> {
     pub(super) fn collection_function(&mut self, class: &Ty, call: &Invocation) -> Option<Typed> {
-        let (span, args) = (call.span, call.args.as_slice());
+        let (span, mut args) = (call.span, call.args.clone());
+        let refuses_null = ["List", "Set", "Map"].contains(&class.jdk_name());
+        for item in args.iter_mut().filter(|it| refuses_null && may_be_null(it)) {
+            item.node = self.dereferenced(item.node.clone());
+        }
+        let args = args.as_slice();
         let of =
             |name: &str, arguments: &[Ty]| Ty::library(&format!("java.util.{name}"), arguments);
         let list = |name, shape| {
@@ -29,6 +34,13 @@ impl Lowering<'_> {
             ("List", "of", _)
             | ("Arrays", "asList", _)
             | ("Collections", "emptyList" | "singletonList", _) => list("List", Shape::List),
+            // It throws if two are equal.
+            ("Set", "of", [_, _, ..])
+                if !args.iter().all(|it| it.node.value().is_some())
+                    || !args.iter().map(|it| it.node.value()).all_unique() =>
+            {
+                None
+            }
             ("Set" | "EnumSet", "of", _) | ("Collections", "emptySet" | "singleton", _) => {
                 list("Set", Shape::Set)
             }
@@ -44,7 +56,10 @@ impl Lowering<'_> {
             | ("List" | "Set" | "Map", "copyOf", [inner]) => {
                 let is_alike = class.is("Collections") || class.shape() == inner.ty.shape();
                 let node = match call.name {
-                    "copyOf" => self.copied(span, inner),
+                    "copyOf" => {
+                        let copy = self.copied(span, inner);
+                        self.checked(&natives::WITHOUT_NULL, copy)
+                    }
                     _ => self.dereferenced(inner.node.clone()),
                 };
                 is_alike.then(|| Typed::new(node, inner.ty.clone()))
@@ -146,6 +161,11 @@ impl Lowering<'_> {
             _ => self.checked(&natives::LOOK_UP, key.node.clone()),
         }
     }
+}
+
+fn may_be_null(value: &Typed) -> bool {
+    let is_new = matches!(&value.node.kind, NodeKind::Apply(op, _) if op.is_constructor());
+    !is_new && !matches!(value.ty, Ty::Primitive(_))
 }
 
 fn is_place(node: &Node) -> bool {

@@ -6,6 +6,7 @@ mod runs;
 mod signatures;
 mod streams;
 mod texts;
+mod time_units;
 
 pub(super) use numbers::constant;
 

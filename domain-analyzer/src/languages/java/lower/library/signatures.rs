@@ -129,8 +129,7 @@ impl Lowering<'_> {
     pub(super) fn listed_method(&mut self, receiver: &Typed, call: &Invocation) -> Option<Typed> {
         let (args, ty) = self.matching(METHODS, &receiver.ty, call)?;
         // The kinds of two values tell most overloads apart, but not an index from an item.
-        let takes_item =
-            call.name == "remove" && call.args.iter().any(|it| !matches!(it.ty, Ty::Primitive(_)));
+        let takes_item = call.name == "remove" && call.args.iter().any(|it| !fits(&it.ty, "int"));
         if takes_item && call.args.iter().any(|it| it.ty == Ty::Unknown) {
             return None;
         }

@@ -23,14 +23,19 @@ impl Lowering<'_> {
             _ => return None,
         };
         let (stream, lambda) = (
-            testing.field("object").filter(|it| is_call_of(*it, "stream"))?,
+            testing.field("object").filter(|it| is_call_of(*it, "stream") || is_stream_of(*it))?,
             *arguments(testing).first()?,
         );
         let (parameter, test) = simple_lambda(lambda)?;
         let written = arguments(stream).pop().or(stream.field("object"))?;
         let (items, rows) = (self.expression(written), self.rows(written));
         let item_type = items.ty.argument(0);
-        if items.ty.shape().is_none() && !matches!(items.ty, Ty::Array(_)) {
+        // `Stream.of` takes anything but an array of objects for its one item.
+        let has_items = match &items.ty {
+            Ty::Array(item) => !is_stream_of(stream) || !matches!(**item, Ty::Primitive(_)),
+            other => !is_stream_of(stream) && other.shape().is_some(),
+        };
+        if !has_items {
             return Some(self.unknown(span, Ty::Unknown, vec![items.node], Effect::Any));
         }
         let (item, test) = self.in_block(|this| {
@@ -82,8 +87,12 @@ impl Lowering<'_> {
         let content =
             Typed::new(self.scopes.repeatable(optional.node, &mut setup), optional.ty.argument(0));
         let is_empty = Node { span, ..is_null(content.node.clone()) };
-        let function = written.first().filter(|_| name == "map");
-        if let Some(mapped) = function.and_then(|it| self.applied(*it, &content)) {
+        let function = written.first().filter(|_| name == "map" || name == "filter");
+        if let Some(mut mapped) = function.and_then(|it| self.applied(*it, &content)) {
+            if name == "filter" {
+                mapped =
+                    Typed::new(choice(span, mapped.node, content.node, null(span)), content.ty);
+            }
             let ty = Ty::library("java.util.Optional", &[mapped.ty.boxed()]);
             let value = choice(span, is_empty, null(span), mapped.node);
             return Typed::new(Node::block(span, setup, value), ty);
@@ -141,6 +150,12 @@ impl Lowering<'_> {
 
 fn is_call_of(node: Syntax, name: &str) -> bool {
     node.kind() == "method_invocation" && node.field("name").is_some_and(|it| it.text() == name)
+}
+
+fn is_stream_of(node: Syntax) -> bool {
+    is_call_of(node, "of")
+        && node.field("object").is_some_and(|it| it.text() == "Stream")
+        && arguments(node).len() == 1
 }
 
 /// The parameter and the body of `x -> expression`.
