@@ -10,6 +10,7 @@ use super::document::no_such;
 use super::searched::{self, Draft};
 use super::set_ups::set_up;
 use super::{Analyzer, Document, Error, combine};
+use crate::languages::is_too_long;
 use crate::model::*;
 use crate::study::{Study, listed};
 use crate::suite::{Oracle, Pick, Sampler, Status, holds_pair, select, status};
@@ -152,6 +153,7 @@ impl Document<'_> {
         suite
             .iter_mut()
             .for_each(|suite| crate::suite::blank_doubtful_objects(suite, study.library));
+        suite.iter_mut().flat_map(|it| &mut it.cases).for_each(leave_out_long_values);
         name_uniquely(&mut cases);
         suite.iter_mut().for_each(|suite| name_uniquely(&mut suite.cases));
         let inputs =
@@ -347,6 +349,17 @@ fn case(pair: &Pair, oracle: &Oracle, obligations: &[Obligation], pick: &Pick) -
     };
     let expected = if study.flow.is_some() { call.expected.clone() } else { expected };
     (Case { name, inputs, expected, covers }, call)
+}
+
+/// They would take megabytes of a test file.
+fn leave_out_long_values(call: &mut Case) {
+    if matches!(&call.expected, Expected::Returns(value, _) if is_too_long(value)) {
+        call.expected = Expected::todo("check the result, which is too long to write out");
+    }
+    for input in call.inputs.iter_mut().filter(|it| is_too_long(it)) {
+        *input = Value::Unknown;
+        call.expected = Expected::todo("supply the long argument and the expected result");
+    }
 }
 
 fn name_uniquely(cases: &mut [Case]) {

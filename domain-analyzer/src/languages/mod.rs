@@ -7,6 +7,7 @@ mod layout;
 mod nodes;
 mod parsing;
 mod python;
+mod repeats;
 pub mod running;
 mod rust;
 mod scopes;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use layout::*;
+pub use repeats::is_too_long;
 pub use scopes::*;
 pub use source_file::*;
 pub use syntax::*;

@@ -66,7 +66,18 @@ fn differs_in_javascript(op: &Op, args: &[Value]) -> bool {
     let is_minus_nought =
         |text: &str| text.starts_with('-') && text[1..].bytes().all(|it| it == b'0');
     match (op, args) {
-        (Op::Contains | Op::Index(_), [Value::Map(_), Value::Text(key)]) => is_inherited(key),
+        // A key is taken for its text.
+        (Op::Contains | Op::Index(_), [Value::Map(entries), key]) => {
+            let (key, is_text) = (key.plain(), |it: &Value| it.as_text().is_some());
+            let is_converted = |(own, _): &(Value, Value)| {
+                is_text(own) != is_text(key) && own.plain().unquoted() == key.unquoted()
+            };
+            key.as_text().is_some_and(is_inherited) || entries.iter().any(is_converted)
+        }
+        (Op::Min | Op::Max, [Value::List(_, all)]) => {
+            all.iter().any(|it| it.as_f64().is_none_or(|it| it.is_nan() || is_minus_zero(it)))
+        }
+        (Op::Min | Op::Max, _) => args.iter().any(|it| it.as_text().is_some()),
         (Op::Contains, [_, item]) => item.is_compound() || item.as_f64().is_some_and(f64::is_nan),
         (Op::Compare(_), [a, b]) if a.is_compound() && b.is_compound() => true,
         // Texts are made of UTF-16 units, and only ASCII letters are the other case of ASCII ones.

@@ -1,5 +1,7 @@
 //! Declarations and assignments.
 
+use itertools::Itertools;
+
 use super::super::outline::{Declaration, declared, listed, names_in, specs};
 use super::super::types::Ty;
 use super::{Lowering, Role, Typed, anything, field, int, nodes, without_brackets};
@@ -116,6 +118,13 @@ impl<'a> Lowering<'a> {
             let mut pairs: Vec<_> = std::iter::zip(targets, values).collect();
             pairs.sort_by_key(|(target, _)| target.kind() == "identifier");
             (targets, values) = pairs.into_iter().unzip();
+            // In `a[i], a[a[i]] = ...` the second is found before the first is stored.
+            let is_within = |[first, later]: [&Syntax; 2]| {
+                first.kind() != "identifier" && later.text().contains(first.text())
+            };
+            if targets.iter().array_combinations().any(is_within) {
+                out.push(anything(targets[0].span(), Vec::new()));
+            }
         }
         for (target, value) in std::iter::zip(targets, values) {
             if declares && target.text() != "_" && !self.scopes.is_in_block(target.text()) {

@@ -12,6 +12,7 @@ use super::super::natives::to_float32;
 use super::super::outline::{Declaration, Import, Outline, is_exported};
 use super::super::types::Ty;
 use super::placing::Place;
+use crate::languages::repeats::{repeated_item, spelled_text};
 use crate::model::{FilePath, Name, Num, TimeKind, Value};
 
 const SECOND: i64 = 1_000_000_000;
@@ -149,7 +150,20 @@ impl<'a> Spelling<'a> {
             (Ty::Unknown | Ty::Struct(_) | Ty::Array(..), Value::Null) => return None,
             (_, Value::Null) if !plain.is_scalar() => "nil".into(),
             (Ty::Bool, Value::Bool(truth)) => truth.to_string(),
-            (Ty::String, Value::Text(text)) => quoted(text),
+            (Ty::String, Value::Text(text)) => {
+                let repeated =
+                    |it, count| format!("{}({it}, {count})", self.standard("strings", "Repeat"));
+                let code = spelled_text(text, quoted, repeated);
+                // Only a constant takes a named type by itself.
+                if *ty == plain || code == quoted(text) {
+                    code
+                } else {
+                    format!("{}({code})", self.ty(ty)?)
+                }
+            }
+            (Ty::Slice(of), Value::List(_, items)) if repeated_item(items).is_some() => {
+                self.long_slice(items, ty, of)?
+            }
             (Ty::String, Value::Member(of, at)) => quoted(&of.members[*at].0),
             // Of an error in a result only its name is known.
             (Ty::Error, Value::Text(_)) if self.is_expected => return None,
@@ -189,6 +203,25 @@ impl<'a> Spelling<'a> {
             (Ty::Pointer(to), _) => format!("&{}{}", self.ty(to)?, self.braces(value, to)?),
             _ => format!("{}{}", self.ty(ty)?, self.braces(value, ty)?),
         })
+    }
+
+    /// One of equal items, which a function fills unless they are zero.
+    fn long_slice(&mut self, items: &[Value], ty: &Ty, of: &Ty) -> Option<String> {
+        let (name, item) = (self.ty(ty)?, items.first()?);
+        let made = format!("make({name}, {})", items.len());
+        if !item.is_compound() && *item == self.source.zero(of) {
+            return Some(made);
+        }
+        let lines = [
+            format!("func() {name} {{"),
+            format!("\tfilled := {made}"),
+            "\tfor at := range filled {".into(),
+            format!("\t\tfilled[at] = {}", self.value(item, of)?),
+            "\t}".into(),
+            "\treturn filled".into(),
+            "}()".into(),
+        ];
+        Some(lines.join("\n\t\t"))
     }
 
     /// A composite literal without its type.

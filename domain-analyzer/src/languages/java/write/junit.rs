@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::rows::{Cell, Table};
-use super::values::string;
+use super::texts::string;
 use super::{INDENT, Imports};
 use crate::languages::unused_name;
 

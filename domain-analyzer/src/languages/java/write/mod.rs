@@ -1,11 +1,14 @@
 //! Writes suites as JUnit 5 tests, into a new class or the user's own.
 
 mod assertions;
+mod collections;
 mod imports;
 mod junit;
+mod objects;
 mod placing;
 mod rows;
 pub mod sequences;
+mod texts;
 mod values;
 
 use std::sync::Arc;

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::values::{Writer, cell, is_overloaded, is_recipe, string};
+use super::texts::{cell, string};
+use super::values::{Writer, is_overloaded, is_recipe};
 use super::{Imports, camel_case};
 use crate::languages::java::names::Class;
 use crate::languages::java::names::Method;

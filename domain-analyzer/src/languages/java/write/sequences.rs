@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::values::string;
+use super::texts::string;
 use crate::languages::SourceFile;
 use crate::languages::sequences::*;
 use crate::model::{Name, Param, Type, Value};

@@ -1,6 +1,7 @@
 //! Operators, and values as conditions.
 
 use super::*;
+use crate::languages::typescript::meaning::UNCONVERTED;
 use crate::languages::typescript::natives::{EQUAL_IF_CONVERTED, IN_DIGITS, INSTANCE_OF, TYPE_OF};
 use crate::languages::typescript::outline::{operator, unwrapped};
 
@@ -166,11 +167,17 @@ impl Lowering<'_> {
         let is_one_kind = kind(&left) == kind(&right)
             && matches!(kind(&left), Type::Number | Type::Text | Type::Bool);
         let is_untyped = [&left, &right].iter().any(|it| kind(it) == Type::Any);
-        if is_one_kind || is_untyped && (is_distinctive(&left) || is_distinctive(&right)) {
+        if is_one_kind {
             return self.strictly(span, left, cmp, right);
         }
+        let is_likely_strict = is_untyped && (is_distinctive(&left) || is_distinctive(&right));
         let ((left, left_again), (right, right_again)) =
             (self.scopes.reuse(left), self.scopes.reuse(right));
+        if is_likely_strict {
+            let check = built_in(span, UNCONVERTED, Type::Any, vec![left, right], Effect::MayFail);
+            let same = self.strictly(span, left_again, cmp, right_again);
+            return Node::block(span, vec![Stmt::eval(check)], same);
+        }
         let converted = apply(span, Op::Native(&EQUAL_IF_CONVERTED), vec![left_again, right_again]);
         holds(cmp, Node::any(span, vec![compare(span, left, Cmp::Eq, right), converted]))
     }
@@ -248,7 +255,8 @@ fn comparison(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
 
 /// Whether it is a text whatever the variables hold.
 fn is_text(node: &Node) -> bool {
-    node.ty(&|_| Type::Any) == Type::Text && !matches!(node.kind, NodeKind::Call(_))
+    node.ty(&|_| Type::Any) == Type::Text
+        && !matches!(node.kind, NodeKind::Call(_) | NodeKind::Apply(Op::Index(_), _))
 }
 
 fn int32(node: Node, width: Width) -> Node {

@@ -14,7 +14,7 @@ pub use collections::{map, pairs};
 pub use dates::{at as date, time};
 pub use functions::bundled;
 pub use globals::type_of;
-pub use objects::lacks_prototype;
+pub use objects::{UNCONVERTED, lacks_prototype};
 
 use super::lower::NEW;
 use super::names::Names;

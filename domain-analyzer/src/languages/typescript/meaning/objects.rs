@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use super::{collections, dates, functions, globals, regex, texts};
 use crate::files::Sources;
+use crate::languages::typescript::natives::EQUAL_IF_CONVERTED;
 use crate::model::*;
 
 pub const FUNCTION: &str = "function";
+/// Stops a run in which `==` may hold of its operands where `===` does not.
+pub const UNCONVERTED: &str = "unconverted";
 /// Starts the name of a field whose key is a symbol.
 pub const SYMBOL: &str = "@@";
 const NO_PROTOTYPE: &str = "@@no prototype";
@@ -223,6 +226,10 @@ pub fn built_in(sources: &Sources, name: &str, operands: &[Value]) -> Option<Mea
         ("Object.hasOwn" | "Object.prototype.hasOwnProperty.call", [object, name]) => {
             Value::Bool(has(object, &key(name).filter(|it| !is_inherited(it))?)?)
         }
+        (UNCONVERTED, _) => Op::Native(&EQUAL_IF_CONVERTED)
+            .apply(operands)
+            .ok()
+            .filter(|it| *it == Value::Bool(false))?,
         ("harmless", _) => Value::Unknown,
         ("Array.from", [Value::List(_, items)]) => Value::list(items.to_vec()),
         ("joined array", parts) => {

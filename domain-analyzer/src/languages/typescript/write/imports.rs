@@ -13,8 +13,8 @@ use crate::languages::typescript::{extension, is_typed};
 use crate::model::{FilePath, Name, Span};
 
 /// Names that the written tests use for something else.
-const RESERVED: &str =
-    "describe test it expect assert expected actual fields error name _name default";
+const RESERVED: &str = "describe test it expect assert expected actual fields error name _name default \
+    exports module require";
 
 pub struct Imports<'a> {
     pub project: &'a Project<'a>,
@@ -135,7 +135,7 @@ impl<'a> Imports<'a> {
         };
         let stem = module.file.path.file_stem().unwrap_or_default().to_string_lossy();
         let stem = stem.replace(|it: char| !it.is_alphanumeric(), "_");
-        let own = Some(name).filter(|_| rest.is_empty());
+        let own = Some(name).filter(|it| rest.is_empty() && *it != "exports");
         let wanted = [export.as_deref(), own, Some(&stem)]
             .into_iter()
             .flatten()

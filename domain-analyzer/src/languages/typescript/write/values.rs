@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Imports;
+use crate::languages::repeats::{repeated_item, spelled_text};
 use crate::languages::typescript::meaning;
 use crate::languages::typescript::names::Names;
 use crate::model::*;
@@ -83,16 +84,20 @@ pub fn literal(value: &Value, imports: &mut Imports) -> Option<String> {
             value.to_string()
         }
         Value::Float(_) => value.to_string().trim_end_matches(".0").into(),
-        Value::Text(_) | Value::Char(_) => imports.style.quoted(&value.unquoted()),
+        Value::Text(_) | Value::Char(_) => spelled_text(
+            &value.unquoted(),
+            |it| imports.style.quoted(it),
+            |it, count| format!("{it}.repeat({count})"),
+        ),
         Value::Member(of, at) => match class_or_enum(of.home.as_ref(), &of.name, imports) {
             Some(name) => imports.style.member(&name, &of.members[*at].0),
             None => literal(&of.members[*at].1, imports)?,
         },
         Value::List(shape, items) => {
-            let items =
-                items.iter().map(|it| literal(it, imports)).collect::<Option<Vec<_>>>()?.join(", ");
-            if *shape == Shape::Set { format!("new Set([{items}])") } else { format!("[{items}]") }
+            let array = array(items, imports)?;
+            if *shape == Shape::Set { format!("new Set({array})") } else { array }
         }
+
         Value::Map(entries) => {
             object(entries.iter().map(|(key, it)| (key.unquoted(), it)), imports)?
         }
@@ -142,6 +147,16 @@ pub fn literal(value: &Value, imports: &mut Imports) -> Option<String> {
     })
 }
 
+fn array(items: &[Value], imports: &mut Imports) -> Option<String> {
+    let Some(item) = repeated_item(items) else {
+        let items = items.iter().map(|it| literal(it, imports)).collect::<Option<Vec<_>>>()?;
+        return Some(format!("[{}]", items.join(", ")));
+    };
+    let item = literal(item, imports)?;
+    let item = if item.starts_with('{') { format!("({item})") } else { item };
+    Some(format!("Array.from({{ length: {} }}, () => {item})", items.len()))
+}
+
 /// Tells the compiler to accept a value that it might not.
 pub fn cast(code: String, is_accepted: bool, imports: &Imports) -> String {
     if is_accepted || !imports.is_typed { code } else { format!("{code} as never") }
@@ -179,7 +194,10 @@ pub fn fits(value: &Value, ty: &Type, imports: &mut Imports) -> bool {
             class_or_enum(of.home.as_ref(), &of.name, imports).is_some()
         }
         (Type::List(_, item), Value::List(Shape::List, items)) => {
-            items.iter().all(|it| fits(it, item, imports))
+            // The compiler forgets the literal types in what a function returns.
+            let is_plain = matches!(**item, Type::Number | Type::Float | Type::Text | Type::Bool);
+            (is_plain || repeated_item(items).is_none())
+                && items.iter().all(|it| fits(it, item, imports))
         }
         (Type::Map(_, item), Value::Map(entries)) => {
             entries.iter().all(|(_, it)| fits(it, item, imports))

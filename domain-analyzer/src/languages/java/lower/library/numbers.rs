@@ -167,10 +167,12 @@ impl Lowering<'_> {
         let date =
             |text: &str| Some(Node::constant(call.span, Value::parse_time(TimeKind::Date, text)?));
         let node = match (class.jdk_name(), call.name, values.as_slice()) {
-            ("BigDecimal", "valueOf", [Value::Float(number)]) => decimal(
-                call.span,
-                &Typed::constant(call.span, Value::text(number.to_string()), Ty::string()),
-            )?,
+            ("BigDecimal", "valueOf", [Value::Float(number)]) if call.args[0].ty == Ty::DOUBLE => {
+                decimal(
+                    call.span,
+                    &Typed::constant(call.span, Value::text(number.to_string()), Ty::string()),
+                )?
+            }
             ("BigDecimal", "valueOf", [_]) => decimal(call.span, call.args.first()?)?,
             ("LocalDate", "parse", [Value::Text(text)]) if text.len() == "2000-01-01".len() => {
                 date(text)?

@@ -81,6 +81,10 @@ impl Lowering<'_> {
             ("trim" | "strip", []) => Node::apply(span, Op::Trim, vec![text]),
             ("toLowerCase", _) if is_neutral => Node::apply(span, Op::Lower, vec![text]),
             ("toUpperCase", _) if is_neutral => Node::apply(span, Op::Upper, vec![text]),
+            ("repeat", [count]) if count.node.value()?.as_i64()? >= 0 => {
+                let repeated = Op::Mul.apply(&[text.value()?.clone(), count.node.value()?.clone()]);
+                Node::constant(span, repeated.ok().filter(Value::is_known)?)
+            }
             ("concat", [other]) => Node::apply(span, Op::Add, vec![text, other.node.clone()]),
             ("replace", [_, _]) => {
                 native(span, &natives::REPLACE, [vec![text], nodes(&call.args)].concat())
