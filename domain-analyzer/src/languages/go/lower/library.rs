@@ -1,93 +1,20 @@
-//! What is known of the standard library.
+//! The functions of the standard library.
 
 use super::super::outline::listed;
 use super::super::types::{INT, INT64, Ty, UINT64};
 use super::super::{ERROR, natives};
-use super::expressions::exact;
 use super::globals::is_error_name;
 use super::runs_library::WRAPPED;
 use super::statements::statements_of;
-use super::{Lowering, Typed, after, int, length, native, nodes, null, text};
+use super::{Lowering, Typed, after, int, nodes, null, text};
 use crate::languages::Syntax;
 use crate::model::*;
 
-pub const DURATIONS: [(&str, i64); 6] = [
-    ("Hour", 3_600_000_000_000),
-    ("Minute", 60_000_000_000),
-    ("Second", 1_000_000_000),
-    ("Millisecond", 1_000_000),
-    ("Microsecond", 1_000),
-    ("Nanosecond", 1),
-];
-const MONTHS: &str =
-    "January February March April May June July August September October November December";
-const WEEKDAYS: &str = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday";
-/// Runs of HTTP statuses, each from its first code.
-const STATUSES: [(i64, &str); 7] = [
-    (100, "Continue SwitchingProtocols"),
-    (200, "OK Created Accepted NonAuthoritativeInfo NoContent ResetContent PartialContent"),
-    (
-        300,
-        "MultipleChoices MovedPermanently Found SeeOther NotModified UseProxy _ TemporaryRedirect PermanentRedirect",
-    ),
-    (
-        400,
-        "BadRequest Unauthorized PaymentRequired Forbidden NotFound MethodNotAllowed NotAcceptable ProxyAuthRequired RequestTimeout Conflict Gone",
-    ),
-    (422, "UnprocessableEntity"),
-    (429, "TooManyRequests"),
-    (500, "InternalServerError NotImplemented BadGateway ServiceUnavailable GatewayTimeout"),
-];
 /// Packages whose functions change none of their arguments, but for `Append...` and `Encode...`.
 const PURE_PACKAGES: [&str; 7] =
     ["strings", "strconv", "math", "math/bits", "unicode", "unicode/utf8", "path"];
 
 impl<'a> Lowering<'a> {
-    pub(super) fn standard_constant(&self, span: Span, package: &str, name: &str) -> Option<Typed> {
-        let place =
-            |names: &str, name: &str| Some(names.split(' ').position(|it| it == name)? as i64);
-        let whole = |number| Some(int(span, number).of(Ty::UntypedInt));
-        let float = |number| {
-            Some(Node::constant(span, exact(Num::from_f64_exactly(number)?)).of(Ty::UntypedFloat))
-        };
-        match (package, name) {
-            ("time", _) => {
-                let duration =
-                    DURATIONS.iter().find(|(unit, _)| *unit == name).map(|it| (it.1, "Duration"));
-                let month = place(MONTHS, name).map(|at| (at + 1, "Month"));
-                let (number, ty) =
-                    duration.or(month).or(place(WEEKDAYS, name).map(|at| (at, "Weekday")))?;
-                Some(int(span, number).of(Ty::standard("time", ty)))
-            }
-            ("net/http", _) if name.starts_with("Method") => {
-                Some(text(span, &name["Method".len()..].to_uppercase()).of(Ty::String))
-            }
-            ("net/http", _) => {
-                let status = name.strip_prefix("Status")?;
-                whole(STATUSES.iter().find_map(|(first, run)| Some(first + place(run, status)?))?)
-            }
-            ("unicode", "MaxASCII") => whole(0x7f),
-            ("unicode", "MaxLatin1") => whole(0xff),
-            ("unicode" | "unicode/utf8", "MaxRune") => whole(0x10_ffff),
-            ("unicode/utf8", "RuneSelf") => whole(0x80),
-            ("unicode/utf8", "RuneError") => whole(0xfffd),
-            ("math", "Pi") => float(std::f64::consts::PI),
-            ("math", "MaxFloat64") => float(f64::MAX),
-            ("math", _) => {
-                let (end, ty) = name.split_at_checked("Max".len())?;
-                // `math.MaxInt` differs from machine to machine.
-                let Ty::Int(_, width) =
-                    Ty::predeclared(&ty.to_lowercase()).filter(|it| !it.is_word())?
-                else {
-                    return None;
-                };
-                let limit = if end == "Max" { width.greatest() } else { width.least() };
-                Some(Node::constant(span, Value::Int(limit)).of(Ty::UntypedInt))
-            }
-            _ => None,
-        }
-    }
-
     pub(super) fn standard_call(
         &mut self,
         call: Syntax<'a>,
@@ -287,77 +214,6 @@ impl<'a> Lowering<'a> {
         setup.push(Stmt::new(span, StmtKind::Each { label, item, items, rows, body }));
         Some(Node::block(span, setup, Node::local(span, result)).of(ty))
     }
-
-    pub(super) fn standard_method(
-        &mut self,
-        call: Syntax<'a>,
-        written: Syntax<'a>,
-        receiver: &Typed,
-        name: &str,
-    ) -> Option<Typed> {
-        let (span, Typed { node, ty }) = (call.span(), receiver.clone());
-        let Ty::Foreign(package, owner) = ty.pointee() else { return None };
-        let nothing =
-            |effect| Some(Node::unknown(span, Type::Any, Vec::new(), effect).of(Ty::Unknown));
-        match (&*package.path, &**owner, name) {
-            ("time", "Duration", _) if ty == *ty.pointee() => {
-                let (_, unit) =
-                    DURATIONS.iter().find(|(unit, _)| name.strip_suffix('s') == Some(unit))?;
-                Some(match name {
-                    "Hours" | "Minutes" | "Seconds" => {
-                        let operands = [node, int(span, *unit)]
-                            .map(|it| Node::apply(span, Op::ToFloat, vec![it]));
-                        Node::apply(span, Op::FloatDiv, operands.into()).of(Ty::Float64)
-                    }
-                    _ => Node::apply(
-                        span,
-                        Op::Quotient(Rounding::TowardZero),
-                        vec![node, int(span, *unit)],
-                    )
-                    .of(INT64),
-                })
-            }
-            ("regexp", "Regexp", "MatchString") => {
-                let pattern = pattern(node.value()?.as_text()?)?;
-                Some(
-                    Node::apply(span, Op::Matches(pattern), nodes(self.arguments(call, &[])))
-                        .of(Ty::Bool),
-                )
-            }
-            ("sync", "Mutex" | "RWMutex", "Unlock" | "RUnlock") => nothing(Effect::None),
-            // Nothing has been read yet that another goroutine could change while this one waits.
-            ("sync", "Mutex" | "RWMutex", "Lock" | "RLock")
-                if ty == *ty.pointee() && (self.is_for_runs || self.opening == Some(span)) =>
-            {
-                nothing(Effect::None)
-            }
-            ("strings", "Builder", _) if ty == *ty.pointee() => {
-                let (local, _) = self.variable(written)?;
-                let mut argument = || Some(self.arguments(call, &[]).pop()?.node);
-                let added = match name {
-                    "String" => return Some(node.of(Ty::String)),
-                    "Len" => return Some(length(span, node).of(INT)),
-                    "Grow" => after(
-                        span,
-                        vec![Node::apply(span, Op::Fit(Width::unsigned(20)), vec![argument()?])],
-                        text(span, ""),
-                    ),
-                    "WriteString" => argument()?,
-                    "WriteRune" => native(span, &natives::FROM_RUNE, argument()?),
-                    "WriteByte" => native(
-                        span,
-                        &natives::FROM_BYTES,
-                        Node::apply(span, Op::MakeList(Shape::List), vec![argument()?]),
-                    ),
-                    _ => return None,
-                };
-                let write =
-                    Stmt::assign(span, local, Node::apply(span, Op::Add, vec![node, added]));
-                Some(Node::block(span, vec![write], nothing(Effect::None)?.node).of(Ty::Unknown))
-            }
-            _ => None,
-        }
-    }
 }
 
 /// A function that is one operation, and its signature as `natives` writes it.
@@ -380,24 +236,4 @@ pub fn operation(name: &str) -> Option<(Op, &'static str)> {
                 .map(|(native, signature)| (Op::Native(native), signature));
         }
     })
-}
-
-/// A pattern for the texts in which Go's expression finds a match. Go's classes are ASCII.
-fn pattern(source: &str) -> Option<std::sync::Arc<Pattern>> {
-    let differs = [
-        r"\\", r"\b", r"\B", r"\p", r"\P", r"\Q", r"\D", r"\W", r"\S", r"\<", r"\>", "[[", "&&",
-        "--", "~~",
-    ];
-    if differs.iter().any(|it| source.contains(it)) {
-        return None;
-    }
-    let source = source
-        .replace(r"\d", "[0-9]")
-        .replace(r"\w", "[0-9A-Za-z_]")
-        .replace(r"\s", r"[\t\n\f\r ]");
-    let anchored = source.strip_prefix('^').and_then(|it| it.strip_suffix('$'));
-    match anchored.filter(|it| !it.contains('|') && !it.ends_with('\\') && !it.contains("(?m")) {
-        Some(whole) => Pattern::new(whole).ok(),
-        None => Pattern::new(&format!("(?s:.*)(?:{source})(?s:.*)")).ok(),
-    }
 }

@@ -10,6 +10,8 @@ mod expressions;
 mod functions;
 mod globals;
 mod library;
+mod library_constants;
+mod library_methods;
 mod loops;
 mod operators;
 mod runs;
@@ -21,7 +23,7 @@ use foldhash::{HashMap, HashSet};
 
 pub use functions::{AS_HELPER, FOR_RUNS, function};
 pub use globals::{constant, global, is_error_name};
-pub use library::DURATIONS;
+pub use library_constants::DURATIONS;
 pub use test_code::tests;
 
 use super::names::Names;

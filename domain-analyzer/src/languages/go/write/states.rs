@@ -7,6 +7,9 @@ use super::assertions::is_comparable;
 use super::spelling::Spelling;
 use crate::model::{Build, Value};
 
+/// gofmt breaks a longer function into lines.
+const MAX_ONE_LINE: usize = 90;
+
 /// Whether it is a record with only some of its fields, or holds one.
 pub fn is_partial(value: &Value) -> bool {
     match value {
@@ -19,11 +22,12 @@ impl Spelling<'_> {
     /// A function that tells whether a value of a type is like this one.
     pub fn predicate(&mut self, value: &Value, ty: &Ty) -> Option<String> {
         self.attempt(|it| {
-            Some(format!(
-                "func(it {}) bool {{ return {} }}",
-                it.ty(ty)?,
-                it.likeness("it", value, ty, true)?
-            ))
+            let head = format!("func(it {}) bool", it.ty(ty)?);
+            let test = it.likeness("it", value, ty, true)?;
+            Some(match head.len() + test.len() <= MAX_ONE_LINE && !test.contains('\n') {
+                true => format!("{head} {{ return {test} }}"),
+                false => format!("{head} {{\n\t\t\treturn {test}\n\t\t}}"),
+            })
         })
     }
 

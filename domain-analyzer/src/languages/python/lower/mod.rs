@@ -26,7 +26,9 @@ pub use strings::bytes_literal;
 pub use test_code::tests;
 
 use super::names::{Binding, Bindings, Class, Names, Symbol, dotted};
-use crate::languages::nodes::{built_in, effect, int, null, set_field, truth, unknown};
+use crate::languages::nodes::{
+    built_in, compare, effect, int, null, set_field, text, truth, unknown,
+};
 use crate::languages::{Breakable, Scopes, Syntax};
 use crate::model::*;
 
@@ -165,10 +167,6 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn text(span: Span, text: &str) -> Node {
-    Node::constant(span, Value::text(text))
-}
-
 /// A call of a value, of which only a run knows the code.
 fn call_of_value(span: Span, callee: Node, args: Vec<Node>) -> Node {
     Node::call(span, Call { callee: Some(callee), args, ..Call::asking("") })
@@ -185,10 +183,6 @@ fn in_a_run(span: Span, mut statements: Vec<Stmt>, exact: Node, rough: Node) -> 
     let mark = Call { callee: Some(exact), effect: Effect::None, ..Call::asking(Call::IN_A_RUN) };
     statements.push(Stmt::eval(Node::call(span, mark)));
     Node::block(span, statements, rough)
-}
-
-fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
-    Node::apply(span, Op::Compare(cmp), vec![left, right])
 }
 
 fn length(span: Span, container: Node) -> Node {

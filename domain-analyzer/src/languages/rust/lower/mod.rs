@@ -35,7 +35,7 @@ use super::outline::segments;
 use super::records::Modeller;
 use super::types::Ty;
 use crate::files::Sources;
-use crate::languages::nodes::{int, null, truth};
+use crate::languages::nodes::{compare, int, null, truth};
 use crate::languages::{Scopes, Site, Syntax};
 use crate::model::*;
 
@@ -232,10 +232,6 @@ fn apply<const N: usize>(span: Span, op: Op, args: [Node; N]) -> Node {
 
 fn native(span: Span, native: &'static Native, operand: Node) -> Node {
     apply(span, Op::Native(native), [operand])
-}
-
-fn compare(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
-    apply(span, Op::Compare(cmp), [left, right])
 }
 
 /// A choice that the user did not write as a branch.
