@@ -292,3 +292,32 @@ pub fn counts_by_name(shape: &Shape, key: &[u8; Row::LIMIT]) -> HashMap<u8, u32>
     }
     counts
 }
+
+pub struct Nothing {}
+
+pub struct Viewer<'a> {
+    name: Option<&'a String>,
+    count: usize,
+}
+
+impl Viewer<'_> {
+    pub fn looks(&mut self, _: Nothing) {
+        if self.name.is_some_and(|it| it.len() < 2) {
+            self.count = 7;
+        }
+    }
+}
+
+pub fn no_words(text: &str) -> Vec<&str> {
+    text.split(' ').filter(|it| it.len() > text.len()).collect()
+}
+
+mod faults {
+    pub enum Parse {
+        ParseError,
+    }
+}
+
+pub fn imports_its_error(n: u8) -> Result<u8, faults::Parse> {
+    if n > 3 { Err(faults::Parse::ParseError) } else { Ok(n) }
+}

@@ -286,7 +286,7 @@ impl<'a> Machine<'a> {
         let received =
             std::iter::zip(&program.params, arguments).map(|(param, it)| param.receives(it));
         let mut frame = self.frame(program, received.map(Some).collect());
-        frame.locals.resize(program.locals.len(), None);
+        frame.locals.resize(frame.program.locals.len(), None);
         frame.outer = self.next_scope.take();
         frame.passed = self.next_passed.take();
         let blank = program.new_record().map(|(_, of)| match program.dialect.has_open_objects() {

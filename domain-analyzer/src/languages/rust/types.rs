@@ -4,6 +4,7 @@ mod reader;
 
 use self::reader::Reader;
 use super::names::{Item, Place};
+use super::outline::Kind;
 use crate::files::Sources;
 use crate::languages::Syntax;
 use crate::model::{Name, Value, Width};
@@ -188,6 +189,33 @@ impl Ty {
             }
             _ => !is_open(self),
         }
+    }
+
+    /// In bytes, where that does not depend on the compiler.
+    pub fn size(&self, sources: &Sources) -> Option<i64> {
+        Some(match self {
+            Self::Bool => 1,
+            Self::Char => 4,
+            Self::Int(Some(it)) => i64::from(it.width.bits / 8),
+            Self::Float(Some(bits)) => i64::from(bits / 8),
+            Self::Ref(inner) | Self::RefMut(inner) | Self::Pointer("Box", inner)
+                if inner.is_settled() =>
+            {
+                if inner.is_sized(sources) {
+                    8
+                } else {
+                    16
+                }
+            }
+            Self::String | Self::List(Storage::Vec, _) => 24,
+            Self::List(Storage::Array(Some(count)), item) => *count as i64 * item.size(sources)?,
+            Self::Named(item) if item.kind == Kind::Struct && !item.unit.is_prelude() => {
+                let is_aligned = item.attributes.iter().any(|it| it.contains("align"));
+                let [only] = &item.all_members(sources)[..] else { return None };
+                only.size(sources).filter(|_| !is_aligned)?
+            }
+            _ => return None,
+        })
     }
 
     /// Without references.

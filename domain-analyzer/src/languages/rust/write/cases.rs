@@ -59,9 +59,11 @@ impl Writer<'_> {
                 }
                 Some(Check::Changes(subject, call, test)) => {
                     let check = format!("assert!({test}, {});", message(&case.name));
+                    let held =
+                        if subject.ends_with('}') { &format!("({subject})") } else { &subject };
                     body += &match borrows_temporary(&subject) {
                         true => format!(
-                            "\tmatch {subject} {{\n\t\tmut subject => {{\n\t\t\t{call};\n\t\t\t{check}\n\t\t}}\n\t}}\n"
+                            "\tmatch {held} {{\n\t\tmut subject => {{\n\t\t\t{call};\n\t\t\t{check}\n\t\t}}\n\t}}\n"
                         ),
                         false => format!("\tlet mut subject = {subject};\n\t{call};\n\t{check}\n"),
                     };
@@ -257,7 +259,8 @@ impl Writer<'_> {
             Ty::Result(ty, _) => is_comparable(ty).then(|| self.value(value, ty))?,
             _ => is_comparable(ty).then(|| self.value(value, ty))?,
         }
-        .filter(|it| !it.contains(".into()"))
+        // Nothing would tell the type of these.
+        .filter(|it| !it.contains(".into()") && !it.contains("[]"))
     }
 }
 

@@ -84,7 +84,7 @@ impl Writer<'_> {
             let pattern = data.field(&it.name).and_then(|part| self.pattern(part, &it.ty, guards));
             (it.name, pattern.unwrap_or("_".into()))
         });
-        Some(constructed(path, parts.collect()))
+        Some(constructed(path, of.variant(name)?, parts.collect()))
     }
 
     fn fields_pattern(
@@ -209,7 +209,9 @@ impl Writer<'_> {
             (Value::List(_, items), _) if items.is_empty() && *ty.item() != Ty::Unknown => {
                 ("ref ", format!("{name}.is_empty()"))
             }
-            (Value::List(_, items), _) if is_comparable(ty.item()) => {
+            (Value::List(_, items), _)
+                if is_comparable(ty.item()) && !value.to_string().contains("[]") =>
+            {
                 let items =
                     items.iter().map(|it| self.value(it, ty.item())).collect::<Option<Vec<_>>>()?;
                 ("ref ", format!("{name}[..] == [{}]", items.join(", ")))

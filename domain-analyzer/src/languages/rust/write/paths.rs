@@ -121,10 +121,11 @@ impl<'a> Writer<'a> {
 
     /// The `use` lines that some code needs.
     pub fn imports(&self, code: &str) -> String {
+        let code = code.replace("\\\\", "").replace("\\\"", "").replace("'\"'", "");
         let is_used = |name: &str| {
             code.lines().any(|line| {
                 let mut outside_texts = line.split('"').step_by(2);
-                outside_texts.any(|part| has_word(&part.replace(&format!("::{name}"), ""), name))
+                outside_texts.any(|part| has_word(&part.replace(&format!("::{name}"), " "), name))
             })
         };
         let used = self.imports.iter().filter(|(name, _)| is_used(name));

@@ -10,6 +10,7 @@ use super::super::outline::{Kind, gates};
 use super::super::stand_ins::DEFAULT;
 use super::super::types::{ITERATORS, Storage, Ty};
 use super::paths::Writer;
+use crate::languages::Syntax;
 use crate::model::{Build, Name, Op, Value};
 
 impl Writer<'_> {
@@ -131,8 +132,8 @@ impl Writer<'_> {
                     Some((it.name, self.value(&part?, &it.ty)?))
                 });
                 let data = data.collect::<Option<_>>()?;
-                gates(item.variant(name)?).is_empty().then_some(())?;
-                constructed(format!("{}::{name}", self.instance(item)?), data)
+                let variant = item.variant(name).filter(|it| gates(*it).is_empty())?;
+                constructed(format!("{}::{name}", self.instance(item)?), variant, data)
             }
             (Value::Record(..), Ty::Named(item)) if item.kind == Kind::Struct => {
                 self.record(value, item)?
@@ -181,7 +182,7 @@ impl Writer<'_> {
                     ))
                 });
                 let fields = fields.collect::<Option<_>>()?;
-                Some(constructed(self.instance(item)?, fields))
+                Some(constructed(self.instance(item)?, item.syntax(), fields))
             }
             Build::Constructor(name)
                 if &**name == DEFAULT && !of.fields.iter().any(|it| it.is_settable()) =>
@@ -226,8 +227,9 @@ pub fn tuple(parts: Vec<String>) -> String {
 }
 
 /// A struct or a variant with its fields.
-pub fn constructed(path: String, fields: Vec<(Name, String)>) -> String {
+pub fn constructed(path: String, declared: Syntax, fields: Vec<(Name, String)>) -> String {
     match fields.first() {
+        None if declared.field("body").is_some() => format!("{path} {{}}"),
         None => path,
         Some((name, _)) if &**name == "0" => {
             format!("{path}({})", fields.iter().map(|it| &it.1).join(", "))

@@ -5,9 +5,11 @@
 //! | `homes` | follows a `&mut` to the variable that it borrows from |
 //! | `invoke`, `inline` | call a function, or lower it or a closure in place |
 //! | `dispatch`, `paths` | find the function that a method or a path means |
+//! | `parts`, `defaults` | index a list or a text, and make the default of a type |
 //! | `operators` | the operators of the user's types |
 //! | `formats` | `format!` and its like |
 
+mod defaults;
 mod dispatch;
 
 mod formats;
@@ -15,6 +17,7 @@ mod homes;
 mod inline;
 mod invoke;
 mod operators;
+mod parts;
 mod paths;
 
 use std::hash::BuildHasher;

@@ -1,19 +1,16 @@
-//! Calls and constants that are named by a path, and the default of a type.
+//! Calls and constants that are named by a path.
 
 use super::super::super::intrinsics::{NAMED, WITH_DATA};
 use super::super::super::names::{Item, Namespace, Symbol};
 use super::super::super::outline::{Kind, last_name, segments};
 use super::super::super::records::{ordering, tuple_type};
 use super::super::super::types::{Storage, Ty, standard};
-use super::super::super::{builders, impls, literals, prelude};
+use super::super::super::{impls, literals, prelude};
 use super::super::calls::Method;
-use super::super::{Lowering, Typed, apply, int, nodes, null, typed};
+use super::super::{Lowering, Typed, apply, int, nodes, typed};
 use super::Argument;
 use crate::languages::Syntax;
 use crate::model::*;
-
-/// Structs within structs whose defaults are followed.
-const MAX_DEPTH: usize = 6;
 
 impl Lowering<'_> {
     /// `None` leaves it to what is known for proofs too.
@@ -82,7 +79,7 @@ impl Lowering<'_> {
                     self.slot(span, &name, *args.first()?, hint)
                 }
                 "mem::size_of" | "size_of" => {
-                    Some(typed(int(span, size(self.sources, named.first()?)?), Ty::USIZE))
+                    Some(typed(int(span, named.first()?.size(self.sources)?), Ty::USIZE))
                 }
                 path if path.ends_with("Default::default") => Some(self.default(span, hint, 0)),
                 path if path.ends_with("From::from") || path.ends_with("Into::into") => {
@@ -310,79 +307,4 @@ impl Lowering<'_> {
         let data = Node::apply(span, Op::MakeRecord(record), values);
         typed(apply(span, Op::Native(&WITH_DATA), [variant.node, data]), variant.ty).after(setup)
     }
-
-    /// `T::default()`. That of a type from elsewhere is unknown, but does no harm.
-    pub(in super::super) fn default(&mut self, span: Span, ty: &Ty, depth: usize) -> Typed {
-        let node = match ty.bare() {
-            Ty::Named(item) if depth < MAX_DEPTH => {
-                let value = self.default_of(span, item, depth).map(|it| it.node);
-                value.unwrap_or_else(|| self.stuck(span, Ty::Unknown).node)
-            }
-            Ty::Tuple(parts) if parts.is_empty() => null(span),
-            Ty::Tuple(parts) => {
-                let parts = parts.iter().map(|it| self.default(span, it, depth + 1)).collect();
-                self.tuple(span, parts).node
-            }
-            Ty::List(Storage::Array(Some(count)), item)
-                if !impls::clones_by_hand(self.sources, item) =>
-            {
-                let one = apply(
-                    span,
-                    Op::MakeList(Shape::List),
-                    [self.default(span, item, depth + 1).node],
-                );
-                apply(span, Op::Mul, [one, int(span, *count as i64)])
-            }
-            Ty::List(Storage::Slice, _) => Node::constant(span, Value::list(Vec::new())),
-            Ty::Str => Node::constant(span, Value::text("")),
-            Ty::Char => Node::constant(span, Value::Char('\0')),
-            other => Node::constant(span, builders::default_value(other)),
-        };
-        typed(node, ty.clone())
-    }
-
-    fn default_of(&mut self, span: Span, item: &Item, depth: usize) -> Option<Typed> {
-        let ty = Ty::Named(item.clone());
-        if !item.derives("Default") {
-            let mut found = impls::standard(self.sources, &ty, "default", false);
-            found.extend(impls::associated(self.sources, &self.place(span), &ty, "default"));
-            let made = self.invoke(span, found, &[], &[], &ty)?;
-            return Some(self.held(made));
-        }
-        if item.kind == Kind::Enum {
-            let parts = item.syntax().field("body")?.children().into_iter();
-            let chosen = parts
-                .skip_while(|it| it.text() != "#[default]")
-                .find(|it| it.kind() == "enum_variant")?;
-            return Some(self.variant(span, item, chosen.field("name")?.text(), Vec::new()));
-        }
-        let members = item.members(self.sources, None).into_iter();
-        let fields = members.map(|it| (it.name, self.default(span, &it.ty, depth + 1))).collect();
-        Some(self.record(span, item, fields))
-    }
-}
-
-/// In bytes, where that does not depend on the compiler.
-fn size(sources: &crate::files::Sources, ty: &Ty) -> Option<i64> {
-    Some(match ty {
-        Ty::Bool => 1,
-        Ty::Char => 4,
-        Ty::Int(Some(it)) => i64::from(it.width.bits / 8),
-        Ty::Float(Some(bits)) => i64::from(bits / 8),
-        Ty::Ref(inner) | Ty::RefMut(inner) | Ty::Pointer("Box", inner) if inner.is_settled() => {
-            if inner.is_sized(sources) {
-                8
-            } else {
-                16
-            }
-        }
-        Ty::String | Ty::List(Storage::Vec, _) => 24,
-        Ty::List(Storage::Array(Some(count)), item) => *count as i64 * size(sources, item)?,
-        Ty::Named(item) if item.kind == Kind::Struct && !item.unit.is_prelude() => {
-            let is_aligned = item.attributes.iter().any(|it| it.contains("align"));
-            let [only] = &item.all_members(sources)[..] else { return None };
-            size(sources, only).filter(|_| !is_aligned)?
-        }
-        _ => return None,
-    })
 }
