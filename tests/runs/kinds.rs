@@ -293,6 +293,12 @@ pub fn counts_by_name(shape: &Shape, key: &[u8; Row::LIMIT]) -> HashMap<u8, u32>
     counts
 }
 
+impl<T> Measured for Stack<T> {
+    fn size(&self) -> u32 {
+        if self.top > 2 { 2 } else { 1 }
+    }
+}
+
 pub struct Nothing {}
 
 pub struct Viewer<'a> {

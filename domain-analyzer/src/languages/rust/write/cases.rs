@@ -115,6 +115,12 @@ impl Writer<'_> {
             let comment = if suffix.is_empty() { comment } else { "" };
             let set_up = suite.set_up.iter().filter(|_| suffix != "todo");
             let marks = marks + &set_up.map(|it| format!("#[ignore = {it:?}]\n")).join("");
+            // A test is known by the function that it names.
+            let body = if callee.template.is_some() {
+                format!("\t// This calls `fmt`.\n{body}")
+            } else {
+                body
+            };
             let needs_std = !self.has_std && body.contains("std::");
             let body = if needs_std { format!("\textern crate std;\n{body}") } else { body };
             tests.push(format!("{comment}#[test]\n{attributes}{marks}fn {name}() {{\n{body}}}\n"));

@@ -70,6 +70,9 @@ impl<'a> Writer<'a> {
     }
 
     pub fn name(&mut self, item: &Item) -> Option<String> {
+        if item.unit.is_prelude() {
+            return item.stated("named");
+        }
         let space = if item.kind == Kind::Function { Namespace::Values } else { Namespace::Types };
         let name = std::slice::from_ref(&item.name);
         let meaning = self

@@ -79,10 +79,10 @@ impl Writer<'_> {
             }
             Ty::String => format!("{}String", self.owned("string")),
             Ty::List(Storage::Vec, item) => format!("{}Vec<{}>", self.owned("vec"), self.ty(item)?),
-            Ty::Named(item) if item.unit.is_prelude() => {
-                item.stated("named")? + &self.turbofish(item)?
+            Ty::Named(item) => {
+                let arguments = self.turbofish(item)?;
+                self.name(item)? + arguments.trim_start_matches("::")
             }
-            Ty::Named(item) => self.instance(item)?,
             _ => return None,
         })
     }
@@ -155,18 +155,15 @@ impl Writer<'_> {
                 format!(
                     "<{} as {}>::{name}",
                     self.ty(function.binding("Self")?)?,
-                    self.instance(&block)?
+                    self.ty(&Ty::Named(block))?
                 ),
                 None,
             ));
         }
-        let own = self.ty(&Ty::of(
-            self.sources,
-            &Item { has_stand_ins: false, ..block.clone() },
-            "type",
-        )?)?;
+        let own = Ty::of(self.sources, &Item { has_stand_ins: false, ..block.clone() }, "type")?;
         let Some(implemented) = block.syntax().field("trait") else {
-            self.sees(function, &function.visibility).then_some(())?;
+            let Ty::Named(own) = own else { return None };
+            let own = self.instance(&own).filter(|_| self.sees(function, &function.visibility))?;
             let parameters = function.syntax().field("parameters");
             let has_receiver = parameters.is_some_and(|it| it.child("self_parameter").is_some());
             return Some((format!("{own}::{name}"), has_receiver.then_some(name)));
@@ -194,6 +191,6 @@ impl Writer<'_> {
         });
         let arguments = arguments.collect::<Option<Vec<_>>>()?.join(", ");
         let arguments = if arguments.is_empty() { arguments } else { format!("<{arguments}>") };
-        Some((format!("<{own} as {of_trait}{arguments}>::{name}"), None))
+        Some((format!("<{} as {of_trait}{arguments}>::{name}", self.ty(&own)?), None))
     }
 }

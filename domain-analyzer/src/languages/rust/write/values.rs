@@ -57,7 +57,9 @@ impl Writer<'_> {
                         code.replace("{}", &self.value(inner, item.arguments().next()?)?)
                     }
                     (Some(code), _) => code,
-                    _ => self.ty(ty).map_or("Default::default()".into(), |it| it + "::default()"),
+                    _ => self
+                        .instance(item)
+                        .map_or("Default::default()".into(), |it| it + "::default()"),
                 }
             }
             (Value::Null, Ty::Tuple(parts)) if parts.is_empty() => "()".into(),
