@@ -160,6 +160,8 @@ def test_the_second_row_of_a_header_is_no_rule(project, header):
 def test_a_grade_may_come_before_its_scores(project):
     rows = ["Grade | Score", "A | 90-100", "B | 80-89", "C | 0-78"]
     assert found(project, "a.md", markdown(*rows)) == [("gap", 79)]
+    rows = ["Grade | Points", "1 | 90-100", "2 | 80-90", "3 | 0-79"]
+    assert found(project, "a.md", markdown(*rows)) == [("overlap", 90)]
 
 
 SAVED = {
@@ -298,6 +300,13 @@ ORDINARY = [
     ["min | max | expected", "0 | 10 | 5", "10 | 20 | 15", "-5 | 0 | -2"],
     ["Result | Test | Platform", "pass | login | any", "fail | logout | any", "pass | login | ios"],
     ["bin_min | bin_max | density", "0 | 10 | 0.4", "10 | 20 | 0.5", "20 | 30 | 0.1"],
+    ["Chest | Waist | Size", "34-36 | 28-30 | S", "38-40 | 32-34 | M", "42-44 | 36-38 | L"],
+    ["Score | Home | Away", "2-1 | Ajax | PSV", "0-3 | AZ | NEC", "1-4 | PEC | RKC"],
+    ["Phone | Fee", "555-1234 | 3", "555-2345 | 4", "556-9999 | 5"],
+    ["age | sex | answer", "18-24 | f | yes", "25-34 | m | no", "35-44 | f | no", "18-24 | m | no"],
+    ["Grade | Ages", "K | 5-6", "1 | 6-7", "2 | 7-8"],
+    ["Grade | Min | Max", "G1 | 30000 | 40000", "G2 | 40000 | 55000", "G3 | 55000 | 70000"],
+    ["Price | Players", "20 | 2-4", "35 | 1-5", "12 | 3-8", "40 | 2-6"],
     ["Threads | 1 | 2 | 4", "Ours | 10 | 19 | 35", "Theirs | 9 | 12 | 14"],
     [
         "id | age | smoker | income",

@@ -9,7 +9,7 @@ use crate::model::Value;
 use crate::specs::unary::Alternative;
 
 /// What a table of data counts or measures.
-const MEASURES: [&str; 20] = [
+const MEASURES: &[&str] = &[
     "count",
     "total",
     "population",
@@ -32,15 +32,17 @@ const MEASURES: [&str; 20] = [
     "time",
 ];
 /// What rules decide.
-const DECIDED: [&str; 22] = [
+const DECIDED: &[&str] = &[
     "price", "fee", "cost", "charge", "fare", "rate", "discount", "tax", "premium", "postage",
     "shipping", "bonus", "limit", "result", "output", "outcome", "action", "decision", "expected",
     "point", "score", "dose",
 ];
 /// What a scale gives.
-const RANKS: [&str; 5] = ["grade", "band", "bracket", "tier", "rating"];
+const RANKS: &[&str] = &["grade", "band", "bracket", "tier", "rating"];
+/// What a grade is given for.
+const MARKS: &[&str] = &["score", "mark", "point", "percent", "percentage", "result", "average"];
 /// What a README says that it runs on.
-const PLATFORMS: [&str; 23] = [
+const PLATFORMS: &[&str] = &[
     "version",
     "release",
     "python",
@@ -66,12 +68,12 @@ const PLATFORMS: [&str; 23] = [
     "macos",
 ];
 /// Closed ranges of these are a layout or a history.
-const POSITIONS: [&str; 13] = [
+const POSITIONS: &[&str] = &[
     "byte", "bit", "offset", "line", "page", "port", "code", "status", "period", "pin", "chapter",
-    "slide", "lesson",
+    "slide", "lesson", "phone", "fax",
 ];
 /// What a programme or a reference lists, and no rule decides.
-const LISTED: [&str; 16] = [
+const LISTED: &[&str] = &[
     "topic",
     "session",
     "talk",
@@ -88,6 +90,11 @@ const LISTED: [&str; 16] = [
     "parameter",
     "property",
     "feature",
+    "answer",
+    "team",
+    "away",
+    "opponent",
+    "winner",
 ];
 
 pub fn is_decision_table(layout: &Layout) -> bool {
@@ -105,7 +112,7 @@ pub fn is_decision_table(layout: &Layout) -> bool {
     });
     let names_rules =
         layout.labels.as_ref().is_some_and(|it| it.is_called(&["rule", "condition"], true));
-    let decides = layout.outputs.iter().any(|it| it.is_called(&DECIDED, true))
+    let decides = layout.outputs.iter().any(|it| it.is_called(DECIDED, true))
         && inputs.iter().any(|it| it.kind() == Kind::Truth || it.texts.contains(&"-"));
     let has_tests = inputs.iter().any(has_ranges)
         || is_classic
@@ -116,7 +123,9 @@ pub fn is_decision_table(layout: &Layout) -> bool {
         && !is_list_of_things(layout)
         && !is_data(layout)
         && !is_reference(layout)
-        && !inputs.iter().chain(&layout.outputs).any(|it| it.is_called(&PLATFORMS, true))
+        && !describes_its_first_column(layout)
+        && !is_a_chart(layout)
+        && !inputs.iter().chain(&layout.outputs).any(|it| it.is_called(PLATFORMS, true))
 }
 
 /// Most distinct cells are of their field's kind, and no code, path or sentence.
@@ -151,7 +160,7 @@ fn holds_years(field: &Field) -> bool {
 
 fn has_ranges(field: &Field) -> bool {
     let is_position =
-        (holds_years(field) || field.is_called(&POSITIONS, true)) && !has_open_end(field);
+        (holds_years(field) || field.is_called(POSITIONS, true)) && !has_open_end(field);
     let enough = if field.has_wildcard() { 1 } else { 2 };
     field.ranges() >= enough && 3 * field.ranges() >= field.tests().count() && !is_position
 }
@@ -168,10 +177,9 @@ fn is_reference(layout: &Layout) -> bool {
         }
     };
     let lists = |it: &Field| {
-        !it.is_ticked() && it.is_called(&LISTED, false) || it.texts.iter().all(is_version)
+        !it.is_ticked() && it.is_called(LISTED, false) || it.texts.iter().all(is_version)
     };
-    layout.outputs.iter().any(lists)
-        && !layout.outputs.iter().any(|it| it.is_called(&DECIDED, true))
+    layout.outputs.iter().any(lists) && !layout.outputs.iter().any(|it| it.is_called(DECIDED, true))
 }
 
 /// Each row starts with a name of its own: a package, an option, a country.
@@ -184,8 +192,34 @@ fn is_list_of_things(layout: &Layout) -> bool {
     };
     let has_key = layout.inputs.first().is_some_and(is_key)
         || layout.rules.len() > 4 && layout.inputs.iter().any(is_key);
-    let decides = layout.outputs.iter().any(|it| it.is_called(&DECIDED, true));
+    let decides = layout.outputs.iter().any(|it| it.is_called(DECIDED, true));
     has_key && !(decides && layout.inputs.iter().any(|it| has_ranges(it) && it.has_keyword()))
+}
+
+/// What stands in front may be no output, but the thing that a row is about: a game at some price
+/// for 2-4 players, a school's grade with its ages, a grade of pay.
+fn describes_its_first_column(layout: &Layout) -> bool {
+    let (Some(input), Some(output)) = (layout.inputs.first(), layout.outputs.first()) else {
+        return false;
+    };
+    let is_letter =
+        |it: &&str| it.trim_end_matches(['+', '-', '*']).chars().all(char::is_alphabetic);
+    let is_for_marks = input.is_called(MARKS, true) || output.texts.iter().all(is_letter);
+    let is_a_level = output.is_called(&["grade"], false) && !is_for_marks;
+    output.place < input.place
+        && !layout.inputs.iter().any(Field::has_keyword)
+        && (is_a_level || is_scattered(layout))
+}
+
+/// Its first ranges alone tell the rows apart, and others just go with them, as in a size chart.
+fn is_a_chart(layout: &Layout) -> bool {
+    const MAX_ROWS: usize = 20;
+    let (inputs, rules) = (&layout.inputs, layout.rules.len());
+    let mut pairs = (0..rules).array_combinations();
+    (3..=MAX_ROWS).contains(&rules)
+        && inputs.iter().filter(|it| it.ranges() == rules).count() > 1
+        && !inputs.iter().any(Field::has_wildcard)
+        && pairs.all(|[a, b]| !inputs[0].may_meet(a, b))
 }
 
 /// Its rows repeat their inputs, or each has a measurement of its own.
@@ -199,9 +233,7 @@ fn is_data(layout: &Layout) -> bool {
     let is_measured = |it: &Field| {
         let is_numeric = it.texts.iter().all(|it| *it == "?" || layout.habits.number(it).is_some());
         let is_scattered = rules > FEW && 10 * it.texts.len() >= 9 * rules;
-        is_numeric
-            && !it.is_called(&DECIDED, true)
-            && (is_scattered || it.is_called(&MEASURES, true))
+        is_numeric && !it.is_called(DECIDED, true) && (is_scattered || it.is_called(MEASURES, true))
     };
     let has_wildcard = layout.inputs.iter().any(Field::has_wildcard);
     let repeats =
@@ -213,7 +245,7 @@ fn is_data(layout: &Layout) -> bool {
 /// two of three signs: an output that is decided, an open end, and ranges of a quantity.
 pub fn are_pairs_tested(layout: &Layout) -> bool {
     let decides = layout.outputs.iter().any(|it| {
-        (it.is_called(&DECIDED, true) || it.is_called(&RANKS, true))
+        (it.is_called(DECIDED, true) || it.is_called(RANKS, true))
             && !it.is_called(&["expected"], true)
     });
     let runs_back = |it: &Alternative| match it {
