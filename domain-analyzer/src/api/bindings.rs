@@ -9,7 +9,7 @@ use crate::languages::{Language, Site, SourceFile, language_of};
 use crate::model::*;
 use crate::specs::{Vicinity, format_of};
 use crate::study::{Link, Study, shown};
-use crate::suite::{existing_cases, is_mentioned};
+use crate::suite::{cases_if_all, existing_cases, is_mentioned};
 
 /// A subject with its counterpart, if it has one.
 pub(super) struct Pair<'a> {
@@ -190,6 +190,14 @@ impl Document<'_> {
         language.is_some_and(|it| is_mentioned(&self.sources, it, &function.path, &function.name))
     }
 
+    /// As [`Self::tests`], but `None` if one of them may be any case at all.
+    pub(super) fn readable_tests(&self, pair: &Pair) -> Option<Vec<ExistingCase>> {
+        match pair.own.program() {
+            Some(it) => cases_if_all(&self.sources, self.language_of(it)?, it, is_readable),
+            None => Some(self.tests(pair)).filter(|all| all.iter().all(is_readable)),
+        }
+    }
+
     /// The user's cases, in terms of the subject's own inputs.
     pub(super) fn tests(&self, pair: &Pair) -> Vec<ExistingCase> {
         let mut cases = pair
@@ -202,6 +210,10 @@ impl Document<'_> {
         }
         cases
     }
+}
+
+fn is_readable(test: &ExistingCase) -> bool {
+    test.inputs.iter().any(|it| *it != Value::Unknown)
 }
 
 /// A binding may leave out the function's class.

@@ -17,6 +17,7 @@ pub struct Document<'a> {
     pub(super) content: Content,
 }
 
+#[derive(Clone)]
 pub(super) enum Content {
     Spec(&'static dyn Format, Arc<Reading>),
     Code(Arc<SourceFile>),
@@ -56,6 +57,13 @@ impl<'a> Document<'a> {
         let too_deep = || Error(format!("it is nested more than {MAX_FILE_DEPTH} levels deep"));
         let content = content.ok_or_else(too_deep)?;
         Ok(Self { sources, path: path.clone(), text, content })
+    }
+
+    /// Makes the same document for another thread.
+    pub(super) fn twin(&self) -> impl FnOnce() -> Self + Send + use<'a> {
+        let (host, cache) = (self.sources.host, self.sources.cache);
+        let (path, text, content) = (self.path.clone(), self.text.clone(), self.content.clone());
+        move || Self { sources: Sources::new(host, cache), path, text, content }
     }
 
     pub fn text(&self) -> &Arc<str> {

@@ -1,11 +1,16 @@
 //! Runs the checks on a document.
 
+use std::iter::from_fn;
+use std::panic::resume_unwind;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
 use foldhash::HashMap;
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::document::{Content, Document};
+use crate::STACK_SIZE;
 use crate::checks::{flaws, missing_boundary};
 use crate::languages::{Site, SourceFile};
 use crate::model::{Code, FilePath, Finding};
@@ -13,6 +18,9 @@ use crate::program::{Flow, Skim};
 use crate::settings::Settings;
 use crate::specs::{Format, Reading};
 use crate::study::Study;
+
+/// With fewer to check, starting a thread saves nothing.
+const FUNCTIONS_FOR_A_THREAD: usize = 16;
 
 /// A subject's findings, and where it started when they were made.
 struct Placed {
@@ -32,16 +40,54 @@ impl Placed {
 impl Document<'_> {
     /// In the order of the text.
     pub fn findings(&self) -> Vec<Finding> {
+        self.findings_on(1)
+    }
+
+    /// The same, on up to so many threads.
+    pub fn findings_on(&self, threads: usize) -> Vec<Finding> {
         let mut findings = match &self.content {
             Content::Spec(format, reading) => {
                 [reading.findings.clone(), self.findings_in_specs(*format, reading)].concat()
             }
-            Content::Code(_) => self.subjects().flat_map(|it| self.findings_in(it)).collect(),
+            Content::Code(file) => self.findings_in_functions(file, threads),
         };
         findings.sort_by_key(|finding| (finding.span, finding.code));
         // Two functions may loop over one table.
         findings.dedup_by(|a, b| (a.span, a.code, &a.message) == (b.span, b.code, &b.message));
         self.as_configured(findings)
+    }
+
+    fn findings_in_functions(&self, file: &Arc<SourceFile>, threads: usize) -> Vec<Finding> {
+        let (mut found, outdated): (Vec<_>, Vec<_>) = self.subjects().partition_map(|at| {
+            let start = file.functions()[at].span.start;
+            match self.sources.known::<Placed>(&self.path, &at.to_string()) {
+                Some(kept) => Either::Left((at, kept.moved(&self.path, start).findings)),
+                None => Either::Right(at),
+            }
+        });
+        let next = AtomicUsize::new(0);
+        let check_next = |document: &Document| {
+            let at = *outdated.get(next.fetch_add(1, Ordering::Relaxed))?;
+            (!document.sources.host.cancelled()).then(|| (at, document.findings_in(at)))
+        };
+        let check_rest = |document: &Document| Vec::from_iter(from_fn(|| check_next(document)));
+        // The first finds the project's tests and specs for all.
+        found.extend(check_next(self));
+        thread::scope(|scope| {
+            let helpers =
+                (1..threads.min(outdated.len() / FUNCTIONS_FOR_A_THREAD)).flat_map(|_| {
+                    let (twin, thread) =
+                        (self.twin(), thread::Builder::new().stack_size(STACK_SIZE));
+                    thread.spawn_scoped(scope, move || check_rest(&twin()))
+                });
+            let helpers = helpers.collect_vec();
+            found.extend(check_rest(self));
+            for helper in helpers {
+                found.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            }
+        });
+        found.retain(|(_, findings)| !findings.is_empty());
+        found.into_iter().sorted_by_key(|(at, _)| *at).flat_map(|(_, findings)| findings).collect()
     }
 
     /// Those of a function are kept while other functions are edited, and move with it.
@@ -135,11 +181,10 @@ impl Document<'_> {
             && !own.subject.has_broken_parts()
             && (pair.other.is_some() || own.program().is_some_and(|it| self.is_mentioned(it)))
             && !own.limits().is_empty()
+            && let Some(tests) = self.readable_tests(&pair)
+            && (pair.other.is_some() || !tests.is_empty())
         {
-            let tests = self.tests(&pair);
-            if pair.other.is_some() || !tests.is_empty() {
-                findings.extend(missing_boundary::check(own, &tests));
-            }
+            findings.extend(missing_boundary::check(own, &tests));
         }
         findings.iter_mut().for_each(|finding| finding.subject = Some(own.subject.name.clone()));
         findings

@@ -2,22 +2,19 @@
 
 use itertools::Itertools;
 
-use crate::model::{Code, ExistingCase, Finding, Value};
-use crate::study::{Edge, Study, listed};
+use crate::model::{Code, ExistingCase, Expr, Finding, Op, Value};
+use crate::study::{Edge, Limit, Study, listed};
 use crate::suite::{Status, status};
 
 pub fn check(study: &Study, tests: &[ExistingCase]) -> Vec<Finding> {
-    // A call none of whose arguments can be read may be on any edge.
-    let is_unread = |test: &ExistingCase| test.inputs.iter().all(|it| *it == Value::Unknown);
-    if tests.iter().any(is_unread) {
-        return Vec::new();
-    }
-    let is_open = |edge: &&Edge| {
-        edge.is_settable
-            && !edge.limit.repeats
-            && status(study, &edge.met_by(study), tests) == Status::Untested
+    let is_open = |limit: &Limit, offset: i64| {
+        let goal = limit.met_by(study, offset);
+        !limit.repeats
+            && !is_unknown(&study.solver.as_a_test_sees(&goal))
+            && status(study, &goal, tests) == Status::Untested
     };
-    let untested = study.edges().iter().filter(is_open).into_group_map_by(|edge| edge.limit.span);
+    let edges = study.edges_where(is_open);
+    let untested = edges.iter().filter(|it| it.is_settable).into_group_map_by(|it| it.limit.span);
     let finding = |(span, edges): (_, Vec<&Edge>)| {
         let points = listed(edges.iter().map(|edge| &edge.value).unique());
         let owner = &edges[0].limit.owner;
@@ -34,6 +31,22 @@ pub fn check(study: &Study, tests: &[ExistingCase]) -> Vec<Finding> {
         finding
     };
     untested.into_iter().sorted_by_key(|(span, _)| *span).map(finding).collect()
+}
+
+/// Whether no arguments can be seen to make a test true. It spares the search for them.
+fn is_unknown(test: &Expr) -> bool {
+    fn has_no_value(expr: &Expr) -> bool {
+        match expr.operation() {
+            Some((Op::And | Op::Or, parts)) => parts.iter().all(has_no_value),
+            Some((Op::If, [test, branches @ ..])) => {
+                has_no_value(test) || branches.iter().all(has_no_value)
+            }
+            Some((Op::Every(_), parts)) => has_no_value(&parts[0]),
+            Some((op, parts)) => !op.is_constructor() && parts.iter().any(has_no_value),
+            None => expr.value() == Some(&Value::Unknown),
+        }
+    }
+    test.conjuncts().iter().any(has_no_value)
 }
 
 #[cfg(test)]

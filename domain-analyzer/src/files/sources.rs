@@ -19,7 +19,7 @@ const MAX_NESTING: usize = 64;
 /// One request's view of the files. It reads each file once, so it sees one version of it.
 pub struct Sources<'a> {
     pub host: &'a dyn Host,
-    cache: &'a Cache,
+    pub cache: &'a Cache,
     epoch: Option<u64>,
     files: RefCell<HashMap<Box<OsStr>, File>>,
     /// Those that no longer hold. They are kept, so that no others take their addresses.
@@ -97,6 +97,12 @@ impl<'a> Sources<'a> {
         compute: impl FnOnce() -> T,
     ) -> Option<Arc<T>> {
         self.update(path, name, |_| compute())
+    }
+
+    /// The last such result, if it still holds. It is not for use within a computation.
+    pub fn known<T: Any + Send + Sync>(&self, path: &FilePath, name: &str) -> Option<Arc<T>> {
+        let memo = self.cache.get::<T>(path, name).filter(|it| self.is_current(it))?;
+        memo.value.clone().downcast().ok()
     }
 
     /// As [`Self::memo`], for a computation that looks at syntax of the file which it was handed.

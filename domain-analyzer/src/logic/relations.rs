@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::formula::Relation;
 use super::intervals::Intervals;
 use super::linear::Linear;
-use super::terms::{Terms, Var};
+use super::terms::{Aim, Terms, Var};
 use super::{Answer, Budget};
 use crate::model::{Cmp, Num};
 
@@ -30,7 +30,22 @@ impl Relations<'_> {
     pub fn solve(&self, relations: &[Relation], domains: &Domains) -> Answer<Point> {
         let vars = relations.iter().flat_map(|it| &it.sum.terms).map(|(var, _)| *var);
         let domain = |var: Var| (var, domains.get(&var).unwrap_or(self.terms.domain(var)).clone());
-        self.branch(relations.to_vec(), vars.map(domain).collect(), 0)
+        let domains = vars.map(domain).collect();
+        // A proof needs no simple point, and most of its questions have an easy one.
+        let easy = (self.terms.aim != Aim::Witness).then(|| self.greedy(relations, &domains));
+        easy.flatten().map_or_else(|| self.branch(relations.to_vec(), domains, 0), Answer::Found)
+    }
+
+    /// Gives each variable in turn a value that suits those before it.
+    fn greedy(&self, relations: &[Relation], domains: &Domains) -> Option<Point> {
+        let mut point = Point::new();
+        for (var, domain) in domains {
+            let rows = relations.iter().filter(|row| row.sum.factor(var).is_some());
+            let narrow = |all: Intervals, row| all.intersect(&solutions(row, *var, &point));
+            point.insert(*var, self.terms.pick(*var, &rows.fold(domain.clone(), narrow))?);
+        }
+        let holds = |row: &Relation| row.cmp.accepts(value_of(&row.sum, &point).cmp(&Num::ZERO));
+        relations.iter().all(holds).then_some(point)
     }
 
     fn branch(&self, relations: Vec<Relation>, domains: Domains, depth: usize) -> Answer<Point> {

@@ -345,16 +345,21 @@ impl Expr {
             ExprKind::Input(index, _) => inputs[*index].ty.clone(),
             ExprKind::Item(_) => Type::Any,
             ExprKind::Apply(op, _) if op.is_test() => Type::Bool,
-            ExprKind::Apply(op, args) => {
-                let types: Vec<Type> = args.iter().map(|arg| arg.ty(inputs)).collect();
-                let key = args.get(1).and_then(Self::value).and_then(Value::as_text);
-                match (op, key, types.first().map(Type::present)) {
-                    (Op::Index(_), Some(key), Some(Type::Record(_))) => {
-                        Op::Field(key.into()).result_type(&types)
+            // These need no look at their operands, which may be large.
+            ExprKind::Apply(op @ (Op::Wrap(_) | Op::Fit(_) | Op::Len(_)), _) => op.result_type(&[]),
+            ExprKind::Apply(op, args) => match &args[..] {
+                [only] => op.result_type(&[only.ty(inputs)]),
+                [left, right] => {
+                    let types = [left.ty(inputs), right.ty(inputs)];
+                    match (op, right.value().and_then(Value::as_text), types[0].present()) {
+                        (Op::Index(_), Some(key), Type::Record(_)) => {
+                            Op::Field(key.into()).result_type(&types)
+                        }
+                        _ => op.result_type(&types),
                     }
-                    _ => op.result_type(&types),
                 }
-            }
+                _ => op.result_type(&args.iter().map(|arg| arg.ty(inputs)).collect_vec()),
+            },
         }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{ExitKind, Flow};
 use crate::logic::{Bound, ValueSet};
@@ -10,13 +11,10 @@ use crate::model::*;
 
 pub fn inputs(flow: &Flow) -> Vec<Input> {
     let mut inference = Inference { inputs: &flow.inputs, clues: HashMap::default() };
-    let guessed = flow.uses.iter().map(|it| it.with_guesses(&flow.inputs));
-    let uses: Vec<Expr> = std::iter::zip(&flow.uses, guessed)
-        .flat_map(|(raw, guessed)| {
-            let differs = *raw != guessed;
-            std::iter::once(guessed).chain(differs.then(|| raw.clone()))
-        })
-        .collect();
+    let open = open_inputs(&flow.inputs);
+    let uses = flow.uses.iter().filter(|it| it.input_mask() & open != 0).unique();
+    let uses =
+        uses.flat_map(|it| [it.with_guesses(&flow.inputs), it.clone()]).dedup().collect_vec();
     for (at, input) in flow.inputs.iter().enumerate() {
         if let Some(default) = &input.default {
             inference.suggest(&Expr::input(at, input.name.clone()), &default.ty(), Weight::Likely);
@@ -47,6 +45,23 @@ pub fn inputs(flow: &Flow) -> Vec<Input> {
         Input { ty, ..input.clone() }
     };
     flow.inputs.iter().enumerate().map(refine).collect()
+}
+
+/// The mask of the inputs of which something can be learnt, and of those that stand in for them.
+fn open_inputs(inputs: &[Input]) -> u64 {
+    inputs.iter().enumerate().fold(0, |open, (at, input)| {
+        let stands_in = input.guess.as_ref().is_some_and(|it| it.input_mask() & open != 0);
+        open | u64::from(stands_in || is_open(&input.ty)) << (at % 64)
+    })
+}
+
+fn is_open(ty: &Type) -> bool {
+    match ty {
+        Type::Any | Type::Number => true,
+        Type::Optional(inner, _) | Type::List(_, inner) | Type::Map(_, inner) => is_open(inner),
+        Type::Record(record) => record.fields.iter().any(|it| is_open(&it.ty)),
+        _ => false,
+    }
 }
 
 struct Inference<'a> {
@@ -268,7 +283,9 @@ impl Inference<'_> {
             let part = |name: &Name| {
                 if build == Build::Dictionary { keyed(place, name) } else { place.field(name) }
             };
-            let fields = itertools::Itertools::unique(names.iter())
+            let fields = names
+                .iter()
+                .unique()
                 .map(|name| Field::new(name.clone(), self.refined(&part(name), &Type::Any)));
             Type::Record(Arc::new(RecordType::anonymous(fields.collect(), build)))
         };

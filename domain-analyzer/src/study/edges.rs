@@ -1,5 +1,6 @@
 //! Edges: the values on a limit and right next to it.
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::{Limit, Study, in_words, is_readable};
@@ -22,8 +23,6 @@ pub struct Edge {
     pub witness: Vec<Value>,
     /// A test can bring it about by its arguments alone.
     pub is_settable: bool,
-    /// Another limit lies just where values stop counting as close to this one.
-    is_hemmed_in: bool,
 }
 
 impl Edge {
@@ -35,21 +34,28 @@ impl Edge {
         self.limit.reach.and(&self.point)
     }
 
-    /// What counts as a test of this edge. For a float, any value close enough on the right side.
     pub fn met_by(&self, study: &Study) -> Expr {
-        let limit = &self.limit;
-        if !limit.is_dense || self.offset == 0 {
-            return self.goal();
-        }
-        let (beyond, within) =
-            if self.offset < 0 { (Cmp::Lt, Cmp::Ge) } else { (Cmp::Gt, Cmp::Le) };
-        let within = if self.is_hemmed_in { beyond.mirrored() } else { within };
-        let near = limit.left.compare(within, &limit.moved(study, CLOSE_STEPS * self.offset));
-        Expr::all([limit.reach.clone(), limit.left.compare(beyond, &limit.right), near])
+        self.limit.met_by(study, self.offset)
     }
 }
 
-pub fn edges(study: &Study) -> Vec<Edge> {
+impl Limit {
+    /// What counts as a test of an edge. For a float, any value close enough on the right side.
+    pub fn met_by(&self, study: &Study, offset: i64) -> Expr {
+        if !self.is_dense || offset == 0 {
+            return self.reach.and(&self.point(study, offset));
+        }
+        let (beyond, within) = if offset < 0 { (Cmp::Lt, Cmp::Ge) } else { (Cmp::Gt, Cmp::Le) };
+        let far = self.moved(study, CLOSE_STEPS * offset);
+        // Another limit may lie just where values stop counting as close to this one.
+        let is_hemmed_in = study.limits().iter().any(|it| it.left == self.left && it.right == far);
+        let near = self.left.compare(if is_hemmed_in { beyond.mirrored() } else { within }, &far);
+        Expr::all([self.reach.clone(), self.left.compare(beyond, &self.right), near])
+    }
+}
+
+/// The wanted ones, which are told by their limit and offset.
+pub fn edges(study: &Study, is_wanted: impl Fn(&Limit, i64) -> bool) -> Vec<Edge> {
     let limits = study.limits();
     let equations = limits
         .iter()
@@ -57,7 +63,7 @@ pub fn edges(study: &Study) -> Vec<Edge> {
         .unique_by(|it| it.test())
         .counts_by(|it| it.left.clone());
     let mut edges: Vec<(usize, Edge)> = Vec::new();
-    let mut witnesses: foldhash::HashMap<Expr, Vec<Vec<Value>>> = Default::default();
+    let mut witnesses: HashMap<Expr, Vec<Vec<Value>>> = HashMap::default();
     let points = limits.iter().enumerate().flat_map(|(at, limit)| {
         let is_code = !limit.cmp.is_ordering() && equations[&limit.left] > MAX_EQUATIONS;
         limit
@@ -70,8 +76,17 @@ pub fn edges(study: &Study) -> Vec<Edge> {
     let is_outside = |(_, limit, offset): &(usize, &Limit, i64)| {
         limit.region.is_some() && !limit.cmp.accepts(offset.cmp(&0))
     };
-    for (at, limit, offset) in points.sorted_by_key(is_outside) {
-        let point = limit.point(study, offset);
+    let points = points.sorted_by_key(is_outside).map(|(at, limit, offset)| {
+        (at, limit, offset, limit.point(study, offset), is_wanted(limit, offset))
+    });
+    let points = points.collect_vec();
+    // The witness for one limit may serve a later one, which then has no edge of its own.
+    let last_wanted: HashMap<&Expr, usize> =
+        points.iter().enumerate().filter(|(_, it)| it.4).map(|(at, it)| (&it.3, at)).collect();
+    for (number, (at, limit, offset, point, is_wanted)) in points.iter().cloned().enumerate() {
+        if last_wanted.get(&point).is_none_or(|last| *last < number) {
+            continue;
+        }
         let (goal, known) = (limit.reach.and(&point), witnesses.entry(point.clone()).or_default());
         if known.iter().any(|witness| goal.holds(witness) == Some(true)) {
             continue;
@@ -86,20 +101,16 @@ pub fn edges(study: &Study) -> Vec<Edge> {
             continue;
         };
         known.push(witness.clone());
+        if !is_wanted {
+            continue;
+        }
         let as_tested = study.solver.as_in_a_test(&witness);
         let is_settable = goal.holds(&as_tested) == Some(true);
         let value =
             if is_readable(&point) { in_words(&point) } else { study.example(&witness, &point) };
         let position = position(limit, offset, &witness);
-        let is_hemmed_in = limit.is_dense && {
-            let far = limit.moved(study, CLOSE_STEPS * offset);
-            limits.iter().any(|it| it.left == limit.left && it.right == far)
-        };
         let limit = limit.clone();
-        edges.push((
-            at,
-            Edge { limit, offset, point, value, position, witness, is_settable, is_hemmed_in },
-        ));
+        edges.push((at, Edge { limit, offset, point, value, position, witness, is_settable }));
     }
     let first_of_term = |edge: &Edge| limits.iter().position(|it| it.left == edge.limit.left);
     let place = |edge: &Edge| edge.limit.moved(study, edge.offset).value().and_then(Value::as_num);

@@ -130,7 +130,12 @@ impl<'a> Study<'a> {
 
     /// The feasible points on and next to each limit.
     pub fn edges(&self) -> &[Edge] {
-        self.edges.get_or_init(|| edges::edges(self))
+        self.edges.get_or_init(|| edges::edges(self, |_, _| true))
+    }
+
+    /// Some of them, by their limit and offset. No witness is sought for the others.
+    pub fn edges_where(&self, is_wanted: impl Fn(&Limit, i64) -> bool) -> Vec<Edge> {
+        edges::edges(self, is_wanted)
     }
 
     pub fn ty(&self, expr: &Expr) -> Type {

@@ -3,8 +3,9 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use crate::files::Sources;
 use crate::languages::{Language, SourceFile};
@@ -18,50 +19,84 @@ pub fn existing_cases(
     language: &'static dyn Language,
     function: &Program,
 ) -> Vec<ExistingCase> {
+    cases_if_all(sources, language, function, |_| true).unwrap_or_default()
+}
+
+/// The same, but `None` at the first that is not of use, which spares reading the other files.
+pub fn cases_if_all(
+    sources: &Sources,
+    language: &'static dyn Language,
+    function: &Program,
+    is_of_use: impl Fn(&ExistingCase) -> bool,
+) -> Option<Vec<ExistingCase>> {
     let files = test_files(sources, language, &function.path);
-    let name = function.called_as();
-    let class = function.name.rsplit('.').nth(1).filter(|_| function.has_receiver());
+    let class = class_of(function);
     let (likely, others): (Vec<&TestFile>, Vec<&TestFile>) = files
         .iter()
-        .filter(|file| file.words.has(name))
+        .filter(|file| file.words.has(function.called_as()))
+        .sorted_by_key(|file| file.path.parent() != function.path.parent())
         .partition(|file| class.is_none_or(|class| file.words.has(class)));
-    let cases_in = |file: &&TestFile| {
-        let read = || {
-            let parsed = SourceFile::open_as(sources, &file.path, language)?;
-            Some((
-                TestCode::new(without_idle_helpers(language, language.tests(sources, &parsed))),
-                parsed.landmarks(),
-            ))
-        };
-        let scout = || {
-            let code = sources.lasting(&file.path, "tests", read)?;
-            let (code, landmarks) = Option::as_ref(&code)?;
-            Some((code.scout(name, sources), landmarks.clone()))
-        };
-        let kept = sources.lasting(&file.path, name, scout);
-        let Some((sightings, landmarks)) = kept.as_deref().and_then(Option::as_ref) else {
-            return Vec::new();
-        };
-        // Tests that share a file with functions move when those are edited.
-        let shared = (!landmarks.is_empty())
-            .then(|| SourceFile::open_as(sources, &file.path, language))
-            .flatten();
-        let place = |span: Span| Place {
-            path: file.path.clone(),
-            span: shared.as_ref().map_or(span, |it| it.follow(span, landmarks)),
-        };
-        let is_about_it = file
-            .words
-            .has(class.or(function.path.file_stem().and_then(|it| it.to_str())).unwrap_or(name));
-        let case = |it: &Sighting| as_case(sources, function, it, place(it.span), is_about_it);
-        sightings.iter().filter_map(case).collect()
+    let read = |files: Vec<&TestFile>| -> Option<Vec<ExistingCase>> {
+        let cases = files.into_iter().flat_map(|file| cases_in(sources, language, function, file));
+        cases.map(|case| is_of_use(&case).then_some(case)).collect()
     };
-    let mut cases: Vec<ExistingCase> = likely.iter().flat_map(cases_in).collect();
+    let mut cases = read(likely)?;
     if !cases.iter().any(|case| case.is_sure) {
-        return Vec::new();
+        return Some(Vec::new());
     }
-    cases.extend(others.iter().flat_map(cases_in));
-    cases
+    cases.extend(read(others)?);
+    Some(cases)
+}
+
+fn class_of(function: &Program) -> Option<&str> {
+    function.name.rsplit('.').nth(1).filter(|_| function.has_receiver())
+}
+
+fn cases_in(
+    sources: &Sources,
+    language: &'static dyn Language,
+    function: &Program,
+    file: &TestFile,
+) -> Vec<ExistingCase> {
+    let name = function.called_as();
+    let read = || {
+        let parsed = SourceFile::open_as(sources, &file.path, language)?;
+        let programs = without_idle_helpers(language, language.tests(sources, &parsed));
+        Some((TestCode::new(programs), parsed.landmarks()))
+    };
+    let scout = || {
+        let code = sources.lasting(&file.path, "tests", read)?;
+        let (code, landmarks) = Option::as_ref(&code)?;
+        Some((code.scout(name, sources), landmarks.clone()))
+    };
+    let kept = sources.lasting(&file.path, name, scout);
+    let Some((sightings, landmarks)) = kept.as_deref().and_then(Option::as_ref) else {
+        return Vec::new();
+    };
+    // Tests that share a file with functions move when those are edited.
+    let shared = (!landmarks.is_empty())
+        .then(|| SourceFile::open_as(sources, &file.path, language))
+        .flatten();
+    let stem = function.path.file_stem().and_then(|it| it.to_str());
+    let is_about_it = file.words.has(class_of(function).or(stem).unwrap_or(name));
+    // The rounds of a loop share their call.
+    let mut callees = HashMap::default();
+    let case = |sighting: &Sighting| {
+        let is_the_callee = sighting.call.as_ref().and_then(|call| {
+            let resolve = || {
+                let (file, site) =
+                    call.reference.as_ref().and_then(|_| language.resolve(sources, call))?;
+                Some(file.path == function.path && site.name_span == function.name_span)
+            };
+            *callees.entry(Arc::as_ptr(call)).or_insert_with(resolve)
+        });
+        let (inputs, is_sure) = arguments(function, sighting, is_the_callee, is_about_it)?;
+        let typed = std::iter::zip(&function.params, &inputs).map(|(param, it)| param.ty.adopt(it));
+        let span = shared.as_ref().map_or(sighting.span, |it| it.follow(sighting.span, landmarks));
+        let place = Place { path: file.path.clone(), span };
+        Some(ExistingCase { inputs: typed.collect(), place, skipped: sighting.skipped, is_sure })
+    };
+    sightings.iter().filter_map(case).collect()
 }
 
 /// Whether a test file names a function and its class. A constructor goes by its class alone.
@@ -98,45 +133,34 @@ fn without_idle_helpers(language: &dyn Language, programs: Vec<Program>) -> Vec<
     used
 }
 
-fn as_case(
-    sources: &Sources,
+/// What a sighting gives the function, and whether it surely is a call of it. `is_the_callee` is
+/// `None` where the call cannot be followed.
+fn arguments(
     function: &Program,
     sighting: &Sighting,
-    place: Place,
+    is_the_callee: Option<bool>,
     is_about_it: bool,
-) -> Option<ExistingCase> {
-    let unread = || vec![Value::Unknown; function.params.len()];
-    let (inputs, is_sure) = match &sighting.call {
-        None if sighting.operands.len() == function.params.len()
-            && !sighting.operands.is_empty() =>
-        {
-            (sighting.operands.clone(), is_about_it)
+) -> Option<(Vec<Value>, bool)> {
+    let (operands, unread) = (&sighting.operands, || vec![Value::Unknown; function.params.len()]);
+    let Some(call) = &sighting.call else {
+        if operands.len() == function.params.len() && !operands.is_empty() {
+            return Some((operands.clone(), is_about_it));
         }
-        None if function.kind == FunctionKind::Constructor => return None,
-        None => (unread(), false),
-        Some(call) => {
-            match (sources.function(call), function.arguments(call, &sighting.operands)) {
-                (Some(callee), _) if !callee.is(function) => return None,
-                (Some(_), arguments) => (arguments.unwrap_or_else(unread), true),
-                // A method of some object is no free function, though `module.f()` may be one.
-                (None, Some(_))
-                    if function.kind == FunctionKind::Free
-                        && call.receiver.as_ref().is_some_and(|it| {
-                            !matches!(
-                                it.kind,
-                                NodeKind::Outside(..) | NodeKind::Apply(Op::Field(_), _)
-                            )
-                        }) =>
-                {
-                    (unread(), false)
-                }
-                (None, Some(arguments)) => (arguments, is_about_it),
-                (None, None) => (call.spread.then(unread)?, false),
-            }
-        }
+        return (function.kind != FunctionKind::Constructor).then(|| (unread(), false));
     };
-    let typed = std::iter::zip(&function.params, &inputs).map(|(param, it)| param.ty.adopt(it));
-    Some(ExistingCase { inputs: typed.collect(), place, skipped: sighting.skipped, is_sure })
+    // A method of some object is no free function, though `module.f()` may be one.
+    let is_on_an_object = call.receiver.as_ref().is_some_and(|it| {
+        !matches!(it.kind, NodeKind::Outside(..) | NodeKind::Apply(Op::Field(_), _))
+    });
+    match (is_the_callee, function.arguments(call, operands)) {
+        (Some(false), _) => None,
+        (Some(true), arguments) => Some((arguments.unwrap_or_else(unread), true)),
+        (None, Some(_)) if function.kind == FunctionKind::Free && is_on_an_object => {
+            Some((unread(), false))
+        }
+        (None, Some(arguments)) => Some((arguments, is_about_it)),
+        (None, None) => call.spread.then(|| (unread(), false)),
+    }
 }
 
 struct TestFile {

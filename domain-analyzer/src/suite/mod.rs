@@ -19,7 +19,7 @@ mod typed_search;
 mod varying;
 
 pub use completing::complete;
-pub use existing::{existing_cases, is_mentioned};
+pub use existing::{cases_if_all, existing_cases, is_mentioned};
 pub use expect::{Oracle, stated};
 pub use explore::explore;
 pub use matching::{Status, has_given, holds_pair, is_met, is_present, status, status_by};

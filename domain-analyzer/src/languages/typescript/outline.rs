@@ -24,11 +24,10 @@ pub fn is_in_test_folder(path: &Path) -> bool {
 
 /// In the order of their starts. A callback counts only if it has branches of its own.
 pub fn sites(file: &SourceFile) -> Vec<Site> {
-    let (mut sites, mut around) = (Vec::new(), Vec::new());
+    let mut sites = Vec::new();
     file.root().walk(|node| {
-        leave_all_but(&mut around, node);
         if is_function(node) {
-            let site = site(node, &around);
+            let site = site(node);
             let has_branches = |body: Syntax| match unwrapped(body).kind() {
                 "statement_block" => {
                     ["if", "switch", "?"].iter().any(|it| body.text().contains(it))
@@ -39,15 +38,9 @@ pub fn sites(file: &SourceFile) -> Vec<Site> {
                 sites.push(site);
             }
         }
-        around.push(node);
         true
     });
     sites
-}
-
-/// Keeps a walk's stack of nodes down to those that hold this one.
-pub fn leave_all_but(around: &mut Vec<Syntax>, node: Syntax) {
-    while around.pop_if(|it| !it.span().contains(node.span())).is_some() {}
 }
 
 pub fn site_at(file: &SourceFile, start: usize) -> Option<&Site> {
@@ -64,8 +57,8 @@ pub fn implicit_constructor(class: Syntax) -> Site {
     }
 }
 
-fn site(function: Syntax, around: &[Syntax]) -> Site {
-    let mut outward = around.iter().rev().copied().filter(|it| !is_wrapper(*it));
+fn site(function: Syntax) -> Site {
+    let mut outward = function.outward().skip(1).filter(|it| !is_wrapper(*it));
     let holder =
         if function.kind() == "method_definition" { Some(function) } else { outward.next() };
     let given = holder.and_then(given_name).filter(|it| !it.span().contains(function.span()));

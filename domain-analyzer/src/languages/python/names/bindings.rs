@@ -41,8 +41,8 @@ pub struct Import {
 
 impl Bindings {
     pub fn of_module(module: Syntax) -> Self {
-        let keywords = module.text().match_indices("global");
-        let around = keywords.map(|(at, _)| module.covering(Span::at(at)));
+        let keywords = memchr::memmem::find_iter(module.text().as_bytes(), "global");
+        let around = keywords.map(|at| module.covering(Span::at(at)));
         let names = around.filter(|it| it.kind() == "global_statement").flat_map(Syntax::children);
         Self {
             assigned_by_functions: names.map(|it| it.text().into()).collect(),

@@ -10,8 +10,31 @@ use crate::languages::{SourceFile, Syntax};
 use crate::model::{Name, Span};
 
 /// Methods that leave their receiver as it is.
-const READERS: &str = "at concat entries every filter find findIndex findLast forEach get has \
-    hasOwnProperty includes indexOf join keys lastIndexOf map reduce slice some test values";
+const READERS: &[&str] = &[
+    "at",
+    "concat",
+    "entries",
+    "every",
+    "filter",
+    "find",
+    "findIndex",
+    "findLast",
+    "forEach",
+    "get",
+    "has",
+    "hasOwnProperty",
+    "includes",
+    "indexOf",
+    "join",
+    "keys",
+    "lastIndexOf",
+    "map",
+    "reduce",
+    "slice",
+    "some",
+    "test",
+    "values",
+];
 
 pub struct Module {
     pub file: Arc<SourceFile>,
@@ -92,11 +115,12 @@ impl Module {
         };
         let top = Span::new(0, file.text.len());
         let mut reader = Reader { module, uses: Vec::new(), blocks: vec![top], owners: vec![top] };
-        let mut around = Vec::new();
         file.root().walk(|node| {
-            leave_all_but(&mut around, node);
-            reader.visit(node, around.last().copied());
-            around.push(node);
+            if !node.is_leaf()
+                || matches!(node.kind(), "identifier" | "shorthand_property_identifier")
+            {
+                reader.visit(node);
+            }
             true
         });
         reader.finish()
@@ -144,8 +168,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn visit(&mut self, node: Syntax<'a>, parent: Option<Syntax<'a>>) {
-        let span = node.span();
+    fn visit(&mut self, node: Syntax<'a>) {
+        let (span, parent) = (node.span(), node.parent());
         for scopes in [&mut self.blocks, &mut self.owners] {
             while scopes.pop_if(|it| !it.contains(span)).is_some() {}
         }
@@ -290,7 +314,7 @@ impl<'a> Reader<'a> {
         let method = callee.field("property").map(Syntax::text);
         if ["Object.assign", "Object.defineProperty"].contains(&callee.text()) {
             arguments(call).first().inspect(|it| self.note(root(**it), Use::Changed));
-        } else if method.is_some_and(|it| !READERS.split(' ').any(|reader| reader == it)) {
+        } else if method.is_some_and(|it| !READERS.contains(&it)) {
             self.note(root(callee), Use::Changed);
         }
     }
