@@ -9,6 +9,7 @@ mod uri;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use clap::Parser;
 use fencepost_analyzer::STACK_SIZE;
@@ -17,6 +18,9 @@ use fencepost_analyzer::STACK_SIZE;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // Huge pages speed up a command, but would double the memory that a server holds.
+    allow_huge_pages(false);
+    allow_huge_pages(std::env::args_os().nth(1).is_none_or(|it| it != "lsp"));
     let command = cli::Command::parse();
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| command.run());
     let status = match thread {
@@ -24,6 +28,18 @@ fn main() -> ExitCode {
         Err(error) => cli::fail(format_args!("cannot start a thread: {error}")),
     };
     ExitCode::from(status as u8)
+}
+
+fn allow_huge_pages(_allow: bool) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(!_allow);
+}
+
+/// For checking one file. More would mostly repeat one another's work.
+fn threads_for_a_file() -> usize {
+    static THREADS: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, |it| it.get().min(3)));
+    *THREADS
 }
 
 /// A panic that was caught.

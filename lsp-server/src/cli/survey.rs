@@ -67,7 +67,8 @@ impl<'a> Survey<'a> {
         &mut self,
         ask: impl Fn(&Document) -> T + Sync,
     ) -> Result<(Findings, BTreeMap<FilePath, T>)> {
-        let checked = self.each(|_| true, |_, document| (document.findings(), ask(document)))?;
+        let threads = if self.files.len() > 1 { 1 } else { crate::threads_for_a_file() };
+        let checked = self.each(|_| true, |_, it| (it.findings_on(threads), ask(it)))?;
         let (mut findings, answers): (Findings, _) = checked
             .into_iter()
             .map(|(path, (found, answer))| ((path.clone(), found), (path, answer)))

@@ -18,7 +18,7 @@ pub fn check(snapshot: &Snapshot, buffer: &Buffer) -> Result<(Vec<Diagnostic>, O
     let settings = snapshot.analyzer.settings(&snapshot.files, &buffer.path);
     let findings = match snapshot.open(&buffer.uri)? {
         Some(_) if settings.excludes(&buffer.path) => Vec::new(),
-        Some(opened) => opened.document.findings(),
+        Some(opened) => opened.document.findings_on(crate::threads_for_a_file()),
         None if settings.path.as_ref() == Some(&buffer.path) => settings.errors.clone(),
         None => Vec::new(),
     };

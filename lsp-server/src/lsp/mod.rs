@@ -23,6 +23,7 @@ mod snapshot;
 mod updates;
 mod warm_up;
 mod wire;
+mod worker;
 mod workspace;
 
 use std::io::ErrorKind::BrokenPipe;
@@ -38,15 +39,13 @@ const THREADS: usize = 6;
 
 /// Serves on standard input and output, and tells whether the client shut the server down first.
 pub fn serve() -> Result<bool> {
-    // Huge pages speed up a command, but would double the memory that a server holds.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .thread_stack_size(STACK_SIZE)
         .max_blocking_threads(THREADS)
         .build()?;
-    let (service, socket) = LspService::build(Server::new)
+    let worker = worker::Worker::start(runtime.handle().clone())?;
+    let (service, socket) = LspService::build(|client| Server::new(client, worker))
         .custom_method(partitions::METHOD, Server::partitions)
         .custom_method(names::PREVIEW, Server::preview)
         .custom_method(progress::CANCEL, Server::cancel_progress)

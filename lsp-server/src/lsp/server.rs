@@ -17,6 +17,7 @@ use super::session::Phase;
 use super::snapshot::Snapshot;
 use super::updates::Shown;
 use super::warm_up::Readiness;
+use super::worker::Worker;
 use super::workspace::Workspace;
 use crate::contain_panic;
 use crate::files::{Disk, Files};
@@ -35,6 +36,7 @@ pub struct Shared {
     pub changed: Notify,
     /// Signalled when the client's process has ended.
     pub orphaned: Notify,
+    worker: Worker,
     state: Mutex<State>,
 }
 
@@ -59,9 +61,9 @@ pub struct State {
 pub struct CancelOnDrop(pub Arc<AtomicBool>);
 
 impl Server {
-    pub fn new(client: Client) -> Self {
+    pub fn new(client: Client, worker: Worker) -> Self {
         let (analyzer, disk, changed, orphaned, state) = Default::default();
-        Self(Arc::new(Shared { client, analyzer, disk, changed, orphaned, state }))
+        Self(Arc::new(Shared { client, analyzer, disk, changed, orphaned, worker, state }))
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -140,7 +142,7 @@ impl Server {
             };
             job(&Snapshot { workspace, files, analyzer: server.analyzer.clone() })
         };
-        tokio::task::spawn_blocking(|| contain_panic(work)).await??
+        self.worker.run(|| contain_panic(work)).await??
     }
 }
 
