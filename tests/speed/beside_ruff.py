@@ -60,11 +60,8 @@ def measure(commands, folder, path, count):
         times[name]["99th"].append(statistics.quantiles(times[name]["edit"], n=100)[-1])
     ours, server = times["Fencepost"], servers["Fencepost"]
     for line, start, _, _ in edits(path.read_text(), count // 4):
-        place = {"line": line, "character": start}
-        where = {"range": {"start": place, "end": place}, "context": {"diagnostics": []}}
-        ours["hover"].append(server.about("hover", position=place))
-        ours["lens"].append(server.about("codeLens"))
-        ours["actions"].append(server.about("codeAction", **where))
+        for column, took in server.ask_at(line, start).items():
+            ours[column].append(took)
     for server in servers.values():
         server.stop()
     return [{key: statistics.median(all) for key, all in it.items()} for it in times.values()]

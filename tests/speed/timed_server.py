@@ -41,6 +41,16 @@ class TimedServer:
         self.send(method="textDocument/didChange", params=params)
         return self.until(self.is_fresh, started)
 
+    def ask_at(self, line, character):
+        """What an editor asks for as the cursor moves."""
+        place = {"line": line, "character": character}
+        where = {"range": {"start": place, "end": place}, "context": {"diagnostics": []}}
+        return {
+            "hover": self.about("hover", position=place),
+            "lens": self.about("codeLens"),
+            "actions": self.about("codeAction", **where),
+        }
+
     def about(self, method, **params):
         return self.request(f"textDocument/{method}", textDocument={"uri": self.uri}, **params)
 
