@@ -152,6 +152,14 @@ impl<'a> Questions<'a> {
             (Some(term), [only]) if is_literal(*only) => {
                 Question { term, ask: Ask::Among, other: Some(*only), is_denial: false, ..plain }
             }
+            // `"a".equals(text)`
+            (Some(other), [term]) if is_literal(other) => Question {
+                term: *term,
+                ask: Ask::Equal,
+                other: Some(other),
+                is_denial: false,
+                node,
+            },
             _ => Question { ask: Ask::Helper, is_denial: false, ..plain },
         });
     }

@@ -22,7 +22,7 @@ pub fn is_in_test_folder(path: &Path) -> bool {
     path.iter().rev().skip(1).take(3).any(|folder| TEST_FOLDERS.iter().any(|it| folder == *it))
 }
 
-/// In the order of their starts. A callback counts only if it has branches of its own.
+/// In the order of their starts. A callback counts only if it has branches or a range.
 pub fn sites(file: &SourceFile) -> Vec<Site> {
     let mut sites = Vec::new();
     file.root().walk(|node| {
@@ -32,6 +32,7 @@ pub fn sites(file: &SourceFile) -> Vec<Site> {
                 "statement_block" => {
                     ["if", "switch", "?"].iter().any(|it| body.text().contains(it))
                 }
+                "binary_expression" => !node.with_bounds(node.kind()).is_empty(),
                 kind => kind == "ternary_expression",
             };
             if site.name != ANONYMOUS || node.field("body").is_some_and(has_branches) {
