@@ -231,6 +231,11 @@ STAND_INS = """
     import abc, functools, socket
 
 
+    class Lost(Exception):
+        def __init__(self, peer, after):
+            super().__init__(peer.name)
+
+
     class Link(abc.ABC):
         def __init__(self, host):
             self.socket = socket.create_connection((host, 80))
@@ -259,6 +264,17 @@ STAND_INS = """
         def is_same(self, other):
             return self.hook == other.hook and self.hook() == other.hook()
 
+        def retry(self, tries):
+            self.logger.debug("try %d", tries)
+            if tries > 5:
+                raise Lost(self.peer, after=self.clock)
+            return tries + 1
+
+        def restore(self, state):
+            self.__dict__.update(state)
+            if "lock" not in self.__dict__:
+                self.lock = None
+
         def is_last(self, items):
             return next(self.items) is None or self.__seen > 1
 
@@ -282,7 +298,7 @@ STAND_INS = """
 def test_a_receiver_that_cannot_be_built_gets_a_stand_in(project):
     project.write("link.py", STAND_INS)
     cases = project.gen("link.py")
-    for name in ["Link.is_slow", "Link.label", "Link.is_idle", "Link.flush", "Dial.level"]:
+    for name in "Link.is_slow Link.label Link.is_idle Link.flush Link.retry Dial.level".split():
         own = [it for it in cases if it["subject"] == name]
         assert own and all(it["expected"] for it in own), name
     delays = {it["inputs"]["self"]["stats"]["delay"] for it in cases if "slow" in it["subject"]}

@@ -496,8 +496,11 @@ impl<'a> Machine<'a> {
         let Some(result) = self.compute(op, &args, frame)? else {
             // Joining unknown texts cannot go wrong, and no more can arithmetic on doubles.
             let is_arithmetic = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::FloatDiv);
+            let may_be_text = |it: &Value| matches!(it, Value::Text(_) | Value::Unknown);
             let cannot_fail = *op == Op::ToText
-                || *op == Op::Add && parts.iter().any(is_text)
+                || *op == Op::Add
+                    && parts.iter().any(is_text)
+                    && (!dialect.is_duck_typed() || args.iter().all(may_be_text))
                 || is_arithmetic && dialect.integers_are_doubles && args.contains(&Value::Unknown);
             return if cannot_fail { Ok(Value::Unknown) } else { Err(frame.stuck(span)) };
         };

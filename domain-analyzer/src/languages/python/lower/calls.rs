@@ -1,7 +1,7 @@
 //! Calls of the project's own functions, methods and classes.
 
 use super::functions::{Decoration, SETTER};
-use super::{Lowering, effect, null, text};
+use super::{Lowering, built_in, effect, in_a_run, null, text};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Class, Definition, Symbol, dotted};
 use crate::languages::python::natives;
@@ -25,12 +25,7 @@ impl Lowering<'_> {
             return node;
         }
         if self.is_logging(function, &arguments) {
-            let parts = self.all_arguments(&arguments);
-            return Node::block(
-                span,
-                vec![Stmt::eval(Node::unknown(span, Type::Any, parts, Effect::None))],
-                null(span),
-            );
+            return self.logging(span, function, &arguments);
         }
         self.call_of(span, function, &arguments)
     }
@@ -247,7 +242,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn with_arguments(&mut self, call: Call, arguments: &Arguments) -> Call {
+    pub(super) fn with_arguments(&mut self, call: Call, arguments: &Arguments) -> Call {
         let args = self.expressions(&arguments.positional);
         let named =
             arguments.named.iter().map(|(name, value)| ((*name).into(), self.expression(*value)));
@@ -300,6 +295,33 @@ impl Lowering<'_> {
         Node::block(span, setup, made(span, call))
     }
 
+    /// It does nothing, unless the logger or its owner is one that a test has made up.
+    fn logging(&mut self, span: Span, function: Syntax, arguments: &Arguments) -> Node {
+        let name = function.field("attribute").unwrap_or(function).text();
+        let call = self.with_arguments(Call::to(name), arguments);
+        let parts =
+            Node::unknown(span, Type::Any, call.operands().cloned().collect(), Effect::None);
+        let nothing = Node::block(span, vec![Stmt::eval(parts)], null(span));
+        let is_local = |it: &Syntax| {
+            dotted(*it).is_some_and(|it| {
+                self.scopes.find(it.split('.').next().unwrap_or_default()).is_some()
+            })
+        };
+        let Some(logger) = function.field("object").filter(is_local) else { return nothing };
+        let field = logger.field("attribute").map(|it| text(span, it.text()));
+        let owner = self.expression(logger.field("object").unwrap_or(logger));
+        let test = built_in(
+            span,
+            "is made up",
+            Type::Bool,
+            std::iter::once(owner).chain(field).collect(),
+            Effect::MayFail,
+        );
+        let call = Node::call(span, Call { receiver: Some(self.expression(logger)), ..call });
+        let exact = Node::apply(span, Op::If, vec![test, call, nothing.clone()]);
+        in_a_run(span, Vec::new(), exact, nothing)
+    }
+
     fn is_logging(&self, function: Syntax, arguments: &Arguments) -> bool {
         let logger = function.field("object").map(|it| it.field("attribute").unwrap_or(it).text());
         let logger = logger.unwrap_or_default().trim_matches('_').to_lowercase();
@@ -319,7 +341,7 @@ impl Lowering<'_> {
 }
 
 /// A function or a class as a value.
-fn named(name: Syntax) -> Node {
+pub(super) fn named(name: Syntax) -> Node {
     let whole = dotted(name).unwrap_or_default();
     Node { span: name.span(), kind: NodeKind::Outside(whole.into(), Type::Opaque) }
 }

@@ -1,6 +1,7 @@
 //! Raising and handling errors: `raise`, `try` and `with`.
 
-use super::{Lowering, built_in};
+use super::calls::named;
+use super::{Lowering, built_in, in_a_run};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Symbol, dotted};
 use crate::languages::python::outline::{Arguments, bare, callee, first_child};
@@ -24,12 +25,26 @@ impl Lowering<'_> {
             _ => false,
         };
         match dotted(class).filter(|_| is_class) {
-            Some(error) => {
-                let message = self.expressions(&Arguments::of(raised).positional);
-                Stmt::raise(statement.span(), error, message.into_iter().map(unformatted).collect())
-            }
+            Some(error) => Stmt::raise(
+                statement.span(),
+                error,
+                self.error_parts(class, &Arguments::of(raised)),
+            ),
             None => Stmt::raise(statement.span(), "", vec![self.expression(raised)]),
         }
+    }
+
+    /// The parts of a new error. A run also calls the constructor that the project has given it.
+    fn error_parts(&mut self, class: Syntax, arguments: &Arguments) -> Vec<Node> {
+        let call = self.with_arguments(Call::asking(""), arguments);
+        let parts = call.operands().cloned().map(unformatted).collect();
+        let symbol = self.symbol(class);
+        if !matches!(self.names.member(&symbol, "__init__"), Symbol::Function(_)) {
+            return parts;
+        }
+        let (span, callee) = (class.span(), Some(named(class)));
+        let rough = Node::unknown(span, Type::Any, parts, Effect::None);
+        vec![in_a_run(span, Vec::new(), Node::call(span, Call { callee, ..call }), rough)]
     }
 
     pub(super) fn try_statement(&mut self, statement: Syntax) -> StmtKind {

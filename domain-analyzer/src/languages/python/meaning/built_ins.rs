@@ -50,6 +50,12 @@ impl Asker<'_> {
             ("is_instance", [value]) if *value != Value::Unknown => {
                 value.class().is_some() && value.internal_kind().is_none()
             }
+            ("is made up", [owner, field @ ..]) => {
+                let part = field.first().and_then(|it| owner.field(it.as_text()?));
+                std::iter::once(owner)
+                    .chain(part)
+                    .any(|it| *it != Value::Unknown && it.class().is_none())
+            }
             ("is_function", [value @ Value::Named(named)]) => self
                 .type_of(value)
                 .map(|it| it.to_string() == "types.FunctionType")

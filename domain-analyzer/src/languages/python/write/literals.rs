@@ -34,9 +34,11 @@ pub fn is_writable(value: &Value) -> bool {
         Value::Record(..) if value.stubbed().is_some() => value.stubbed().is_some_and(is_writable),
         Value::Record(of, _) if of.home.as_deref().is_some_and(is_bundled) => false,
         Value::Record(of, values) => arguments(of, values).all(|(name, it)| {
-            // In a class, Python puts its name before one that starts so.
-            let is_private = name.starts_with("__") && !name.ends_with("__");
-            is_writable(it) && (is_identifier(name) && !is_private || of.build == Build::Dictionary)
+            // Python mangles a private name, and lets no field hide the last two.
+            let is_reserved = name.starts_with("__") && !name.ends_with("__")
+                || ["__dict__", "__class__"].contains(&name);
+            is_writable(it)
+                && (is_identifier(name) && !is_reserved || of.build == Build::Dictionary)
         }),
         _ => true,
     }
