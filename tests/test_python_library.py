@@ -135,6 +135,16 @@ class Steep(Level):
     step = 10
 
 
+class Anything:
+    __unset = object()
+
+    def __eq__(self, other):
+        return True
+
+    def pick(self, value=__unset):
+        return 0 if value is self.__unset else value
+
+
 class Guard:
     def __init__(self):
         self.log = []
@@ -280,6 +290,7 @@ try:| try:|  refuse(a)| except Refused as error:|  raise error ; except (OSError
 try:| try:|  [][a]| except IndexError:|  raise ; except LookupError:| a = 0 => a
 datetime.timedelta(1, a, 0, 0, 3).seconds, datetime.date(day=a, month=1, year=2000), a
 a = a + 1 => (n * a for n in range(3))
+Anything() == None, Anything() is None, Anything() != Suit.CLUB, Guard() == None, Span(a) != None
 [Level(a), Guard()][:1] + [Steep(1)]
 rows = [0, 1, 2, 3] ; same = rows ; rows[1:a] = "xyz" ; rows[-1:1] = [9] ; del rows[:1] ; rows[9:] = rows => same
 "abab".count("a", 1), "abab".count("b", 0, -1), "abc".translate(str.maketrans("ab", "xy", "c")), "ab".translate({97: None, 98: "zz"}), a
@@ -310,6 +321,8 @@ s = frozenset([1]) ; unite(s, {a}) => len(s)
 s = {1} => unite(s, {a}) is s
 left = right = {1, a} ; left -= {1} => sorted(right)
 rows = [a] ; rows += rows => rows
+try:| a += [n for n in ()] ; except TypeError:| a = 5 => a
+try:| a = b"".join(b"ab") ; except TypeError:| a = 5 => a
 cart = Cart(a) ; cart.triple() ; cart.n = 9 => cart.triple()
 len({1: "a", True: "c"})
 len({1, 1.0})

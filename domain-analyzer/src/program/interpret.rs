@@ -489,6 +489,14 @@ impl<'a> Machine<'a> {
         {
             return self.consult(Need::InPlace(op), &args, frame)?.ok_or_else(|| frame.stuck(span));
         }
+        if dialect.is_duck_typed()
+            && args.iter().any(|it| it.class().is_some())
+            && is_equality(parts, &frame.program.text)
+        {
+            return self
+                .consult(Need::Operation(op), &args, frame)?
+                .ok_or_else(|| frame.stuck(span));
+        }
         self.is_approximate |= *op == Op::Pow
             && dialect.integers_are_doubles
             && args[1] != Value::int(2)
@@ -541,6 +549,14 @@ fn is_augmented(op: &Op, left: Span, whole: Span, text: &str) -> bool {
     let rest = rest.trim_start_matches(|it: char| it.is_whitespace() || it == '\\');
     matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Bits(_))
         && rest.strip_prefix(['+', '-', '*', '&', '|', '^']).is_some_and(|it| it.starts_with('='))
+}
+
+/// Whether operands stand around `==` or `!=`. Only a run tells `a == None` from `a is None`.
+fn is_equality(parts: &[Node], text: &str) -> bool {
+    let [left, right] = parts else { return false };
+    let between = text.get(left.span.end..right.span.start).unwrap_or_default();
+    ["==", "!="]
+        .contains(&between.trim_matches(|it: char| it.is_whitespace() || "()\\".contains(it)))
 }
 
 /// Whether a test allows for rounding in such a result, or else has no need to.

@@ -43,7 +43,9 @@ impl Lowering<'_> {
             && [&old, &operand].iter().any(|it| matches!(self.ty(it), Type::List(Shape::List, _)))
             && let Some(list) = self.target(target)
         {
-            return vec![self.extension(span, list, operand)];
+            let check = super::built_in(span, "is a list", Type::Any, vec![old], Effect::MayFail);
+            let check = Stmt::eval(super::in_a_run(span, Vec::new(), check, null(span)));
+            return vec![check, self.extension(span, list, operand)];
         }
         // A run finds the operator after the target, and then changes a collection in place.
         let old = Node { span: target.span(), ..old };

@@ -40,6 +40,12 @@ impl Lowering<'_> {
 
     fn link(&mut self, span: Span, left: Node, operator: &str, right: Node) -> Node {
         match (operator, Cmp::from_symbol(operator)) {
+            // The class of an object has a say, so it is not folded.
+            (_, Some(cmp))
+                if [&left, &right].iter().any(|it| it.value().and_then(Value::class).is_some()) =>
+            {
+                Node { span, kind: NodeKind::Apply(Op::Compare(cmp), vec![left, right]) }
+            }
             (_, Some(cmp)) => compare(span, left, cmp, right),
             ("in", _) => self.contains(span, right, left),
             ("not in", _) => self.contains(span, right, left).negated(),

@@ -223,6 +223,7 @@ fn on_items(name: &str, operands: &[Value]) -> Option<Meaning> {
             let items = parts.iter().map(ordered_items).collect::<Option<Vec<_>>>()?.concat();
             gives(Value::List(shape, Arc::new(Some(items).filter(|it| it.len() <= MAX_ITEMS)?)))
         }
+        ("is a list", [Value::List(Shape::List, _)]) => gives(Value::Null),
         ("joined dict", parts) => gives(merged(parts)?),
         _ => None,
     }

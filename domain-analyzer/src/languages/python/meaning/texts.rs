@@ -19,6 +19,8 @@ pub fn method(name: &str, arguments: &Args) -> Option<Meaning> {
         (Value::Text(template), "format") => format(template, &positional[1..], &named),
         (Value::Text(text), "encode") => gives(encoded(text, encoding()?)?),
         (Value::Bytes(bytes), "decode") => gives(decoded(bytes, encoding()?)?),
+        // Their items are numbers.
+        (Value::Bytes(_), "join") if matches!(positional, [_, Value::Bytes(_)]) => None,
         (Value::Bytes(_), _) => as_texts(&arguments.values, |values| {
             let arguments = Args { values: values.to_vec(), names: arguments.names.clone() };
             method(name, &arguments).or_else(|| containers::method(name, arguments.unnamed()?))
@@ -49,6 +51,7 @@ pub fn operation(op: &Op, operands: &[Value]) -> Option<Meaning> {
             Op::StartsWith | Op::EndsWith | Op::Lower | Op::Upper | Op::Trim | Op::Matches(_),
             [Value::Bytes(_), ..],
         ) => as_texts(operands, on_texts).filter(|_| !matches!(op, Op::Matches(_))),
+        (Op::Native(it), [_, Value::Bytes(_)]) if it.name == "str.join" => None,
         (Op::Native(it), [Value::Bytes(_), ..])
             if it.name.starts_with("str.") || lists("ord int slice", it.name) =>
         {

@@ -62,6 +62,7 @@ impl<'a> Imports<'a> {
 
     /// Something that a file of the project defines: `price`, `Cart.total`.
     pub fn defined(&mut self, file: &FilePath, name: &str) -> String {
+        let name = &mangled(name);
         let (top, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
         let is_it = |symbol: &Symbol| {
             symbol.definition().is_some_and(|it| it.file.path == *file && *it.name == *top)
@@ -259,6 +260,20 @@ impl<'a> Imports<'a> {
         let numbered = (1..).map(|number| format!("imported_{wanted}_{number}"));
         [wanted.to_owned(), prefixed].into_iter().chain(numbered).find(is_free).unwrap_or_default()
     }
+}
+
+/// Whether Python puts the name of a class before this one, where the class uses it.
+pub fn is_private(name: &str) -> bool {
+    name.starts_with("__") && !name.ends_with("__")
+}
+
+/// `Cache._Cache__marker` for `Cache.__marker`.
+fn mangled(name: &str) -> String {
+    let Some((owner, last)) = name.rsplit_once('.').filter(|it| is_private(it.1)) else {
+        return name.into();
+    };
+    let class = owner.rsplit('.').next().unwrap_or(owner).trim_start_matches('_');
+    format!("{owner}._{class}{last}")
 }
 
 pub fn is_identifier(name: &str) -> bool {

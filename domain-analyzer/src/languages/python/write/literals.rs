@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Imports;
-use super::imports::is_identifier;
+use super::imports::{is_identifier, is_private};
 use crate::languages::python::natives::float_digits;
 use crate::model::*;
 
@@ -35,8 +35,7 @@ pub fn is_writable(value: &Value) -> bool {
         Value::Record(of, _) if of.home.as_deref().is_some_and(is_bundled) => false,
         Value::Record(of, values) => arguments(of, values).all(|(name, it)| {
             // Python mangles a private name, and lets no field hide the last two.
-            let is_reserved = name.starts_with("__") && !name.ends_with("__")
-                || ["__dict__", "__class__"].contains(&name);
+            let is_reserved = is_private(name) || ["__dict__", "__class__"].contains(&name);
             is_writable(it)
                 && (is_identifier(name) && !is_reserved || of.build == Build::Dictionary)
         }),
