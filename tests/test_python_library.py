@@ -321,6 +321,8 @@ s = frozenset([1]) ; unite(s, {a}) => len(s)
 s = {1} => unite(s, {a}) is s
 left = right = {1, a} ; left -= {1} => sorted(right)
 rows = [a] ; rows += rows => rows
+try:| a = "a".split(",", blank=a) ; except TypeError:| a = 5 => a
+try:| x, y = Spot(a) ; except TypeError:| x = 5 => x
 try:| a += [n for n in ()] ; except TypeError:| a = 5 => a
 try:| a = b"".join(b"ab") ; except TypeError:| a = 5 => a
 cart = Cart(a) ; cart.triple() ; cart.n = 9 => cart.triple()

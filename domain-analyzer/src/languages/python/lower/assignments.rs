@@ -1,6 +1,6 @@
 //! Everything that gives a variable, or a part of one, a new value.
 
-use super::{Lowering, compare, effect, index, int, length, null, set_field, unknown};
+use super::{Lowering, compare, effect, index, int, length, null, run_check, set_field, unknown};
 use crate::languages::Syntax;
 use crate::languages::python::names::{Symbol, target_names};
 use crate::languages::python::natives;
@@ -43,9 +43,10 @@ impl Lowering<'_> {
             && [&old, &operand].iter().any(|it| matches!(self.ty(it), Type::List(Shape::List, _)))
             && let Some(list) = self.target(target)
         {
-            let check = super::built_in(span, "is a list", Type::Any, vec![old], Effect::MayFail);
-            let check = Stmt::eval(super::in_a_run(span, Vec::new(), check, null(span)));
-            return vec![check, self.extension(span, list, operand)];
+            return vec![
+                run_check(span, "is a list", vec![old]),
+                self.extension(span, list, operand),
+            ];
         }
         // A run finds the operator after the target, and then changes a collection in place.
         let old = Node { span: target.span(), ..old };
@@ -219,6 +220,10 @@ impl Lowering<'_> {
             }
             (Type::Record(of), kind) if of.fields.len() == targets.len() && star.is_none() => {
                 let record = self.kept(Node { span: value.span, kind }, &mut statements);
+                statements.extend(
+                    (!self.is_test)
+                        .then(|| run_check(span, "is a named tuple", vec![record.clone()])),
+                );
                 let field = |it: &Field| {
                     Node::apply(span, Op::Field(it.name.clone()), vec![record.clone()])
                 };

@@ -200,7 +200,16 @@ impl Lowering<'_> {
                 (Type::Record(of), Some(at))
                     if self.is_named_tuple(&of) && at < of.fields.len() =>
                 {
-                    Node::apply(span, Op::Field(of.fields[at].name.clone()), vec![container])
+                    let mut setup = Vec::new();
+                    let tuple = self.scopes.repeatable(container, &mut setup);
+                    if tuple.value().is_none() && !self.is_test {
+                        setup.push(super::run_check(span, "is a named tuple", vec![tuple.clone()]));
+                    }
+                    Node::block(
+                        span,
+                        setup,
+                        Node::apply(span, Op::Field(of.fields[at].name.clone()), vec![tuple]),
+                    )
                 }
                 _ => index(span, container, key),
             };

@@ -230,8 +230,7 @@ impl<'a> Lowering<'a> {
             // The constructor may have read the property that a test is about.
             arguments.extend(decoration.is_kept.then(|| super::text(span, short_name)));
             let name = if decoration.is_kept { "not yet kept" } else { Call::CACHE_KEY };
-            let check = super::built_in(span, name, Type::Any, arguments, Effect::MayFail);
-            body.insert(0, Stmt::eval(super::in_a_run(span, Vec::new(), check, super::null(span))));
+            body.insert(0, super::run_check(span, name, arguments));
         }
 
         let promises_value = kind != FunctionKind::Constructor

@@ -185,6 +185,12 @@ fn in_a_run(span: Span, mut statements: Vec<Stmt>, exact: Node, rough: Node) -> 
     Node::block(span, statements, rough)
 }
 
+/// Stops a run unless the built-in of this name takes the operands.
+fn run_check(span: Span, name: &str, operands: Vec<Node>) -> Stmt {
+    let check = built_in(span, name, Type::Any, operands, Effect::MayFail);
+    Stmt::eval(in_a_run(span, Vec::new(), check, null(span)))
+}
+
 fn length(span: Span, container: Node) -> Node {
     Node::apply(span, Op::Len(Unit::Chars), vec![container])
 }

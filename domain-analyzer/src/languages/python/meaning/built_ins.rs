@@ -101,6 +101,7 @@ impl Asker<'_> {
             ("unpacked", [whole]) if whole.class().is_some() => Some(Meaning::Iterates(0)),
             ("unpacked", [whole]) => gives(whole.clone()),
             ("set slice", _) => self.protocol("set_slice", Args::of(operands)),
+            ("is a named tuple", [value]) => self.as_tuple(value).map(Meaning::Gives),
             ("await", [coroutine]) => self.awaited(coroutine),
             ("enter", [manager]) if manager.is_stub(Value::MANAGER) => {
                 gives(manager.stubbed()?.clone())

@@ -15,6 +15,15 @@ pub fn method(name: &str, arguments: &Args) -> Option<Meaning> {
         positional.get(at).or_else(|| named.iter().find(|it| **it.0 == *name).map(|it| it.1))
     };
     let encoding = || argument(1, "encoding").map_or(Some("utf-8"), Value::as_text);
+    let keywords = match name {
+        "encode" | "decode" => "encoding errors",
+        "split" | "rsplit" => "sep maxsplit",
+        "splitlines" => "keepends",
+        _ => "",
+    };
+    if name != "format" && !named.iter().all(|it| lists(keywords, it.0)) {
+        return None;
+    }
     match (positional.first()?, name) {
         (Value::Text(template), "format") => format(template, &positional[1..], &named),
         (Value::Text(text), "encode") => gives(encoded(text, encoding()?)?),
