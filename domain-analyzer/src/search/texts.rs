@@ -71,7 +71,7 @@ impl Variation<'_> {
             14 => (run(&chars, one.start, char::is_alphanumeric), self.token()),
             15 if !here.is_ascii_digit() => {
                 let code = i64::from(u32::from(here))
-                    + if gap.abs() >= 1.0 { gap as i64 } else { 1 }
+                    + if gap.abs() >= 1.0 { i64::from(gap as i32) } else { 1 }
                         * if self.random.bool() { 1 } else { -1 };
                 (one, u32::try_from(code).ok().and_then(char::from_u32).unwrap_or(here).to_string())
             }

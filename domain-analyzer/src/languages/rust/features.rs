@@ -7,7 +7,7 @@ use crate::files::Sources;
 use crate::languages::has_word;
 use crate::model::{FilePath, all_of, any_of};
 
-/// `None` for a condition that depends on the machine, or on where the test is.
+/// `None` for a condition that depends on the system, or on where the test is.
 pub fn holds(sources: &Sources, file: &FilePath, condition: &str) -> Option<bool> {
     let condition = condition.trim();
     if let Some((name, rest)) = condition.split_once('(').filter(|(name, _)| !name.contains('=')) {
@@ -23,20 +23,36 @@ pub fn holds(sources: &Sources, file: &FilePath, condition: &str) -> Option<bool
         Some(("feature", name)) => Some(enabled(sources, file)?.iter().any(|it| it == name)),
         Some(("target_pointer_width", bits)) => Some(bits == "64"),
         Some(("target_endian", order)) => Some(order == "little"),
-        Some(("target_arch", "wasm32") | ("target_family", "wasm")) => Some(false),
+        Some(("target_arch", name)) => Some(name == std::env::consts::ARCH),
+        Some(("target_family", "wasm")) => Some(false),
         Some(("target_has_atomic", _)) => Some(true),
         None if condition == "debug_assertions" => Some(true),
         None if has_word("doc docsrs fuzzing kani loom miri", condition) => Some(false),
         None if has_word("overflow_checks proc_macro test unix windows", condition) => None,
         _ if condition.starts_with("target_") || condition.starts_with("panic") => None,
         _ => {
-            let manifest = sources.nearest(file, "Cargo.toml")?;
-            let is_set_up = sources.read(&manifest)?.contains("\nbuild = \"")
-                || sources.read(&manifest.with_file_name("build.rs")).is_some()
-                || sources.nearest(file, ".cargo/config.toml").is_some();
-            (!is_set_up).then_some(false)
+            let name = condition.split('=').next()?.trim();
+            (!may_be_set(sources, file, name)?).then_some(false)
         }
     }
+}
+
+/// Whether a build script or Cargo's settings may set a `cfg` of the package's own.
+fn may_be_set(sources: &Sources, file: &FilePath, name: &str) -> Option<bool> {
+    let (manifest, path) = (manifest(sources, file)?, sources.nearest(file, "Cargo.toml")?);
+    let script = manifest.get("package")?.get("build").and_then(|it| it.as_str());
+    let script =
+        sources.read(&path.with_file_name(script.unwrap_or("build.rs"))).unwrap_or_default();
+    let mut code =
+        script.lines().filter(|it| !it.contains("check-cfg") && !it.trim_start().starts_with("//"));
+    // It may put the name together, or leave that to other code.
+    let sets = |line: &str| {
+        has_word(line, name)
+            || line.contains("rustc-cfg") && line.contains('{')
+            || has_word(line, "mod")
+    };
+    let has_helpers = manifest.contains_key("build-dependencies");
+    Some(has_helpers || code.any(sets) || sources.nearest(file, ".cargo/config.toml").is_some())
 }
 
 /// The features without which a condition fails.
