@@ -42,6 +42,16 @@ class Refused(ValueError):
     pass
 
 
+class Coded(ValueError):
+    def __init__(self, code):
+        self.code = code
+
+
+class Twofold(AssertionError, Coded):
+    def __init__(self, code):
+        super().__init__(code)
+
+
 class Suit(Enum):
     CLUB = 1
     HEART = 2
@@ -322,6 +332,7 @@ s = {1} => unite(s, {a}) is s
 left = right = {1, a} ; left -= {1} => sorted(right)
 rows = [a] ; rows += rows => rows
 try:| a = "a".split(",", blank=a) ; except TypeError:| a = 5 => a
+hasattr(Twofold(a), "code")
 try:| x, y = Spot(a) ; except TypeError:| x = 5 => x
 try:| a += [n for n in ()] ; except TypeError:| a = 5 => a
 try:| a = b"".join(b"ab") ; except TypeError:| a = 5 => a

@@ -111,6 +111,12 @@ impl<'a> Lineage<'a> {
             Symbol::External(base) if base == TUPLE => {
                 (name.starts_with('_') || lists("count index", name)).then_some(Symbol::Unknown)
             }
+            // Its own constructor may or may not hide that of a later base.
+            Symbol::External(base) if errors::is_built_in(base) && name == "__init__" => {
+                let has_it =
+                    |it: &Symbol| matches!(it, Symbol::Class(it) if it.members.get(name).is_some());
+                self.ancestry()[from..].iter().any(has_it).then_some(Symbol::Unknown)
+            }
             Symbol::External(base) if errors::is_built_in(base) => {
                 lists("args __str__ __repr__ errno with_traceback", name).then_some(Symbol::Unknown)
             }
