@@ -116,6 +116,8 @@ impl Hole<'_> {
             ));
         }
         let untaken = || Some((Fate::Default, "no branch takes".into()));
+        // A language whose functions fall off with null has another word for it.
+        let is_none = |it: &Value| *it == Value::Null && *it == self.flow.program.dialect.nothing.0;
         match (&self.ladder.rest, &neighbour.decision.action) {
             (Rest::FallsOff, Action::Returns(value)) if !is_blank(value) => {
                 // Tests for too little and too much, with nothing for all that is right, are a validator.
@@ -136,6 +138,9 @@ impl Hole<'_> {
                     Action::Other(_) if *is_branch => (Fate::Default, "the last branch".into()),
                     Action::Other(_) => (Fate::Default, format!("`{}`", self.flow.text(*span))),
                 };
+                if action.value().is_some_and(is_none) {
+                    return Some((fate, "gets no result".into()));
+                }
                 Some((fate, format!("drops to {}", crate::program::one_line(&words))))
             }
             (_, Action::Assigns { local, .. }) => {
@@ -148,6 +153,9 @@ impl Hole<'_> {
                     _ if name.is_empty() => Some((Fate::Refused, "gets no result".into())),
                     Value::Unknown => {
                         Some((Fate::NoResult, format!("leaves `{name}` without a value")))
+                    }
+                    value if is_none(value) => {
+                        Some((by_value(before), format!("leaves `{name}` without a value")))
                     }
                     value => {
                         let is_zero = value.as_num().is_some_and(|it| it.is_zero());
@@ -287,7 +295,7 @@ fn falls_off(study: &Study, flow: &Flow) -> Option<Flaw> {
 
 #[cfg(test)]
 mod tests {
-    use crate::fixture::check;
+    use crate::fixture::{Fixture, check};
 
     fn ladder(ty: &str, first: &str, second: &str, rest: &str) -> String {
         format!(
@@ -307,6 +315,13 @@ mod tests {
             &ladder("", "0 <= n < 59", "60 <= n <= 69", "return 'c'"),
             &["gap at `60 <= n <= 69`: n = 59"],
         );
+    }
+
+    #[test]
+    fn none_is_not_called_null() {
+        let fixture = Fixture::new(&ladder(": int", "n < 100", "n > 100", "return None"));
+        let findings = fixture.document().findings();
+        assert!(findings[0].message.ends_with("n = 100, which gets no result"));
     }
 
     #[test]
