@@ -193,8 +193,10 @@ impl Document<'_> {
     /// As [`Self::tests`], but `None` if one of them may be any case at all.
     pub(super) fn readable_tests(&self, pair: &Pair) -> Option<Vec<ExistingCase>> {
         match pair.own.program() {
-            Some(it) => cases_if_all(&self.sources, self.language_of(it)?, it, is_readable),
-            None => Some(self.tests(pair)).filter(|all| all.iter().all(is_readable)),
+            Some(it) if pair.other.is_none() => {
+                cases_if_all(&self.sources, self.language_of(it)?, it, is_readable)
+            }
+            _ => Some(self.tests(pair)).filter(|all| all.iter().all(is_readable)),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod footprint;
 mod go;
+mod half_typed;
 mod java;
 mod layout;
 mod nodes;

@@ -67,7 +67,7 @@ impl Language for Go {
     }
 
     fn parse(&self, _: &Path, text: &str) -> Option<super::Tree> {
-        super::Tree::parse(text, &tree_sitter_go::LANGUAGE.into())
+        super::half_typed::parse(text, &tree_sitter_go::LANGUAGE.into())
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {

@@ -78,7 +78,7 @@ impl Language for Java {
     }
 
     fn parse(&self, _: &Path, text: &str) -> Option<super::Tree> {
-        super::Tree::parse(text, &tree_sitter_java::LANGUAGE.into())
+        super::half_typed::parse(text, &tree_sitter_java::LANGUAGE.into())
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {

@@ -81,7 +81,7 @@ impl Language for Rust {
     }
 
     fn parse(&self, _: &Path, text: &str) -> Option<super::Tree> {
-        super::Tree::parse(text, &tree_sitter_rust::LANGUAGE.into())
+        super::half_typed::parse(text, &tree_sitter_rust::LANGUAGE.into())
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {

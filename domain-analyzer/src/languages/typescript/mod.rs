@@ -72,7 +72,7 @@ impl Language for TypeScript {
             "js" | "jsx" | "mjs" | "cjs" => tree_sitter_javascript::LANGUAGE,
             _ => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         };
-        super::Tree::parse(text, &grammar.into())
+        super::half_typed::parse(text, &grammar.into())
     }
 
     fn functions(&self, file: &SourceFile) -> Vec<Site> {
