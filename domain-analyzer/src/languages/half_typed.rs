@@ -9,8 +9,8 @@ use super::{Syntax, Tree};
 use crate::model::Span;
 
 const MAX_LEVELS: usize = 5;
-/// How often a file's worth of text may be parsed in the search.
-const MAX_EFFORT: usize = 6;
+/// The search parses no more than so many times the file, and so many bytes.
+const MAX_EFFORT: (usize, usize) = (5, 20_000);
 
 pub fn parse(text: &str, grammar: &Language) -> Option<Tree> {
     let tree = Tree::parse(text, grammar)?;
@@ -22,8 +22,9 @@ pub fn parse(text: &str, grammar: &Language) -> Option<Tree> {
 }
 
 fn repaired(text: &str, grammar: &Language, broken: &Tree) -> Option<Tree> {
-    let (bytes, places, effort) = (text.into(), Vec::new(), MAX_EFFORT * text.len());
-    let mut repair = Repair { text, grammar, broken, bytes, places, effort };
+    let effort = MAX_EFFORT.0 * text.len() + MAX_EFFORT.1;
+    let mut repair =
+        Repair { text, grammar, broken, bytes: text.into(), places: Vec::new(), effort };
     repair.search(Span::new(0, text.len()), ("", ""), MAX_LEVELS)?;
     let whole = Tree::parse(str::from_utf8(&repair.bytes).ok()?, grammar);
     let mut tree = whole.filter(|it| it.first_error.is_none())?;
@@ -63,8 +64,10 @@ impl Repair<'_> {
             if !self.is_suspect(part) || self.parses(frame, part.of(self.text))? {
                 continue;
             }
-            let Some((header, inside, closer)) = opened(self.text, part).filter(|_| levels > 1)
-            else {
+            // There is room to close only one block at a place.
+            let may_enter =
+                |it: &(_, _, Option<_>)| levels == MAX_LEVELS || levels > 1 && it.2.is_some();
+            let Some((header, inside, closer)) = opened(self.text, part).filter(may_enter) else {
                 self.blank_out(part);
                 continue;
             };

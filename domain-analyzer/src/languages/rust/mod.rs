@@ -11,6 +11,7 @@
 //! | `macro_rules`, `expanded` | for runs: expand macros, and add the items that they declare |
 //! | `prelude`, `intrinsics` | for runs: the standard library, as Rust that is lowered like the user's |
 //! | `lower` | turns functions and tests into programs |
+//! | `macro_tests` | notes what the tests inside macros call |
 //! | `write` | places and writes tests |
 //! | `run` | builds the program that calls the real function |
 
@@ -24,6 +25,7 @@ mod intrinsics;
 mod literals;
 mod lower;
 mod macro_rules;
+mod macro_tests;
 mod makers;
 mod modules;
 mod names;
@@ -155,7 +157,8 @@ impl Language for Rust {
     fn tests(&self, sources: &Sources, file: &Arc<SourceFile>) -> Vec<Program> {
         let Some(unit) = Unit::open(sources, &file.path) else { return Vec::new() };
         let tests = unit.outline.functions().filter(|(_, it)| it.is_test);
-        tests.filter_map(|(at, _)| lower::function(sources, &unit.item(at))).collect()
+        let programs = tests.filter_map(|(at, _)| lower::function(sources, &unit.item(at)));
+        programs.chain(macro_tests::programs(file)).collect()
     }
 
     fn runners(&self) -> &'static [&'static str] {
