@@ -295,6 +295,22 @@ STAND_INS = """
 """
 
 
+def test_a_stand_in_keeps_the_constants_of_its_class(project):
+    project.write(
+        "store.py",
+        """
+        class Store:
+            LIMIT = 100
+            def __init__(self, path):
+                self.file = open(path)
+            def fits(self, n):
+                return n <= self.LIMIT
+        """,
+    )
+    cases = [(it["inputs"]["n"], it["expected"]) for it in project.gen("store.py")]
+    assert cases == [(100, {"returns": True}), (101, {"returns": False})]
+
+
 def test_a_receiver_that_cannot_be_built_gets_a_stand_in(project):
     project.write("link.py", STAND_INS)
     cases = project.gen("link.py")

@@ -242,7 +242,8 @@ def test_typescript_alone_compiles_a_project_with_aliases(project, kind):
         "tsconfig.json", '{ // mine\n"compilerOptions": {"paths": {"#/*": ["./lib/*"]},}}'
     )
     project.write("lib/size.ts", "export enum Size { Small = 3 }\n")
-    code = "export async function f(n: number) { return { big: n > 1, size: Size.Small }; }"
+    result = '{ big: n > 1, size: Size.Small * Number(atob("MQ==")) }'
+    code = f"export async function f(n: number) {{ return {result}; }}"
     project.write("a.ts", f'import {{ Size }} from "#/size";\n{code}\n')
     expected = [case["expected"] for case in project.gen("a.ts", "--run", "--technique=boundary")]
     assert expected == [{"returns": {"big": big, "size": 3}} for big in (False, True)]

@@ -17,7 +17,8 @@ pub fn parse(text: &str, grammar: &Language) -> Option<Tree> {
     if tree.first_error.is_none() {
         return Some(tree);
     }
-    let is_no_worse = |it: &Tree| whole_definitions(it, text) >= whole_definitions(&tree, text);
+    // Syntax that the grammar lacks, in the header of a class, must not cost its methods.
+    let is_no_worse = |it: &Tree| definitions(it, text, false) >= definitions(&tree, text, true);
     Some(repaired(text, grammar, &tree).filter(is_no_worse).unwrap_or(tree))
 }
 
@@ -35,12 +36,12 @@ fn repaired(text: &str, grammar: &Language, broken: &Tree) -> Option<Tree> {
     Some(tree)
 }
 
-fn whole_definitions(tree: &Tree, text: &str) -> usize {
+/// The functions and classes, but not those with an error if `only_whole`.
+fn definitions(tree: &Tree, text: &str, only_whole: bool) -> usize {
     let mut count = 0;
     Syntax::root(tree, text).walk(|node| {
-        let is_named =
-            || node.parent().is_some_and(|it| !it.has_error() && it.field("name").is_some());
-        count += usize::from(node.role() == "body" && is_named());
+        let owner = node.parent().filter(|it| node.role() == "body" && it.field("name").is_some());
+        count += usize::from(owner.is_some_and(|it| !(only_whole && it.has_error())));
         true
     });
     count
@@ -88,16 +89,17 @@ impl Repair<'_> {
         Some(())
     }
 
-    /// Whether the first parse found a fault in it, or ran on past its end.
+    /// Whether the first parse found a fault in it, or a block that does not fit its bounds.
     fn is_suspect(&self, part: Span) -> bool {
         let nodes = &self.broken.nodes;
         let first = nodes.partition_point(|it| it.span().start < part.start);
         let root = Syntax::root(self.broken, self.text);
         let inside = (first..nodes.len()).map(|at| root.at_index(at));
+        let ends_early = |outer: Span| outer.start < part.start && outer.end <= part.end;
         inside.take_while(|it| it.span().start < part.end).any(|it| {
             it.has_error()
                 || it.span().end > part.end
-                || it.parent().is_some_and(|it| it.kind() == "ERROR")
+                || it.parent().is_some_and(|it| it.kind() == "ERROR" || ends_early(it.span()))
         })
     }
 

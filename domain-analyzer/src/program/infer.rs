@@ -20,6 +20,9 @@ pub fn inputs(flow: &Flow) -> Vec<Input> {
             inference.suggest(&Expr::input(at, input.name.clone()), &default.ty(), Weight::Likely);
         }
     }
+    for stated in flow.inputs.iter().filter(|it| it.ty == Type::Any).flat_map(|it| &it.domain) {
+        stated.parts().for_each(|it| inference.learn(it));
+    }
     for decision in flow.decisions.iter().filter(|it| !it.test.is_test()) {
         inference.suggest(&decision.test, &Type::Bool, Weight::Likely);
     }

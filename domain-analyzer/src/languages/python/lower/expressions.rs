@@ -96,7 +96,7 @@ impl Lowering<'_> {
         value.map_or(variable, |value| Node::constant(name.span(), value))
     }
 
-    fn constant(&self, definition: &Definition) -> Option<Value> {
+    pub(super) fn constant(&self, definition: &Definition) -> Option<Value> {
         let owner =
             definition.name.rsplit_once('.').map(|it| self.names.around(definition).lookup(it.0));
         let Some(Symbol::Class(class)) = owner else { return self.names.constant(definition) };

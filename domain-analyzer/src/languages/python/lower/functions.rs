@@ -199,7 +199,9 @@ impl<'a> Lowering<'a> {
                 Some(class) => self.names.instance_type(class),
                 None => Type::Opaque,
             };
-            params.insert(0, Param::new(name.text(), name.span(), ty));
+            let stood_in_for = class.as_ref().filter(|_| self.is_detached);
+            let allowed = stood_in_for.and_then(|it| self.keeps_constants(it, body));
+            params.insert(0, Param { allowed, ..Param::new(name.text(), name.span(), ty) });
         }
         for param in &params {
             self.scopes.declare(param.name.clone(), param.ty.clone());
@@ -250,6 +252,24 @@ impl<'a> Lowering<'a> {
             obstacle: self.obstacle(definition, site, decoration),
             ..self.into_program(site, body)
         })
+    }
+
+    /// That a stand-in has the real values of the class's constants which a method reads.
+    fn keeps_constants(&mut self, class: &Class, body: Syntax) -> Option<Expr> {
+        let (class, mut tests) = (Symbol::Class(class.clone()), Vec::new());
+        body.walk(|node| {
+            if node.field("object").is_some_and(|it| it.text() == "self")
+                && let Some(name) = node.field("attribute").map(Syntax::text)
+                && let Symbol::Value(definition) = self.names.member(&class, name)
+                && self.names.is_same_for_subclasses(&definition)
+                && let Some(value) = self.constant(&definition)
+                && (value.as_num().is_some() || value.as_text().is_some())
+            {
+                tests.push(Expr::item(0).field(&name.into()).compare_to(Cmp::Eq, value));
+            }
+            true
+        });
+        (!tests.is_empty()).then(|| Expr::all(tests))
     }
 
     /// A lambda as a subject of its own, which no test can call.
