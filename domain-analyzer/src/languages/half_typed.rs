@@ -17,8 +17,8 @@ pub fn parse(text: &str, grammar: &Language) -> Option<Tree> {
     if tree.first_error.is_none() {
         return Some(tree);
     }
-    // Syntax that the grammar lacks, in the header of a class, must not cost its methods.
-    let is_no_worse = |it: &Tree| definitions(it, text, false) >= definitions(&tree, text, true);
+    // Odd indentation, or syntax that the grammar lacks, could have whole ones blanked out.
+    let is_no_worse = |it: &Tree| functions(it, text, false) >= functions(&tree, text, true);
     Some(repaired(text, grammar, &tree).filter(is_no_worse).unwrap_or(tree))
 }
 
@@ -36,11 +36,11 @@ fn repaired(text: &str, grammar: &Language, broken: &Tree) -> Option<Tree> {
     Some(tree)
 }
 
-/// The functions and classes, but not those with an error if `only_whole`.
-fn definitions(tree: &Tree, text: &str, only_whole: bool) -> usize {
+/// How many there are, but for those with an error if `only_whole`.
+fn functions(tree: &Tree, text: &str, only_whole: bool) -> usize {
     let mut count = 0;
     Syntax::root(tree, text).walk(|node| {
-        let owner = node.parent().filter(|it| node.role() == "body" && it.field("name").is_some());
+        let owner = node.parent().filter(|_| node.role() == "parameters");
         count += usize::from(owner.is_some_and(|it| !(only_whole && it.has_error())));
         true
     });
