@@ -1,7 +1,9 @@
 //! Builds the values of inputs from what was found for their parts.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::compile::expand::{entry, item, length};
@@ -17,15 +19,21 @@ const CHOSEN_ITEMS: i64 = 32;
 /// The value of a type that is used where any would do.
 pub fn plain_value(ty: &Type) -> Value {
     let (terms, assignment) = (Terms::new(Aim::Witness, Vec::new()), Assignment::default());
-    Assembler { terms: &terms, assignment: &assignment }.value(&Expr::item(0), ty)
+    Assembler::new(&terms, &assignment).value(&Expr::item(0), ty)
 }
 
 pub struct Assembler<'a> {
-    pub terms: &'a Terms,
-    pub assignment: &'a Assignment,
+    terms: &'a Terms,
+    assignment: &'a Assignment,
+    /// All that stands in the terms for which something was found.
+    parts: OnceCell<HashSet<&'a Expr>>,
 }
 
-impl Assembler<'_> {
+impl<'a> Assembler<'a> {
+    pub fn new(terms: &'a Terms, assignment: &'a Assignment) -> Self {
+        Self { terms, assignment, parts: OnceCell::new() }
+    }
+
     pub fn value(&self, term: &Expr, ty: &Type) -> Value {
         if let Some(constant) = self.constant(term) {
             return constant;
@@ -52,14 +60,14 @@ impl Assembler<'_> {
         self.found().flat_map(Expr::inputs).unique()
     }
 
-    fn found(&self) -> impl Iterator<Item = &Expr> {
+    fn found(&self) -> impl Iterator<Item = &'a Expr> {
         let numbers = self.assignment.numbers.keys().map(|var| var.term);
         numbers.chain(self.assignment.texts.keys().copied()).dedup().map(|id| &self.terms[id].expr)
     }
 
     /// Whether anything was found for a term or for a part of it.
     fn constrains(&self, term: &Expr) -> bool {
-        self.found().any(|found| found.parts().any(|part| part == term))
+        self.parts.get_or_init(|| self.found().flat_map(Expr::parts).collect()).contains(term)
     }
 
     fn facet(&self, term: &Expr, facet: Facet) -> Option<&Num> {

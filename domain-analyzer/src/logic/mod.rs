@@ -190,7 +190,7 @@ impl Solver {
             Answer::None if !asks_for_odd() => return None,
             _ => Assignment::default(),
         };
-        let assembler = Assembler { terms: &seeker.terms, assignment: &assignment };
+        let assembler = Assembler::new(&seeker.terms, &assignment);
         let plain = |input: &Input| input.default.clone().unwrap_or_else(|| plain_value(&input.ty));
         let mut values = self.plain.get_or_init(|| self.inputs.iter().map(plain).collect()).clone();
         for at in assembler.inputs() {
