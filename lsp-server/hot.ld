@@ -34,6 +34,7 @@ SECTIONS {
     .text.*10ConvertVec*9fencepost*
     .text.*10Decoration*
     .text.*10Definition*4site*
+    .text.*10Definition*6setter*
     .text.*10Diagnostic*10Serializer*
     .text.*10Diagnostic*5Clone*
     .text.*10Extensions*6update*
@@ -43,20 +44,22 @@ SECTIONS {
     .text.*10LspService*
     .text.*10MarkupKind*10Serializer*
     .text.*10MatchedArg*12remove_entry*
-    .text.*10MatchedArg*9or_insert*
     .text.*10OwnedTasks*
     .text.*10Parameters*
-    .text.*10Properties*
+    .text.*10Partitions*14extend_trusted*
+    .text.*10Properties*7capture*
+    .text.*10RecordType*5Clone*
     .text.*10RecordType*5field*
     .text.*10RecordType*9PartialEq*
     .text.*10RecordType*9drop_slow*
+    .text.*10ReverseDFA*
     .text.*10ServerInfo*10Serializer*
     .text.*10SmallIndex*4Drop*
     .text.*10SourceFile*5lower*
     .text.*10SourceFile*9drop_slow*
     .text.*10SparseSets*18fencepost_analyzer*
     .text.*10SparseSets*3new*
-    .text.*10SpawnHooks*3ops*
+    .text.*10SpawnHooks*
     .text.*10StdoutLock*9write_all*
     .text.*10StringType*3ops*
     .text.*10Subcommand*
@@ -68,9 +71,8 @@ SECTIONS {
     .text.*10all_tokens*
     .text.*10arithmetic*5typed*
     .text.*10arithmetic*5unary*
+    .text.*10arithmetic*7extreme*
     .text.*10as_written*
-    .text.*10bound_spec*3Arc*
-    .text.*10build_trie*12regex_syntax*
     .text.*10bump_float*
     .text.*10clone_from*9fencepost*
     .text.*10clone_heap*
@@ -79,14 +81,14 @@ SECTIONS {
     .text.*10decorators*
     .text.*10did_change*
     .text.*10drop_waker*
+    .text.*10dying_next*12aho_corasick*
     .text.*10edge_count*
-    .text.*10filter_map*3Bar*
     .text.*10filter_map*9falls_off*
     .text.*10from_entry*
+    .text.*10from_radix*
     .text.*10has_pulled*
     .text.*10index_into*
     .text.*10init_cache*
-    .text.*10initialize*10try_insert*
     .text.*10injections*
     .text.*10inlay_hint*
     .text.*10into_parts*
@@ -95,10 +97,11 @@ SECTIONS {
     .text.*10is_part_of*
     .text.*10iter_inner*4Slot*
     .text.*10ladder_gap*5check*
+    .text.*10linux_like*
     .text.*10make_error*
     .text.*10memchr_raw*9find_avx2*
-    .text.*10mismatches*
     .text.*10must_hurry*
+    .text.*10next_match*
     .text.*10node_parts*
     .text.*10noop_waker*
     .text.*10numbers_in*
@@ -110,36 +113,31 @@ SECTIONS {
     .text.*10parse_name*
     .text.*10perl_digit*
     .text.*10perl_space*
+    .text.*10primitives*7set_val*9remove_kv*
     .text.*10push_entry*
     .text.*10push_split*
     .text.*10reader_for*
     .text.*10reallocate*
+    .text.*10references*14extend_trusted*
     .text.*10resettable*
     .text.*10rustc_hash*
     .text.*10send_reply*
     .text.*10serde_core*7Content*9fencepost*
     .text.*10serde_core*9SliceRead*
+    .text.*10serde_json*10serde_core*12invalid_type*
+    .text.*10serde_json*11insert_full*
     .text.*10serde_json*15CodeLensOptions*11Deserialize*
     .text.*10serde_json*15execute_command*
     .text.*10serde_json*15next_value_seed*
-    .text.*10serde_json*17CodeActionOptions*
+    .text.*10serde_json*16InitializeParams*
     .text.*10serde_json*20SemanticTokensLegend*
     .text.*10serde_json*21ExecuteCommandOptions*11Deserialize*
-    .text.*10serde_json*23TextDocumentSyncOptions*
     .text.*10serde_json*31VersionedTextDocumentIdentifier*
     .text.*10serde_json*3end*
-    .text.*10serde_json*3get*
-    .text.*10serde_json*5Error*12invalid_type*
     .text.*10short_name*
-    .text.*10simplified*
     .text.*10skip_entry*
-    .text.*10split_once*18fencepost_analyzer*
-    .text.*10statements*4with*
     .text.*10statements*6import*
-    .text.*10statements*7Builder*
-    .text.*10statements*7heading*
     .text.*10statements*7keyword*
-    .text.*10statements*9otherwise*
     .text.*10still_hold*
     .text.*10structures*10diagnostic*
     .text.*10structures*10formatting*
@@ -171,6 +169,7 @@ SECTIONS {
     .text.*10structures*24did_change_watched_files*
     .text.*10structures*26semantic_tokens_full_delta*
     .text.*10structures*28did_change_workspace_folders*
+    .text.*10structures*6rename*14extend_trusted*
     .text.*10structures*6symbol*
     .text.*10structures*7moniker*
     .text.*10structures*8did_save*
@@ -178,30 +177,36 @@ SECTIONS {
     .text.*10structures*9did_close*
     .text.*10subject_at*
     .text.*10substitute*
-    .text.*10take_until*
     .text.*10techniques*20PossibleValuesParser*
     .text.*10techniques*6callee*
     .text.*10techniques*9Criterion*
     .text.*10time_field*
     .text.*10to_integer*
+    .text.*10typescript*9FUNCTIONS*
     .text.*10usual_name*
+    .text.*10value_hint*
     .text.*10visit_post*
     .text.*10width_info*
     .text.*11AtomicWaker*
     .text.*11BoolVisitor*9fencepost*
     .text.*11BuildHasher*10serde_json*
     .text.*11BuildHasher*14regex_automata*
-    .text.*11BuildHasher*18fencepost_analyzer*
+    .text.*11BuildHasher*3Vec*
     .text.*11BuildHasher*5tokio*
     .text.*11BuildHasher*9fencepost*
     .text.*11ChunksExact*5split*
+    .text.*11DEREFERENCE*
     .text.*11DigitWriter*
     .text.*11DriverGuard*
     .text.*11ExitedError*19code_action_resolve*
     .text.*11HoverParams*
+    .text.*11INSTANCE_OF*
+    .text.*11IS_INFINITE*
     .text.*11IntervalSet*15ClassBytesRange*3Vec*
     .text.*11IntervalSet*16case_fold_simple*
     .text.*11IntervalSet*17ClassUnicodeRange*4push*
+    .text.*11NotifyGuard*
+    .text.*11OF_INTEGERS*
     .text.*11ParseResult*
     .text.*11PhantomData*10FileCreate*
     .text.*11PhantomData*10FileDelete*
@@ -224,6 +229,7 @@ SECTIONS {
     .text.*11PhantomData*22TextDocumentIdentifier*
     .text.*11PhantomData*23DocumentHighlightParams*
     .text.*11PhantomData*24LinkedEditingRangeParams*
+    .text.*11PhantomData*25DidOpenTextDocumentParams*
     .text.*11PhantomData*25TextDocumentContentParams*
     .text.*11PhantomData*26CallHierarchyPrepareParams*
     .text.*11PhantomData*26NotebookDocumentIdentifier*
@@ -235,7 +241,10 @@ SECTIONS {
     .text.*11RandomState*15ruff_python_ast*
     .text.*11RawIntoIter*4Code*
     .text.*11RawVecInner*11tree_sitter*
+    .text.*11RawVecInner*14regex_automata*
     .text.*11RopeBuilder*
+    .text.*11SAME_FIELDS*3ops*
+    .text.*11STACK_LIMIT*
     .text.*11ServerState*
     .text.*11ShardedList*
     .text.*11SharedValue*16with_capacity_in*
@@ -243,7 +252,6 @@ SECTIONS {
     .text.*11Sip13Rounds*14regex_automata*
     .text.*11Sip13Rounds*18fencepost_analyzer*
     .text.*11Sip13Rounds*9fencepost*
-    .text.*11StrSearcher*10next_match*
     .text.*11StrSearcher*3new*
     .text.*11TokenSource*6finish*
     .text.*11TranslatorI*4push*
@@ -258,16 +266,20 @@ SECTIONS {
     .text.*11bump_cmp_op*
     .text.*11clone_waker*
     .text.*11collect_seq*9fencepost*
-    .text.*11collections*11LazyStateID*
     .text.*11collections*11code_action*
+    .text.*11collections*12TestSettings*
+    .text.*11collections*4Code*
     .text.*11collections*4Task*3ops*
     .text.*11collections*4fits*
     .text.*11collections*5Fault*
     .text.*11collections*5Files*
+    .text.*11collections*5apply*14extend_trusted*
     .text.*11collections*5count*
     .text.*11collections*6length*
     .text.*11collections*6lenses*
+    .text.*11collections*7symbols*14extend_trusted*
     .text.*11collections*8IntoIter*4Path*4Drop*
+    .text.*11collections*8TextEdit*14extend_trusted*
     .text.*11current_dir*
     .text.*11dashu_ratio*
     .text.*11determinize*
@@ -277,10 +289,7 @@ SECTIONS {
     .text.*11equal_items*
     .text.*11escape_into*
     .text.*11expressions*10collection*
-    .text.*11expressions*10parameters*
-    .text.*11expressions*5parts*
     .text.*11expressions*6number*
-    .text.*11expressions*7wrapped*
     .text.*11expressions*9attribute*
     .text.*11findings_in*
     .text.*11findings_of*
@@ -295,7 +304,6 @@ SECTIONS {
     .text.*11heap_buffer*
     .text.*11implicit_if*
     .text.*11in_function*
-    .text.*11insert_full*9fencepost*
     .text.*11insert_tail*3Cut*
     .text.*11insert_tail*3Num*
     .text.*11insert_tail*6Tracer*
@@ -313,24 +321,22 @@ SECTIONS {
     .text.*11memchr2_raw*9find_avx2*
     .text.*11memchr3_raw*9find_avx2*
     .text.*11memrchr_raw*9find_avx2*
-    .text.*11of_function*
     .text.*11operands_of*
     .text.*11parse_alias*
     .text.*11parse_slice*
     .text.*11pictures_of*
     .text.*11rem_by_word*
     .text.*11rule_region*
-    .text.*11rustc_entry*4Expr*
     .text.*11rustc_entry*4Kept*
     .text.*11rustc_entry*4sync*4fast*
     .text.*11rustc_entry*5Value*4hash*
     .text.*11rustc_entry*6random*18fencepost_analyzer*
+    .text.*11set_current*
     .text.*11set_matches*
     .text.*11source_file*6callee*
     .text.*11source_file*6helper*
     .text.*11source_file*7Library*8function*
     .text.*11spec_extend*10styled_str*
-    .text.*11spec_extend*4Stmt*
     .text.*11spec_extend*6Syntax*
     .text.*11swap_states*
     .text.*11tested_term*
@@ -339,16 +345,16 @@ SECTIONS {
     .text.*11unreachable*5check*
     .text.*11unwrap_expr*
     .text.*11value_names*
-    .text.*11visit_array*10VecVisitor*6String*
+    .text.*11visit_array*10VecVisitor*6String*9fencepost*
     .text.*11visit_array*12ValueVisitor*
     .text.*11visit_array*30TextDocumentContentChangeEvent*
     .text.*11wake_by_ref*
     .text.*11wake_by_val*
+    .text.*11whose_class*
     .text.*11with_places*
     .text.*12BlockingPool*
     .text.*12BytesLiteral*3ops*
     .text.*12CharSearcher*
-    .text.*12CharSearcher*10next_match*
     .text.*12ClassSetItem*3ops*
     .text.*12ClassUnicode*7literal*
     .text.*12ClientSocket*
@@ -356,17 +362,21 @@ SECTIONS {
     .text.*12Deserializer*16TextDocumentItem*
     .text.*12Deserializer*16WorkspaceOptions*
     .text.*12Deserializer*17CodeActionContext*
+    .text.*12Deserializer*17CodeActionOptions*
     .text.*12Deserializer*18ClientCapabilities*
     .text.*12Deserializer*18ServerCapabilities*
     .text.*12Deserializer*19UntaggedUnitVisitor*
     .text.*12Deserializer*21SemanticTokensOptions*
     .text.*12Deserializer*22TextDocumentIdentifier*
+    .text.*12Deserializer*23TextDocumentSyncOptions*
     .text.*12Deserializer*23WorkDoneProgressOptions*
+    .text.*12Deserializer*25DidOpenTextDocumentParams*
     .text.*12Deserializer*27DidChangeTextDocumentParams*
     .text.*12Deserializer*32TextDocumentContentChangePartial*
     .text.*12Deserializer*34WorkspaceFoldersServerCapabilities*
     .text.*12Deserializer*7Request*
     .text.*12Deserializer*8Position*
+    .text.*12InternalNode*18fencepost_analyzer*
     .text.*12LanguageKind*
     .text.*12NameInterner*
     .text.*12NodeChildren*6insert*
@@ -379,18 +389,18 @@ SECTIONS {
     .text.*12SpecFromIter*11code_action*
     .text.*12SpecFromIter*6lenses*
     .text.*12StringParser*
-    .text.*12TestSettings*10dying_next*
-    .text.*12TestSettings*3ops*
-    .text.*12TupleCollect*6Cloned*
+    .text.*12TupleCollect*4Iter*
     .text.*12TupleWindows*10CoalesceBy*
     .text.*12TypedReprRef*
     .text.*12ValueVisitor*9visit_map*15MapDeserializer*
+    .text.*12___rust_alloc*
     .text.*12__starts_with*
     .text.*12add_defaults*
     .text.*12aho_corasick*12SpecFromElem*
     .text.*12aho_corasick*4swap*
     .text.*12aho_corasick*5Teddy*3new*
     .text.*12aho_corasick*5remap*
+    .text.*12all_children*
     .text.*12as_undecided*
     .text.*12augment_args*
     .text.*12build_global*
@@ -430,20 +440,22 @@ SECTIONS {
     .text.*12look_at_disk*
     .text.*12lookup_width*
     .text.*12make_handler*
+    .text.*12map_try_fold*10bound_spec*
+    .text.*12on_own_class*
     .text.*12pad_integral*
     .text.*12parse_escape*
     .text.*12parse_module*
     .text.*12parse_string*
     .text.*12power_of_ten*
     .text.*12regex_syntax*10repetition*
-    .text.*12regex_syntax*14extend_trusted*5Drain*
+    .text.*12regex_syntax*5empty*
     .text.*12regex_syntax*6Parser*
+    .text.*12regex_syntax*6parser*
     .text.*12remove_range*
     .text.*12set_expr_ctx*
     .text.*12sort4_stable*6Option*3Num*
     .text.*12surroundings*
     .text.*12target_names*
-    .text.*12thread_local*
     .text.*12to_lowercase*
     .text.*12to_os_string*
     .text.*12to_uppercase*
@@ -457,14 +469,18 @@ SECTIONS {
     .text.*13CurrentThread*
     .text.*13DefaultHasher*5write*
     .text.*13HoverProvider*
+    .text.*13IS_LOWER_CASE*
+    .text.*13IS_UPPER_CASE*
+    .text.*13IS_WHITESPACE*
     .text.*13IgnoreBuilder*
     .text.*13InRadixWriter*
     .text.*13MarkupContent*10Serializer*
     .text.*13OptionVisitor*
+    .text.*13POINTER_SIZED*
     .text.*13PercentDecode*
     .text.*13SplitInternal*9next_back*18fencepost_analyzer*
     .text.*13StringLiteral*3ops*
-    .text.*13StringVisitor*9fencepost*
+    .text.*13StringVisitor*3fmt*9fencepost*
     .text.*13Utf8Sequences*
     .text.*13Utf8SuffixMap*5clear*
     .text.*13WalkEventIter*9fencepost*
@@ -491,9 +507,8 @@ SECTIONS {
     .text.*13drop_in_place*10structures*7Command*
     .text.*13drop_in_place*10update_all*
     .text.*13drop_in_place*11CauseEffect*
-    .text.*13drop_in_place*11ControlFlow*12ExistingCase*
     .text.*13drop_in_place*11code_action*
-    .text.*13drop_in_place*11collections*7HashSet*
+    .text.*13drop_in_place*11collections*7HashSet*11RandomState*
     .text.*13drop_in_place*13ExceptHandler*
     .text.*13drop_in_place*13gen_lsp_types*7Message*
     .text.*13drop_in_place*15DedupSortedIter*
@@ -508,6 +523,7 @@ SECTIONS {
     .text.*13drop_in_place*2io*5Error*
     .text.*13drop_in_place*2io*5error*6ignore*
     .text.*13drop_in_place*3Arm*
+    .text.*13drop_in_place*3Box*4Core*
     .text.*13drop_in_place*3Hir*14regex_automata*
     .text.*13drop_in_place*3Vec*18fencepost_analyzer*
     .text.*13drop_in_place*3Vec*28DiagnosticRelatedInformation*
@@ -524,19 +540,20 @@ SECTIONS {
     .text.*13drop_in_place*4flow*4Exit*
     .text.*13drop_in_place*4flow*6Action*
     .text.*13drop_in_place*4line*3Row*
-    .text.*13drop_in_place*5Cache*18fencepost_analyzer*
     .text.*13drop_in_place*5Files*
     .text.*13drop_in_place*5Param*
     .text.*13drop_in_place*5Study*
     .text.*13drop_in_place*5edges*
     .text.*13drop_in_place*5model*4Type*
     .text.*13drop_in_place*5model*5Class*
-    .text.*13drop_in_place*5model*5Field*
     .text.*13drop_in_place*5model*5Input*
     .text.*13drop_in_place*5model*5Table*
     .text.*13drop_in_place*5model*5Value*
+    .text.*13drop_in_place*5model*8NodeKind*
     .text.*13drop_in_place*5model*9Partition*
+    .text.*13drop_in_place*5regex*5Cache*18fencepost_analyzer*
     .text.*13drop_in_place*5rules*
+    .text.*13drop_in_place*5types*5Field*
     .text.*13drop_in_place*6FnOnce*4Send*3std*
     .text.*13drop_in_place*6Ladder*
     .text.*13drop_in_place*6Option*13ColorProvider*
@@ -547,9 +564,11 @@ SECTIONS {
     .text.*13drop_in_place*6Option*22SemanticTokensProvider*
     .text.*13drop_in_place*6Option*25GeneralClientCapabilities*
     .text.*13drop_in_place*6Option*31DocumentOnTypeFormattingOptions*
+    .text.*13drop_in_place*6Option*3Arc*14regex_automata*
     .text.*13drop_in_place*6Option*3Num*
-    .text.*13drop_in_place*6Option*4Path*18fencepost_analyzer*
+    .text.*13drop_in_place*6Option*4Path*
     .text.*13drop_in_place*6Option*5Hover*
+    .text.*13drop_in_place*6Option*6String*18fencepost_analyzer*
     .text.*13drop_in_place*6Option*7Command*
     .text.*13drop_in_place*6Scopes*
     .text.*13drop_in_place*6Sealed*
@@ -563,6 +582,7 @@ SECTIONS {
     .text.*13drop_in_place*7DirList*
     .text.*13drop_in_place*7Finding*
     .text.*13drop_in_place*7GlobSet*
+    .text.*13drop_in_place*7HashMap*11RandomState*
     .text.*13drop_in_place*7Options*9fencepost*
     .text.*13drop_in_place*7Program*
     .text.*13drop_in_place*7Request*9fencepost*
@@ -574,7 +594,7 @@ SECTIONS {
     .text.*13drop_in_place*8Response*9fencepost*
     .text.*13drop_in_place*8RootPath*
     .text.*13drop_in_place*8Snapshot*
-    .text.*13drop_in_place*8StmtKind*
+    .text.*13drop_in_place*8ValueSet*
     .text.*13drop_in_place*8findings*6Placed*
     .text.*13drop_in_place*8flat_map*
     .text.*13drop_in_place*8pictures*4Axis*
@@ -590,14 +610,16 @@ SECTIONS {
     .text.*13is_crlf_split*
     .text.*13is_dictionary*
     .text.*13is_incidental*
+    .text.*13is_repeatable*
     .text.*13is_repository*
-    .text.*13may_be_faulty*
-    .text.*13never_returns*
     .text.*13new_starts_at*
     .text.*13new_val_group*
     .text.*13non_power_two*13PreparedDword*
+    .text.*13noncontiguous*7Literal*
+    .text.*13notify_locked*
     .text.*13of_conditions*
     .text.*13parse_strings*
+    .text.*13partial_value*
     .text.*13plain_program*
     .text.*13pow_word_base*
     .text.*13project_files*
@@ -623,10 +645,12 @@ SECTIONS {
     .text.*14PreferenceTrie*
     .text.*14RangeInclusive*9into_iter*14extend_trusted*
     .text.*14RenameProvider*11Deserialize*
+    .text.*14SemanticTokens*14extend_trusted*
     .text.*14SerializeTuple*9fencepost*
     .text.*14StringLikePart*
     .text.*14TwoWaySearcher*4next*18fencepost_analyzer*
     .text.*14TwoWaySearcher*9fencepost*
+    .text.*14UNDECIDED_TEST*
     .text.*14Utf8BoundedMap*
     .text.*14___rust_dealloc*
     .text.*14__set_extension*
@@ -634,6 +658,7 @@ SECTIONS {
     .text.*14add_to_byteset*
     .text.*14add_transition*
     .text.*14are_plain_keys*
+    .text.*14assign_to_part*
     .text.*14box_new_uninit*
     .text.*14build_from_hir*
     .text.*14build_from_nfa*
@@ -643,6 +668,7 @@ SECTIONS {
     .text.*14clone_try_fold*3Num*5FnMut*
     .text.*14comprehensions*10quantifier*
     .text.*14comprehensions*7clauses*
+    .text.*14comprehensions*8gathered*
     .text.*14current_thread*4park*
     .text.*14declare_locals*
     .text.*14decorator_name*
@@ -657,18 +683,21 @@ SECTIONS {
     .text.*14is_conditional*
     .text.*14ladder_overlap*5check*
     .text.*14last_committed*
+    .text.*14lock_contended*
     .text.*14loop_statement*
     .text.*14memchr_aligned*
+    .text.*14prepare_rename*14extend_trusted*
+    .text.*14property_field*
     .text.*14read_to_string*
-    .text.*14regex_automata*3NFA*
+    .text.*14regex_automata*10PrefilterI*9drop_slow*
     .text.*14regex_automata*4meta*7Builder*5build*
     .text.*14regex_automata*5Inner*
+    .text.*14regex_automata*7StateID*7set_val*16insert_recursing*
     .text.*14reported_flaws*
     .text.*14required_graph*
     .text.*14reserve_rehash*8get_hash*10serde_json*
     .text.*14set_transition*
     .text.*14settable_edges*
-    .text.*14shared_members*5FnMut*
     .text.*14skip_to_escape*
     .text.*14specialize_err*
     .text.*14symbol_resolve*
@@ -676,8 +705,8 @@ SECTIONS {
     .text.*14with_pair_impl*
     .text.*14with_scheduler*
     .text.*14without_floods*
+    .text.*14write_all_cold*
     .text.*15BoolValueParser*
-    .text.*15ChildSpawnHooks*3run*
     .text.*15ClassBytesRange*12SpecFromIter*8IntoIter*
     .text.*15ClassBytesRange*6negate*
     .text.*15ClassBytesRange*8Interval*
@@ -688,17 +717,22 @@ SECTIONS {
     .text.*15MapDeserializer*16tower_lsp_server*
     .text.*15MapDeserializer*4Span*
     .text.*15MapDeserializer*5Range*
+    .text.*15NotifiedProject*
     .text.*15ReferenceParams*10references*
     .text.*15SplitWhitespace*4From*
     .text.*15SplitWhitespace*4next*
     .text.*15__with_extension*
     .text.*15add_first_group*
+    .text.*15built_in_method*
     .text.*15can_read_output*
     .text.*15canonical_value*
     .text.*15class_of_method*
     .text.*15copy_from_slice*
     .text.*15declare_targets*
     .text.*15deserialize_any*5Range*
+    .text.*15deserialize_i32*
+    .text.*15deserialize_str*13StringVisitor*
+    .text.*15deserialize_u32*
     .text.*15enter_breakable*
     .text.*15find_good_split*
     .text.*15from_utf8_lossy*
@@ -710,7 +744,6 @@ SECTIONS {
     .text.*15init_full_state*
     .text.*15insert_internal*
     .text.*15is_contained_in*
-    .text.*15leave_breakable*
     .text.*15next_code_point*18fencepost_analyzer*
     .text.*15parse_arguments*
     .text.*15parse_parameter*
@@ -720,19 +753,16 @@ SECTIONS {
     .text.*15property_values*
     .text.*15push_arg_values*
     .text.*15resolve_pending*
-    .text.*15ruff_python_ast*11expressions*
-    .text.*15ruff_python_ast*14ruff_text_size*
     .text.*15ruff_python_ast*4Name*
+    .text.*15ruff_python_ast*6Ranged*
     .text.*15run_spawn_hooks*
     .text.*15serialize_field*
     .text.*15serialize_value*
     .text.*15set_pattern_map*
     .text.*15set_start_state*
     .text.*15shl_one_spilled*
-    .text.*15spawn_unchecked*21findings_in_functions*
     .text.*15statement_parts*
     .text.*15try_allocate_in*12clap_builder*
-    .text.*15try_allocate_in*14regex_automata*
     .text.*15try_allocate_in*18fencepost_analyzer*
     .text.*15try_allocate_in*9fencepost*
     .text.*15try_from_tokens*
@@ -741,10 +771,11 @@ SECTIONS {
     .text.*16CompletionParams*10completion*
     .text.*16GitignoreBuilder*3new*
     .text.*16GitignoreBuilder*5build*
-    .text.*16InitializeParams*
+    .text.*16InitializeParams*10FromParams*
+    .text.*16InitializeParams*10serde_json*
     .text.*16InitializeResult*
     .text.*16InlayHintOptions*10Serializer*
-    .text.*16PrimitiveVisitor*9fencepost*
+    .text.*16PrimitiveVisitor*3fmt*9fencepost*
     .text.*16RngSeedGenerator*
     .text.*16TextDocumentSync*
     .text.*16ThreadNameString*
@@ -770,6 +801,7 @@ SECTIONS {
     .text.*16set_current_info*
     .text.*16start_custom_arg*
     .text.*16symlink_metadata*
+    .text.*16tower_lsp_server*25DidOpenTextDocumentParams*
     .text.*16tower_lsp_server*27DidChangeTextDocumentParams*
     .text.*16tower_lsp_server*2Id*11Deserialize*
     .text.*16tower_lsp_server*4Exit*
@@ -780,8 +812,9 @@ SECTIONS {
     .text.*16try_line_to_char*
     .text.*16with_capacity_in*10serde_json*
     .text.*17ClassUnicodeRange*12SpecFromIter*8IntoIter*
-    .text.*17CodeActionOptions*10serde_json*
-    .text.*17CompletionOptions*
+    .text.*17CodeActionOptions*10Serializer*
+    .text.*17CodeActionOptions*9visit_str*
+    .text.*17CompletionOptions*5value*
     .text.*17EnterRuntimeGuard*
     .text.*17InitializedParams*
     .text.*17InlineValueParams*14___FieldVisitor*
@@ -789,8 +822,10 @@ SECTIONS {
     .text.*17___DeserializeWith*
     .text.*17__build_subcommand*
     .text.*17add_default_value*
+    .text.*17and_then_or_clear*7Related*
     .text.*17cache_start_group*
     .text.*17code_lens_resolve*
+    .text.*17collection_method*5FnMut*
     .text.*17digits_to_dec_str*
     .text.*17get_chunk_at_byte*
     .text.*17get_chunk_at_char*
@@ -814,15 +849,20 @@ SECTIONS {
     .text.*18ClientCapabilities*14___FieldVisitor*
     .text.*18CodeActionProvider*11Deserialize*
     .text.*18CodeActionResponse*12IntoResponse*
+    .text.*18CodeActionResponse*4send*
+    .text.*18CompletionResponse*14extend_trusted*
     .text.*18DefinitionProvider*11Deserialize*
+    .text.*18DefinitionResponse*14extend_trusted*
+    .text.*18EQUAL_IF_CONVERTED*
+    .text.*18IS_LETTER_OR_DIGIT*
     .text.*18ReferencesProvider*11Deserialize*
     .text.*18ServerCapabilities*10Serializer*
     .text.*18ServerCapabilities*14___FieldVisitor*
-    .text.*18SpecFromIterNested*14edits_on_offer*
+    .text.*18SpecFromIterNested*10simplified*
+    .text.*18SpecFromIterNested*3ops*11collections*
     .text.*18SpecFromIterNested*4Call*
     .text.*18SpecFromIterNested*6Cloned*4Take*
     .text.*18SpecFromIterNested*6Unique*9into_iter*
-    .text.*18SpecFromIterNested*6python*5parse*
     .text.*18adds_to_a_namesake*
     .text.*18compare_components*
     .text.*18content_unexpected*
@@ -835,11 +875,10 @@ SECTIONS {
     .text.*18fencepost_analyzer*10partitions*
     .text.*18fencepost_analyzer*3gcd*
     .text.*18fencepost_analyzer*3pow*
-    .text.*18fencepost_analyzer*4repr*
+    .text.*18fencepost_analyzer*4bits*
     .text.*18fencepost_analyzer*5begin*
     .text.*18fencepost_analyzer*5dedup*
     .text.*18fencepost_analyzer*5force*
-    .text.*18fencepost_analyzer*5nodes*
     .text.*18fencepost_analyzer*6Shared*
     .text.*18fencepost_analyzer*6lenses*
     .text.*18fencepost_analyzer*7as_text*
@@ -851,7 +890,6 @@ SECTIONS {
     .text.*18from_iter_in_place*4Node*7subject*
     .text.*18holds_dependencies*
     .text.*18on_type_formatting*
-    .text.*18ruff_python_parser*4bump*
     .text.*18ruff_python_parser*5Lexer*
     .text.*18ruff_python_parser*5first*
     .text.*18ruff_python_parser*5parse*
@@ -861,16 +899,21 @@ SECTIONS {
     .text.*18whole_text_pattern*
     .text.*19ChangeNotifications*
     .text.*19CombinationsGeneric*4Iter*4Expr*4next*
+    .text.*19ContentDeserializer*18deserialize_string*
     .text.*19DocumentLinkOptions*10Serializer*
     .text.*19FlatMapDeserializer*26TextDocumentPositionParams*
     .text.*19__from_vec_unchecked*
+    .text.*19code_action_resolve*14extend_trusted*
     .text.*19default_read_to_end*2fs*
+    .text.*19deserialize_integer*
     .text.*19div_rem_large_dword*
     .text.*19flat_map_take_entry*
     .text.*19format_shortest_opt*
     .text.*19from_bytes_with_nul*
     .text.*19hir_perl_byte_class*
+    .text.*19is_only_a_signature*
     .text.*19keep_editor_current*
+    .text.*19lang_start_internal*
     .text.*19notebook_did_change*
     .text.*19pad_formatted_parts*
     .text.*19parse_excludes_file*
@@ -881,6 +924,7 @@ SECTIONS {
     .text.*20ArgumentsSourceOrder*
     .text.*20ParameterWithDefault*
     .text.*20PositionEncodingKind*10Serializer*
+    .text.*20PossibleValuesParser*9fencepost*
     .text.*20SemanticTokensLegend*10serde_json*
     .text.*20alternation_literals*
     .text.*20div_by_word_in_place*
@@ -888,8 +932,10 @@ SECTIONS {
     .text.*20findings_in_function*
     .text.*20first_non_ascii_byte*
     .text.*20header_with_capacity*
+    .text.*20is_open_to_strangers*
     .text.*20linked_editing_range*
     .text.*20maybe_push_ignore_io*
+    .text.*20notify_with_strategy*
     .text.*20parse_lhs_expression*
     .text.*20parse_string_literal*
     .text.*20parse_with_statement*
@@ -908,9 +954,11 @@ SECTIONS {
     .text.*21parse_expression_list*
     .text.*21text_document_content*
     .text.*21try_parse_type_params*
+    .text.*21wait_optional_timeout*
     .text.*21write_formatted_parts*
+    .text.*22ContentRefDeserializer*12invalid_type*
     .text.*22ContentRefDeserializer*15deserialize_seq*6String*
-    .text.*22ContentRefDeserializer*18deserialize_struct*5Range*
+    .text.*22ContentRefDeserializer*5Range*
     .text.*22DocumentSymbolProvider*11Deserialize*
     .text.*22SemanticTokensProvider*11Deserialize*
     .text.*22WorkspaceSymbolOptions*10Serializer*
@@ -925,27 +973,27 @@ SECTIONS {
     .text.*22parse_unary_expression*
     .text.*22prepare_call_hierarchy*
     .text.*22prepare_type_hierarchy*
-    .text.*22take_trailing_comments*
     .text.*22validate_delete_target*
-    .text.*23TextDocumentSyncOptions*10serde_json*
+    .text.*23TextDocumentSyncOptions*10Serializer*
+    .text.*23TextDocumentSyncOptions*9visit_str*
     .text.*23get_chunk_at_line_break*
     .text.*23get_required_usage_from*
     .text.*23gitconfig_excludes_path*
     .text.*23symbolic_name_normalize*
     .text.*24PublishDiagnosticsParams*
     .text.*24buffer_capacity_required*
-    .text.*24collect_from_iter_no_buf*10CoalesceBy*
+    .text.*24collect_from_iter_no_buf*
     .text.*24did_change_configuration*
     .text.*24fill_failure_transitions*
     .text.*24set_anchored_start_state*
     .text.*24visit_class_set_item_pre*
     .text.*24with_capacity_and_hasher*
-    .text.*25DidOpenTextDocumentParams*
     .text.*25DocumentHighlightProvider*11Deserialize*
     .text.*25InterpolatedStringElement*
     .text.*25insertion_sort_shift_left*10PartialOrd*18fencepost_analyzer*
     .text.*25insertion_sort_shift_left*15ClassBytesRange*
     .text.*25insertion_sort_shift_left*3Arc*10PartialOrd*
+    .text.*25insertion_sort_shift_left*3Cap*
     .text.*25parse_elif_or_else_clause*
     .text.*25parse_function_definition*
     .text.*25parse_interpolated_string*
@@ -953,7 +1001,6 @@ SECTIONS {
     .text.*25visit_class_set_item_post*
     .text.*26DocumentFormattingProvider*11Deserialize*
     .text.*26TextDocumentPositionParams*14LanguageServer*
-    .text.*26TextDocumentPositionParams*7preview*
     .text.*26TextDocumentPositionParams*8protocol*
     .text.*26deserialize_newtype_struct*
     .text.*26div_rem_unshifted_in_place*
@@ -968,16 +1015,18 @@ SECTIONS {
     .text.*27parse_dictionary_expression*
     .text.*27parse_from_import_statement*
     .text.*28DiagnosticRelatedInformation*10Serializer*
-    .text.*28___rust_begin_short_backtrace*
+    .text.*28___rust_begin_short_backtrace*15spawn_unchecked*3lsp*
     .text.*28has_disjoint_class_separator*
     .text.*29parse_identifier_with_context*
     .text.*29transition_to_notified_by_val*
-    .text.*2Fn*9drop_slow*
+    .text.*2Fn*8DirEntry*
+    .text.*2Fn*9drop_slow*5tokio*
     .text.*2Go*10extensions*
     .text.*2Go*4name*
     .text.*2Id*5Error*
     .text.*2Op*2eq*
     .text.*2Op*5Clone*
+    .text.*2at*10highlights*14extend_trusted*
     .text.*2fs*11read_to_end*
     .text.*2to*
     .text.*30PublishDiagnosticsNotification*
@@ -988,10 +1037,11 @@ SECTIONS {
     .text.*31add_unanchored_start_state_loop*
     .text.*31has_disjoint_class_separator_at*
     .text.*32WorkspaceFoldersInitializeParams*19FlatMapDeserializer*
+    .text.*32arcinner_layout_for_value_layout*
     .text.*32float_to_decimal_common_shortest*
     .text.*32parse_named_expression_or_higher*
     .text.*33parse_set_or_dict_like_expression*
-    .text.*34WorkspaceFoldersServerCapabilities*10serde_json*
+    .text.*34WorkspaceFoldersServerCapabilities*10Serializer*
     .text.*35close_start_state_loop_for_leftmost*
     .text.*35with_available_parallelism_capacity*
     .text.*36float_to_exponential_common_shortest*
@@ -1002,8 +1052,8 @@ SECTIONS {
     .text.*3Arc*11ClientInner*
     .text.*3Arc*12InnerReadDir*
     .text.*3Arc*12contains_key*
-    .text.*3Arc*13find_in_specs*
-    .text.*3Arc*14regex_automata*9drop_slow*
+    .text.*3Arc*14GroupInfoInner*
+    .text.*3Arc*22may_have_spec_or_tests*
     .text.*3Arc*3Any*
     .text.*3Arc*3Vec*5Value*9drop_slow*
     .text.*3Arc*4Disk*
@@ -1015,38 +1065,44 @@ SECTIONS {
     .text.*3Arc*6Packet*
     .text.*3Arc*6RegexI*
     .text.*3Arc*7Content*
+    .text.*3Arc*7Pending*
     .text.*3Arc*9bulk_push*9into_iter*
     .text.*3Arc*9drop_slow*14regex_automata*
+    .text.*3Arg*10assignment*
+    .text.*3Arg*10percentage*
+    .text.*3Arg*11ValueParser*
+    .text.*3Arg*20RangedU64ValueParser*
     .text.*3Arg*4help*
+    .text.*3Arg*7seconds*
     .text.*3Arg*9fencepost*
     .text.*3Arm*10ConvertVec*
     .text.*3Ast*
-    .text.*3Ast*5empty*
     .text.*3Box*12DocumentLink*
+    .text.*3Box*12insert_entry*
     .text.*3Box*3Hir*
-    .text.*3Box*4Call*
-    .text.*3Box*4Core*
     .text.*3Box*8Response*
     .text.*3Box*9Parameter*
+    .text.*3Cap*4iter*
     .text.*3Cmp*4test*
     .text.*3Cut*10hash_slice*
     .text.*3Dmn*4name*
     .text.*3Fix*5Clone*
+    .text.*3Hir*14extend_trusted*
     .text.*3Hir*4Drop*
     .text.*3Hir*5class*
     .text.*3Hir*6concat*
     .text.*3Hir*7literal*
     .text.*3Int*
-    .text.*3Map*11collections*14extend_trusted*
     .text.*3Map*12ValueVisitor*
     .text.*3Map*6Tracer*
     .text.*3Map*7actions*6insert*
-    .text.*3Mut*14regex_automata*7StateID*7set_val*
+    .text.*3NFA*8patterns*
     .text.*3Num*10min_by_key*
     .text.*3Num*22DedupPred2CoalescePred*6Result*
     .text.*3Num*5parse*
     .text.*3Num*6places*
     .text.*3One*9rfind_raw*
+    .text.*3PUT*
     .text.*3Rev*13SpecExtendStr*
     .text.*3Rev*4join*
     .text.*3Rev*5Clone*
@@ -1054,29 +1110,27 @@ SECTIONS {
     .text.*3Set*3ops*
     .text.*3Uri*12SpecFromIter*
     .text.*3Vec*10Diagnostic*9fencepost*
-    .text.*3Vec*10Equivalent*
     .text.*3Vec*13with_capacity*
     .text.*3Vec*16into_boxed_slice*
+    .text.*3Vec*3Arc*11RandomState*6Extend*6Option*
     .text.*3Vec*3Arc*4Drop*18fencepost_analyzer*
     .text.*3Vec*3Num*22DedupPred2CoalescePred*
     .text.*3Vec*3Pin*4Drop*
-    .text.*3Vec*4Flaw*4Drop*
+    .text.*3Vec*4Flaw*3ops*
+    .text.*3Vec*4expr*4Drop*
     .text.*3Vec*4flow*4Drop*
     .text.*3Vec*5Param*4Drop*
     .text.*3Vec*5model*4Node*4Drop*
     .text.*3Vec*5model*5Value*4Drop*
     .text.*3Vec*6Demand*4Drop*
     .text.*3Vec*6String*5Clone*18fencepost_analyzer*
+    .text.*3Vec*6Symbol*5Clone*
     .text.*3Vec*6string*4Drop*18fencepost_analyzer*
     .text.*3Vec*7Literal*3ops*
-    .text.*3Vec*7Related*
-    .text.*3Vec*7Version*
     .text.*3Vec*7program*5Clone*
     .text.*3Vec*7program*6concat*
     .text.*3Vec*8CodeLens*12IntoResponse*
-    .text.*3Vec*8CodeLens*3ops*
     .text.*3Vec*8make_mut*
-    .text.*3Vec*8thompson*
     .text.*3Vec*9intervals*4Drop*
     .text.*3and*
     .text.*3api*4pair*
@@ -1094,31 +1148,40 @@ SECTIONS {
     .text.*3get*7Reading*
     .text.*3get*8findings*
     .text.*3lsp*11search_tree*
+    .text.*3lsp*4open*
     .text.*3lsp*4wire*
     .text.*3lsp*5close*
+    .text.*3lsp*5hover*
     .text.*3lsp*5start*
     .text.*3lsp*6buffer*
     .text.*3lsp*6insert*
     .text.*3map*14regex_automata*7StateID*7set_val*
     .text.*3map*5Hover*26TextDocumentPositionParams*4poll*
+    .text.*3map*9Reference*
+    .text.*3new*11of_function*
     .text.*3not*
     .text.*3num*12parse_number*
     .text.*3num*4Repr*
+    .text.*3ops*10bound_spec*3Arc*
+    .text.*3ops*11collections*14extend_trusted*
     .text.*3ops*11collections*5index*
     .text.*3ops*14edits_on_offer*
     .text.*3ops*5Scene*
-    .text.*3ops*6python*12lambda_sites*
     .text.*3ops*6unpack*
     .text.*3ops*8of_table*
     .text.*3pad*
+    .text.*3pow*12TypedReprRef*
     .text.*3raw*3Vec*4Type*4Drop*
+    .text.*3raw*4expr*4Drop*
     .text.*3raw*5Clone*18fencepost_analyzer*
+    .text.*3raw*6Stamps*4Drop*
     .text.*3raw*9Predicate*4Drop*
     .text.*3raw*9Readiness*
     .text.*3set*10dying_next*
     .text.*3std*13SliceContains*18fencepost_analyzer*
-    .text.*3std*2rt*
+    .text.*3std*21findings_in_functions*
     .text.*3std*3pop*
+    .text.*3std*7context*7Context*
     .text.*3str*11exactly_one*
     .text.*3str*4find*
     .text.*3str*7replace*18fencepost_analyzer*
@@ -1129,6 +1192,7 @@ SECTIONS {
     .text.*3vec*4Stmt*4Drop*
     .text.*3vec*5Alias*
     .text.*3vec*5waker*
+    .text.*3vec*7Version*
     .text.*3vec*8AnyValue*9fencepost*
     .text.*3way*
     .text.*3xor*
@@ -1143,44 +1207,43 @@ SECTIONS {
     .text.*4Axis*6within*
     .text.*4Axis*7numbers*
     .text.*4Axis*8labelled*
-    .text.*4Call*12remove_entry*
-    .text.*4Call*3map*
+    .text.*4Call*11make_hasher*
     .text.*4Call*3nth*
     .text.*4Call*5Clone*
     .text.*4Cell*3new*
     .text.*4Cell*7holding*
-    .text.*4Code*11RandomState*
     .text.*4Code*5Error*
-    .text.*4Core*11insert_full*
+    .text.*4Code*7Finding*
     .text.*4Core*12create_cache*
     .text.*4Core*8is_match*
+    .text.*4DATA*
     .text.*4Disk*4list*
-    .text.*4Edge*8try_init*
     .text.*4Exit*8validity*
+    .text.*4Expr*10try_insert*
     .text.*4Expr*11extend_with*
     .text.*4Expr*11make_hasher*4fast*
+    .text.*4Expr*12SpecFromElem*
     .text.*4Expr*12SpecFromIter*6Unique*
     .text.*4Expr*12SpecToString*
-    .text.*4Expr*12remove_entry*
     .text.*4Expr*2or*
     .text.*4Expr*2ty*
     .text.*4Expr*3Num*
     .text.*4Expr*3all*
     .text.*4Expr*3new*
     .text.*4Expr*4eval*
+    .text.*4Expr*5array*22DedupPred2CoalescePred*
     .text.*4Expr*5field*
     .text.*4Expr*5holds*
     .text.*4Expr*5truth*
     .text.*4Expr*6choose*
+    .text.*4Expr*6counts*
     .text.*4Expr*6inputs*
     .text.*4Expr*6random*
     .text.*4Expr*7compare*
-    .text.*4Expr*7is_test*
     .text.*4Expr*8junction*
     .text.*4Expr*8push_mut*
     .text.*4Expr*9Itertools*4join*
     .text.*4Expr*9PartialEq*
-    .text.*4Expr*9untwinned*
     .text.*4File*11search_tree*
     .text.*4File*4open*4path*
     .text.*4Flaw*10SpecExtend*
@@ -1192,11 +1255,14 @@ SECTIONS {
     .text.*4From*9iter_fold*
     .text.*4Full*
     .text.*4Glob*3ops*6ignore*
+    .text.*4Host*4read*
+    .text.*4Iter*6unique*
     .text.*4KEYS*
     .text.*4Kept*11make_hasher*
     .text.*4Kept*7get_mut*
     .text.*4Kept*9fencepost*
     .text.*4Lens*
+    .text.*4Line*2of*
     .text.*4Mark*2of*
     .text.*4Memo*11make_hasher*
     .text.*4Memo*9drop_slow*
@@ -1211,6 +1277,8 @@ SECTIONS {
     .text.*4Node*8make_mut*
     .text.*4Node*9drop_slow*
     .text.*4Once*17ClassUnicodeRange*
+    .text.*4Once*2rt*7cleanup*
+    .text.*4Once*5Block*4call*
     .text.*4Page*5edges*
     .text.*4Page*5table*
     .text.*4Pair*6Option*
@@ -1221,10 +1289,10 @@ SECTIONS {
     .text.*4Path*9drop_slow*
     .text.*4Repr*8from_ref*
     .text.*4Rule*4Drop*
+    .text.*4SOME*
     .text.*4Save*
     .text.*4Site*6concat*
     .text.*4Skim*
-    .text.*4Skip*5Chars*
     .text.*4Slot*4Drop*
     .text.*4Span*11make_hasher*4fast*
     .text.*4Span*11make_hasher*6random*
@@ -1245,34 +1313,33 @@ SECTIONS {
     .text.*4Type*9drop_slow*
     .text.*4UBig*3ops*
     .text.*4Weak*4Drop*
-    .text.*4__var*
     .text.*4args*
     .text.*4bare*
-    .text.*4bits*
-    .text.*4caps*
+    .text.*4bump*
     .text.*4ceil*
     .text.*4core*13coalesce_pair*
     .text.*4core*13noncontiguous*3NFA*14regex_automata*
+    .text.*4core*14shared_members*
     .text.*4core*15ruff_python_ast*4Stmt*
-    .text.*4core*20PossibleValuesParser*9fencepost*
-    .text.*4core*3Arc*14regex_automata*
     .text.*4core*3fmt*5write*
     .text.*4core*6Ranges*
     .text.*4core*8dead_arm*
     .text.*4core*9Gitignore*
     .text.*4dent*9from_path*
     .text.*4dict*
-    .text.*4expr*4Drop*
     .text.*4flow*8one_line*
     .text.*4fold*5suite*7shorter*
     .text.*4iter*21findings_in_functions*
+    .text.*4iter*3Bar*
     .text.*4join*10JoinHandle*
-    .text.*4leaf*
     .text.*4lens*
     .text.*4list*3Box*
+    .text.*4list*4recv*
     .text.*4main*
+    .text.*4memo*10bound_spec*
     .text.*4meta*13with_capacity*
     .text.*4mpmc*4Drop*
+    .text.*4park*5Inner*
     .text.*4seed*
     .text.*4sync*11IgnoreInner*
     .text.*4text*3key*
@@ -1283,39 +1350,44 @@ SECTIONS {
     .text.*4text*5strip*
     .text.*4text*6padded*
     .text.*4time*5sleep*
+    .text.*4time*6Driver*
     .text.*4tree*10insert_str*
     .text.*4walk*7entries*
     .text.*5Block*18SpecFromIterNested*4Once*
+    .text.*5Bound*2of*
     .text.*5Cache*3Vec*7Reading*
     .text.*5Cache*6Symbol*
+    .text.*5Cache*7Program*
     .text.*5Cache*8TestFile*
     .text.*5Cache*8findings*
     .text.*5Chain*5Chars*4Take*
-    .text.*5Chain*5array*22DedupPred2CoalescePred*
     .text.*5Chain*9into_iter*6String*6option*14extend_trusted*
     .text.*5Chars*10advance_by*
     .text.*5Clone*12aho_corasick*
     .text.*5Cover*
     .text.*5Debug*
-    .text.*5Drain*4Node*5FnMut*
+    .text.*5Drain*5entry*5FnMut*
     .text.*5Drain*9generated*
     .text.*5Field*3new*6String*
     .text.*5Field*4Drop*
     .text.*5Field*5Clone*
-    .text.*5Files*18fencepost_analyzer*
     .text.*5Files*3Arc*
-    .text.*5Files*4read*
+    .text.*5Files*4Host*
     .text.*5Files*4text*
     .text.*5Hover*10Serializer*
     .text.*5Hover*12IntoResponse*
+    .text.*5Hover*14extend_trusted*
     .text.*5Hover*4send*
+    .text.*5Hover*6Normal*
     .text.*5Immut*3Arc*
+    .text.*5Inner*3run*
     .text.*5Inner*8CodeLens*
     .text.*5Input*5Clone*
     .text.*5Input*7explore*
+    .text.*5Input*8failures*
     .text.*5Local*3ops*
     .text.*5Mutex*3lsp*
-    .text.*5NAMES*
+    .text.*5NAMED*3ops*
     .text.*5Names*3new*
     .text.*5Names*5bound*
     .text.*5Names*6around*
@@ -1324,9 +1396,10 @@ SECTIONS {
     .text.*5Names*8external*
     .text.*5Names*8imported*
     .text.*5Names*9enum_type*
-    .text.*5Offer*3new*
+    .text.*5ORDER*
     .text.*5Offer*3ops*
     .text.*5Offer*6Concat*
+    .text.*5OsStr*10FoldHasher*
     .text.*5OsStr*8OsString*
     .text.*5Param*3new*
     .text.*5Param*5Clone*
@@ -1336,6 +1409,7 @@ SECTIONS {
     .text.*5Regex*5Clone*
     .text.*5Shown*
     .text.*5Split*10serde_json*
+    .text.*5State*4Drop*
     .text.*5Stdin*
     .text.*5Study*2ty*
     .text.*5Study*5range*
@@ -1353,36 +1427,33 @@ SECTIONS {
     .text.*5Types*5empty*
     .text.*5Value*11make_hasher*6random*
     .text.*5Value*13DefaultHasher*
-    .text.*5Value*18SpecFromIterNested*11collections*
+    .text.*5Value*14insert_no_grow*
     .text.*5Value*18SpecFromIterNested*3Rev*
+    .text.*5Value*18SpecFromIterNested*6Cloned*11unique_impl*4Iter*
     .text.*5Value*18deserialize_struct*5Range*
     .text.*5Value*2ty*
     .text.*5Value*4Expr*5Claim*
     .text.*5Value*4list*
-    .text.*5Value*5Input*8failures*
     .text.*5Value*5items*
     .text.*5Value*5order*
-    .text.*5Value*6Cloned*11unique_impl*4Iter*
     .text.*5Value*6concat*
     .text.*5Value*6equals*
     .text.*5Value*9Itertools*4join*
     .text.*5Value*9Serialize*9fencepost*
-    .text.*5Waker*
+    .text.*5Waker*6notify*
     .text.*5__join*
     .text.*5affix*
-    .text.*5alloc*7Pending*
     .text.*5alloc*7formula*
     .text.*5alloc*9Gitignore*
     .text.*5arith*
-    .text.*5boxed*12aho_corasick*
     .text.*5btree*3get*18fencepost_analyzer*
+    .text.*5btree*4Iter*6String*3Vec*4next*
     .text.*5btree*4Keys*4next*
     .text.*5cache*4Expr*
-    .text.*5cache*4Type*
-    .text.*5cache*6Option*4Path*
-    .text.*5cache*7Program*
+    .text.*5cache*4core*4Path*
     .text.*5calls*4made*
     .text.*5calls*5named*
+    .text.*5calls*6member*
     .text.*5climb*
     .text.*5drift*17ClassUnicodeRange*
     .text.*5edges*10filter_map*4Axis*
@@ -1395,16 +1466,12 @@ SECTIONS {
     .text.*5files*4list*
     .text.*5files*4root*
     .text.*5files*5shape*
-    .text.*5files*6exists*
     .text.*5files*9overlooks*
     .text.*5flips*
     .text.*5float*8LowerExp*
     .text.*5floor*
-    .text.*5force*18fencepost_analyzer*
     .text.*5force*9fencepost*
-    .text.*5futex*
-    .text.*5group*10statements*
-    .text.*5group*11expressions*
+    .text.*5futex*4Once*
     .text.*5holes*
     .text.*5hover*
     .text.*5impls*6Option*5Value*9fencepost*
@@ -1412,15 +1479,18 @@ SECTIONS {
     .text.*5infix*
     .text.*5known*3api*
     .text.*5logic*10complement*
+    .text.*5logic*4only*
+    .text.*5logic*5solve*
     .text.*5logic*7between*
     .text.*5logic*8contains*
     .text.*5logic*9drop_slow*
     .text.*5logic*9relations*
     .text.*5lower*11is_instance*
-    .text.*5lower*6joined*
     .text.*5lower*7strings*
+    .text.*5model*10Equivalent*
+    .text.*5model*10as_written*
+    .text.*5model*12remove_entry*
     .text.*5model*13function_name*
-    .text.*5model*14insert_no_grow*
     .text.*5model*2is*
     .text.*5model*3ops*4Kind*
     .text.*5model*4Type*5Clone*
@@ -1430,24 +1500,25 @@ SECTIONS {
     .text.*5model*5apply*
     .text.*5model*7Pattern*
     .text.*5model*8NodeKind*
-    .text.*5model*8NodeKind*5Clone*
     .text.*5model*9into_iter*4From*
     .text.*5names*3Map*3Rev*
+    .text.*5nodes*2ty*
+    .text.*5nodes*4text*
+    .text.*5nodes*6Scopes*
+    .text.*5nodes*7compare*
+    .text.*5nodes*8built_in*
     .text.*5nodes*9Arguments*
     .text.*5parse*13non_power_two*
-    .text.*5parse*4peek*
-    .text.*5parse*6ladder*
-    .text.*5parse*7attempt*
     .text.*5parse*9power_two*
     .text.*5peek2*
     .text.*5raise*
     .text.*5ratio*
     .text.*5react*
     .text.*5remap*3Vec*
-    .text.*5rules*5table*
-    .text.*5rules*7literal*
     .text.*5serve*
     .text.*5slice*6repeat*18fencepost_analyzer*
+    .text.*5stdin*
+    .text.*5stdio*9flush_buf*
     .text.*5study*11is_readable*
     .text.*5study*7classes*9partition*
     .text.*5study*9inquiries*
@@ -1456,25 +1527,29 @@ SECTIONS {
     .text.*5texts*5found*
     .text.*5texts*5split*
     .text.*5texts*5strip*
+    .text.*5texts*8searched*
     .text.*5texts*9partition*
+    .text.*5to_be*
     .text.*5tokio*4wait*
-    .text.*5tokio*6Driver*
-    .text.*5tokio*6notify*
     .text.*5tokio*7Context*
     .text.*5tokio*9drop_slow*
     .text.*5total*
     .text.*5union*3ops*
     .text.*5value*15serialize_entry*9fencepost*
+    .text.*5value*17CompletionOptions*
     .text.*5visit*
     .text.*5wheel*
     .text.*6ArgsOs*
     .text.*6Bucket*9fencepost*
     .text.*6Buffer*6Cloned*
+    .text.*6Cached*
+    .text.*6Callee*3Box*
     .text.*6Choice*7Literal*
     .text.*6Chunks*9next_impl*
     .text.*6Client*13tower_service*
     .text.*6Client*3new*
     .text.*6Cloned*10filter_map*4Expr*
+    .text.*6Cloned*4Type*
     .text.*6Cloned*5Block*4call*
     .text.*6Cloned*5Offer*
     .text.*6Cloned*6String*6Extend*
@@ -1483,21 +1558,24 @@ SECTIONS {
     .text.*6Concat*8into_ast*
     .text.*6Format*4name*
     .text.*6Hybrid*
+    .text.*6IS_NAN*
     .text.*6Inject*
+    .text.*6LISTED*
     .text.*6Ladder*3Sum*
     .text.*6Layout*3key*
     .text.*6Linear*
     .text.*6MapKey*9SliceRead*
     .text.*6Normal*
+    .text.*6Option*17CompletionOptions*
     .text.*6Option*27WorkspaceClientCapabilities*
     .text.*6Option*30TextDocumentClientCapabilities*
     .text.*6Option*4Plan*
     .text.*6Option*6Region*
-    .text.*6Option*7PathBuf*18fencepost_analyzer*
-    .text.*6Packet*3ops*
+    .text.*6Packet*3ops*5tokio*
+    .text.*6Packet*3ops*9indicatif*
+    .text.*6Python*12language_ids*
     .text.*6Python*14may_hold_tests*
     .text.*6Python*5lower*
-    .text.*6Python*5parse*
     .text.*6Python*7bundled*
     .text.*6Python*7resolve*
     .text.*6Python*9functions*
@@ -1513,33 +1591,29 @@ SECTIONS {
     .text.*6Scheme*5terms*
     .text.*6Scopes*4find*
     .text.*6Scopes*7declare*
-    .text.*6Scopes*9temporary*
-    .text.*6Sender*3Box*
     .text.*6Sender*3Box*4send*
     .text.*6Sender*8CodeLens*
     .text.*6Server*10Diagnostic*
     .text.*6Server*3new*
     .text.*6Solver*
     .text.*6SplitN*
+    .text.*6Stamps*11make_hasher*
     .text.*6Status*
     .text.*6String*10dying_next*18fencepost_analyzer*
     .text.*6String*10write_char*
     .text.*6String*11extend_with*
     .text.*6String*12SpecFromElem*
-    .text.*6String*12insert_entry*18fencepost_analyzer*
     .text.*6String*18SeqRefDeserializer*
     .text.*6String*18SpecFromIterNested*5Chain*9into_iter*6option*
     .text.*6String*6Extend*6Option*18fencepost_analyzer*
-    .text.*6String*9visit_seq*5value*
+    .text.*6String*9visit_seq*5value*9fencepost*
     .text.*6String*9write_str*
     .text.*6Symbol*11RandomState*
-    .text.*6Symbol*5Clone*
     .text.*6Syntax*4kind*
     .text.*6Syntax*4span*
     .text.*6Syntax*4text*
     .text.*6Syntax*5child*
     .text.*6Syntax*5field*
-    .text.*6Syntax*6fields*
     .text.*6Syntax*6remove*
     .text.*6Syntax*8children*
     .text.*6Syntax*8covering*
@@ -1558,7 +1632,7 @@ SECTIONS {
     .text.*6as_num*
     .text.*6as_set*
     .text.*6asking*
-    .text.*6cached*
+    .text.*6cached*3add*
     .text.*6causes*
     .text.*6checks*12cause_effect*5check*
     .text.*6checks*5flaws*
@@ -1568,16 +1642,21 @@ SECTIONS {
     .text.*6delete*
     .text.*6derive*5parse*
     .text.*6detect*
+    .text.*6driver*3new*
+    .text.*6enable*
     .text.*6errors*6parent*
+    .text.*6exists*
     .text.*6fewest*
     .text.*6gencat*
     .text.*6getenv*
     .text.*6handle*
     .text.*6hybrid*13match_pattern*
+    .text.*6hybrid*18fencepost_analyzer*
     .text.*6hybrid*3new*
     .text.*6hybrid*8find_fwd*
     .text.*6ignore*4Walk*
     .text.*6insert*10SourceFile*
+    .text.*6insert*4Type*
     .text.*6joints*
     .text.*6layout*6fitted*
     .text.*6likely*
@@ -1592,28 +1671,34 @@ SECTIONS {
     .text.*6params*
     .text.*6points*3Num*
     .text.*6pruned*
+    .text.*6python*10Definition*6syntax*
     .text.*6python*10arithmetic*
     .text.*6python*10expression*
+    .text.*6python*10is_logging*
     .text.*6python*11conditional*
     .text.*6python*11expressions*7outside*
     .text.*6python*11first_child*
     .text.*6python*11usual_error*
     .text.*6python*12into_program*
+    .text.*6python*12lambda_sites*
     .text.*6python*13has_test_name*
     .text.*6python*13instance_test*
     .text.*6python*13instance_type*
+    .text.*6python*14with_arguments*
     .text.*6python*2ty*
     .text.*6python*3get*
     .text.*6python*4kept*
+    .text.*6python*4repr*
     .text.*6python*4rows*
     .text.*6python*4text*
     .text.*6python*5Class*
     .text.*6python*5Names*2of*
     .text.*6python*5Names*6lookup*
+    .text.*6python*5Names*8function*
     .text.*6python*5block*
-    .text.*6python*5calls*
+    .text.*6python*5calls*4call*
     .text.*6python*5index*
-    .text.*6python*5lower*7compare*
+    .text.*6python*5parse*
     .text.*6python*5plain*
     .text.*6python*5sites*
     .text.*6python*6Symbol*4Drop*
@@ -1624,6 +1709,7 @@ SECTIONS {
     .text.*6python*6symbol*
     .text.*6python*6target*
     .text.*6python*7Binding*
+    .text.*6python*7call_of*
     .text.*6python*7library*4text*
     .text.*6python*7modules*4find*
     .text.*6python*7natives*8function*
@@ -1638,22 +1724,24 @@ SECTIONS {
     .text.*6python*9Arguments*
     .text.*6python*9functions*8function*
     .text.*6python*9statement*
+    .text.*6random*11BuildHasher*18fencepost_analyzer*
     .text.*6random*5linux*
     .text.*6record*8CodeLens*
     .text.*6remove*4UBig*
     .text.*6report*8pictures*
     .text.*6scoped*18fencepost_analyzer*
     .text.*6screen*
-    .text.*6shrink*14regex_automata*
     .text.*6solver*
     .text.*6status*
     .text.*6stdout*
+    .text.*6truthy*
     .text.*6typing*
     .text.*6worker*11code_action*
+    .text.*6worker*6lenses*
     .text.*6zopfli*
-    .text.*7Builder*4take*
-    .text.*7Builder*7literal*
+    .text.*7CONTENT*
     .text.*7Changes*
+    .text.*7Command*3Arg*9fencepost*
     .text.*7Command*3run*
     .text.*7Command*9Serialize*
     .text.*7Counter*4list*
@@ -1666,13 +1754,15 @@ SECTIONS {
     .text.*7Flatten*7wrapped*
     .text.*7Formula*
     .text.*7Handler*10ConvertVec*
-    .text.*7HashMap*4Expr*6insert*
+    .text.*7HashMap*4Expr*
     .text.*7HashMap*4Span*6random*6insert*
     .text.*7HashMap*5Value*6insert*
     .text.*7HashMap*6random*6insert*18fencepost_analyzer*
     .text.*7HirKind*
     .text.*7Inquiry*10Serializer*
     .text.*7Keyword*3ops*
+    .text.*7Literal*14extend_trusted*
+    .text.*7METHODS*
     .text.*7Numeral*
     .text.*7OnePass*
     .text.*7Options*10Serializer*
@@ -1686,6 +1776,8 @@ SECTIONS {
     .text.*7Program*5Clone*
     .text.*7Program*9drop_slow*
     .text.*7RefCell*10range_trie*
+    .text.*7Related*3ops*9fencepost*
+    .text.*7Related*5Clone*
     .text.*7Runtime*
     .text.*7Sources*3new*
     .text.*7Sources*4read*
@@ -1694,9 +1786,10 @@ SECTIONS {
     .text.*7StateID*3Vec*10dying_next*
     .text.*7StateID*9PatternID*11VacantEntry*
     .text.*7THREADS*
+    .text.*7TYPE_OF*
     .text.*7ThinVec*7Keyword*
     .text.*7Version*10serde_core*
-    .text.*7aliases*
+    .text.*7Version*5holds*
     .text.*7aligned*
     .text.*7args_os*
     .text.*7as_cell*
@@ -1704,17 +1797,16 @@ SECTIONS {
     .text.*7channel*
     .text.*7command*5about*
     .text.*7command*6Ticket*
-    .text.*7context*7Context*
     .text.*7dec2flt*3str*
     .text.*7densify*
-    .text.*7exactly*
+    .text.*7destroy*18fencepost_analyzer*
     .text.*7formats*6format*
     .text.*7formats*7percent*
     .text.*7formula*
     .text.*7gcd_ops*
     .text.*7ipnsort*6Option*3Num*
     .text.*7is_fast*
-    .text.*7kind_of*
+    .text.*7is_test*
     .text.*7library*5place*
     .text.*7library*8is_class*
     .text.*7memrchr*
@@ -1722,9 +1814,11 @@ SECTIONS {
     .text.*7modules*2at*
     .text.*7modules*6search*
     .text.*7mul_ops*
+    .text.*7natives*11collections*3zip*
     .text.*7natives*3set*
     .text.*7natives*5texts*
     .text.*7natives*6method*
+    .text.*7natives*7exactly*
     .text.*7nearest*
     .text.*7negated*
     .text.*7objects*11constructed*
@@ -1738,7 +1832,6 @@ SECTIONS {
     .text.*7overlap*5check*
     .text.*7parsing*
     .text.*7pointer*
-    .text.*7program*4Node*4Once*9into_iter*
     .text.*7program*4Node*4call*
     .text.*7program*5paths*
     .text.*7program*7execute*
@@ -1748,7 +1841,7 @@ SECTIONS {
     .text.*7rely_on*
     .text.*7repairs*
     .text.*7replace*10serde_json*
-    .text.*7runtime*5Inner*
+    .text.*7rewrite*10simplified*
     .text.*7runtime*7Builder*
     .text.*7satisfy*
     .text.*7session*3run*
@@ -1762,18 +1855,20 @@ SECTIONS {
     .text.*7walkdir*3pop*
     .text.*7walkdir*4push*
     .text.*7walkdir*8IntoIter*4next*
+    .text.*7warm_up*14extend_trusted*
     .text.*8Analyzer*7readers*
     .text.*8Analyzer*9drop_slow*
     .text.*8ArgGroup*3ops*9fencepost*
-    .text.*8BTreeMap*4Code*
     .text.*8BTreeMap*5boxed*
     .text.*8BTreeMap*6String*4Drop*18fencepost_analyzer*
+    .text.*8BTreeMap*6String*6insert*18fencepost_analyzer*
     .text.*8BTreeMap*7StateID*7set_val*6remove*
     .text.*8BTreeMap*9PatternID*3ops*
     .text.*8Bindings*
     .text.*8Captures*3all*
     .text.*8ClassSet*
     .text.*8CodeLens*10Serializer*
+    .text.*8CodeLens*4Drop*
     .text.*8CodeLens*4send*
     .text.*8CodeLens*5Clone*
     .text.*8Compiler*3new*
@@ -1784,14 +1879,19 @@ SECTIONS {
     .text.*8DictItem*3ops*
     .text.*8Document*4open*
     .text.*8Document*5study*
+    .text.*8ExitCode*
     .text.*8Extended*4Drop*
     .text.*8HirFrame*
+    .text.*8IS_DIGIT*
+    .text.*8IndexMap*3get*
     .text.*8IndexMap*5Clone*
     .text.*8IntoIter*3Num*4Drop*
+    .text.*8IntoIter*4expr*4Drop*
     .text.*8IntoIter*5edges*4Drop*
     .text.*8IntoIter*5model*4Node*4Drop*
     .text.*8IntoIter*5model*4Type*4Drop*
     .text.*8IntoIter*6Ranges*
+    .text.*8IntoIter*6Stamps*
     .text.*8IntoIter*6Syntax*4Drop*
     .text.*8Language*4name*
     .text.*8Language*7runners*
@@ -1799,12 +1899,15 @@ SECTIONS {
     .text.*8Mismatch*4Drop*
     .text.*8NodeText*8from_str*
     .text.*8Notified*3ops*
+    .text.*8OF_CHARS*
+    .text.*8OF_LISTS*
+    .text.*8OF_TEXTS*
     .text.*8Observer*4Drop*
     .text.*8OnceLock*3Vec*
     .text.*8OsString*5Clone*6ignore*
     .text.*8Override*
     .text.*8Patterns*3add*
-    .text.*8Position*10serde_json*
+    .text.*8Position*10Serializer*
     .text.*8RawTable*10JoinHandle*3ops*
     .text.*8RawTable*4Drop*18fencepost_analyzer*
     .text.*8RawTable*4Span*4Drop*
@@ -1819,19 +1922,26 @@ SECTIONS {
     .text.*8SlimAVX2*3new*
     .text.*8SlimAVX2*4find*
     .text.*8SmallVec*4tree*4core*
-    .text.*8Snapshot*4open*
     .text.*8Snapshot*5lines*
-    .text.*8StdinRaw*
+    .text.*8StdinRaw*8read_buf*
+    .text.*8StmtKind*
+    .text.*8Strategy*9drop_slow*
     .text.*8TestFile*9partition*
     .text.*8TextInfo*
     .text.*8Timespec*
+    .text.*8ValueSet*5meets*
+    .text.*8ValueSet*5union*
+    .text.*8ValueSet*6pieces*
+    .text.*8ValueSet*6within*
+    .text.*8ValueSet*7of_type*
+    .text.*8ValueSet*7to_test*
+    .text.*8ValueSet*8contains*
+    .text.*8ValueSet*9intersect*
     .text.*8VecDeque*10primitives*4grow*
     .text.*8WithItem*3ops*
     .text.*8accepted*
     .text.*8alphabet*
-    .text.*8approach*
     .text.*8as_hover*
-    .text.*8as_point*
     .text.*8assemble*
     .text.*8bindings*5tests*
     .text.*8built_in*4Node*
@@ -1843,12 +1953,11 @@ SECTIONS {
     .text.*8did_open*
     .text.*8eat_char*
     .text.*8find_map*10techniques*9sequences*
-    .text.*8find_map*6String*11unique_impl*3vec*5FnMut*
+    .text.*8find_map*6String*3vec*5FnMut*
     .text.*8find_raw*
+    .text.*8flat_map*5Entry*
     .text.*8floor_to*
-    .text.*8foldhash*11BuildHasher*
     .text.*8from_f64*
-    .text.*8gathered*
     .text.*8get_line*
     .text.*8get_slow*18fencepost_analyzer*
     .text.*8handlers*
@@ -1862,7 +1971,6 @@ SECTIONS {
     .text.*8location*
     .text.*8may_fail*
     .text.*8pictures*4Axis*3new*
-    .text.*8pictures*4Line*
     .text.*8pictures*4name*
     .text.*8pictures*6Layout*3new*
     .text.*8prefixes*
@@ -1881,16 +1989,18 @@ SECTIONS {
     .text.*8suffixes*
     .text.*8tabulate*
     .text.*8temp_dir*
+    .text.*8thompson*10Transition*
     .text.*8thompson*7builder*7Builder*
     .text.*8to_value*9fencepost*
     .text.*8unquoted*
     .text.*8unstable*9quicksort*6Option*3Num*
     .text.*8use_part*
     .text.*8value_at*
-    .text.*8wrappers*3new*
+    .text.*8wrappers*18BoundedBacktracker*3new*
+    .text.*8wrappers*3DFA*3new*
+    .text.*8wrappers*6PikeVM*3new*
     .text.*9Abilities*
     .text.*9Ancestors*3nth*9fencepost*
-    .text.*9BufWriter*5stdio*
     .text.*9CacheLine*3ops*6ignore*
     .text.*9Component*
     .text.*9CoreGuard*3ops*
@@ -1899,14 +2009,15 @@ SECTIONS {
     .text.*9Formatter*9write_str*
     .text.*9Gitignore*3new*
     .text.*9IDENTICAL*
-    .text.*9Intervals*4Drop*
+    .text.*9IS_FINITE*
+    .text.*9IS_LETTER*
     .text.*9Intervals*5meets*
     .text.*9Intervals*7on_grid*
     .text.*9Intervals*8simplest*
-    .text.*9JoinInner*18fencepost_analyzer*
     .text.*9ModModule*
+    .text.*9OF_FLOATS*
     .text.*9RabinKarp*3new*
-    .text.*9Reference*11RandomState*
+    .text.*9Reference*11make_hasher*
     .text.*9RegexInfo*3new*
     .text.*9RopeSlice*
     .text.*9SliceRead*10serde_core*
@@ -1914,8 +2025,9 @@ SECTIONS {
     .text.*9SliceRead*5value*
     .text.*9SliceRead*9parse_str*
     .text.*9StdoutRaw*9write_all*
+    .text.*9TO_STRING*
     .text.*9TypedRepr*
-    .text.*9Workspace*4open*
+    .text.*9WITH_DATA*
     .text.*9Workspace*6change*
     .text.*9__do_parse*
     .text.*9abortable*9fencepost*
@@ -1956,30 +2068,37 @@ SECTIONS {
     .text.*9intersect*3ops*
     .text.*9intervals*5Clone*
     .text.*9into_iter*14edits_on_offer*
-    .text.*9into_iter*3Arc*4Path*4Drop*
+    .text.*9into_iter*3Arc*4Path*4Drop*9fencepost*
     .text.*9into_iter*3Vec*8find_map*11unique_impl*11ControlFlow*
     .text.*9into_iter*4Drop*18fencepost_analyzer*
     .text.*9into_iter*5Value*4Drop*
     .text.*9into_iter*7finding*7Finding*4Drop*
+    .text.*9into_iter*8ValueSet*
+    .text.*9into_iter*9Intervals*3ops*
     .text.*9is_chosen*
+    .text.*9languages*6joined*
     .text.*9next_task*
     .text.*9once_cell*
     .text.*9poll_disk*
     .text.*9positions*
     .text.*9prefilter*5build*
     .text.*9prev_impl*
+    .text.*9referring*
     .text.*9relations*4grid*
     .text.*9relations*8value_of*
+    .text.*9set_field*
     .text.*9set_shape*
     .text.*9shl_large*
     .text.*9shortened*
     .text.*9shutdown2*
     .text.*9solutions*
+    .text.*9spawnhook*3run*
     .text.*9status_by*
     .text.*9subscript*
     .text.*9try_statx*
     .text.*9unguarded*
-    .text.*9value_set*
+    .text.*9unique_by*
+    .text.*9untwinned*
     .text.*9visit_pre*
     .text.*9wake_join*
     .text.*9walk_from*5FnMut*
