@@ -105,3 +105,10 @@ def test_long_values_are_written_in_short(project, name):
 def test_an_export_without_a_name_is_called_after_its_file(project):
     project.write("grade.js", "module.exports = (n) => (n < 50 ? 0 : 1);")
     assert 'const grade = require("./grade");' in project.fencepost("gen", "grade.js").stdout
+
+
+def test_a_java_field_may_hide_another(project):
+    method = "int f(int n) { return n > 2 ? tag : super.tag; }"
+    project.write("Box.java", "class Box { int tag = 1; }")
+    project.write("Crate.java", f"class Crate extends Box {{ int tag = 5; {method} }}")
+    assert [it["expected"] for it in project.gen("Crate.java")] == [{"returns": 1}, {"returns": 5}]

@@ -123,8 +123,8 @@ impl Lowering<'_> {
             let mut setup = Vec::new();
             let owner = self.scopes.repeatable(receiver.node.clone(), &mut setup);
             if method.is_overridable() && !self.is_test {
-                let names = [&method.name, &field.name]
-                    .map(|it| Node::constant(span, Value::Text(it.clone())));
+                let names = [method.name.clone(), field.slot(sources)]
+                    .map(|it| Node::constant(span, Value::Text(it)));
                 let operands =
                     std::iter::once(self.dereferenced(owner.clone())).chain(names).collect();
                 setup.push(Stmt::eval(

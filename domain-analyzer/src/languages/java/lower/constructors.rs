@@ -40,7 +40,7 @@ pub fn initializers(sources: &Sources, class: &Class, calls_super: bool) -> Opti
             for field in fields {
                 let Some(written) = field.initializer() else { continue };
                 let value = lowering.expression_as(written, &field.ty(sources));
-                let target = Target { local: this, path: vec![Step::Field(field.name.clone())] };
+                let target = Target { local: this, path: vec![Step::Field(field.slot(sources))] };
                 body.push(Stmt::new(member.span(), StmtKind::Assign(target, value)));
             }
         }
@@ -146,7 +146,7 @@ impl Lowering<'_> {
             .into_iter()
             .map(|it| self.scopes.keep(it, out))
             .collect::<Vec<_>>();
-        let stored = stored(&chosen.method, &args);
+        let stored = stored(self.sources(), &chosen.method, &args);
         let (reference, receiver) = (Some(chosen.method.reference()), Some(object.clone()));
         out.push(Stmt::eval(Node::call(
             call.span,
@@ -187,8 +187,9 @@ impl Lowering<'_> {
             ));
         }
         let chosen = self.choose(&class.constructors(), &call.args);
-        let likely =
-            chosen.map(|it| stored(&it.method, &self.passed(&it, &call))).unwrap_or_default();
+        let likely = chosen
+            .map(|it| stored(self.sources(), &it.method, &self.passed(&it, &call)))
+            .unwrap_or_default();
         let value = |field: &Field| match likely.iter().find(|(name, _)| *name == field.name) {
             Some((_, value)) => value.clone(),
             None => Node::unknown(span, field.ty.clone(), Vec::new(), Effect::None),
@@ -207,7 +208,7 @@ impl Lowering<'_> {
 }
 
 /// The final fields that a constructor gives one of its parameters, with the argument for it.
-fn stored(constructor: &Method, args: &[Node]) -> Vec<(Name, Node)> {
+fn stored(sources: &Sources, constructor: &Method, args: &[Node]) -> Vec<(Name, Node)> {
     let (class, syntax, parameters) =
         (&constructor.class, constructor.syntax(), constructor.parameters());
     let statements = syntax.field("body").map(Syntax::children).unwrap_or_default();
@@ -219,7 +220,7 @@ fn stored(constructor: &Method, args: &[Node]) -> Vec<(Name, Node)> {
         let spelled =
             [parameters[at], field.declaration()].map(|it| it.field("type").map(Syntax::text));
         (spelled[0] == spelled[1] && !is_assigned(syntax, given))
-            .then(|| Some((field.name.clone(), args.get(at)?.clone())))?
+            .then(|| Some((field.slot(sources), args.get(at)?.clone())))?
     };
     statements.into_iter().filter_map(store).collect()
 }

@@ -150,7 +150,7 @@ impl Lowering<'_> {
         if field.modifiers.is_static || owner.ty.as_enum().is_some() {
             return self.unknown(span, ty, vec![owner.node], Effect::MayFail);
         }
-        let mut value = Node::apply(span, Op::Field(field.name.clone()), vec![owner.node]);
+        let mut value = Node::apply(span, Op::Field(field.slot(self.sources())), vec![owner.node]);
         // Another thread may change it between two reads.
         if field.modifiers.is_volatile {
             value = self.passed_on(calls::SAME, vec![value], &ty);

@@ -77,12 +77,10 @@ pub fn of_call(sources: &Sources, call: &Call, operands: &[Value]) -> Option<Mea
         }
         (calls::CLEAR, [object @ Value::Record(of, _)]) => {
             let declared = instance_fields(sources, &class_of(sources, object)?);
-            // The model has one field of each name.
-            declared.iter().map(|it| &it.name).all_unique().then_some(())?;
             let zero_of = |field: &Field| {
                 declared
                     .iter()
-                    .find(|it| it.name == field.name)
+                    .find(|it| it.slot(sources) == field.name)
                     .map_or(Value::Unknown, |it| zero(&it.ty(sources)))
             };
             let contents =
@@ -100,7 +98,9 @@ pub fn of_call(sources: &Sources, call: &Call, operands: &[Value]) -> Option<Mea
             let getters = class_of(sources, object)?.methods_named(sources, getter.as_text()?);
             let getter = getters.iter().find(|it| it.parameters().is_empty())?;
             gives(object).filter(|_| {
-                getter.gotten_field(sources).is_some_and(|it| Some(&*it.name) == field.as_text())
+                getter
+                    .gotten_field(sources)
+                    .is_some_and(|it| Some(&*it.slot(sources)) == field.as_text())
             })
         }
         (name, _) if call.is_built_in => {

@@ -59,7 +59,7 @@ pub fn shared(sources: &Sources, object: &Value) -> Option<Meaning> {
             instance_fields(sources, &class)
                 .into_iter()
                 .filter(is_steady)
-                .map(|it| it.name.clone())
+                .map(|it| it.slot(sources))
                 .collect::<HashSet<Name>>()
         };
         sources.derived(class.path(), &format!("steady {}", class.key()), find)

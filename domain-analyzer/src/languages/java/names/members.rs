@@ -116,6 +116,16 @@ impl Method {
 }
 
 impl Variable {
+    /// Its name in the model of an object, where those that it hides keep theirs.
+    pub fn slot(&self, sources: &Sources) -> crate::model::Name {
+        let has_it = |it: &&Class| it.field_positions.contains_key(&self.name);
+        let inherits = !self.class.supertypes.is_empty();
+        match inherits.then(|| self.class.ancestry(sources)[1..].iter().filter(has_it).count()) {
+            None | Some(0) => self.name.clone(),
+            Some(hidden) => format!("{}${hidden}", self.name).into(),
+        }
+    }
+
     pub fn ty(&self, sources: &Sources) -> Ty {
         let declarator = self.class.unit.syntax(self.declarator);
         self.class.names(sources).declared_type(self.declaration(), declarator)

@@ -73,7 +73,11 @@ pub fn with_setters(sources: &Sources, class: &Class, record: &mut RecordType) {
         .maker
         .as_ref()
         .is_none_or(|it| it.is_foreseen && it.program.kind == FunctionKind::Constructor);
-    for variable in instance_fields(sources, class).iter().filter(|_| is_open && is_known) {
+    let variables = instance_fields(sources, class);
+    // A subclass could set only one of two fields that share a name.
+    let is_alone =
+        |it: &&Variable| variables.iter().filter(|other| other.name == it.name).count() == 1;
+    for variable in variables.iter().filter(|_| is_open && is_known).filter(is_alone) {
         let is_taken = |it: &Field| matches!(&it.source, FieldSource::Argument { name, .. } if *name == variable.name);
         let Some((at, field)) =
             record.field(&variable.name).filter(|_| !record.fields.iter().any(is_taken))

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::builders::{makers, with_setters};
 use super::{Primitive, Ty, bounds};
 use crate::files::Sources;
@@ -86,9 +84,7 @@ fn decimal_places(names: &Names) -> u32 {
 pub fn object(sources: &Sources, class: &Class, depth: usize) -> Option<Arc<Object>> {
     let inner_depth = depth.checked_sub(1)?;
     let read = || {
-        // The model has one field of each name.
-        let hides_a_field = !instance_fields(sources, class).iter().map(|it| &it.name).all_unique();
-        if !can_be_built(class) || hides_a_field {
+        if !can_be_built(class) {
             let record = RecordType { build: Build::Impossible, ..declared(sources, class, None) };
             return Object { record: Arc::new(record), constructor: None, arguments: Vec::new() };
         }
@@ -151,8 +147,9 @@ impl Object {
         }
         with_setters(sources, class, &mut record);
         for field in class.own_fields() {
-            if record.field(&field.name).is_some_and(|(_, it)| it.is_settable()) {
-                let value = Expr::item(0).field(&field.name);
+            let slot = field.slot(sources);
+            if record.field(&slot).is_some_and(|(_, it)| it.is_settable()) {
+                let value = Expr::item(0).field(&slot);
                 let stated = bounds(&names, field.declaration(), &field.ty(sources), &value);
                 record.allowed = record.allowed.into_iter().chain(stated).reduce(|a, b| a.and(&b));
             }
@@ -211,12 +208,8 @@ fn declared(sources: &Sources, class: &Class, constructor: Option<&Method>) -> R
         let may_be_filled = value.is_compound()
             && constructor.is_some_and(|it| has_word(it.syntax().text(), &field.name));
         let source = FieldSource::Initial(if may_be_filled { Value::Unknown } else { value });
-        if fields.iter().all(|it| it.name != field.name) {
-            fields.push(Field {
-                source,
-                ..Field::new(field.name.clone(), model(&class.names(sources), &ty, 0))
-            });
-        }
+        let ty = model(&class.names(sources), &ty, 0);
+        fields.push(Field { source, ..Field::new(field.slot(sources), ty) });
     }
     let (name, home) = (class.name.clone(), Some(class.path().clone()));
     RecordType {
@@ -233,7 +226,7 @@ fn declared(sources: &Sources, class: &Class, constructor: Option<&Method>) -> R
 pub fn blank(sources: &Sources, class: &Class) -> Option<Arc<RecordType>> {
     let read = || {
         let field = |it: &Variable| {
-            Field::new(it.name.clone(), model(&class.names(sources), &it.ty(sources), 0))
+            Field::new(it.slot(sources), model(&class.names(sources), &it.ty(sources), 0))
         };
         let fields = instance_fields(sources, class).iter().map(field).collect();
         let (name, home) = (class.name.clone(), Some(class.path().clone()));
