@@ -108,7 +108,9 @@ def test_an_export_without_a_name_is_called_after_its_file(project):
 
 
 def test_a_java_field_may_hide_another(project):
-    method = "int f(int n) { return n > 2 ? tag : super.tag; }"
-    project.write("Box.java", "class Box { int tag = 1; }")
-    project.write("Crate.java", f"class Crate extends Box {{ int tag = 5; {method} }}")
+    method = "int f(int n) { return n > 2 ? tag : ((Box) this).tag; }"
+    project.write("Box.java", "class Box { int tag; Box() { tag = 1; } }")
+    project.write(
+        "Crate.java", f"class Crate extends Box {{ int tag; Crate() {{ tag = 5; }} {method} }}"
+    )
     assert [it["expected"] for it in project.gen("Crate.java")] == [{"returns": 1}, {"returns": 5}]
