@@ -26,6 +26,7 @@ impl Document<'_> {
             return Ok(of_machines);
         }
         suites.iter_mut().for_each(|suite| self.drop_written(suite, runner));
+        let left_out: usize = suites.iter_mut().map(|suite| self.drop_unwritable(suite)).sum();
         let mut edits: Vec<FileEdit> = Vec::new();
         for suites in by_file(suites.clone()) {
             edits.extend(
@@ -42,7 +43,8 @@ impl Document<'_> {
             + suites.iter().filter(|it| it.set_up.is_some() && !it.cases.is_empty()).count();
         let files =
             listed(edits.iter().map(|edit| relative(&self.sources.root(&self.path), &edit.path)));
-        let message = match todos {
+        let mut message = match todos {
+            _ if edits.is_empty() && left_out > 0 => "Nothing to add".into(),
             _ if edits.is_empty() => "Nothing to add: the tests already hold these cases".into(),
             0 => format!("Added {} to {files}", counted(added.count(), "case")),
             _ => format!(
@@ -51,9 +53,20 @@ impl Document<'_> {
                 counted(todos, "to-do")
             ),
         };
+        if left_out > 0 {
+            let cases = counted(left_out, "case");
+            message += &format!(". Left out: {cases} with an argument that a test cannot write");
+        }
         let warnings =
             cases.iter().flat_map(|it| &it.notes).filter(|it| matches!(it, Note::Warning(_)));
         Ok(Change { edits, message, warnings: warnings.map(Note::to_string).collect() })
+    }
+
+    /// Gives their number.
+    fn drop_unwritable(&self, suite: &mut Suite) -> usize {
+        let Some(language) = self.language_of(&suite.function) else { return 0 };
+        let is_left_out = |it: &mut Case| language.leaves_out(&self.sources, &suite.function, it);
+        suite.cases.extract_if(.., is_left_out).count()
     }
 
     /// Those that hold for a file, with the runner that is asked for.

@@ -171,11 +171,11 @@ fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Fi
     let note = |finding: Finding, it: &&Decision| {
         finding.related(&study.subject.path, it.span, "This comes first")
     };
-    Some(
-        causes
-            .iter()
-            .fold(dead(decision.span, format!("`{code}` is never true here: {why}")), note),
-    )
+    let message = match decision.origin {
+        Source::Row => format!("The row `{code}` is never chosen: {why}"),
+        _ => format!("`{code}` is never true here: {why}"),
+    };
+    Some(causes.iter().fold(dead(decision.span, message), note))
 }
 
 /// A test of a value that the function has just chosen may be there for other choices.

@@ -76,6 +76,11 @@ pub trait Language: Sync {
         true
     }
 
+    /// Whether a case has an argument that cannot be written, not even in a to-do.
+    fn leaves_out(&self, _: &Sources, _: &Program, _: &crate::model::Case) -> bool {
+        false
+    }
+
     /// Follows a call's reference through imports, to a file and the function in it.
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)>;
 

@@ -44,7 +44,7 @@ use std::sync::Arc;
 use super::{Language, Site, SourceFile, TestRequest};
 use crate::files::Sources;
 use crate::model::{
-    Call, Callee, Dialect, Expected, FileEdit, Meaning, Name, Need, Program, Value,
+    Call, Callee, Case, Dialect, Expected, FileEdit, Meaning, Name, Need, Program, Value,
 };
 use names::Unit;
 use outline::Outline;
@@ -123,6 +123,10 @@ impl Language for Rust {
         outcome: &Expected,
     ) -> bool {
         write::can_test(sources, function, arguments, outcome)
+    }
+
+    fn leaves_out(&self, sources: &Sources, function: &Program, case: &Case) -> bool {
+        write::leaves_out(sources, function, case)
     }
 
     fn resolve(&self, sources: &Sources, call: &Call) -> Option<(Arc<SourceFile>, Site)> {

@@ -150,7 +150,7 @@ impl Executor<'_> {
         let is_beyond_reach =
             !op.is_constructor() && args.iter().any(|arg| is_unbuildable(self.ty(arg).present()));
         let is_null_check = self.is_null_check(op, &args);
-        let value = Expr::apply(op.clone(), args);
+        let value = self.apply(span, op, args, state);
         if is_null_check {
             return self.on_unbuildable(&value, state);
         }

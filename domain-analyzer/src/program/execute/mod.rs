@@ -2,6 +2,7 @@
 //! with the size of the function and not with the number of its paths.
 
 mod attempts;
+mod blanks;
 mod branches;
 mod calls;
 mod expressions;

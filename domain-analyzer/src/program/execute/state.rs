@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::blanks::has_blanks;
 use super::{Executor, Jump, MAX_SIZE, is_too_large};
 use crate::model::{Build, Expr, FieldSource, LocalId, Name, Op, Shape, Span, Type, Value};
 use crate::program::walk::Changes;
@@ -232,6 +233,9 @@ impl Executor<'_> {
         if field.operands_of(&Op::Field(name.clone())).is_none() {
             return field;
         }
+        if has_blanks(owner) {
+            return self.opaque_named(name.clone(), self.ty(&field), None, state);
+        }
         let guess = match self.ty(owner).present() {
             Type::Record(record) => match record.field(name).map(|(_, field)| &field.source) {
                 _ if record.build == Build::Impossible => None,
@@ -250,7 +254,11 @@ impl Executor<'_> {
     /// Merges the end of a block with the states that jump to it.
     pub(super) fn land(&mut self, jump: &Jump, end: Option<State>) -> Option<State> {
         let landing = self.frame.jumps.extract_if(.., |(it, _)| it == jump).map(|(_, state)| state);
-        let states = landing.chain(end).collect();
+        let mut states = landing.collect_vec();
+        if let Some(ladder) = self.open_ladder.filter(|_| !states.is_empty()) {
+            self.flow.ladders[ladder].rejoins = true;
+        }
+        states.extend(end);
         self.merge(states)
     }
 

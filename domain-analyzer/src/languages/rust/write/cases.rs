@@ -21,12 +21,6 @@ const CURRENT_BEHAVIOUR: &str =
 
 const ONLY_IN_DEBUG: &str = "#[cfg_attr(not(debug_assertions), ignore)]\n";
 
-pub fn holds_written_tests(text: &str) -> bool {
-    [CURRENT_BEHAVIOUR.trim_end(), "#[ignore = \"to do: ", "_panics() {"]
-        .iter()
-        .any(|it| text.contains(it))
-}
-
 enum Check {
     /// The arguments and the expected value.
     Row(Vec<String>, String),
@@ -75,7 +69,7 @@ impl Writer<'_> {
                             "#[should_panic]\n{}",
                             if is_debug(case) { ONLY_IN_DEBUG } else { "" }
                         ),
-                        format!("\tlet _ = {call}; // {}\n", case.name),
+                        format!("\tlet _ = {call}; // {name}\n"),
                     ));
                 }
                 Some(Check::Todo(call, reason)) => {
@@ -152,6 +146,10 @@ impl Writer<'_> {
             Some(Check::Assertion(code) | Check::Panics(code)) => code.len(),
         };
         length <= MAX_CALL_LENGTH
+    }
+
+    pub fn leaves_out(&mut self, item: &Item, function: &Program, case: &Case) -> bool {
+        self.callee(item).and_then(|it| self.check(&it, function, case)).is_none()
     }
 
     /// A test is built only where its function is.

@@ -15,7 +15,7 @@ use super::names::{Item, Place, Unit};
 use super::outline::Kind;
 use crate::files::{Sources, relative};
 use crate::languages::{Layout, TestRequest, indentation, unused_name};
-use crate::model::{Edit, Expected, FileEdit, FilePath, Program, Suite, Value};
+use crate::model::{Case, Edit, Expected, FileEdit, FilePath, Program, Suite, Value};
 pub(super) use paths::Writer;
 
 const INDENT: &str = "    ";
@@ -48,20 +48,7 @@ pub fn insert_tests(request: &TestRequest) -> Result<Vec<FileEdit>, String> {
             None => files.push(new),
         }
     }
-    let is_done = || groups.iter().any(|(module, _)| was_written_for(request.sources, module));
-    if files.is_empty() && !is_done() { Err(nothing_to_write(request)) } else { Ok(files) }
-}
-
-/// Then the cases that are left are those that could not be written the first time.
-fn was_written_for(sources: &Sources, module: &Place) -> bool {
-    let library = Library::of(sources, &module.unit.file.path);
-    let folder = library.and_then(|it| Some(Option::as_ref(&it)?.folder.join("tests")));
-    let outer = folder.into_iter().flat_map(|it| sources.list(&it).to_vec());
-    let mut files = test_module_of(sources, module)
-        .map(|it| it.unit.file.path.clone())
-        .into_iter()
-        .chain(outer);
-    files.any(|it| sources.read(&it).is_some_and(|it| cases::holds_written_tests(&it)))
+    if files.is_empty() { Err(nothing_to_write(request)) } else { Ok(files) }
 }
 
 pub fn can_test(
@@ -70,11 +57,18 @@ pub fn can_test(
     arguments: &[Value],
     outcome: &Expected,
 ) -> bool {
-    let item = Unit::open(sources, &function.path).and_then(|it| it.item_at(function.span));
-    item.is_some_and(|it| {
-        Writer::inside(sources, &it.place().module(), None)
-            .can_test(&it, function, arguments, outcome)
-    })
+    writer_for(sources, function)
+        .is_some_and(|(mut writer, item)| writer.can_test(&item, function, arguments, outcome))
+}
+
+pub fn leaves_out(sources: &Sources, function: &Program, case: &Case) -> bool {
+    writer_for(sources, function)
+        .is_some_and(|(mut writer, item)| writer.leaves_out(&item, function, case))
+}
+
+fn writer_for<'a>(sources: &'a Sources, function: &Program) -> Option<(Writer<'a>, Item)> {
+    let item = Unit::open(sources, &function.path)?.item_at(function.span)?;
+    Some((Writer::inside(sources, &item.place().module(), None), item))
 }
 
 fn nothing_to_write(request: &TestRequest) -> String {
