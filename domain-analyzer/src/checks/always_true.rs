@@ -17,20 +17,25 @@ pub fn check(study: &Study) -> Vec<Flaw> {
 pub fn exhausted_term(flow: &Flow, junction: &Condition) -> Option<Expr> {
     let alternatives =
         junction.test.operands_of(&Op::Or).filter(|_| junction.origin == Source::Own)?;
-    alternatives.iter().array_combinations().find_map(|[a, b]| {
-        let term = tested_term(a).filter(|_| is_comparison(a) && is_comparison(b))?;
-        let [first, second] = [a, b].map(|test| ValueSet::as_written(test, &term));
-        let (first, second) = (first?, second?);
-        let left_out = first.union(&second).complement();
+    let sets = alternatives.iter().filter(|it| is_comparison(it)).filter_map(|test| {
+        let term = tested_term(test)?;
+        Some((test, ValueSet::as_written(test, &term)?, term))
+    });
+    // Two equations leave much out, and a long list of them has many pairs.
+    let is_wide = |test: &Expr| test.as_comparison().is_none_or(|it| it.1 != Cmp::Eq);
+    let sets = sets.collect_vec();
+    let pairs = sets.iter().array_combinations().filter(|[a, b]| is_wide(a.0) || is_wide(b.0));
+    pairs.filter(|[a, b]| a.2 == b.2).find_map(|[(a, first, term), (b, second, _)]| {
+        let left_out = first.union(second).complement();
         let step = term.ty(&flow.inputs).present().step();
         let is_about_order =
             [a, b].iter().any(|it| it.as_comparison().is_some_and(|it| it.1.is_ordering()));
         // `x < 0 or x >= 0` is how NaN is tested for, and `x == 0 or x != 0` is no range.
-        let is_slip = first.meets(&second) || (step.is_some() && is_about_order);
+        let is_slip = first.meets(second) || (step.is_some() && is_about_order);
 
         let is_total = left_out.is_empty()
             || (is_about_order && left_out.numbers.on_grid(step.as_ref()).is_empty());
-        (is_slip && is_total).then_some(term)
+        (is_slip && is_total).then(|| term.clone())
     })
 }
 

@@ -7,7 +7,7 @@ use super::ranges::{Range, Ranges};
 use super::{Flaw, for_inputs};
 use crate::logic::{Bound, Cut, Intervals};
 use crate::model::*;
-use crate::program::{Action, Ending, ExitKind, Flow, Ladder, Rest, Source, interpret};
+use crate::program::{Action, Decision, Ending, ExitKind, Flow, Ladder, Rest, Source, interpret};
 use crate::study::{Study, conditions};
 
 pub fn check(study: &Study) -> Vec<Flaw> {
@@ -63,7 +63,11 @@ impl Hole<'_> {
         let above = ranges.arms.iter().find(|arm| arm.is_range() && arm.ends().0 == end)?;
         let values = ranges.on_grid(self.written);
         let (fate, words) = self.fate(below)?;
-        if !self.is_a_slip(&values, below, above, &fate) || self.is_seen_to_later() {
+        if !self.is_a_slip(&values, below, above, &fate)
+            || self.is_seen_to_later()
+            || self.may_be_taken()
+            || self.may_be_counted()
+        {
             return None;
         }
         let arms = self.ladder.arms.iter().map(|at| &flow.decisions[*at]);
@@ -80,10 +84,8 @@ impl Hole<'_> {
         ]);
         let witness = study.solver.witness(&region)?;
         let [first, second] = ranges.names(flow, [below, above]);
-        let message = format!(
-            "`{first}` and `{second}` leave out {}, which {words}",
-            for_inputs(study, &hole, &witness)
-        );
+        let left_out = ranges.in_words(study, flow, &values, &witness);
+        let message = format!("`{first}` and `{second}` leave out {left_out}, which {words}");
         let (earlier, later) =
             if below.decision.span < above.decision.span { (below, above) } else { (above, below) };
         let mut flaw =
@@ -229,6 +231,28 @@ impl Hole<'_> {
                 && (is_sign || (*fate == Fate::Default && (!is_between_digits || has_guard))))
     }
 
+    /// Whether an arm amid the ranges asks unknown code, which may pick out these very values.
+    fn may_be_taken(&self) -> bool {
+        let is_range =
+            |arm: &&Decision| self.ranges.arms.iter().any(|it| std::ptr::eq(it.decision, *arm));
+        let is_new = |part: &Expr| {
+            let input = part.as_input().map(|at| &self.study.subject.inputs[at]);
+            input.is_some_and(|it| !it.settable && it.guess.is_none())
+                && self.ranges.term.parts().all(|it| it != part)
+        };
+        let arms = self.ladder.arms.iter().map(|at| &self.flow.decisions[*at]);
+        let mut others = arms.skip_while(|it| !is_range(it)).filter(|it| !is_range(it));
+        others.any(|arm| arm.test.parts().any(is_new))
+    }
+
+    /// Whether only fractions are left out, of what may be a count that was made a float.
+    fn may_be_counted(&self) -> bool {
+        let is_whole = |it: &Num| it.places() == Some(0);
+        self.ranges.term.as_input().is_some_and(|at| self.study.subject.inputs[at].may_be_whole)
+            && self.written.bounds().is_some_and(|(low, high)| is_whole(low) && is_whole(high))
+            && self.written.on_grid(Some(&Num::from(1))).is_empty()
+    }
+
     /// Whether a later condition picks out the very values of the hole.
     fn is_seen_to_later(&self) -> bool {
         let last = self.ladder.arms.iter().map(|at| self.flow.decisions[*at].span.end).max();
@@ -245,6 +269,8 @@ impl Hole<'_> {
 
 /// A function that promises a value, or that ends in a ladder of ranges, and for some input returns none.
 fn falls_off(study: &Study, flow: &Flow) -> Option<Flaw> {
+    // A compiler would refuse it, so it is code that never returns, such as an empty `match`.
+    (!flow.program.dialect.enforces_types).then_some(())?;
     let exit = flow.exits.iter().find(|exit| exit.kind == ExitKind::FallsOff)?;
     let gives_a_value = |value: &Expr| !value.value().is_some_and(Value::is_absent);
     let returns: Vec<&Expr> = flow
@@ -268,8 +294,16 @@ fn falls_off(study: &Study, flow: &Flow) -> Option<Flaw> {
         && tests.clone().map(|it| it.test.input_mask()).all_equal()
         && !ladder.is_some_and(|ladder| Ranges::of(study, flow, ladder).iter().any(has_hole));
     let may_be_absent = matches!(flow.program.result, Type::Optional(..) | Type::Opaque);
-    let is_expected_to_return =
-        flow.program.promises_value || (is_ladder_of_ranges && !may_be_absent);
+    // Tests of a tag or a class may exhaust a union that is not known here.
+    let is_tag = |part: &Expr| match part.operation() {
+        Some((Op::Is(_), _)) => true,
+        Some((Op::Field(_), _)) => part.ty(&flow.inputs) == Type::Any,
+        _ => part.as_input().is_some_and(|at| !flow.inputs[at].settable),
+    };
+    let may_be_exhaustive =
+        conditions(&exit.reach).iter().any(|it| !is_range_test(it) && it.parts().any(is_tag));
+    let is_expected_to_return = (flow.program.promises_value && !may_be_exhaustive)
+        || (is_ladder_of_ranges && !may_be_absent);
     if returns.is_empty() || !returns.into_iter().all(gives_a_value) || !is_expected_to_return {
         return None;
     }

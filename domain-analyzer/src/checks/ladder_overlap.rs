@@ -5,8 +5,8 @@
 
 use itertools::Itertools;
 
+use super::Flaw;
 use super::ranges::{Range, Ranges};
-use super::{Flaw, for_inputs};
 use crate::logic::ValueSet;
 use crate::model::{Code, Expr};
 use crate::program::{Decision, Flow, Ladder, Source};
@@ -74,7 +74,9 @@ fn overlap(
     let written = first.set.intersect(&second.set);
     let is_nested = first.set.is_within(&second.set) || second.set.is_within(&first.set);
     let shares_a_bound = written.as_point().is_some() && (first.is_closed() || second.is_closed());
-    let is_stated = shares_a_bound || (first.is_closed() && second.is_closed());
+    // Flags and surcharges apply together by design, but not for one value alone.
+    let is_stated =
+        shares_a_bound || (first.is_closed() && second.is_closed() && !ladder.accumulates);
     if written.is_empty()
         || is_nested
         || !is_stated
@@ -82,8 +84,8 @@ fn overlap(
     {
         return None;
     }
-    let shared = ranges.test(&ranges.on_grid(&written));
-    let region = first.decision.reach.and(&ranges.context).and(&shared);
+    let shared = ranges.on_grid(&written);
+    let region = first.decision.reach.and(&ranges.context).and(&ranges.test(&shared));
     let witness = study.solver.witness(&region)?;
     // The pieces of a continuous curve meet in a point.
     let [a, b] =
@@ -92,10 +94,14 @@ fn overlap(
         return None;
     }
     let [earlier, later] = ranges.names(flow, [first, second]);
-    let winner = if ladder.exclusive { "first" } else { "second" };
+    let outcome = match ladder {
+        Ladder { exclusive: true, .. } => "The first wins",
+        Ladder { accumulates: true, .. } => "Both apply",
+        _ => "The second wins",
+    };
     let message = format!(
-        "`{earlier}` and `{later}` both claim {}. The {winner} wins",
-        for_inputs(study, &shared, &witness)
+        "`{earlier}` and `{later}` both claim {}. {outcome}",
+        ranges.in_words(study, flow, &shared, &witness)
     );
     let mut flaw =
         Flaw::shown_by(study, &witness, &region, Code::Overlap, second.decision.span, message)

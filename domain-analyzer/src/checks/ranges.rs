@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use crate::logic::{Bound, Cut, Intervals, ValueSet};
-use crate::model::{Cmp, Edit, Expr, Fix, Num, Repair, Type};
+use crate::model::{Cmp, Edit, Expr, Fix, Num, Op, Repair, Span, Type, Value};
 use crate::program::{Decision, Flow, Ladder, Source};
-use crate::study::{Study, conditions};
+use crate::study::{Study, conditions, in_words};
 
 /// The arms of a ladder that test one term and are otherwise alike.
 pub struct Ranges<'a> {
@@ -90,13 +90,53 @@ impl<'a> Ranges<'a> {
     }
 
     pub fn test(&self, set: &Intervals) -> Expr {
-        ValueSet::from(set.clone()).to_test(&self.term, &self.ty, &ValueSet::of_type(&self.ty))
+        self.test_of(&self.term, set)
+    }
+
+    fn test_of(&self, term: &Expr, set: &Intervals) -> Expr {
+        ValueSet::from(set.clone()).to_test(term, &self.ty, &ValueSet::of_type(&self.ty))
+    }
+
+    /// Some values, for a message. A term that is hard to read goes by what the code calls it.
+    pub fn in_words(
+        &self,
+        study: &Study,
+        flow: &Flow,
+        set: &Intervals,
+        witness: &[Value],
+    ) -> String {
+        const MAX_LENGTH: usize = 40;
+        let test = self.test(set);
+        let is_plain = self.term.to_string().len() <= MAX_LENGTH
+            && self.term.parts().all(|it| it.operands_of(&Op::If).is_none())
+            && !study.example(witness, &test).is_empty();
+        let Some(name) = self.written_term(study, flow).filter(|_| !is_plain) else {
+            return super::for_inputs(study, &test, witness);
+        };
+        let words = in_words(&self.test_of(&Expr::input(0, name), set));
+        match study.example(witness, &test) {
+            example if example.is_empty() || example.len() > MAX_LENGTH => words,
+            example => format!("{words}, as for {example}"),
+        }
+    }
+
+    fn written_term<'t>(&self, study: &Study, flow: &'t Flow) -> Option<&'t str> {
+        let is_in_an_arm = |span| self.arms.iter().any(|arm| arm.decision.span.contains(span));
+        flow.conditions.iter().filter(|it| is_in_an_arm(it.span)).find_map(|condition| {
+            let test = study.untwinned(&condition.test);
+            (*test.as_comparison()?.0 == self.term).then_some(())?;
+            let (whole, operator) = (condition.span, condition.operator?);
+            let sides =
+                [Span::new(whole.start, operator.start), Span::new(operator.end, whole.end)];
+            let mut sides = sides.into_iter().map(|it| it.of(&flow.program.text).trim());
+            sides.find(|it| it.starts_with(char::is_lowercase))
+        })
     }
 
     /// How a message quotes two arms. Rows that have no place of their own go by their ranges.
     pub fn names(&self, flow: &Flow, arms: [&Range; 2]) -> [String; 2] {
         match arms[0].decision.span == arms[1].decision.span {
-            true => arms.map(|arm| crate::study::in_words(&self.test(&arm.set))),
+            true => arms.map(|arm| in_words(&self.test(&arm.set))),
             false => arms.map(|arm| flow.text(arm.decision.span)),
         }
     }
@@ -133,7 +173,7 @@ impl<'a> Ranges<'a> {
 }
 
 /// `<` for `<=`, and the other way round.
-pub fn toggled(text: &str, operator: crate::model::Span) -> Option<Edit> {
+pub fn toggled(text: &str, operator: Span) -> Option<Edit> {
     let other =
         Cmp::from_symbol(operator.of(text)).filter(|cmp| cmp.is_ordering())?.toggled().symbol();
     Some(Edit::replace(operator, other))

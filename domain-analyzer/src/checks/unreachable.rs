@@ -137,16 +137,16 @@ fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Fi
     let code = flow.text(decision.span);
     if is_impossible(&decision.test) {
         return (!is_chosen(&decision.test)
+            && !checks_its_type(flow, decision)
             && conditions(&decision.test).iter().all(|it| it.as_comparison().is_some()))
         .then(|| {
             dead(decision.span, format!("`{code}` holds for no value, so this branch never runs"))
         });
     }
     let is_lone_guard = ladder.arms.len() == 1 || is_impossible(&before);
-    let tests_for_null = decision
-        .test
-        .as_comparison()
-        .is_some_and(|(.., right)| right.value().is_some_and(Value::is_absent));
+    let tests_for_null = conditions(&decision.test).iter().all(|it| {
+        it.as_comparison().is_some_and(|(.., right)| right.value().is_some_and(Value::is_absent))
+    });
     if (matches!(decision.action, Action::Raises(_)) || tests_for_null) && is_lone_guard {
         return None;
     }
@@ -159,8 +159,13 @@ fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Fi
         fewest(study, &decision.test, facts.iter().map(|it| (cause(it), it.clone())).collect())
             .into_iter()
             .flatten()
+            .filter(|it| it.origin != Source::Implicit)
             .unique_by(|it| it.span)
             .collect();
+    // Other code may look up the rows that this way rules out.
+    if decision.origin == Source::Row && causes.iter().any(|it| it.origin != Source::Row) {
+        return None;
+    }
     let is_passed = |it: &&Decision| facts.contains(&it.test.not());
     let names = listed(causes.iter().map(|it| format!("`{}`", flow.text(it.span))));
     let why = match causes.iter().all(is_passed) {
@@ -182,6 +187,15 @@ fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Fi
 fn is_chosen(test: &Expr) -> bool {
     let mut choices = test.parts().filter_map(|part| part.operands_of(&Op::If)?.first());
     choices.any(|by| !matches!(by.operation(), Some((Op::Parses(_), _))))
+}
+
+/// `n != int(n)` is there for the callers who ignore an annotation.
+fn checks_its_type(flow: &Flow, decision: &Decision) -> bool {
+    let is_conversion = |it: &Expr| matches!(it.operation(), Some((Op::ToInt(_), _)));
+    let is_trivial = |it: &&Expr| it.as_comparison().is_some_and(|(a, _, b)| a == b);
+    !flow.program.dialect.enforces_types
+        && (decision.test.parts().any(is_conversion)
+            || conditions(&decision.test).iter().any(is_trivial))
 }
 
 /// An `else` after ranges that leave it nothing.

@@ -50,6 +50,8 @@ pub struct Input {
     pub default: Option<Value>,
     /// False for an opaque input, such as the result of an unknown call.
     pub settable: bool,
+    /// It is an unknown value made a float, so it may never have a fraction.
+    pub may_be_whole: bool,
     /// It describes the world around the function, such as a full disk, and is no argument.
     pub is_environment: bool,
     /// What an opaque input most likely is, in terms of inputs without a guess. Not for proofs.
@@ -213,6 +215,7 @@ impl Input {
             domain: None,
             default: None,
             settable: true,
+            may_be_whole: false,
             is_environment: false,
             guess: None,
         }

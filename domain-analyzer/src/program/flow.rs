@@ -86,6 +86,8 @@ pub struct Ladder {
     pub rest: Rest,
     /// An arm is tried only if none before it was taken.
     pub exclusive: bool,
+    /// An arm adds to what those before it have assigned, so that several can apply.
+    pub accumulates: bool,
     /// An arm runs on into the code after the ladder.
     pub rejoins: bool,
 }

@@ -51,6 +51,7 @@ natives! {
     REMAINDER = "remainder", Type::Float, [Float(a), Float(b)] => Float(a % b);
     FLOOR = "Math.floor", Type::Float, [Float(number)] => Float(number.floor());
     CEIL = "Math.ceil", Type::Float, [Float(number)] => Float(number.ceil());
+    RINT = "Math.rint", Type::Float, [Float(number)] => Float(number.round_ties_even());
     SQRT = "Math.sqrt", Type::Float, [Float(number)] => Float(number.sqrt());
     ROUND = "Math.round", LONG, [Float(number)] => {
         Value::int((number.floor() + f64::from(number - number.floor() >= 0.5)) as i64)

@@ -83,7 +83,11 @@ impl Compiler {
     fn is_exact(&self, part: &Expr) -> bool {
         match (part.operation(), self.ty(part)) {
             (Some((Op::Wrap(_), _)), _) => false,
-            (Some((Op::Neg | Op::ToFloat, _)), _) => true,
+            // A float rounds the largest integers of 64 bits.
+            (Some((Op::ToFloat, [whole])), _) => {
+                !matches!(self.ty(whole), Type::Int(Some(width)) if width.bits > 53)
+            }
+            (Some((Op::Neg, _)), _) => true,
             (Some((Op::Div | Op::FloatDiv, _)), ty) => ty == Type::Number,
             (Some((_, args)), Type::Any) => {
                 args.iter().any(|arg| arg.value().and_then(Value::as_i64).is_some())

@@ -81,13 +81,13 @@ fn binary(op: &Op, left: &Value, right: &Value) -> Computed {
     }
     let ty = op.result_type(&[left.ty(), right.ty()]);
     let exact = ty != Type::Float && !matches!((left, right), (Value::Float(_), _));
-    match (left.as_num(), right.as_num()) {
+    match exact.then(|| left.as_num().zip(right.as_num())).flatten() {
         _ if ty == Type::Any => Ok(Value::Unknown),
-        (Some(a), Some(b)) if exact => Ok(match exactly(op, &a, &b) {
+        Some((a, b)) => Ok(match exactly(op, &a, &b) {
             Some(result) if result.bits() <= MAX_BITS => typed(&ty, &result),
             _ => Value::Unknown,
         }),
-        _ => Ok(in_floats(op, x, y).map_or(Value::Unknown, Value::Float)),
+        None => Ok(in_floats(op, x, y).map_or(Value::Unknown, Value::Float)),
     }
 }
 

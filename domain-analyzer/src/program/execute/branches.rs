@@ -3,6 +3,7 @@
 use super::state::State;
 use super::{Executor, Jump, Place};
 use crate::model::*;
+use crate::program::walk::{Part, walk};
 use crate::program::{Action, Decision, Ladder, Rest, Source};
 
 impl Executor<'_> {
@@ -72,7 +73,9 @@ impl Executor<'_> {
         let places = earlier.chain(arms.iter().map(|arm| assigned_place(&arm.body)));
         let is_one_choice = itertools::Itertools::all_equal_value(&mut places.into_iter())
             .is_ok_and(|it| it.is_some());
-        self.flow.ladders[ladder].exclusive &= !is_one_choice;
+        let ladder = &mut self.flow.ladders[ladder];
+        ladder.exclusive &= !is_one_choice;
+        ladder.accumulates |= is_one_choice && arms.iter().any(|arm| updates(&arm.body));
         is_one_choice
     }
 
@@ -94,6 +97,7 @@ impl Executor<'_> {
                 arms: Vec::new(),
                 rest: Rest::GoesOn,
                 exclusive: true,
+                accumulates: false,
                 rejoins: false,
             });
         }
@@ -217,10 +221,25 @@ impl Executor<'_> {
     }
 }
 
+fn last_assignment(body: &[Stmt]) -> Option<&Target> {
+    let last = body.iter().rfind(|it| !matches!(it.kind, StmtKind::Break(_)))?;
+    if let StmtKind::Assign(target, _) = &last.kind { Some(target) } else { None }
+}
+
+/// Whether what a branch assigns last is made from its old value: `total += 1`.
+fn updates(body: &[Stmt]) -> bool {
+    let Some(target) = last_assignment(body) else { return false };
+    let reads_it = |node: &Node| match (&node.kind, target.path.last()) {
+        (NodeKind::Local(local), None) => *local == target.local,
+        (NodeKind::Apply(Op::Field(read), _), Some(Step::Field(name))) => read == name,
+        _ => false,
+    };
+    walk(body).any(|part| matches!(part, Part::Node(node) if reads_it(node)))
+}
+
 /// The local, or the field of one, that a branch assigns last.
 fn assigned_place(body: &[Stmt]) -> Option<Place> {
-    let last = body.iter().rfind(|it| !matches!(it.kind, StmtKind::Break(_)))?;
-    let StmtKind::Assign(target, _) = &last.kind else { return None };
+    let target = last_assignment(body)?;
     let field = |step: &Step| if let Step::Field(name) = step { Some(name.clone()) } else { None };
     Some((target.local, target.path.iter().map(field).collect::<Option<_>>()?))
 }

@@ -30,9 +30,12 @@ impl Executor<'_> {
                 value
             }
             NodeKind::Call(call) => self.call(span, call, true, state)?,
-            NodeKind::Unknown { ty, .. } => {
+            NodeKind::Unknown { ty, parts, .. } => {
                 self.discard(node, state)?;
-                self.opaque(span, ty.clone(), None, state)
+                let (at, value) =
+                    (self.flow.inputs.len(), self.opaque(span, ty.clone(), None, state));
+                self.flow.inputs[at].may_be_whole = *ty == Type::Float && parts.len() == 1;
+                value
             }
             NodeKind::Block(statements, value) => {
                 *state = self.block(statements, state.clone())?;

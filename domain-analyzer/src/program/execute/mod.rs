@@ -273,12 +273,25 @@ impl<'a> Executor<'a> {
         match (owner, last) {
             (Some(owner), Step::Field(name)) => {
                 self.flow.uses.push(owner.field(name));
+                if self.may_have_setters(&owner) {
+                    self.forget_memory(state);
+                }
                 self.note_birth(&value, state);
                 state.write(owner, name, value);
             }
             _ => self.forget_memory(state),
         }
         Some(())
+    }
+
+    /// Whether a store to one field may change others, as with an element of a page or a URL.
+    fn may_have_setters(&self, owner: &Expr) -> bool {
+        let subject = &self.flow.program;
+        let is_new = subject.kind == FunctionKind::Constructor
+            && owner.as_input() == Some(subject.params.len());
+        !subject.dialect.enforces_types
+            && !is_new
+            && matches!(self.ty(owner).present(), Type::Any | Type::Opaque)
     }
 
     fn leave(&mut self, span: Span, value: Option<&Node>, mut state: State) -> Option<State> {

@@ -7,10 +7,11 @@ use crate::model::*;
 
 /// Words of calls that give something new each time: they draw, consume, count or tell the time.
 const RESTLESS: &str = "acquire add advance append await bump call choice clock consume decode \
-    decrement dequeue draw eat elapsed exec fetch fill flip gauss gen generate increment input \
-    insert millis monotonic nano nanos new next now perf poll pop pull push put rand randint random \
-    randrange read readline receive recv remove rnd rng roll run sample scan seek send shift since \
-    skip step take tick time try uniform until update wait write yield";
+    decrement dequeue draw eat elapsed exec fetch fill flip gauss gen generate getc getch \
+    getchar getline getrandbits increment input insert millis monotonic nano nanos new next now \
+    nowait perf poll pop pull push put rand randint random randrange read readline receive recv \
+    remove rnd rng roll run sample scan seek send shift since skip step take tick time try \
+    uniform until update wait write yield";
 
 /// `get()` and `getInt()` move a buffer on, and `u8()` a decoder.
 const UNITS: &str = "get byte char double float int long short uint varint uvarint u i f le be";
@@ -25,7 +26,8 @@ pub fn is_reading(code: &str) -> bool {
         let takes_a_unit = code.contains(&format!("{callee}()"))
             && !name.is_empty()
             && name.iter().all(|it| among(UNITS, it));
-        let is_random = owner.iter().any(|it| it.starts_with("rand") || it == "rng");
+        let is_random =
+            owner.iter().any(|it| it.starts_with("rand") || it == "rng" || it == "prng");
         is_random || takes_a_unit || name.iter().any(|it| among(RESTLESS, it))
     };
     let changes = ["=", "++", "--", "<-", "&", "await", "!("].iter().any(|it| code.contains(it));
@@ -89,7 +91,16 @@ mod tests {
         for code in ["t.getHour()", "r.status().as_u16()", "counts.get(key)", "len(name.trim())"] {
             assert!(is_reading(code), "{code}");
         }
-        for code in ["in.read()", "rand.Intn(9)", "buffer.getInt()", "f(i++)", "b.get_u8()", "n"] {
+        for code in [
+            "q.get_nowait()",
+            "prng.int32(0, 9)",
+            "in.read()",
+            "rand.Intn(9)",
+            "buffer.getInt()",
+            "f(i++)",
+            "b.get_u8()",
+            "n",
+        ] {
             assert!(!is_reading(code), "{code}");
         }
     }

@@ -19,6 +19,11 @@ impl Lowering<'_> {
             return cast(node, a, b);
         }
         let span = node.span;
+        let is_foreign = matches!(&node.kind, NodeKind::Call(call) if call.reference.is_none());
+        // It may give an integer, which the checks are to know.
+        if from == Ty::Unknown && is_foreign && self.model(to) == Type::Float {
+            return Node::unknown(span, Type::Float, vec![node], Effect::MayFail);
+        }
         if from == Ty::Unknown && retype(&mut node, self.model(to)) {
             return node;
         }

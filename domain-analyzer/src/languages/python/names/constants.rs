@@ -27,7 +27,9 @@ impl Names<'_> {
     pub fn is_same_for_subclasses(&self, attribute: &Definition) -> bool {
         let name = attribute.short_name();
         let assignments = self.around(attribute).changes().class_attributes.get(name).copied();
-        !name.contains(char::is_lowercase) && assignments.unwrap_or(0) <= 1
+        // A flag is there for subclasses to set, also in other modules.
+        let is_flag = matches!(attribute.syntax().text(), "True" | "False");
+        !name.contains(char::is_lowercase) && assignments.unwrap_or(0) <= 1 && !is_flag
     }
 
     /// The value of an expression outside any function.

@@ -51,7 +51,7 @@ impl Lowering<'_> {
         let span = call.span;
         let types: Option<Vec<Primitive>> = call.args.iter().map(|it| it.ty.number()).collect();
         let ty = match call.name {
-            "floor" | "ceil" | "sqrt" => Primitive::Double,
+            "floor" | "ceil" | "rint" | "sqrt" => Primitive::Double,
             _ => types?.into_iter().fold(Primitive::Int, Primitive::promoted),
         };
         let mut args: Vec<Node> =
@@ -70,6 +70,7 @@ impl Lowering<'_> {
             ("addExact", 2) => exact(Op::Add, args)?,
             ("subtractExact", 2) => exact(Op::Sub, args)?,
             ("multiplyExact", 2) => exact(Op::Mul, args)?,
+            ("rint", 1) => native(span, &natives::RINT, args),
             ("floor", 1) => native(span, &natives::FLOOR, args),
             ("ceil", 1) => native(span, &natives::CEIL, args),
             ("sqrt", 1) => native(span, &natives::SQRT, args),
