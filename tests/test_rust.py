@@ -231,3 +231,33 @@ def test_a_macro_of_the_project_is_not_taken_for_its_namesake(project):
     project.write("lib.rs", source + "pub fn f(n: u8) -> u8 { if n > 3 { warn!(); } 1 }\n")
     expected = {it["inputs"]["n"]: it["expected"] for it in project.gen("lib.rs")}
     assert (expected[3], expected[4]) == ({"returns": 1}, {"returns": 7})
+
+
+def test_a_case_that_panics_is_written_once(project):
+    project.write("lib.rs", "pub fn f(n: u8) -> u8 { if n > 3 { panic!() } n }\n")
+    write_twice(project, "lib.rs")
+    assert project.read("lib.rs").count("#[should_panic") == 1
+
+
+CIRCULAR = """
+    pub trait Source { type Item; }
+    pub struct Wrap<T>(T);
+    pub struct Unit;
+    impl Source for Unit { type Item = u8; }
+    impl Source for Wrap<<Unit as Source>::Item> { type Item = u8; }
+    impl<S: Source> Source for (S, Wrap<S::Item>) { type Item = u8; }
+    pub fn first<S: Source>(_: S, _: S::Item, n: u8) -> u8 { if n > 3 { 1 } else { 2 } }
+"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        CIRCULAR,
+        "pub fn first(n: u8) -> u8 { if n > 3 { break; } 1 }",
+        "pub fn first(n: u8) -> u8 { if n > 3 { continue 'none } else { 1 } }",
+    ],
+)
+def test_the_analysis_goes_on_past_what_it_cannot_resolve(project, source):
+    project.write("lib.rs", source)
+    assert {3, 4} <= {it["inputs"]["n"] for it in project.gen("lib.rs")}

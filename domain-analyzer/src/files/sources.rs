@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::cache::{Cache, Memo, Read, Reads, Version};
 use super::{Host, Listing, Shape};
-use crate::model::FilePath;
+use crate::model::{FilePath, Span};
 
 /// How many results may wait for one another, as in a chain of imports.
 const MAX_NESTING: usize = 64;
@@ -25,6 +25,7 @@ pub struct Sources<'a> {
     /// Those that no longer hold. They are kept, so that no others take their addresses.
     broken: RefCell<HashMap<*const Reads, Arc<Reads>>>,
     computing: RefCell<Vec<Computation>>,
+    under_way: RefCell<Vec<(FilePath, Span)>>,
 }
 
 struct File {
@@ -42,8 +43,8 @@ struct Computation {
 
 impl<'a> Sources<'a> {
     pub fn new(host: &'a dyn Host, cache: &'a Cache) -> Self {
-        let (files, broken, computing) = Default::default();
-        Self { host, cache, epoch: host.epoch(), files, broken, computing }
+        let (files, broken, computing, under_way) = Default::default();
+        Self { host, cache, epoch: host.epoch(), files, broken, computing, under_way }
     }
 
     pub fn read(&self, path: &Path) -> Option<Arc<str>> {
@@ -97,6 +98,21 @@ impl<'a> Sources<'a> {
         compute: impl FnOnce() -> T,
     ) -> Option<Arc<T>> {
         self.update(path, name, |_| compute())
+    }
+
+    /// Works on a place of a file, unless that work is under way and so would never end.
+    pub fn once_at_a_time<T>(
+        &self,
+        path: &FilePath,
+        at: Span,
+        work: impl FnOnce() -> T,
+    ) -> Option<T> {
+        let place = (path.clone(), at);
+        (!self.under_way.borrow().contains(&place)).then_some(())?;
+        self.under_way.borrow_mut().push(place);
+        let result = work();
+        self.under_way.borrow_mut().pop();
+        Some(result)
     }
 
     /// The last such result, if it still holds. It is not for use within a computation.

@@ -4,6 +4,8 @@
 
 mod standard;
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
 use super::impls;
@@ -58,6 +60,8 @@ pub struct Search<'a> {
     viewer: Place,
     tries_left: usize,
     depth: usize,
+    /// The `impl` blocks of each trait that was asked for.
+    blocks: Vec<(Symbol, Rc<[Item]>)>,
 }
 
 impl<'a> Problem<'a> {
@@ -102,7 +106,13 @@ impl Demand<'_> {
 
 impl<'a> Search<'a> {
     pub fn new(sources: &'a Sources<'a>, viewer: &Place) -> Self {
-        Self { sources, viewer: viewer.module(), tries_left: MAX_TRIED, depth: 0 }
+        Self {
+            sources,
+            viewer: viewer.module(),
+            tries_left: MAX_TRIED,
+            depth: 0,
+            blocks: Vec::new(),
+        }
     }
 
     /// What the parameters of a function and of its `impl` block or trait stand for.
@@ -112,9 +122,10 @@ impl<'a> Search<'a> {
         let Some(of) = owner.as_ref().filter(|it| it.kind == Kind::Trait) else {
             return self.solve(&problem, known);
         };
-        let mut blocks = self.blocks(&Bound::of(Symbol::Item(of.clone())));
-        blocks.retain(|it| it.inside().items(&function.name).next().is_none());
-        blocks.iter().take(MAX_BLOCKS).find_map(|block| {
+        let blocks = self.blocks(&Bound::of(Symbol::Item(of.clone())));
+        let inheriting =
+            blocks.iter().filter(|it| it.inside().items(&function.name).next().is_none());
+        inheriting.take(MAX_BLOCKS).find_map(|block| {
             let (ty, block) = self.implementor(block, &[])?;
             let stated = self.implemented(&block)?.arguments;
             (stated.len() == of.generics().len() && self.can_name(&ty)).then_some(())?;
@@ -240,11 +251,10 @@ impl<'a> Search<'a> {
     fn shown_by(&self, block: &Item, bound: &Bound, ty: &Ty) -> Option<Bindings> {
         let mut inference = Inference::of(block.generics());
         let open = block.bound(inference.variables());
+        inference.unify(&Ty::of(self.sources, &open, "type")?, ty).then_some(())?;
         let stated = self.implemented(&open)?;
         let associated = bound.associated.iter().map(|(name, it)| (self.alias(&open, name), it));
-        let mut pairs = std::iter::once((Ty::of(self.sources, &open, "type")?, ty))
-            .chain(stated.arguments.into_iter().zip(&bound.arguments))
-            .chain(associated);
+        let mut pairs = stated.arguments.into_iter().zip(&bound.arguments).chain(associated);
         let fits = pairs.all(|(declared, actual)| inference.unify(&declared, actual));
         fits.then(|| inference.found().into_iter().filter(|it| it.1.is_settled()).collect())
     }
@@ -279,14 +289,19 @@ impl<'a> Search<'a> {
         Some(bound)
     }
 
-    fn blocks(&self, bound: &Bound) -> Vec<Item> {
-        match &bound.of {
+    fn blocks(&mut self, bound: &Bound) -> Rc<[Item]> {
+        if let Some((_, known)) = self.blocks.iter().find(|it| it.0 == bound.of) {
+            return known.clone();
+        }
+        let blocks: Rc<[Item]> = match &bound.of {
             Symbol::Item(of) => {
                 let all = impls::blocks_for(self.sources, of).into_iter();
                 all.filter(|it| it.is_built_with(self.sources, &self.viewer)).collect()
             }
-            _ => self.blocks_in(&super::prelude::place(), bound),
-        }
+            _ => self.blocks_in(&super::prelude::place(), bound).into(),
+        };
+        self.blocks.push((bound.of.clone(), blocks.clone()));
+        blocks
     }
 
     fn blocks_in(&self, place: &Place, bound: &Bound) -> Vec<Item> {
@@ -322,11 +337,14 @@ impl<'a> Search<'a> {
         if self.has_by_its_form(ty, bound) {
             return true;
         }
-        let mut blocks = self.blocks(bound);
-        if let Ty::Named(item) = ty {
-            blocks.extend(self.blocks_in(&item.place(), bound));
-        }
-        blocks.iter().any(|block| self.implements(block, ty, bound).is_some())
+        let own = match ty {
+            Ty::Named(item) => self.blocks_in(&item.place(), bound),
+            _ => Vec::new(),
+        };
+        self.blocks(bound)
+            .iter()
+            .chain(&own)
+            .any(|block| self.implements(block, ty, bound).is_some())
     }
 
     fn implements(&mut self, block: &Item, ty: &Ty, bound: &Bound) -> Option<()> {

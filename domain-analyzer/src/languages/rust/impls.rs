@@ -24,8 +24,8 @@ impl Item {
     /// Whether it is sure to be there wherever the code of a module is.
     pub fn is_built_with(&self, sources: &Sources, user: &Place) -> bool {
         let place = self.place();
-        let own =
-            place.modules(sources).take_while(|it| user.modules(sources).all(|user| user != *it));
+        let shared = user.modules(sources).collect_vec();
+        let own = place.modules(sources).take_while(|it| !shared.contains(it));
         let holds = |item: Self| {
             let mut gates = item.attributes.iter().filter(|it| attribute_name(it) == "cfg");
             gates.all(|it| features::holds(sources, &user.unit.file.path, it) == Some(true))

@@ -109,7 +109,11 @@ impl Item {
             let function = Self { bindings: None, ..self.reread(sources)? };
             Search::new(sources, &function.place()).for_function(&function, Vec::new())
         };
-        let bindings = sources.memo(path, &format!("instance {}", self.at), search)?;
+        // The functions of a block share one search, unless they have bounds of their own.
+        let is_plain = self.generics().is_empty() && predicates(self.syntax()).is_empty();
+        let block = self.owner().filter(|it| is_plain && it.kind == Kind::Impl);
+        let key = format!("instance {}", block.map_or(self.at, |it| it.at));
+        let bindings = sources.memo(path, &key, search)?;
         Some(self.as_tested().bound(Option::clone(&bindings)?))
     }
 }

@@ -89,6 +89,10 @@ impl Place {
             return Some(self.unit.item(owner));
         }
         let path = &self.unit.file.path;
+        Option::clone(&*sources.memo(path, "declaration", || Self::declaration_of(sources, path))?)
+    }
+
+    fn declaration_of(sources: &Sources, path: &FilePath) -> Option<Item> {
         let stem = match owns_its_folder(path) {
             true => path.parent().filter(|_| path.ends_with("mod.rs"))?.to_owned(),
             false => path.with_extension(""),

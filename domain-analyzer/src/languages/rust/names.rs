@@ -3,6 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::modules::Library;
@@ -49,10 +50,16 @@ pub enum Symbol {
 }
 
 /// A function and a module may have the same name.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Namespace {
     Types,
     Values,
+}
+
+impl Symbol {
+    fn agreeing(self, other: Self) -> Self {
+        if self == other { self } else { Self::Unknown }
+    }
 }
 
 impl Unit {
@@ -165,8 +172,7 @@ impl Place {
         space: Namespace,
         is_for_runs: bool,
     ) -> Symbol {
-        Search { sources, following: Vec::new(), globs: Vec::new(), steps_left: 300, is_for_runs }
-            .path(self, path, space)
+        Search::new(sources, is_for_runs).path(self, path, space)
     }
 
     /// A function, constant or type in the `impl` blocks of a type.
@@ -196,13 +202,18 @@ impl Place {
 struct Search<'a> {
     sources: &'a Sources<'a>,
     following: Vec<Item>,
-    /// What each glob import has given for a name.
-    globs: Vec<((Item, Name, Namespace), Option<Symbol>)>,
+    /// What the glob imports of a scope give for a name, which is nothing while that is sought.
+    globbed: HashMap<(FilePath, usize, Name, Namespace), Option<Symbol>>,
     steps_left: usize,
     is_for_runs: bool,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(sources: &'a Sources<'a>, is_for_runs: bool) -> Self {
+        let (following, globbed) = Default::default();
+        Self { sources, following, globbed, steps_left: 300, is_for_runs }
+    }
+
     fn path(&mut self, from: &Place, path: &[Name], space: Namespace) -> Symbol {
         let Some((last, way)) = path.split_last() else { return Symbol::Unknown };
         if way.is_empty() {
@@ -270,14 +281,14 @@ impl Search<'_> {
         let (built, left_out): (Vec<_>, Vec<_>) = place.items(name).partition(is_built);
         let mut found: Vec<_> =
             built.into_iter().filter_map(|it| self.meaning(it, space)).collect();
-        if found.is_empty() {
-            found = place.items("*").filter_map(|it| self.through_glob(it, name, space)).collect();
+        if found.is_empty() && place.items("*").next().is_some() {
+            found.extend(self.through_globs(place, name, space));
         }
         // Then the code that names it is only built with it.
         if found.is_empty() && !crate::languages::has_word(IN_EVERY_SCOPE, name) {
             found = left_out.into_iter().filter_map(|it| self.meaning(it, space)).collect();
         }
-        found.into_iter().reduce(|a, b| if a == b { a } else { Symbol::Unknown })
+        found.into_iter().reduce(Symbol::agreeing)
     }
 
     fn meaning(&mut self, item: Item, space: Namespace) -> Option<Symbol> {
@@ -298,22 +309,40 @@ impl Search<'_> {
         }
     }
 
+    fn through_globs(&mut self, place: &Place, name: &Name, space: Namespace) -> Option<Symbol> {
+        // A crate's preludes may lead through hundreds of modules, so the answer is kept.
+        if self.globbed.is_empty() && !place.unit.is_prelude() {
+            let key = format!("glob {name} {} {space:?} {}", place.scope, self.is_for_runs);
+            let search = || Search::new(self.sources, self.is_for_runs).glob(place, name, space);
+            return Option::clone(&*self.sources.derived(&place.unit.file.path, &key, search)?);
+        }
+        self.glob(place, name, space)
+    }
+
+    fn glob(&mut self, place: &Place, name: &Name, space: Namespace) -> Option<Symbol> {
+        let key = (place.unit.file.path.clone(), place.scope, name.clone(), space);
+        if let Some(known) = self.globbed.get(&key) {
+            return known.clone();
+        }
+        self.globbed.insert(key.clone(), None);
+        let mut globs = place.items("*");
+        let tried = std::iter::from_fn(|| {
+            let glob = globs.next().filter(|_| self.steps_left > 0)?;
+            Some(self.through_glob(glob, name, space))
+        });
+        let found = tried.flatten().reduce(Symbol::agreeing);
+        self.globbed.insert(key, found.clone());
+        found
+    }
+
     fn through_glob(&mut self, glob: Item, name: &Name, space: Namespace) -> Option<Symbol> {
         let Kind::Import(path) = &glob.kind else { return None };
         (!self.is_for_runs || glob.may_be_built(self.sources)).then_some(())?;
-        let key = (glob.clone(), name.clone(), space);
-        if let Some((_, known)) = self.globs.iter().find(|it| it.0 == key) {
-            return known.clone();
-        }
-        (!self.following.contains(&glob)).then_some(())?;
-        let found =
-            self.follow(&glob, |search| match search.path(&glob.place(), path, Namespace::Types) {
-                Symbol::Module(module) => search.within(&module, name, space),
-                Symbol::Item(of) => variant(&of, name),
-                _ => None,
-            });
-        self.globs.push((key, found.clone()));
-        found
+        self.follow(&glob, |search| match search.path(&glob.place(), path, Namespace::Types) {
+            Symbol::Module(module) => search.within(&module, name, space),
+            Symbol::Item(of) => variant(&of, name),
+            _ => None,
+        })
     }
 
     fn follow(

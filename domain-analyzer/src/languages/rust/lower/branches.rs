@@ -18,7 +18,8 @@ impl Lowering<'_> {
             body.extend(self.deliver(block, sink));
             self.scopes.leave_block();
             // The compiler cannot know that a value is there, so the user has to ask.
-            let implicit = condition.field("pattern").is_some_and(|it| !has_range(it));
+            let implicit = condition.field("pattern").is_some_and(|it| !has_range(it))
+                || says_unreachable(block);
             arms.push(Arm { test, body, implicit });
             let Some(clause) = syntax.field("alternative") else { break None };
             syntax = clause.children().pop()?;
@@ -109,7 +110,10 @@ impl Lowering<'_> {
             if is_last && !is_exact {
                 test = Node::block(head.span(), vec![Stmt::eval(test)], truth(head.span(), true));
             }
-            let implicit = is_gated || (is_last && !is_exact) || is_demanded(head, &subject.ty);
+            let implicit = is_gated
+                || (is_last && !is_exact)
+                || is_demanded(head, &subject.ty)
+                || says_unreachable(value);
             arms.push(Arm { test, body, implicit });
         }
         found.setup.push(Stmt::new(syntax.span(), StmtKind::If { arms, otherwise }));
@@ -136,6 +140,12 @@ fn is_demanded(head: Syntax, subject: &Ty) -> bool {
         && !subject.is_scalar()
         && !subject.is_text()
         && !has_range(head)
+}
+
+fn says_unreachable(body: Syntax) -> bool {
+    body.text()
+        .trim_start_matches(|it: char| it == '{' || it.is_whitespace())
+        .starts_with("unreachable!")
 }
 
 fn has_range(pattern: Syntax) -> bool {

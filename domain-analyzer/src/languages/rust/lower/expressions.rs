@@ -24,10 +24,12 @@ impl Lowering<'_> {
 
     /// As [`Self::expression`], but a `Result` may raise its error.
     pub(super) fn raw(&mut self, syntax: Syntax, hint: &Ty) -> Typed {
-        self.modelled(syntax, hint).unwrap_or_else(|| {
-            let unknown = self.unknown(syntax.span(), Ty::Unknown, Vec::new(), Effect::Any);
-            unknown.after(self.forget_mentioned(syntax))
-        })
+        self.modelled(syntax, hint).unwrap_or_else(|| self.unmodelled(syntax))
+    }
+
+    pub(super) fn unmodelled(&mut self, syntax: Syntax) -> Typed {
+        let unknown = self.unknown(syntax.span(), Ty::Unknown, Vec::new(), Effect::Any);
+        unknown.after(self.forget_mentioned(syntax))
     }
 
     fn modelled(&mut self, syntax: Syntax, hint: &Ty) -> Option<Typed> {

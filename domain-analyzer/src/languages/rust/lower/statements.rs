@@ -18,6 +18,8 @@ impl Lowering<'_> {
     pub(super) fn deliver(&mut self, syntax: Syntax, sink: Sink) -> Vec<Stmt> {
         self.control(syntax, sink).unwrap_or_else(|| {
             let value = match sink {
+                // Such as a `break` outside any loop.
+                _ if is_control(syntax) => self.unmodelled(syntax),
                 Sink::Discard => self.raw(syntax, &Ty::Unknown),
                 Sink::Return => self.raw(syntax, &self.result.clone()),
                 Sink::Local(local) => self.given(syntax, &self.variables[local].ty.clone()),

@@ -145,9 +145,12 @@ impl<'a> Reader<'a> {
         if let Some(alias) = own.and_then(|it| it.inside().items(name).next()) {
             return Some(self.ty(alias.syntax().field("type")?));
         }
-        let [alias] = &impls::associated(self.sources, self.place, &owner, name)[..] else {
-            return None;
-        };
+        let is_open = matches!(owner.bare(), Ty::Variable(_) | Ty::Unknown);
+        // The search reads the types of `impl` blocks, and this may be one of them.
+        let search = || impls::associated(self.sources, self.place, &owner, name);
+        let path = &self.place.unit.file.path;
+        let found = (!is_open).then(|| self.sources.once_at_a_time(path, syntax.span(), search));
+        let [alias] = &found??[..] else { return None };
         let place = &alias.inside();
         let mut reader = Reader::new(self.sources, place, alias.bindings.as_deref());
         reader.depth = self.depth;
