@@ -58,6 +58,12 @@ def test_a_github_annotation_is_one_escaped_line(project):
     assert line.startswith("::warning file=a%2Cb%25.py,line=4,")
 
 
+def test_a_nul_far_into_a_file_is_a_character(project):
+    project.write("dose.py", OVERLAP)
+    project.write("late.js", b"//" + b" " * 9000 + b"\nconst nul = '\0';\n")
+    assert [it["code"] for it in project.check()] == ["overlap"]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [

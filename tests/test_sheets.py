@@ -307,6 +307,19 @@ ORDINARY = [
     ["Grade | Ages", "K | 5-6", "1 | 6-7", "2 | 7-8"],
     ["Grade | Min | Max", "G1 | 30000 | 40000", "G2 | 40000 | 55000", "G3 | 55000 | 70000"],
     ["Price | Players", "20 | 2-4", "35 | 1-5", "12 | 3-8", "40 | 2-6"],
+    [
+        "Priority | Box | Codec | File",
+        "1 | PVR | ASTC | a",
+        "2 | PVR | ETC | b",
+        "3 | IMG | IMG | c",
+    ],
+    [
+        "weight | smokes | first",
+        *(f"{3000 + at} | {('0-5', '6-10', '11+')[at % 3]} | {at % 2}" for at in range(40)),
+    ],
+    ["a | b | c", "1 | 2 | 3", "4 | 5 | 6"],
+    ["Level | Parsing", "0 | none", "1-3 | greedy", "4 | greedy", "5-7 | lazy"],
+    ["Region | Length | Sms | Source", "GN | 3 | | ITU", "GN | 5 | true |", "GN | 6 | true |"],
     ["Threads | 1 | 2 | 4", "Ours | 10 | 19 | 35", "Theirs | 9 | 12 | 14"],
     [
         "id | age | smoker | income",
@@ -323,6 +336,7 @@ def test_ordinary_tables_and_data_get_no_finding(project):
         project.write(f"{at}.md", markdown(*rows))
         project.write(f"{at}.csv", as_csv(rows))
     project.write("binary.csv", b"\0\1\2")
+    project.write("picture.pict", b"\0\1\2")
     project.write("~$locked.xlsx", b"no zip")
     project.write("huge.csv", b"1,2\n" * 4_300_000)
     assert found(project) == []

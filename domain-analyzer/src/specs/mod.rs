@@ -64,7 +64,7 @@ pub trait Format: Sync {
         self.read(path, text)
     }
 
-    /// Whether most of its files hold other things than specs, so that one which cannot be read is
+    /// Whether many of its files hold other things than specs, so that one which cannot be read is
     /// no error unless it is asked for.
     fn is_incidental(&self) -> bool {
         false

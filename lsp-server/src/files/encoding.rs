@@ -31,7 +31,9 @@ pub fn read(path: &Path) -> Result<(Arc<str>, Encoding)> {
         return Ok((workbook_text(&bytes).map_err(|why| anyhow!(why))?.into(), Encoding::Unknown));
     }
     let (text, encoding) = decode(&bytes)?;
-    ensure!(!text.contains('\0'), "it is not text, or it is UTF-16 without a byte order mark");
+    // As for git, a NUL far into a file is a character of a string.
+    let is_binary = text.bytes().take(8000).any(|it| it == 0);
+    ensure!(!is_binary, "it is not text, or it is UTF-16 without a byte order mark");
     Ok((text, encoding))
 }
 

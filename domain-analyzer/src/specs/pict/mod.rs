@@ -42,6 +42,11 @@ impl Format for Pict {
         &["pict"]
     }
 
+    /// Apple's pictures have this extension too.
+    fn is_incidental(&self) -> bool {
+        true
+    }
+
     fn read(&self, path: &FilePath, text: &str) -> Reading {
         PictSyntax::default().read(text).into_reading(path, text)
     }

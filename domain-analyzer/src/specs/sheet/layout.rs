@@ -95,7 +95,13 @@ impl<'a> Layout<'a> {
 
         let first = fields.first()?;
         let is_numbered = counts_up(first.texts.iter().copied());
-        let policy = Policy::named(&first.head.text).filter(|_| is_numbered || first.texts == [""]);
+        // `a, b, c` and `r, g, b` over plain numbers are the names of columns.
+        let is_plain = |it: &Field| {
+            let is_number = |it: &&str| matches!(*it, "" | "?") || it.parse::<f64>().is_ok();
+            it.head.text.len() == 1 && it.texts.iter().all(is_number)
+        };
+        let policy = Policy::named(&first.head.text)
+            .filter(|_| (is_numbered || first.texts == [""]) && !fields.iter().all(is_plain));
         let is_labelled = policy.is_some() || names_rules(first, is_numbered);
         let labels = is_labelled.then(|| fields.remove(0));
         fields.retain(|it| !it.head.text.is_empty());

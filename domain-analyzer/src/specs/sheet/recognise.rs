@@ -70,7 +70,7 @@ const PLATFORMS: &[&str] = &[
 /// Closed ranges of these are a layout or a history.
 const POSITIONS: &[&str] = &[
     "byte", "bit", "offset", "line", "page", "port", "code", "status", "period", "pin", "chapter",
-    "slide", "lesson", "phone", "fax",
+    "slide", "lesson", "level", "phone", "fax",
 ];
 /// What a programme or a reference lists, and no rule decides.
 const LISTED: &[&str] = &[
@@ -122,6 +122,7 @@ pub fn is_decision_table(layout: &Layout) -> bool {
         && are_understood(inputs)
         && !is_list_of_things(layout)
         && !is_data(layout)
+        && (is_classic || !is_a_register(layout))
         && !is_reference(layout)
         && !describes_its_first_column(layout)
         && !is_a_chart(layout)
@@ -239,6 +240,24 @@ fn is_data(layout: &Layout) -> bool {
     let repeats =
         rules - distinct > (rules / 4).max(1) && !layout.inputs.iter().any(Field::has_keyword);
     repeats || !has_wildcard && layout.outputs.iter().any(is_measured)
+}
+
+/// It decides nothing by name, and has a column that never varies, that most rows leave empty, or
+/// that holds many plain numbers.
+fn is_a_register(layout: &Layout) -> bool {
+    let is_sparse = |it: &Field| {
+        let blanks = it.entries.iter().filter(|it| it.text.is_empty()).count();
+        !it.is_ticked() && 2 * blanks >= it.entries.len()
+    };
+    let is_constant =
+        |it: &Field| it.texts.len() == 1 && it.kind() == Kind::Word && !it.has_wildcard();
+    let is_measured = |it: &Field| {
+        it.kind() == Kind::Number && it.ranges() == 0 && !it.has_wildcard() && it.texts.len() > 30
+    };
+    let is_closed = !layout.inputs.iter().any(|it| it.has_keyword() || has_open_end(it));
+    let is_listing = layout.outputs.iter().any(is_sparse) || layout.inputs.iter().any(is_constant);
+    !layout.outputs.iter().any(|it| it.is_called(DECIDED, true))
+        && (is_closed && is_listing || layout.inputs.iter().any(is_measured))
 }
 
 /// Bookings, bins and the edges of a graph also have a "from" and a "to". Rules have an `any`, or

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::field::{Field, Kind};
 use super::layout::{ACTIONS, Layout};
+use crate::model::Policy;
 
 const NOTES: [&str; 9] = [
     "note",
@@ -49,7 +50,8 @@ impl Layout<'_> {
             fields.rotate_left(outputs);
             marked = Some(fields.len() - outputs).filter(|_| outputs > 0);
         }
-        self.is_marked = marked.is_some() || self.policy.is_some();
+        // Any list may be numbered by its priority.
+        self.is_marked = marked.is_some() || self.policy.is_some_and(|it| it != Policy::Priority);
         let read = marked.unwrap_or(fields.len());
         fields[..read].iter_mut().for_each(|it| it.read_cells(self.habits));
         if marked.is_none() {
