@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Flaw;
+use super::{Flaw, plain_name};
 use crate::logic::ValueSet;
 use crate::model::{Cmp, Code, Expr, Finding, Op};
 use crate::program::{Action, Condition, Flow, Source};
@@ -66,8 +66,9 @@ fn flaw(study: &Study, flow: &Flow, junction: &Condition) -> Option<Flaw> {
     } else {
         (Code::AlwaysTrue, "")
     };
+    let of_term = plain_name(&term).map(|it| format!(" of {it}")).unwrap_or_default();
     let message = format!(
-        "`{}` holds for every value of {term}{effect}. Was \"and\" meant?",
+        "`{}` holds for every value{of_term}{effect}. Was \"and\" meant?",
         flow.text(junction.span)
     );
     let mut finding = Finding::new(code, junction.span, message);
@@ -77,7 +78,7 @@ fn flaw(study: &Study, flow: &Flow, junction: &Condition) -> Option<Flaw> {
 
 #[cfg(test)]
 mod tests {
-    use crate::fixture::check;
+    use crate::fixture::{Fixture, check};
 
     #[test]
     fn a_range_joined_with_or() {
@@ -89,5 +90,12 @@ mod tests {
         check(&guard("str", "n != 'a' or n != 'b'"), &["unreachable at `n != 'a' or n != 'b'`"]);
         check(&guard("float", "n >= 0 or n < 0"), &[]);
         check(&guard("int", "n < 0 or n > 9"), &[]);
+    }
+
+    #[test]
+    fn a_value_from_several_branches_is_not_spelled_out() {
+        let code = "def f(n: int):\n    m = 4 if n == 3 else n\n    return m > 4 or m < 8\n";
+        let findings = Fixture::new(&format!("//- a.py\n{code}")).document().findings();
+        assert!(findings[0].message.starts_with("`m > 4 or m < 8` holds for every value. "));
     }
 }

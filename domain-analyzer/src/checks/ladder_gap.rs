@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::ranges::{Range, Ranges};
-use super::{Flaw, for_inputs};
+use super::{Flaw, for_inputs, has_range};
 use crate::logic::{Bound, Cut, Intervals};
 use crate::model::*;
 use crate::program::{Action, Decision, Ending, ExitKind, Flow, Ladder, Rest, Source, interpret};
@@ -64,6 +64,7 @@ impl Hole<'_> {
         let values = ranges.on_grid(self.written);
         let (fate, words) = self.fate(below)?;
         if !self.is_a_slip(&values, below, above, &fate)
+            || (fate == Fate::Default && [below, above].iter().any(|it| self.is_rounded_to(it)))
             || self.is_seen_to_later()
             || self.may_be_taken()
             || self.may_be_counted()
@@ -137,8 +138,8 @@ impl Hole<'_> {
                     | Action::Gives(value)
                     | Action::Assigns { value, .. } => (by_value(value), value.to_string()),
                     Action::Raises(error) => (Fate::Refused, format!("the error {error}")),
-                    Action::Other(_) if *is_branch => (Fate::Default, "the last branch".into()),
-                    Action::Other(_) => (Fate::Default, format!("`{}`", self.flow.text(*span))),
+                    _ if *is_branch => (Fate::Default, "the last branch".into()),
+                    _ => (Fate::Default, format!("`{}`", self.flow.text(*span))),
                 };
                 if action.value().is_some_and(is_none) {
                     return Some((fate, "gets no result".into()));
@@ -231,6 +232,19 @@ impl Hole<'_> {
                 && (is_sign || (*fate == Fate::Default && (!is_between_digits || has_guard))))
     }
 
+    /// Whether an arm rounds its range to the value of the hole, which so needs no arm.
+    fn is_rounded_to(&self, arm: &Range) -> bool {
+        let result = match &arm.decision.action {
+            Action::Stores(_, value) => Some(value),
+            action => action.value(),
+        };
+        let is_kept = match &self.ladder.rest {
+            Rest::Otherwise { action, .. } => action.result() == Some(&self.ranges.term),
+            _ => self.catcher.is_none(),
+        };
+        is_kept && result.and_then(Value::as_num).is_some_and(|it| self.written.contains(&it))
+    }
+
     /// Whether an arm amid the ranges asks unknown code, which may pick out these very values.
     fn may_be_taken(&self) -> bool {
         let is_range =
@@ -279,9 +293,6 @@ fn falls_off(study: &Study, flow: &Flow) -> Option<Flaw> {
         .filter_map(|it| if let ExitKind::Returns(value) = &it.kind { Some(value) } else { None })
         .collect();
     let ladder = flow.ladders.iter().rfind(|it| it.rest == Rest::FallsOff);
-    let is_range_test = |test: &Expr| {
-        conditions(test).iter().filter_map(|it| it.as_comparison()).any(|it| it.1.is_ordering())
-    };
     let tests = ladder
         .iter()
         .flat_map(|it| &it.arms)
@@ -290,7 +301,7 @@ fn falls_off(study: &Study, flow: &Flow) -> Option<Flaw> {
     let has_hole = |ranges: &Ranges| ranges.holes().next().is_some();
     // A hole between ranges has been judged already, and a search of a table may find nothing.
     let is_ladder_of_ranges = tests.clone().count() > 1
-        && tests.clone().all(|it| it.origin == Source::Own && is_range_test(&it.test))
+        && tests.clone().all(|it| it.origin == Source::Own && has_range(&it.test))
         && tests.clone().map(|it| it.test.input_mask()).all_equal()
         && !ladder.is_some_and(|ladder| Ranges::of(study, flow, ladder).iter().any(has_hole));
     let may_be_absent = matches!(flow.program.result, Type::Optional(..) | Type::Opaque);
@@ -301,7 +312,7 @@ fn falls_off(study: &Study, flow: &Flow) -> Option<Flaw> {
         _ => part.as_input().is_some_and(|at| !flow.inputs[at].settable),
     };
     let may_be_exhaustive =
-        conditions(&exit.reach).iter().any(|it| !is_range_test(it) && it.parts().any(is_tag));
+        conditions(&exit.reach).iter().any(|it| !has_range(it) && it.parts().any(is_tag));
     let is_expected_to_return = (flow.program.promises_value && !may_be_exhaustive)
         || (is_ladder_of_ranges && !may_be_absent);
     if returns.is_empty() || !returns.into_iter().all(gives_a_value) || !is_expected_to_return {

@@ -5,8 +5,8 @@
 
 use itertools::Itertools;
 
-use super::Flaw;
 use super::ranges::{Range, Ranges};
+use super::{Flaw, plain_name};
 use crate::logic::ValueSet;
 use crate::model::{Code, Expr};
 use crate::program::{Decision, Flow, Ladder, Source};
@@ -53,8 +53,9 @@ fn shared_members(study: &Study, flow: &Flow, ladder: &Ladder) -> Vec<Flaw> {
         let region = Expr::all([&first.reach, &first.test, &second.test].map(Expr::clone));
         let witness = study.solver.witness(&region)?;
         let [earlier, later] = [first, second].map(|arm| flow.text(arm.span));
+        let name = plain_name(term).map(|it| format!("{it} = ")).unwrap_or_default();
         let message = format!(
-            "`{earlier}` and `{later}` both claim {term} = {}. The first wins",
+            "`{earlier}` and `{later}` both claim {name}{}. The first wins",
             term.eval(&witness)
         );
         let flaw = Flaw::shown_by(study, &witness, &region, Code::Overlap, second.span, message);

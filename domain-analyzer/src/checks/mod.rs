@@ -13,7 +13,7 @@ pub mod spec_mismatch;
 pub mod table;
 mod unreachable;
 
-use crate::model::{Code, Expr, Finding, Span, Value};
+use crate::model::{Code, Expr, Finding, Op, Span, Value};
 use crate::study::Study;
 
 /// Findings of one kind for one table or partition, beyond which they are only counted.
@@ -90,6 +90,20 @@ fn capped<T>(
         last.finding.message += &format!(". {unlisted} more {noun}, {all} in all");
     }
     flaws
+}
+
+fn has_range(test: &Expr) -> bool {
+    let conditions = crate::study::conditions(test);
+    conditions.iter().filter_map(|it| it.as_comparison()).any(|it| it.1.is_ordering())
+}
+
+/// The longest term or example that a message spells out.
+const MAX_NAME: usize = 40;
+
+/// A term in words, unless it was worked out along branches and its user would not know it again.
+fn plain_name(term: &Expr) -> Option<String> {
+    let has_branches = term.parts().any(|it| it.operands_of(&Op::If).is_some());
+    Some(term.to_string()).filter(|it| !has_branches && it.len() <= MAX_NAME)
 }
 
 /// "for 5 <= x <= 9, such as x = 5", or just the example where the region is no shorter or no more.

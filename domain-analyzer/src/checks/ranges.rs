@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use super::{MAX_NAME, plain_name};
 use crate::logic::{Bound, Cut, Intervals, ValueSet};
-use crate::model::{Cmp, Edit, Expr, Fix, Num, Op, Repair, Span, Type, Value};
+use crate::model::{Cmp, Edit, Expr, Fix, Num, Repair, Span, Type, Value};
 use crate::program::{Decision, Flow, Ladder, Source};
 use crate::study::{Study, conditions, in_words};
 
@@ -105,17 +106,15 @@ impl<'a> Ranges<'a> {
         set: &Intervals,
         witness: &[Value],
     ) -> String {
-        const MAX_LENGTH: usize = 40;
         let test = self.test(set);
-        let is_plain = self.term.to_string().len() <= MAX_LENGTH
-            && self.term.parts().all(|it| it.operands_of(&Op::If).is_none())
-            && !study.example(witness, &test).is_empty();
+        let is_plain =
+            plain_name(&self.term).is_some() && !study.example(witness, &test).is_empty();
         let Some(name) = self.written_term(study, flow).filter(|_| !is_plain) else {
             return super::for_inputs(study, &test, witness);
         };
         let words = in_words(&self.test_of(&Expr::input(0, name), set));
         match study.example(witness, &test) {
-            example if example.is_empty() || example.len() > MAX_LENGTH => words,
+            example if example.is_empty() || example.len() > MAX_NAME => words,
             example => format!("{words}, as for {example}"),
         }
     }

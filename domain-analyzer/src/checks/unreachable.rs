@@ -5,8 +5,8 @@
 
 use itertools::Itertools;
 
-use super::Flaw;
 use super::always_true::exhausted_term;
+use super::{Flaw, has_range};
 use crate::logic::{ValueSet, connected};
 use crate::model::*;
 use crate::program::{Action, Condition, Decision, Flow, Ladder, Rest, Source};
@@ -162,8 +162,10 @@ fn dead_arm(study: &Study, flow: &Flow, ladder: &Ladder, at: usize) -> Option<Fi
             .filter(|it| it.origin != Source::Implicit)
             .unique_by(|it| it.span)
             .collect();
-    // Other code may look up the rows that this way rules out.
-    if decision.origin == Source::Row && causes.iter().any(|it| it.origin != Source::Row) {
+    // Other code may look up the rows that this way rules out, or find an alias by another column.
+    if decision.origin == Source::Row
+        && (causes.iter().any(|it| it.origin != Source::Row) || !has_range(&decision.test))
+    {
         return None;
     }
     let is_passed = |it: &&Decision| facts.contains(&it.test.not());
@@ -209,12 +211,9 @@ fn dead_else(
         return None;
     };
     let last = &flow.decisions[*ladder.arms.last()?];
-    let has_range = conditions(&last.test)
-        .iter()
-        .any(|it| it.as_comparison().is_some_and(|it| it.1.is_ordering()));
     if matches!(action, Action::Raises(_))
         || last.origin != Source::Own
-        || !has_range
+        || !has_range(&last.test)
         || span.range().is_empty()
         || is_explained(reach)
     {

@@ -62,6 +62,8 @@ pub enum Action {
     },
     /// The value of a conditional expression.
     Gives(Expr),
+    /// Ends by storing a constant in a field or an item. With its text.
+    Stores(Name, crate::model::Value),
     /// With its text.
     Other(Name),
 }

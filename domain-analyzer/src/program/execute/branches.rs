@@ -157,9 +157,15 @@ impl Executor<'_> {
             (.., Some(((local, before), after))) => {
                 Action::Assigns { local, value: after.locals[local].clone(), before }
             }
-            _ => {
+            (last, ..) => {
                 let span = body.iter().map(|it| it.span).reduce(Span::to).unwrap_or_default();
-                Action::Other(span.of(&self.frame.program.text).into())
+                let text = span.of(&self.frame.program.text).into();
+                match last {
+                    Some(StmtKind::Assign(_, Node { kind: NodeKind::Const(value), .. })) => {
+                        Action::Stores(text, value.clone())
+                    }
+                    _ => Action::Other(text),
+                }
             }
         };
         (end, action)
