@@ -325,6 +325,40 @@ def test_a_receiver_that_cannot_be_built_gets_a_stand_in(project):
     assert_a_second_insert_adds_nothing(project, "link.py")
 
 
+def test_a_method_of_a_mixin_is_never_looked_up_on_a_stand_in(project):
+    source = """
+        class Asserts:
+            def assert_report(self, report, expected=None, msg=None):
+                success, results = report
+                if expected is None:
+                    self.assertTrue(success, msg=msg if msg is not None else "failed")
+                    return
+                for result, wanted in zip(results, expected):
+                    self.assertEqual(result[1], wanted)
+    """
+    project.write("asserts.py", source)
+    project.fencepost("gen", "asserts.py", "--write")
+    assert "Asserts.assert_report(stand_in" in project.read("test_asserts.py")
+    project.pytest()
+
+
+def test_a_function_that_hands_its_limits_to_a_helper_gets_cases(project):
+    source = """
+        def clamp(n, low, high):
+            return max(low, min(n, high))
+        def volume(n: int):
+            return clamp(n, 0, 11)
+        def scaled(n, factor):
+            return n * factor
+        def double(n: int):
+            return scaled(n, 2)
+    """
+    project.write("knobs.py", source)
+    cases = project.gen("knobs.py")
+    assert {it["subject"] for it in cases} == {"clamp", "volume"}
+    assert {0, 11, 12} <= {it["inputs"]["n"] for it in cases if it["subject"] == "volume"}
+
+
 def test_a_faulty_guard_is_found_in_a_lambda(project):
     source = """
         LOW, HIGH = 0, 100

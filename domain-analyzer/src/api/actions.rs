@@ -124,7 +124,7 @@ impl Document<'_> {
         let here = self.subject_at(selection).and_then(|at| Some((at, self.study(at).ok()?)));
         let Some((subject, study)) = here else { return only_repairs() };
         let (pair, _) = self.pair(study);
-        let edits = match pair.own.program().is_none_or(|it| Flow::has_conditions(it)) {
+        let edits = match pair.own.flow.as_ref().is_none_or(Flow::tests_something) {
             true => self.edits_on_offer(subject, &pair, selection),
             false => only_repairs(),
         };

@@ -168,7 +168,8 @@ impl<'a> Document<'a> {
 
     /// A spec, or a function that tests something.
     pub(super) fn study_if_conditional(&self, subject: usize) -> Option<Study<'_>> {
-        self.study_where(subject, Flow::has_conditions)
+        let study = self.study_where(subject, Flow::may_have_edges);
+        study.filter(|it| it.flow.as_ref().is_none_or(Flow::tests_something))
     }
 
     fn study_where(

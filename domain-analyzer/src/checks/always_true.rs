@@ -1,16 +1,36 @@
-//! A range guard joined with "or" where "and" was meant, so that it holds for every value.
+//! A range guard that holds for every value: it is joined with "or" where "and" was meant, or
+//! chained in a language that has no chains.
 
 use itertools::Itertools;
 
 use super::{Flaw, plain_name};
 use crate::logic::ValueSet;
-use crate::model::{Cmp, Code, Expr, Finding, Op};
+use crate::model::{Cmp, Code, Expr, Finding, Num, Op};
 use crate::program::{Action, Condition, Flow, Source};
 use crate::study::{Study, tested_term};
 
 pub fn check(study: &Study) -> Vec<Flaw> {
     let Some(flow) = &study.flow else { return Vec::new() };
-    flow.junctions.iter().filter_map(|junction| flaw(study, flow, junction)).collect()
+    let joined = flow.junctions.iter().filter_map(|junction| flaw(study, flow, junction));
+    joined.chain(flow.conditions.iter().filter_map(|it| chain(flow, it))).collect()
+}
+
+/// `0 <= x <= 100`, where the first comparison gives the 0 or 1 that the second is about.
+fn chain(flow: &Flow, condition: &Condition) -> Option<Flaw> {
+    let (inner, cmp, limit) = condition.test.as_comparison()?;
+    let is_chain = cmp.is_ordering() && inner.as_comparison().is_some_and(|it| it.1.is_ordering());
+    let limit = limit.value().filter(|_| is_chain && condition.origin == Source::Own)?.as_num()?;
+    let outcomes = [0, 1].map(|truth| cmp.accepts(Num::from(truth).cmp(&limit)));
+    let (code, values) = match outcomes.into_iter().all_equal_value().ok()? {
+        true => (Code::AlwaysTrue, "every"),
+        false => (Code::Unreachable, "no"),
+    };
+    let message = format!(
+        "`{}` holds for {values} value: it compares true or false with {limit}. \
+         Join two comparisons with \"and\"",
+        flow.text(condition.span)
+    );
+    Some(Finding::new(code, condition.span, message).into())
 }
 
 /// The term of which two alternatives of an "or" between them take every value.
@@ -90,6 +110,15 @@ mod tests {
         check(&guard("str", "n != 'a' or n != 'b'"), &["unreachable at `n != 'a' or n != 'b'`"]);
         check(&guard("float", "n >= 0 or n < 0"), &[]);
         check(&guard("int", "n < 0 or n > 9"), &[]);
+    }
+
+    #[test]
+    fn a_chain_in_a_language_without_them() {
+        let guard = |test: &str| format!("//- a.js\nfunction f(n) {{ return {test} ? 1 : 2 }}");
+        check(&guard("0 <= n <= 100"), &["always-true at `0 <= n <= 100`"]);
+        check(&guard("10 > n > 5"), &["unreachable at `10 > n > 5`"]);
+        check(&guard("n > 5 > 0"), &[]);
+        check("//- a.py\ndef f(n):\n    return 0 <= n <= 100\n", &[]);
     }
 
     #[test]

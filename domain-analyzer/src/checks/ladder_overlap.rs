@@ -78,9 +78,12 @@ fn overlap(
     // Flags and surcharges apply together by design, but not for one value alone.
     let is_stated =
         shares_a_bound || (first.is_closed() && second.is_closed() && !ladder.accumulates);
+    let is_overwritten = !ladder.exclusive
+        && !ladder.accumulates
+        && first.set.is_within(&second.set)
+        && is_always_followed(study, first.decision, second.decision);
     if written.is_empty()
-        || is_nested
-        || !is_stated
+        || ((is_nested || !is_stated) && !is_overwritten)
         || first.decision.action.is_like(&second.decision.action)
     {
         return None;
@@ -98,6 +101,7 @@ fn overlap(
     let outcome = match ladder {
         Ladder { exclusive: true, .. } => "The first wins",
         Ladder { accumulates: true, .. } => "Both apply",
+        _ if is_overwritten => "The second always overwrites the first",
         _ => "The second wins",
     };
     let message = format!(
@@ -111,6 +115,12 @@ fn overlap(
         |arm: &Range| ranges.toggle(study, flow, arm, written.as_point()?, "Open the edge of");
     flaw.finding.fixes = [second, first].into_iter().filter_map(open).collect();
     Some(flaw)
+}
+
+/// Whether an arm is taken whenever an earlier one was.
+fn is_always_followed(study: &Study, first: &Decision, second: &Decision) -> bool {
+    let [first, second] = [first, second].map(|arm| arm.reach.and(&arm.test));
+    study.solver.is_impossible(&first.and(&second.not()))
 }
 
 #[cfg(test)]
@@ -140,6 +150,17 @@ mod tests {
         check(&ladder("n < 10", "n < 20"), &[]);
         check(&ladder("5 <= n <= 7", "0 <= n <= 17"), &[]);
         check(&ladder("n == 0", "0 <= n <= 17"), &[]);
+    }
+
+    #[test]
+    fn a_wider_range_overwrites_the_one_before_it() {
+        let grade = |first: &str, second: &str| {
+            let body = format!("g = 0\n  {first}: g = 1\n  {second}: g = 2\n  if n < 0: g = 3");
+            format!("//- a.py\ndef f(n: int):\n  {body}\n  return g\n")
+        };
+        check(&grade("if n >= 90", "if n >= 80"), &["overlap at `n >= 80`: n = 90"]);
+        check(&grade("if n >= 80", "if n >= 90"), &[]);
+        check(&grade("if n >= 90", "elif n >= 80"), &[]);
     }
 
     #[test]

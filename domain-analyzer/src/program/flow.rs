@@ -161,6 +161,16 @@ impl Flow {
         walk::has_conditions(&program.body)
     }
 
+    /// Whether a function may have edges, be it only those of a helper.
+    pub fn may_have_edges(program: &Program) -> bool {
+        walk::has_conditions(&program.body) || walk::hands_over_a_limit(&program.body)
+    }
+
+    pub fn tests_something(&self) -> bool {
+        Self::has_conditions(&self.program)
+            || (Self::may_have_edges(&self.program) && !self.conditions.is_empty())
+    }
+
     /// The function as a subject, with types inferred for the inputs that declare none.
     pub fn subject(&self) -> Subject {
         let program = &self.program;

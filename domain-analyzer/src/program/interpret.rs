@@ -211,7 +211,13 @@ impl<'a> Machine<'a> {
         arguments: &[Value],
     ) -> (Ending, Vec<(Value, Value)>) {
         let is_decorated = program.wrapped && !program.is_generator;
+        // A stand-in has none of the methods of the class.
+        let lacks_the_method = program.dialect.is_duck_typed()
+            && program.has_receiver()
+            && !program.is_detached()
+            && matches!(arguments.first(), Some(Value::Record(of, _)) if of.name.is_empty());
         if is_decorated && (program.obstacle.is_some() || !program.dialect.has_open_objects())
+            || lacks_the_method
             || self.may_be_bypassed(program)
         {
             return (Ending::Stuck(program.name.clone()), Vec::new());

@@ -1,6 +1,6 @@
 //! Looks at every statement and node of a program, in no particular order.
 
-use crate::model::{Effect, LocalId, Node, NodeKind, Op, Step, Stmt, StmtKind};
+use crate::model::{Effect, LocalId, Node, NodeKind, Op, Step, Stmt, StmtKind, Value};
 
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
@@ -175,4 +175,14 @@ pub fn has_conditions(statements: &[Stmt]) -> bool {
         }
         Part::Node(_) => false,
     })
+}
+
+/// Whether it returns what a helper makes of a variable and a number: `return clamp(n, 0, 11)`.
+pub fn hands_over_a_limit(statements: &[Stmt]) -> bool {
+    let Some(Stmt { kind: StmtKind::Return(value), .. }) = statements.last() else { return false };
+    let Some(Node { kind: NodeKind::Call(call), .. }) = value else { return false };
+    let args = || call.args.iter().chain(call.named.iter().map(|(_, it)| it));
+    call.reference.is_some()
+        && args().any(|it| matches!(it.kind, NodeKind::Local(_)))
+        && args().any(|it| it.value().and_then(Value::as_num).is_some())
 }

@@ -51,8 +51,23 @@ fn table_by_condition(study: &Study, flow: &Flow) -> Option<Table> {
 }
 
 fn way(study: &Study, flow: &Flow, path: &Path) -> Way {
-    let test = |&(at, holds): &(usize, bool)| (study.likely(&flow.decisions[at].test), holds);
-    Way { tests: path.choices.iter().map(test).collect(), witness: path.witness.clone() }
+    let mut tests = Vec::new();
+    for &(at, holds) in &path.choices {
+        let test = study.likely(&flow.decisions[at].test);
+        // A test that the user wrote keeps its form, by which it is named.
+        let is_implicit = flow.decisions[at].origin == Source::Implicit;
+        tests.push((if is_implicit { after(&tests, &test) } else { test }, holds));
+    }
+    Way { tests, witness: path.witness.clone() }
+}
+
+/// A term without the alternatives that earlier tests have ruled out.
+fn after(earlier: &[(Expr, bool)], term: &Expr) -> Expr {
+    term.rewrite(&mut |part| {
+        let [test, then, otherwise] = part.operands_of(&Op::If)? else { return None };
+        let (_, holds) = earlier.iter().find(|it| it.0 == *test)?;
+        Some(after(earlier, if *holds { then } else { otherwise }))
+    })
 }
 
 fn literal((test, holds): &(Expr, bool)) -> Expr {

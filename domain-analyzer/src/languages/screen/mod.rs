@@ -62,6 +62,10 @@ impl<'a> Screen<'a> {
         let has = |words: &[&str]| {
             marks.iter().any(|mark| words.iter().any(|it| it.eq_ignore_ascii_case(mark)))
         };
+        // `0 <= x <= 100`
+        if question.is_ordering() && self.questions.iter().any(|it| it.node.at == term.at) {
+            return true;
+        }
         if term.text() == other.text() || !self.variables.is_fixed(other) {
             let paths = self.variables.paths(term);
             return paths.contains(&other.text()) && (has(&["min", "max"]) || paths.len() == 1);

@@ -13,8 +13,8 @@ const RESTLESS: &str = "acquire add advance append await bump call choice clock 
     remove rnd rng roll run sample scan seek send shift since skip step take tick time try \
     uniform until update wait write yield";
 
-/// `get()` and `getInt()` move a buffer on, and `u8()` a decoder.
-const UNITS: &str = "get byte char double float int long short uint varint uvarint u i f le be";
+/// `get()` and `getInt()` move a buffer on, `u8()` a decoder, and `getAsInt()` a supplier.
+const UNITS: &str = "get as byte char double float int long short uint varint uvarint u i f le be";
 
 /// Whether code looks as if it only asks for a value.
 pub fn is_reading(code: &str) -> bool {
@@ -24,7 +24,7 @@ pub fn is_reading(code: &str) -> bool {
         let (owner, name) = callee.rsplit_once('.').unwrap_or(("", callee));
         let (owner, name) = (words(owner), words(name));
         let takes_a_unit = code.contains(&format!("{callee}()"))
-            && !name.is_empty()
+            && name.first().is_some_and(|it| it != "as")
             && name.iter().all(|it| among(UNITS, it));
         let is_random =
             owner.iter().any(|it| it.starts_with("rand") || it == "rng" || it == "prng");
@@ -97,6 +97,7 @@ mod tests {
             "in.read()",
             "rand.Intn(9)",
             "buffer.getInt()",
+            "dice.getAsInt()",
             "f(i++)",
             "b.get_u8()",
             "n",

@@ -85,7 +85,7 @@ impl Lowering<'_> {
                 )
             }
             _ => match Cmp::from_symbol(symbol) {
-                Some(cmp) => comparison(span, left, cmp, right),
+                Some(cmp) => ordering(span, left, cmp, right),
                 None => self.arithmetic(span, symbol, left, right),
             },
         }
@@ -233,6 +233,21 @@ fn doubted(node: Node) -> Node {
             built_in(node.span, "[]", Type::Any, parts, Effect::MayFail)
         }
         _ => node,
+    }
+}
+
+/// Reads `order?.total > 50` as `order != null && order.total > 50`: undefined is in no order.
+fn ordering(span: Span, left: Node, cmp: Cmp, right: Node) -> Node {
+    let is_cut_short = |it: &Node| match &it.kind {
+        NodeKind::Block(_, value) => value.value() == Some(&Value::Undefined),
+        _ => false,
+    };
+    match left.kind {
+        NodeKind::Apply(Op::If, parts) if is_cut_short(&parts[1]) && right.value().is_some() => {
+            let is_there = parts[0].clone().negated();
+            apply(span, Op::And, vec![is_there, ordering(span, parts[2].clone(), cmp, right)])
+        }
+        kind => comparison(span, Node { kind, ..left }, cmp, right),
     }
 }
 
