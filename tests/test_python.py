@@ -325,20 +325,31 @@ def test_a_receiver_that_cannot_be_built_gets_a_stand_in(project):
     assert_a_second_insert_adds_nothing(project, "link.py")
 
 
-def test_a_method_of_a_mixin_is_never_looked_up_on_a_stand_in(project):
-    source = """
-        class Asserts:
-            def assert_report(self, report, expected=None, msg=None):
-                success, results = report
-                if expected is None:
-                    self.assertTrue(success, msg=msg if msg is not None else "failed")
-                    return
-                for result, wanted in zip(results, expected):
-                    self.assertEqual(result[1], wanted)
+def test_what_other_code_changes_in_a_class_is_not_relied_on(project):
+    base = """
+        class Fare:
+            UNIT = "km"
+            def label(self, n):
+                return f"{n} {self.UNIT}"
     """
-    project.write("asserts.py", source)
-    project.fencepost("gen", "asserts.py", "--write")
-    assert "Asserts.assert_report(stand_in" in project.read("test_asserts.py")
+    source = """
+        from fares import Fare
+        class Imperial(Fare):
+            UNIT = "mi"
+            def sign(self, n: int):
+                return self.label(n) if n > 0 else "here"
+        class Stats:
+            def spread(self):
+                return 1 if self.count > 2 else 0
+        delattr(Stats, "spread")
+        def is_whole(x: float):
+            return x < 1e18 and x == int(x)
+        def is_small(n: int):
+            return n <= 1e23
+    """
+    project.write("fares.py", base)
+    project.write("signs.py", source)
+    project.fencepost("gen", "signs.py", "--write")
     project.pytest()
 
 

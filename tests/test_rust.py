@@ -216,6 +216,26 @@ def test_tests_go_into_the_test_module(project, files, changed):
     assert rustc_tests(project, "lib.rs", "-Dwarnings")[0] >= 1
 
 
+def test_written_tests_pass_the_lints_of_their_crate(project):
+    source = """
+        #![deny(rust_2018_idioms, unused_qualifications, let_underscore_drop)]
+        #![cfg_attr(not(test), no_std)]
+        pub struct Word<'a>(pub &'a str);
+        pub fn count<'a, I: IntoIterator<Item = Word<'a>>>(words: I, most: usize) -> bool {
+            words.into_iter().count() <= most
+        }
+        pub fn is_long<T: AsRef<[u8]>>(items: T) -> bool { items.as_ref().len() > 2 }
+        #[deprecated]
+        pub fn span(range: core::ops::Range<usize>) -> usize {
+            assert!(range.start <= range.end);
+            range.end - range.start
+        }
+    """
+    project.write("lib.rs", source)
+    write_twice(project, "lib.rs")
+    assert rustc_tests(project, "lib.rs", "-Dwarnings")[0] >= 3
+
+
 def test_a_project_that_tests_from_outside_gets_only_the_missing_cases_there(project):
     project.write("Cargo.toml", MANIFEST + "[workspace]\n")
     project.write("src/lib.rs", FEE)

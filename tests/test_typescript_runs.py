@@ -96,6 +96,31 @@ def test_functions_and_dates_are_passed_and_shared_state_is_not_guessed(project)
     assert run_tests(project, "vitest", "desk.test.ts")[0] == len(known)
 
 
+def test_a_factory_of_errors_is_not_taken_for_their_class(project):
+    source = """
+        export function BadInput(message) { return Object.assign(new Error(message), { code: 1 }); }
+        export const OddError = (message) => new Error(message);
+        export class TooMany extends Error { get hint() { return "fewer"; } }
+        export function order(n) {
+          if (n < 0) throw new BadInput("negative");
+          if (n === 7) throw OddError("odd");
+          if (n > 9) throw new TooMany("many");
+          return n;
+        }
+    """
+    set_up(project)
+    project.write("order.js", source)
+    written = project.fencepost("gen", "order.js::order").stdout
+    assert "TooMany]" in written and "BadInput]" not in written and "OddError]" not in written
+
+
+def test_an_argument_beyond_the_safe_integers_is_rounded(project):
+    set_up(project)
+    project.write("big.js", "export const isBig = (n) => n > 2 ** 53;\n")
+    for case in project.gen("big.js"):
+        assert case["expected"] == {"returns": float(case["inputs"]["n"]) > 2**53}
+
+
 def test_a_literal_that_is_assigned_and_used_is_one_object(project):
     source = """
         export function group(n: number) {

@@ -225,6 +225,9 @@ impl Value {
             (a @ Float(float), b) | (a, b @ Float(float)) if !float.is_finite() => {
                 a.as_f64()?.partial_cmp(&b.as_f64()?)
             }
+            // The digits that a large float is written with are not all of it.
+            (Int(a), Float(b)) if b.abs() >= 1e15 => Some(a.cmp(&Num::from_f64_exactly(*b)?)),
+            (Float(_), Int(_)) => other.order(self).map(Ordering::reverse),
             (a, b) => Some(a.as_num()?.cmp(&b.as_num()?)),
         }
     }

@@ -37,6 +37,14 @@ fn gives(project: &str, expected: &str) {
     assert_eq!(shown, expected, "{project}");
 }
 
+#[test]
+fn a_method_is_not_looked_up_on_a_stand_in() {
+    let ending = with_file("class A:\n    def f(self): return 1\n", |sources, file| {
+        interpret(&last_function(sources, file), &[Value::empty_record()], sources)
+    });
+    assert!(matches!(ending, Ending::Stuck(_)), "{ending:?}");
+}
+
 /// Asserts the type and the bounds of a parameter with this annotation.
 #[track_caller]
 fn declares(header: &str, annotation: &str, expected: &str) {

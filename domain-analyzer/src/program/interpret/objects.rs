@@ -19,8 +19,13 @@ impl Machine<'_> {
             let data = self.admit(data, is_constant, dialect)?;
             return Ok(value.with_data(&data).unwrap_or(Value::Unknown));
         }
-        if !value.is_compound() {
-            return Ok(value.clone());
+        match value {
+            // A literal beyond 2^53 is rounded as it is read.
+            Value::Int(it) if dialect.integers_are_doubles => {
+                return Ok(Value::double(it.to_f64()));
+            }
+            _ if !value.is_compound() => return Ok(value.clone()),
+            _ => {}
         }
         self.step(1 + value.weight() / 16)?;
         let new = with_parts(value, &mut |part| self.admit(part, is_constant, dialect))?;

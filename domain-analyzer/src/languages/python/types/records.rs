@@ -266,14 +266,31 @@ pub fn can_be_run(names: &Names, ancestry: &[Symbol]) -> bool {
         && classes(ancestry).all(is_plain)
         && !is_abstract(ancestry)
         && !shares_a_private_name(ancestry)
+        && !replaces_a_constant(names, ancestry)
 }
 
-/// Whether the decorators of a class give it back with the methods that it has.
+/// Whether a class keeps the methods that it has, after its decorators and its module have run.
 pub fn stays_a_class(names: &Names, class: &Class) -> bool {
-    decorators(class.definition.syntax()).into_iter().all(|it| {
-        let around = names.around(&class.definition);
-        [FIELD_DECORATORS, HARMLESS_DECORATORS].concat().contains(&&*around.external(it))
-            || own_decorator(&around, it).is_some()
+    let Definition { name, file, .. } = &class.definition;
+    !file.text.contains(&format!("delattr({name},"))
+        && decorators(class.definition.syntax()).into_iter().all(|it| {
+            let around = names.around(&class.definition);
+            [FIELD_DECORATORS, HARMLESS_DECORATORS].concat().contains(&&*around.external(it))
+                || own_decorator(&around, it).is_some()
+        })
+}
+
+/// The methods of a base in another module were lowered with the base's own `self.LIMIT`.
+fn replaces_a_constant(names: &Names, ancestry: &[Symbol]) -> bool {
+    let all = classes(ancestry).collect_vec();
+    let reads_its_own = |base: &Class, name: &str| {
+        base.definition.syntax().text().contains(&format!(".{name}"))
+            && matches!(names.member(&Symbol::Class(base.clone()), name),
+                Symbol::Value(it) if names.is_same_for_subclasses(&it))
+    };
+    all.into_iter().array_combinations().any(|[class, base]| {
+        let members = class.members.iter().map(|(name, _)| name);
+        members.filter(|it| !it.contains(char::is_lowercase)).any(|it| reads_its_own(base, it))
     })
 }
 

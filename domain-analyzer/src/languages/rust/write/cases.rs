@@ -7,6 +7,7 @@ use super::super::outline::{Kind, attribute_name};
 use super::super::types::{Storage, Ty};
 use super::super::{DEBUG_PANIC, ERR, PANIC};
 use super::checks::{is_close, is_comparable};
+use super::lints::allowing;
 use super::paths::Writer;
 use super::types::{Callee, VARIABLES};
 use super::values::tuple;
@@ -33,6 +34,7 @@ enum Check {
 
 impl Writer<'_> {
     pub fn suite(&mut self, function: &Item, suite: &Suite, taken: &str) -> Vec<String> {
+        self.tripped.clear();
         let attributes = self.attributes(function);
         self.may_import = !attributes.contains("#[cfg");
         let Some(callee) = self.callee(function).filter(|_| self.may_import || !self.is_outside())
@@ -73,9 +75,7 @@ impl Writer<'_> {
                     ));
                 }
                 Some(Check::Todo(call, reason)) => {
-                    let lint =
-                        if call.contains("todo!") { "#[allow(unreachable_code)]\n" } else { "" };
-                    let marks = format!("#[ignore = {:?}]\n{lint}", format!("to do: {reason}"));
+                    let marks = format!("#[ignore = {:?}]\n", format!("to do: {reason}"));
                     let reminder = message(&format!("assert the result for {}", case.name));
                     singles.push((
                         "todo",
@@ -117,6 +117,9 @@ impl Writer<'_> {
             };
             let needs_std = !self.has_std && body.contains("std::");
             let body = if needs_std { format!("\textern crate std;\n{body}") } else { body };
+            let has_blank = body.matches("todo!(").count() > 1;
+            let lints = self.lints.iter().chain(&self.tripped).copied();
+            let marks = marks + &allowing(lints.chain(has_blank.then_some("unreachable_code")));
             tests.push(format!("{comment}#[test]\n{attributes}{marks}fn {name}() {{\n{body}}}\n"));
         }
         tests
@@ -153,18 +156,16 @@ impl Writer<'_> {
     }
 
     /// A test is built only where its function is.
-    fn attributes(&self, function: &Item) -> String {
+    fn attributes(&mut self, function: &Item) -> String {
         let holders = function
             .owner()
             .filter(|it| it.kind == Kind::Impl)
             .into_iter()
             .chain([function.clone()]);
-        let line = |it: &str| match attribute_name(it) {
-            "cfg" => Some(format!("#[{}]\n", it.split_whitespace().join(" "))),
-            "deprecated" => Some("#[allow(deprecated)]\n".into()),
-            _ => None,
-        };
-        holders.flat_map(|it| it.attributes.clone()).filter_map(|it| line(&it)).collect()
+        let all = holders.flat_map(|it| it.attributes.clone()).collect_vec();
+        let named = |name| all.iter().filter(move |it| attribute_name(it) == name);
+        self.tripped.extend(named("deprecated").map(|_| "deprecated"));
+        named("cfg").map(|it| format!("#[{}]\n", it.split_whitespace().join(" "))).collect()
     }
 
     /// `None` for a case that is left out, since a known input of it cannot be written.

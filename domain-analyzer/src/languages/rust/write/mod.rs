@@ -2,6 +2,7 @@
 
 mod cases;
 mod checks;
+mod lints;
 mod maps;
 mod paths;
 pub mod sequences;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::super::modules::Library;
 use super::super::names::{Item, Namespace, Place, Symbol};
-use super::super::outline::Kind;
+use super::super::outline::{Kind, attribute_name};
 use crate::files::Sources;
 use crate::languages::has_word;
 use crate::model::Name;
@@ -25,6 +25,10 @@ pub struct Writer<'a> {
     /// False for tests under a `#[cfg]`, whose imports would at times be unused.
     pub may_import: bool,
     pub has_std: bool,
+    /// The lints that the crate adds.
+    pub lints: Vec<&'static str>,
+    /// The usual lints that the code of the suite at hand may trip.
+    pub tripped: Vec<&'static str>,
     /// Closures are cast to function pointers, since their own types could not be inferred.
     pub casts_closures: bool,
 }
@@ -37,6 +41,7 @@ impl<'a> Writer<'a> {
             Library::of(sources, &root).and_then(|it| Some(Option::as_ref(&it)?.root.clone()));
         let root = library.filter(|_| !root.ends_with("main.rs")).unwrap_or(root);
         let has_std = !sources.read(&root).is_some_and(|it| has_word(&it, "no_std"));
+        let lints = super::lints::switched_on(sources, &root, &home.unit.file.path);
         let (home, imports) = (home.clone(), Vec::new());
         Self {
             sources,
@@ -46,6 +51,8 @@ impl<'a> Writer<'a> {
             imports,
             may_import: true,
             has_std,
+            lints,
+            tripped: Vec::new(),
             casts_closures: false,
         }
     }
@@ -73,6 +80,9 @@ impl<'a> Writer<'a> {
         if item.unit.is_prelude() {
             return item.stated("named");
         }
+        // An import would stand outside the test that allows it.
+        let is_deprecated = item.attributes.iter().any(|it| attribute_name(it) == "deprecated");
+        self.tripped.extend(is_deprecated.then_some("deprecated"));
         let space = if item.kind == Kind::Function { Namespace::Values } else { Namespace::Types };
         let name = std::slice::from_ref(&item.name);
         let meaning = self
@@ -85,7 +95,7 @@ impl<'a> Writer<'a> {
         let path = self.path(item, space)?;
         let is_free = meaning.is_none_or(|it| it == Symbol::External(item.name.to_string()))
             && self.imports.iter().all(|(name, other)| *name != item.name || *other == path);
-        if !is_free || !self.may_import {
+        if !is_free || !self.may_import || is_deprecated {
             return Some(path);
         }
         self.imports.push((item.name.clone(), path));

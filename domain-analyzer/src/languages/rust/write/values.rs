@@ -121,6 +121,7 @@ impl Writer<'_> {
             (Value::Record(_, ends), Ty::Range(is_closed, bound)) => {
                 let ends =
                     ends.iter().map(|it| self.value(it, bound)).collect::<Option<Vec<_>>>()?;
+                self.tripped.push("unused_parens");
                 format!("({})", ends.join(if *is_closed { "..=" } else { ".." }))
             }
             (Value::Member(of, at), Ty::Named(item)) => {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::Imports;
 use super::values::*;
 
+use crate::languages::Syntax;
 use crate::languages::typescript::names::Symbol;
 use crate::languages::typescript::outline::{ancestors, is_class};
 
@@ -224,7 +225,7 @@ fn row(function: &Program, passed: &[Param], case: &Case, imports: &mut Imports)
         }
         Expected::Raises(error, _) => {
             let class = error_class(function, error, imports).map(|it| (Check::Throws, it));
-            class.ok_or(format!("check that it throws {error}, which a test cannot import"))
+            class.ok_or(format!("check that it throws {error}, whose class a test cannot import"))
         }
     };
     let (check, last) = checked
@@ -264,6 +265,16 @@ fn fields(value: &Value, imports: &mut Imports) -> Option<String> {
     Some(entries.join(", ")).filter(|it| !it.is_empty()).map(|it| format!("{{ {it} }}"))
 }
 
+/// Whether `new` gives what a function or a constructor returns, which is no instance of it.
+fn is_a_factory(definition: Syntax) -> bool {
+    let mut returns = definition.kind() == "arrow_function";
+    definition.walk(|node| {
+        returns |= node.kind() == "return_statement" && !node.children().is_empty();
+        node.kind() != "method_definition" || node.text().starts_with("constructor")
+    });
+    returns
+}
+
 fn error_class(function: &Program, error: &str, imports: &mut Imports) -> Option<String> {
     const BUILT_IN: [&str; 7] = [
         "Error",
@@ -279,6 +290,7 @@ fn error_class(function: &Program, error: &str, imports: &mut Imports) -> Option
         Symbol::Global(name) if BUILT_IN.contains(&name.as_str()) => Some(name),
         symbol => {
             let class = symbol.definition(source)?;
+            (!is_a_factory(class.syntax())).then_some(())?;
             let heritage =
                 class.syntax().child("class_heritage").filter(|it| it.text().contains("Error"));
             let is_error = heritage.is_some();
