@@ -106,6 +106,23 @@ def test_go_agrees_on_what_is_shared(project):
     assert report.count("    --- PASS") >= 2 * FUNCTIONS
 
 
+def test_a_type_that_is_defined_by_another_package_hides_its_fields(project):
+    source = """
+        package made
+
+        import "example.com/made/inner"
+
+        type Tag inner.Tag
+
+        func (t Tag) IsLong(extra int) bool { return t.Size+extra > 3 }
+    """
+    project.write("go.mod", "module example.com/made\n\ngo 1.22\n")
+    project.write("inner/inner.go", "package inner\n\ntype Tag struct{ Size, code int }\n")
+    project.write("made.go", source)
+    project.fencepost("gen", "made.go", "--write")
+    assert "    --- PASS" in project.run(tool("go"), "test", "-v", ".").stdout
+
+
 def test_what_rests_on_a_capacity_is_not_guessed(project):
     source = """
         package made

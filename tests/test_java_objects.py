@@ -105,3 +105,67 @@ def test_objects_are_built_and_run_as_java_does(project):
         project.fencepost("gen", "--write", name)
     assert "actual.getSeconds()" in project.read("ClockTest.java")
     assert run_tests(project)[0] == len(known)
+
+
+def test_a_constructor_that_is_not_run_to_its_end_gets_no_null(project):
+    source = """
+        public class Trie {
+            int[] index;
+            int length;
+            public Trie(Trie other) {
+                index = new int[1 << 20];
+                length = other.length;
+            }
+            public int depth(int n) {
+                if (n < 0) throw new IllegalArgumentException();
+                return 1;
+            }
+        }
+    """
+    project.write("Trie.java", source)
+    cases = project.gen("Trie.java::depth")
+    assert cases and all(it["expected"] is None for it in cases)
+
+
+TRAPS = {
+    "Refusal": """
+        public class Refusal extends RuntimeException {
+            public Refusal(java.nio.channels.Selector by) { super(by.toString()); }
+            public static int check(java.nio.channels.Selector by, int n) {
+                if (n < 0) throw new Refusal(by);
+                return n;
+            }
+        }
+    """,
+    "Font": """
+        public class Font implements java.io.Closeable {
+            private final int size;
+            public Font(int size) { this.size = size; }
+            public boolean isLarge() { return size > 12; }
+            public void close() { throw new IllegalStateException(); }
+        }
+    """,
+    "State": """
+        public enum State {
+            ON, OFF;
+            public static State valueOf(java.nio.channels.Selector of) {
+                return of == null ? OFF : ON;
+            }
+        }
+    """,
+    "Heap": """
+        public class Heap<E> {
+            private Heap() {}
+            public static <E extends Comparable<E>> Heap<E> create() { return new Heap<>(); }
+            public boolean offer(E element) { return element != null; }
+        }
+    """,
+}
+
+
+def test_written_tests_avoid_what_the_compiler_and_junit_add(project):
+    for name, code in TRAPS.items():
+        project.write(f"{name}.java", code)
+    for name in TRAPS:
+        project.fencepost("gen", "--write", f"{name}.java")
+    assert run_tests(project)[0] >= 5

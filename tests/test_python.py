@@ -353,6 +353,34 @@ def test_what_other_code_changes_in_a_class_is_not_relied_on(project):
     project.pytest()
 
 
+def test_a_case_rests_only_on_what_its_test_passes(project):
+    source = """
+        class Log:
+            @staticmethod
+            def warning(text, data):
+                return text + data.hex()
+        def kind(options=None):
+            if options is None:
+                options = {}
+            return 1 if options.get("kind") else 2
+        def send(data, n: int):
+            if n > 3:
+                Log.warning("late", data)
+            return n
+        class Methods:
+            def quad(ctx, f, *points, **options):
+                rule = options.get("method", "plain")
+                if rule == "plain":
+                    rule = ctx.plain
+                else:
+                    raise ValueError("unknown")
+                return ctx.precision
+    """
+    project.write("options.py", source)
+    project.fencepost("gen", "options.py", "--write")
+    project.pytest()
+
+
 def test_a_function_that_hands_its_limits_to_a_helper_gets_cases(project):
     source = """
         def clamp(n, low, high):

@@ -106,10 +106,16 @@ impl<'a> Oracle<'a> {
         if let Some(expected) = super::close_run::outcome(program, arguments, function.library) {
             return expected;
         }
-        if program.dialect.has_open_objects()
-            && let Some(expected) = observed(function, program, arguments)
-        {
-            return expected;
+        if program.dialect.has_open_objects() {
+            // A test passes nothing for `*args` and `**kwargs`.
+            for (param, argument) in std::iter::zip(&program.params, &mut *arguments) {
+                if param.passing == Passing::Rest {
+                    *argument = param.when_left_out();
+                }
+            }
+            if let Some(expected) = observed(function, program, arguments) {
+                return expected;
+            }
         }
         let ending = interpret(program, arguments, function.library);
         if matches!(ending, Ending::Returns(_) | Ending::FallsOff | Ending::Raises(_)) {

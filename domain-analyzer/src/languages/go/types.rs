@@ -205,6 +205,14 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// The file that spells a struct's fields: after `type Tag compact.Tag`, that of the latter.
+    pub fn home_of_fields(&self, name: &str, home: &FilePath) -> FilePath {
+        match self.definition(name, home, false) {
+            Ty::Named(name, home) => self.home_of_fields(&name, &home),
+            _ => home.clone(),
+        }
+    }
+
     /// The right side of a type's declaration.
     fn definition(&self, name: &str, home: &FilePath, is_underlying: bool) -> Ty {
         let read = || {
@@ -214,7 +222,8 @@ impl<'a> Names<'a> {
             let ty = names.ty(spec.field("type")?, &type_parameters(spec))?;
             Some(if is_underlying { names.underlying(&ty) } else { ty })
         };
-        let defined = self.sources.memo(home, name, read);
+        let key = if is_underlying { name } else { &format!("{name} as written") };
+        let defined = self.sources.memo(home, key, read);
         defined.and_then(|it| Option::clone(&it)).unwrap_or(Ty::Unknown)
     }
 

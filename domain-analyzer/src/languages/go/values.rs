@@ -76,7 +76,8 @@ impl Names<'_> {
         let read = || {
             let names = Names::of(self.sources, home)?;
             let Ty::Struct(members) = names.underlying(ty) else { return None };
-            let fields = members.iter().map(|it| names.field(it, depth, is_ours)).collect();
+            let sees_all = is_ours && names.home_of_fields(name, home).parent() == home.parent();
+            let fields = members.iter().map(|it| names.field(it, depth, sees_all)).collect();
             let (name, home) = (name.clone(), Some(home.clone()));
             Some(Arc::new(RecordType {
                 name,

@@ -100,6 +100,9 @@ impl Machine<'_> {
             return made.is_compound().then_some(made).ok_or(Stop::Stuck(maker.name.clone()));
         }
         let unset = || Value::Record(of.clone(), vec![Value::Unknown; values.len()].into());
+        // The part of a constructor that is not run may be the one that fails on a null.
+        let is_safe = maker.is_foreseen
+            && !given.into_iter().any(|(_, it)| matches!(it, Value::Null | Value::Unknown));
         match self.enter(
             &maker.program,
             arguments,
@@ -108,7 +111,7 @@ impl Machine<'_> {
             Ok(made) if is_open => Ok(made),
             Ok(Value::Null) => Err(Stop::Stuck(maker.program.name.clone())),
             Ok(made) => Ok(completed(&record, &maker.program, self.heap.contents(&made))),
-            Err(Stop::Stuck(_)) if maker.is_foreseen && !dialect.has_open_objects() => Ok(record),
+            Err(Stop::Stuck(_)) if is_safe && !dialect.has_open_objects() => Ok(record),
             Err(stop) => Err(stop),
         }
     }

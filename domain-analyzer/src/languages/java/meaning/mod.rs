@@ -63,7 +63,9 @@ pub fn of_call(sources: &Sources, call: &Call, operands: &[Value]) -> Option<Mea
         (calls::LOCK, [Value::Null]) => Some(Meaning::Fails(Fault::WrongType)),
         (calls::LOCK, [lock]) => gives(lock),
         (calls::PRESENT, _) => {
-            gives(&Value::Undefined).filter(|_| !operands.contains(&Value::Null))
+            // A test passes null for what it cannot build.
+            let may_be_null = |it: &Value| matches!(it, Value::Null | Value::Unknown);
+            gives(&Value::Undefined).filter(|_| !operands.iter().any(may_be_null))
         }
         (calls::ANONYMOUS, _) => gives(&jdk_object("anonymous", Value::Unknown)),
         (calls::FILLED, [empty, given]) => collections::filled(empty, given).map(Meaning::Gives),

@@ -29,8 +29,9 @@ pub fn test(
         let disabled = imports.library("org.junit.jupiter.api.Disabled");
         code += &format!("\t@{disabled}({})\n", string(reason));
     }
+    let closing = if form.has_closeable { ", autoCloseArguments = false" } else { "" };
     code += &format!(
-        "\t@{}(name = \"{{0}}\")\n",
+        "\t@{}(name = \"{{0}}\"{closing})\n",
         imports.library("org.junit.jupiter.params.ParameterizedTest")
     );
     let factory = match csv_lines(&table.rows) {

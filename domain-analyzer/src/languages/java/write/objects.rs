@@ -87,7 +87,10 @@ impl Writer<'_, '_> {
         let arguments = arguments.collect::<Option<Vec<_>>>()?.join(", ");
         let name = self.imports.class(class);
         if let Some(factory) = factory {
-            return Some(format!("{name}.{}({arguments})", factory.name));
+            // The compiler would infer type arguments that plain objects may not fit.
+            let cast =
+                if class.type_parameters.is_empty() { String::new() } else { format!("({name}) ") };
+            return Some(format!("{cast}{name}.{}({arguments})", factory.name));
         }
         let later = std::iter::zip(&of.fields, values.iter()).skip(object.arguments.len());
         let settings = later

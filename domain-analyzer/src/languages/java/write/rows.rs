@@ -8,6 +8,7 @@ use super::{Imports, camel_case};
 use crate::languages::java::names::Class;
 use crate::languages::java::names::Method;
 
+use crate::files::Sources;
 use crate::languages::java::types::Ty;
 use crate::model::*;
 
@@ -31,6 +32,8 @@ pub struct Form {
     /// Their declarations.
     pub columns: Vec<String>,
     pub statements: Vec<String>,
+    /// JUnit would close an argument after the call, which may fail.
+    pub has_closeable: bool,
     /// Why the test is disabled.
     pub todo: Option<String>,
 }
@@ -65,6 +68,8 @@ fn tabulator<'w, 'a>(
     let is_unseen =
         |it: &Class| it.syntax().field("superclass").is_some() && it.superclass(sources).is_none();
     let may_inherit = !method.is_constructor && class.ancestry(sources).iter().any(is_unseen);
+    let has_hidden_namesake =
+        class.syntax().kind() == "enum_declaration" && &*method.name == "valueOf";
     let receiver = suite.function.has_receiver().then(|| Ty::Class(class.clone()));
     let types = receiver.into_iter().chain(signature.params.iter().cloned());
     Tabulator {
@@ -82,7 +87,9 @@ fn tabulator<'w, 'a>(
         suite,
         method,
         params: column_names(suite, method).into_iter().zip(types).collect(),
-        is_overloaded: may_inherit || is_overloaded(&namesakes, signature.params.len()),
+        is_overloaded: may_inherit
+            || has_hidden_namesake
+            || is_overloaded(&namesakes, signature.params.len()),
     }
 }
 
@@ -126,6 +133,12 @@ pub fn tables(suite: &Suite, method: &Method, imports: &mut Imports) -> Vec<Tabl
     }
     tables.sort_by_key(|table| table.form.suffix);
     tables
+}
+
+fn is_closeable(sources: &Sources, class: &Class) -> bool {
+    let closes = |it: &String| ["Stream", "Reader", "Writer"].iter().any(|end| it.ends_with(end));
+    !class.methods_named(sources, "close").is_empty()
+        || class.foreign_parents(sources).iter().any(closes)
 }
 
 /// The argument that a case looks at after the call.
@@ -231,6 +244,8 @@ impl Tabulator<'_, '_> {
     ) -> Option<()> {
         let (code, declared) = (self.writer.literal(value, ty, name)?, self.writer.ty(ty)?);
         form.columns.push(format!("{declared} {name}"));
+        form.has_closeable |=
+            matches!(ty, Ty::Class(it) if is_closeable(self.writer.imports.sources, it));
         row.push(Cell { code, csv: cell(value, ty) });
         Some(())
     }

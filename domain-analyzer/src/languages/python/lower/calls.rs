@@ -327,7 +327,10 @@ impl Lowering<'_> {
         let logger = logger.unwrap_or_default().trim_matches('_').to_lowercase();
         let is_logger =
             ["log", "logger", "logging"].contains(&logger.rsplit('_').next().unwrap_or_default());
-        is_logger && function.field("attribute").is_some_and(|it| LOG_METHODS.contains(&it.text()))
+        let is_own_class = |it| matches!(self.symbol(it), Symbol::Class(_));
+        is_logger
+            && function.field("attribute").is_some_and(|it| LOG_METHODS.contains(&it.text()))
+            && !function.field("object").is_some_and(is_own_class)
             || match function.text() {
                 "print" => {
                     self.external(function) == "print"

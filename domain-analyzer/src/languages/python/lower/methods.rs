@@ -79,7 +79,7 @@ impl Lowering<'_> {
         let [map, key, default] =
             [map, key, default].map(|it| self.scopes.repeatable(it, &mut setup));
         // A list or a text answers `in` too, but has no `get`. This stops a run on those.
-        if self.ty(&map) == Type::Any {
+        if *map.ty(&|local| self.scopes.ty(local).clone()).present() == Type::Any {
             self.scopes.held(native(span, &natives::KEYS, vec![map.clone()]), &mut setup);
         }
         let has_key = Node::apply(span, Op::Contains, vec![map.clone(), key.clone()]);
