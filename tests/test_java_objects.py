@@ -153,6 +153,16 @@ TRAPS = {
             }
         }
     """,
+    "Parser": """
+        import java.io.*;
+        import java.util.*;
+        class Source {
+            public int release(OutputStream out) { return -1; }
+        }
+        public class Parser extends Source {
+            public int release(Writer out) { return out == null ? 0 : 1; }
+        }
+    """,
     "Heap": """
         public class Heap<E> {
             private Heap() {}

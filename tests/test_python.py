@@ -381,6 +381,47 @@ def test_a_case_rests_only_on_what_its_test_passes(project):
     project.pytest()
 
 
+def test_abstract_classes_members_and_views_behave_as_in_python(project):
+    source = """
+        from abc import ABC, abstractmethod
+        from enum import Enum
+        from sys import intern
+        class Fill(Enum):
+            NONE = intern("NONE")
+            ROWS = intern("ROWS")
+            def fills(self, row):
+                if self is self.NONE:
+                    return False
+                if self is self.ROWS:
+                    return row % 2 == 1
+                raise NotImplementedError
+        class Border(Enum):
+            NONE = 0
+        class Finder(ABC):
+            def __init__(self, depth: int):
+                if depth < 0:
+                    raise ValueError
+                self.depth = depth
+            @abstractmethod
+            def find(self): ...
+        class Shallow(Finder):
+            def find(self):
+                return self.depth > 3
+        def size(tables, name: str):
+            try:
+                rows = tables[name]
+            except KeyError:
+                rows = {}
+            return len([key for key, _ in rows.items()])
+        def is_large(n: int):
+            return n > size({"a": [1, 2]}, "a")
+    """
+    project.write("kinds.py", source)
+    project.fencepost("gen", "kinds.py", "--write")
+    project.pytest()
+    assert any(it["expected"] for it in project.gen("kinds.py::Shallow.find"))
+
+
 def test_a_function_that_hands_its_limits_to_a_helper_gets_cases(project):
     source = """
         def clamp(n, low, high):

@@ -34,9 +34,7 @@ impl Class {
                     continue;
                 }
                 let method = Method { class: class.clone(), at };
-                let overrides =
-                    |it: &Method| it.signature(sources).params == method.signature(sources).params;
-                if !methods[..nearer].iter().any(overrides) {
+                if !methods[..nearer].iter().any(|it| it.takes_the_same(sources, &method)) {
                     methods.push(method);
                 }
             }
@@ -68,6 +66,20 @@ impl Method {
         let mut parameters = list.map_or(Vec::new(), Syntax::children);
         parameters.retain(|it| matches!(it.kind(), "formal_parameter" | "spread_parameter"));
         parameters
+    }
+
+    fn takes_the_same(&self, sources: &Sources, other: &Self) -> bool {
+        self.signature(sources).params == other.signature(sources).params
+            && self.unresolved_types(sources) == other.unresolved_types(sources)
+    }
+
+    /// The names of the parameters' classes that lead nowhere, which nothing else tells apart.
+    fn unresolved_types(&self, sources: &Sources) -> Vec<&str> {
+        let signature = self.signature(sources);
+        std::iter::zip(self.parameters(), &signature.params)
+            .filter(|(_, ty)| **ty == Ty::Unresolved)
+            .filter_map(|(it, _)| it.field("type")?.text().split('<').next()?.rsplit('.').next())
+            .collect()
     }
 
     pub fn signature(&self, sources: &Sources) -> Arc<Signature> {

@@ -175,10 +175,10 @@ impl Lowering<'_> {
 
     /// `table.items()` and its like, in a place that only goes through them.
     fn view(&mut self, span: Span, method: Syntax, arguments: &Arguments) -> Option<Node> {
-        let op = match method.field("attribute")?.text() {
-            "items" => Op::Native(&natives::ITEMS),
-            "keys" => Op::Native(&natives::KEYS),
-            "values" => Op::Native(&natives::VALUES),
+        let view = match method.field("attribute")?.text() {
+            "items" => &natives::ITEMS,
+            "keys" => &natives::KEYS,
+            "values" => &natives::VALUES,
             _ => return None,
         };
         let object = method.field("object").filter(|it| {
@@ -186,9 +186,7 @@ impl Lowering<'_> {
                 && !it.text().starts_with("super(")
                 && arguments.positional.is_empty()
         })?;
-        let map = self.expression(object);
-        let is_entries = method.text().ends_with("items") && matches!(self.ty(&map), Type::Map(..));
-        Some(Node::apply(span, if is_entries { Op::Entries } else { op }, vec![map]))
+        Some(native(span, view, vec![self.expression(object)]))
     }
 
     fn applied(&mut self, span: Span, name: &str, mut args: Vec<Node>) -> Node {

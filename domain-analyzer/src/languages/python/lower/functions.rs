@@ -7,9 +7,11 @@ use crate::files::Sources;
 use crate::languages::python::DIALECT;
 use crate::languages::python::names::{Bindings, Class, Definition, Names, Symbol};
 use crate::languages::python::outline::{self, callee, decorators, first_child, is_splat};
-use crate::languages::python::types::{Declared, stays_a_class};
+use crate::languages::python::types::{Declared, is_abstract, stays_a_class};
 use crate::languages::{Site, SourceFile, Syntax, may_not_end};
 use crate::model::*;
+
+const OF_ABSTRACT_CLASS: &str = "its class is abstract";
 
 /// Ends the name of an `__init__` that is called on an object, as `super().__init__()` does.
 pub const AS_METHOD: &str = " as a method";
@@ -35,6 +37,14 @@ pub fn function(sources: &Sources, file: &Arc<SourceFile>, site: &Site) -> Optio
     }
     lowering.is_test = outline::is_test_code(file);
     lowering.function(definition, site)
+}
+
+/// An `__init__` as a class inherits it, which need not be abstract as its own class is.
+pub fn inherited(init: Arc<Program>) -> Arc<Program> {
+    match init.obstacle.as_deref() {
+        Some(OF_ABSTRACT_CLASS) => Arc::new(Program { obstacle: None, ..Program::clone(&init) }),
+        _ => init,
+    }
 }
 
 /// A method as a function of a stand-in: `Cart.total(SimpleNamespace(items=[]))`.
@@ -356,6 +366,7 @@ impl<'a> Lowering<'a> {
     fn obstacle(&self, definition: Syntax, site: &Site, decoration: Decoration) -> Option<String> {
         let name = definition.field("name")?.text();
         let is_mangled = site.name.contains('.') && name.starts_with("__") && !name.ends_with("__");
+        let made = (name == "__init__").then(|| self.class_of_method(site)).flatten();
         let reason = match decoration.unknown {
             _ if surroundings(definition).any(|it| it.kind() == "function_definition") => {
                 "it is defined inside another function"
@@ -370,6 +381,7 @@ impl<'a> Lowering<'a> {
             Some(decorator) if !self.wraps(&decorator) => {
                 return Some(format!("@{decorator} may change how it is called"));
             }
+            _ if made.is_some_and(|it| is_abstract(&self.names.ancestry(&it))) => OF_ABSTRACT_CLASS,
             _ if is_mangled => "it is private to its class",
             _ if ["__new__", "__init_subclass__", "__class_getitem__"].contains(&name) => {
                 "Python calls it on a class"

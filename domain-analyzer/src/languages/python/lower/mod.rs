@@ -18,8 +18,8 @@ mod test_code;
 use foldhash::HashMap;
 
 pub use functions::{
-    AS_METHOD, Decoration, SETTER, detached, function, generated_constructor, param_name,
-    property_field, surroundings,
+    AS_METHOD, Decoration, SETTER, detached, function, generated_constructor, inherited,
+    param_name, property_field, surroundings,
 };
 pub use methods::character_test;
 pub use strings::bytes_literal;

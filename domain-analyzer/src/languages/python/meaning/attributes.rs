@@ -39,6 +39,10 @@ impl Asker<'_> {
             };
         };
         match class.lookup(name, 0) {
+            // `self.RED` is a member, and not the value that the class's body gives it.
+            Some(Symbol::Value(_)) if matches!(owner, Value::Member(..)) => {
+                gives(class.members()?.member(name)?)
+            }
             Some(member) => self.member(&class, Some(owner), &member),
             None if is_special(name) && (lists(OF_EVERY_OBJECT, name) || class.has_model()) => None,
             None if class.is_model() && name != "keys" || class.has_own("__getattribute__") => None,

@@ -140,7 +140,6 @@ impl Asker<'_> {
             Op::Abs => "__abs__",
             Op::Parse(Numeral::Int) => "__int__",
             Op::Parse(Numeral::Float) | Op::ToFloat => "__float__",
-            Op::Entries => return self.method(first, "items", Args::of(&[])),
             Op::Lower | Op::Upper | Op::Trim => return None,
             _ if lists(CONSUMERS, native) => return Some(Meaning::Iterates(0)),
             _ if native == "str" && has("__str__") => "__str__",

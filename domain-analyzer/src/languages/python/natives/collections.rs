@@ -17,7 +17,7 @@ pub static REVERSED: Native = native!("reversed", list_type(), |args| {
 });
 pub static ENUMERATE: Native = native!("enumerate", list_type(), enumerate);
 pub static ZIP: Native = native!("zip", list_type(), zip);
-pub static ITEMS: Native = native!("dict.items", list_type(), |args| {
+pub static ITEMS: Native = native!("dict.items", Type::list(of_shape(Shape::Tuple)), |args| {
     matches!(args, [Value::Map(_)]).then(|| Op::Entries.apply(args))
 });
 pub static KEYS: Native = native!("dict.keys", list_type(), |args| match args {

@@ -6,7 +6,9 @@ mod records;
 
 use std::sync::Arc;
 
-pub use records::{can_be_built, can_be_run, named_tuple, own_decorator, stays_a_class};
+pub use records::{
+    can_be_built, can_be_run, is_abstract, named_tuple, own_decorator, stays_a_class,
+};
 
 use super::names::{Class, Names, Symbol};
 use crate::model::{Expr, RecordType, Type};

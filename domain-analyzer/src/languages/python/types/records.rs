@@ -35,7 +35,10 @@ pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
     };
     let checker = method("__post_init__").or_else(|| method("__attrs_post_init__"));
     let (constructor, is_literal) = match (method("__init__"), checker) {
-        (Some(init), _) => (init.site().and_then(|it| init.file.lower(names.sources, &it)), false),
+        (Some(init), _) => {
+            let own = init.site().and_then(|it| init.file.lower(names.sources, &it));
+            (own.map(lower::inherited), false)
+        }
         (None, Some(checker)) => (
             lower::generated_constructor(names, &checker, &declared.fields).map(Arc::new),
             declared.build == Build::Literal,
@@ -62,7 +65,7 @@ pub fn read(names: &Names, class: &Class, ancestry: &[Symbol]) -> RecordType {
         return RecordType { build: Build::Impossible, ..declared };
     };
 
-    if declared.build == Build::Impossible && !is_literal && !is_abstract(ancestry) {
+    if declared.build == Build::Impossible && !is_literal && !resists_building(ancestry) {
         return by_running(declared, &constructor, names);
     }
     let mut record = constructed(declared, &constructor, names.sources);
@@ -264,7 +267,7 @@ pub fn can_be_run(names: &Names, ancestry: &[Symbol]) -> bool {
     outside_bases(ancestry)
         .all(|base| base == "abc.ABC" || errors::is_built_in(base) || FIELD_BASES.contains(&base))
         && classes(ancestry).all(is_plain)
-        && !is_abstract(ancestry)
+        && !resists_building(ancestry)
         && !shares_a_private_name(ancestry)
         && !replaces_a_constant(names, ancestry)
 }
@@ -307,14 +310,22 @@ fn shares_a_private_name(ancestry: &[Symbol]) -> bool {
 }
 
 /// Whether it has a method to be filled in, or one that checks its fields.
-fn is_abstract(ancestry: &[Symbol]) -> bool {
+fn resists_building(ancestry: &[Symbol]) -> bool {
+    has_method_marked(ancestry, &["abstract", "validator"])
+}
+
+pub fn is_abstract(ancestry: &[Symbol]) -> bool {
+    has_method_marked(ancestry, &["abstract"])
+}
+
+fn has_method_marked(ancestry: &[Symbol], words: &[&str]) -> bool {
     // The first class that has a name decides what it means.
     let members =
         classes(ancestry).flat_map(|class| class.members.iter().map(move |it| (class, it)));
-    let is_in_the_way = |(class, (_, binding)): (&Class, (&Name, &Binding))| {
+    let is_marked = |(class, (_, binding)): (&Class, (&Name, &Binding))| {
         let Binding::Function(span) = binding else { return false };
         let marks = decorators(class.definition.file.root().covering(*span));
-        marks.iter().any(|it| it.text().contains("abstract") || it.text().contains("validator"))
+        marks.iter().any(|it| words.iter().any(|word| it.text().contains(word)))
     };
-    members.unique_by(|(_, (name, _))| *name).any(is_in_the_way)
+    members.unique_by(|(_, (name, _))| *name).any(is_marked)
 }
