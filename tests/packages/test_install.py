@@ -43,6 +43,8 @@ def test_pip_install(tmp_path, folder):
 
 def test_cargo_install_from_git(tmp_path, folder):
     command = ["cargo", "install", "--locked", "--git", ROOT.as_uri(), "fencepost"]
+    # Other flags than the checkout's would build every dependency again.
+    command += ["--config", ROOT / ".cargo" / "config.toml"]
     run(*command, "--debug", "--root", tmp_path, cwd=folder, env=DEBUG_BUILD, timeout=None)
     do_the_main_job(Project(folder, tmp_path / "bin" / "fencepost"))
 
