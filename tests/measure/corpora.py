@@ -94,9 +94,10 @@ def go_library(corpus: Corpus, into: Path) -> None:
 
 def jdk_sources(corpus: Corpus, into: Path) -> zipfile.ZipFile:
     home = Path(shutil.which("javac") or sys.exit("javac is needed on PATH")).resolve().parents[1]
-    if not output("javac", "--version", cwd=into).startswith(f"javac {corpus.version}."):
+    version, sources = output("javac", "--version", cwd=into), home / "lib/src.zip"
+    if not version.startswith(f"javac {corpus.version}.") or not sources.exists():
         sys.exit(f"JDK {corpus.version} is needed on PATH, with its lib/src.zip")
-    return zipfile.ZipFile(home / "lib/src.zip")
+    return zipfile.ZipFile(sources)
 
 
 def jdk_library(corpus: Corpus, into: Path) -> None:

@@ -73,7 +73,8 @@ def run(*command: object, cwd: Path) -> subprocess.CompletedProcess[str]:
 
 
 def run_pytest(project: Path, tests: list[Path], tally: Tally) -> None:
-    options = ["-p", "no:cacheprovider", "--continue-on-collection-errors", "--junit-xml=out.xml"]
+    options = ["-p", "no:cacheprovider", "--disable-plugin-autoload"]
+    options += ["--continue-on-collection-errors", "--junit-xml=out.xml"]
     run(sys.executable, "-m", "pytest", *options, *tests, cwd=project)
     for case in xml.parse(project / "out.xml").iter("testcase"):
         name = re.split(r"\[|_cases", case.attrib["name"])[0]
