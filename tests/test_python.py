@@ -422,6 +422,28 @@ def test_abstract_classes_members_and_views_behave_as_in_python(project):
     assert any(it["expected"] for it in project.gen("kinds.py::Shallow.find"))
 
 
+def test_a_metaclass_may_decide_what_is_an_instance(project):
+    source = """
+        class ByLength(type):
+            def __instancecheck__(cls, other):
+                return other.size < 20
+        class Empty(metaclass=ByLength):
+            pass
+        class Rows:
+            def __init__(self, size: int):
+                self.size = size
+            def first(self):
+                if isinstance(self, Empty):
+                    return None
+                return 1 if self.size > 0 else 2
+            def is_long(self):
+                return self.size > 9
+    """
+    project.write("rows.py", source)
+    project.fencepost("gen", "rows.py", "--write")
+    project.pytest()
+
+
 def test_a_function_that_hands_its_limits_to_a_helper_gets_cases(project):
     source = """
         def clamp(n, low, high):

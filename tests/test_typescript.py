@@ -123,6 +123,21 @@ def test_written_typescript_compiles_and_passes(project, runner):
     assert project.check() == []
 
 
+def test_an_object_of_a_generic_class_fits_its_column(project):
+    source = """
+        export class Box<T, U = T> {
+          listeners: ((value: T, other: U) => void)[] = [];
+          constructor(private value: T) {}
+          get(n: number) { return n > 3 ? this.value : n; }
+        }
+    """
+    set_up(project, devDependencies={"vitest": "*"})
+    project.write("box.ts", source)
+    project.fencepost("gen", "box.ts", "--write")
+    compile_strictly(project, "box.test.ts")
+    assert run_tests(project, "vitest", "box.test.ts")[0] > 0
+
+
 @pytest.mark.parametrize(
     ("runner", "ending", "exports"),
     [

@@ -294,8 +294,10 @@ impl Lowering<'_> {
         let name = match self.symbol(class) {
             Symbol::External(name) => name,
             Symbol::Class(class) => {
-                let is_model = is_bundled(&class.definition.file.path);
-                match is_model || self.names.ancestry(&class).iter().any(is_open_to_strangers) {
+                let needs_a_run = is_bundled(&class.definition.file.path)
+                    || self.names.checks_instances(&class)
+                    || self.names.ancestry(&class).iter().any(is_open_to_strangers);
+                match needs_a_run {
                     true => String::new(),
                     false => format!("class {}", class.definition.name),
                 }

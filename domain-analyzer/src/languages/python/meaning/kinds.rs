@@ -3,7 +3,7 @@
 use super::lineage::{Lineage, TUPLE};
 use super::{Asker, is_special, lists};
 use crate::files::Sources;
-use crate::languages::python::names::Symbol;
+use crate::languages::python::names::{Names, Symbol};
 use crate::languages::python::{errors, library, natives};
 use crate::model::*;
 
@@ -244,7 +244,7 @@ impl Asker<'_> {
         Some(
             lineage.has_base(|it| it == "typing.Protocol")
                 || lineage.has_own("__subclasshook__")
-                || text.contains("__instancecheck__")
+                || Names::new(self.sources, &class.definition.file).checks_instances(&class)
                 || text.contains(&format!("{}.register", class.definition.name)),
         )
     }

@@ -212,6 +212,16 @@ impl<'a> Names<'a> {
         once.into_iter().rev().map(|(_, symbol)| symbol).collect()
     }
 
+    /// Whether its metaclass decides what `isinstance` says.
+    pub fn checks_instances(&self, class: &Class) -> bool {
+        self.ancestry(class).iter().any(|ancestor| {
+            let Symbol::Class(Class { definition, .. }) = ancestor else { return false };
+            let metaclass = Arguments::of(definition.syntax()).named("metaclass");
+            matches!(metaclass.map(|it| self.in_file(&definition.file).symbol(it)),
+                Some(Symbol::Class(it)) if it.members.get("__instancecheck__").is_some())
+        })
+    }
+
     fn class_member(&self, class: &Class, name: &str) -> Option<Symbol> {
         let inherited = || {
             self.ancestry(class).iter().find_map(|ancestor| match ancestor {

@@ -13,6 +13,8 @@ const KEYWORDS: &str = "arguments await break case catch class const continue de
     instanceof interface let new null package private protected public return static super switch \
     this throw true try typeof var void while with yield";
 
+const CAST: &str = " as never";
+
 /// A file's quotes and semicolons.
 #[derive(Clone)]
 pub struct Style {
@@ -130,7 +132,10 @@ pub fn literal(value: &Value, imports: &mut Imports) -> Option<String> {
                             imports,
                         ))
                     });
-                    format!("new {class}({})", arguments.collect::<Option<Vec<_>>>()?.join(", "))
+                    let arguments = arguments.collect::<Option<Vec<_>>>()?.join(", ");
+                    let is_cast = imports.is_typed && arguments.contains(CAST);
+                    let types = is_cast.then(|| open_type_arguments(of, imports)).flatten();
+                    format!("new {class}{}({arguments})", types.unwrap_or_default())
                 }
                 _ => {
                     let written = fields.filter(|(field, value)| !is_default(field, value));
@@ -159,7 +164,15 @@ fn array(items: &[Value], imports: &mut Imports) -> Option<String> {
 
 /// Tells the compiler to accept a value that it might not.
 pub fn cast(code: String, is_accepted: bool, imports: &Imports) -> String {
-    if is_accepted || !imports.is_typed { code } else { format!("{code} as never") }
+    if is_accepted || !imports.is_typed { code } else { code + CAST }
+}
+
+/// `<any>` for a generic class, whose type the compiler would otherwise take from a cast.
+fn open_type_arguments(class: &RecordType, imports: &Imports) -> Option<String> {
+    let names = Names::of(imports.project.source.sources, class.home.as_ref()?)?;
+    let definition = names.lookup(&class.name, Span::at(0)).definition(&names)?;
+    let parameters = definition.syntax().field("type_parameters")?.children();
+    Some(format!("<{}>", parameters.iter().map(|_| "any").join(", ")))
 }
 
 pub fn object<'v>(
