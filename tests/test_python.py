@@ -422,12 +422,15 @@ def test_abstract_classes_members_and_views_behave_as_in_python(project):
     assert any(it["expected"] for it in project.gen("kinds.py::Shallow.find"))
 
 
-def test_a_metaclass_may_decide_what_is_an_instance(project):
-    source = """
+@pytest.mark.parametrize("metaclass", ["ByLength", "Derived"])
+def test_a_metaclass_may_decide_what_is_an_instance(project, metaclass):
+    source = f"""
         class ByLength(type):
             def __instancecheck__(cls, other):
                 return other.size < 20
-        class Empty(metaclass=ByLength):
+        class Derived(ByLength):
+            pass
+        class Empty(metaclass={metaclass}):
             pass
         class Rows:
             def __init__(self, size: int):

@@ -214,11 +214,12 @@ impl<'a> Names<'a> {
 
     /// Whether its metaclass decides what `isinstance` says.
     pub fn checks_instances(&self, class: &Class) -> bool {
+        let has_the_check = |it: &Symbol| matches!(it, Symbol::Class(it) if it.members.get("__instancecheck__").is_some());
         self.ancestry(class).iter().any(|ancestor| {
             let Symbol::Class(Class { definition, .. }) = ancestor else { return false };
             let metaclass = Arguments::of(definition.syntax()).named("metaclass");
             matches!(metaclass.map(|it| self.in_file(&definition.file).symbol(it)),
-                Some(Symbol::Class(it)) if it.members.get("__instancecheck__").is_some())
+                Some(Symbol::Class(it)) if self.ancestry(&it).iter().any(has_the_check))
         })
     }
 
