@@ -31,7 +31,7 @@ pub fn is_function(value: &Value) -> bool {
 /// Runs a function of `library.js`, if it has one of this name.
 pub fn of_library(sources: &Sources, name: &str, args: &[Value]) -> Option<Meaning> {
     let names = Names::of(sources, &library_path())?;
-    let function = defined(&names.lookup(name, Span::at(0)).definition(&names)?);
+    let function = defined(&names.top_level(name)?);
     call(sources, &function, &Value::Undefined, args, false)
 }
 

@@ -106,6 +106,11 @@ impl<'a> Names<'a> {
         parts.fold(first, |owner, name| search.member(owner, name))
     }
 
+    /// The definition that a name has at the top level of the module.
+    pub fn top_level(&self, name: &str) -> Option<Definition> {
+        self.lookup(name, Span::at(0)).definition(self)
+    }
+
     pub fn imported(&self, import: &Import) -> Symbol {
         self.search(Space::Values).import(&self.module, import)
     }

@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::TypeScript;
 use super::names::{Names, Symbol};
-use super::outline::{is_class, is_function, unwrapped};
+use super::outline::{is_function, unwrapped};
 use super::write::{Imports, Project, Table};
 use crate::files::{Job, Sources};
 use crate::languages::running::{Bench, Driver, Effect, Toolchain, Use};
 use crate::languages::{SourceFile, Syntax, TestRequest};
-use crate::model::{Span, Suite};
+use crate::model::Suite;
 
 /// The driver stops what is not seen here.
 const EFFECTS: &[(Effect, &str)] = &[
@@ -97,10 +97,7 @@ impl Toolchain for TypeScript {
         Ok(Driver {
             job: Job::of(["node"]).arg(driver),
             has_call: arguments.iter().map(Option::is_some).collect(),
-            class: Box::new(move |_, name| {
-                let class = names.lookup(name, Span::at(0)).definition(&names)?;
-                is_class(class.syntax()).then(|| names.instance_type(&class))
-            }),
+            class: Box::new(move |_, name| Some(names.instance_type(&names.class_named(name)?))),
             error: Box::new(|_, name| name.into()),
         })
     }

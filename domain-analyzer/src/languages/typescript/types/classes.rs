@@ -51,8 +51,7 @@ impl Names<'_> {
     }
 
     pub fn class_named(&self, name: &str) -> Option<Definition> {
-        let class = self.lookup(name, Span::at(0)).definition(self)?;
-        is_class(class.syntax()).then_some(class)
+        self.top_level(name).filter(|it| is_class(it.syntax()))
     }
 
     /// A class and what it extends, as far as that is in the project.

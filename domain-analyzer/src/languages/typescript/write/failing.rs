@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::runners::{CURRENT_BEHAVIOUR, assertion};
 use super::table::{Check, Table};
+use super::values::CAST;
 use super::{Imports, Runner};
 use crate::languages::typescript::names::{Import, Names, Symbol, imported_file};
 use crate::model::*;
@@ -142,7 +143,7 @@ fn test(
     let path = callee.parts().1;
     for (at, ((name, ty), cell)) in std::iter::zip(&table.columns, &row.cells).enumerate() {
         let (ty, cast) =
-            if imports.is_typed { (format!(": {ty}"), " as never") } else { (String::new(), "") };
+            if imports.is_typed { (format!(": {ty}"), CAST) } else { (String::new(), "") };
         let value = match &suite.cases[0].inputs[at] {
             _ if callee.root != Root::Parameter(at) => cell.clone(),
             Value::Record(..) => {

@@ -13,7 +13,7 @@ const KEYWORDS: &str = "arguments await break case catch class const continue de
     instanceof interface let new null package private protected public return static super switch \
     this throw true try typeof var void while with yield";
 
-const CAST: &str = " as never";
+pub const CAST: &str = " as never";
 
 /// A file's quotes and semicolons.
 #[derive(Clone)]
@@ -170,7 +170,7 @@ pub fn cast(code: String, is_accepted: bool, imports: &Imports) -> String {
 /// `<any>` for a generic class, whose type the compiler would otherwise take from a cast.
 fn open_type_arguments(class: &RecordType, imports: &Imports) -> Option<String> {
     let names = Names::of(imports.project.source.sources, class.home.as_ref()?)?;
-    let definition = names.lookup(&class.name, Span::at(0)).definition(&names)?;
+    let definition = names.class_named(&class.name)?;
     let parameters = definition.syntax().field("type_parameters")?.children();
     Some(format!("<{}>", parameters.iter().map(|_| "any").join(", ")))
 }
@@ -192,7 +192,7 @@ fn is_default(field: &Field, value: &Value) -> bool {
 
 pub fn class_or_enum(home: Option<&FilePath>, name: &str, imports: &mut Imports) -> Option<String> {
     let names = Names::of(imports.project.source.sources, home?)?;
-    imports.defined(&names.lookup(name, Span::at(0)).definition(&names)?, name)
+    imports.defined(&names.top_level(name)?, name)
 }
 
 /// Whether the compiler takes a value's literal for this type.
